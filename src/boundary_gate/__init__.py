@@ -1,0 +1,1 @@
+"""Stop wrong numbers at the handoffs of multi-agent LLM pipelines."""
