@@ -1,0 +1,54 @@
+"""Checks shared by the records and options that a user fills in."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar
+
+from pydantic import ConfigDict, Field, ValidationError
+
+from boundary_gate.errors import SettingError
+from boundary_gate.model import Record
+
+Name = Annotated[str, Field(min_length=1)]
+Share = Annotated[float, Field(ge=0, le=1, strict=True)]
+Cost = Annotated[float, Field(ge=0, strict=True)]
+
+
+class Input(Record):
+    """A record that refuses a bad or unknown field with a `SettingError`."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    _subject: ClassVar[str]
+
+    def __init__(self, /, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except ValidationError as error:
+            name = f" {fields['name']!r}" if "name" in fields else ""
+            raise SettingError(f"Bad {self._subject}{name}: {_first_cause(error)}") from None
+
+
+def _first_cause(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
+    if not place.isprintable():
+        place = repr(place)
+    match problem["type"]:
+        case "value_error":
+            return f"{place}{': ' if place else ''}{problem['ctx']['error']}"
+        case "missing":
+            return f"{place} is missing."
+        case "extra_forbidden":
+            return f"{place} is not a known field."
+        case "tuple_type":
+            return f"{place} should be a list, not {problem['input']!r:.60}."
+    return f"{place} {problem['msg'].split(' ', 1)[1]}, not {problem['input']!r:.60}."
+
+
+def check_pipeline(names: Sequence[str]) -> None:
+    """Refuse a list of stage names that has no handoff, or in which a name could mean two stages."""
+    if len(names) < 2:
+        raise SettingError(f"A pipeline needs at least two stages to have a handoff, and this one has {len(names)}.")
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise SettingError(f"{count} stages are named {name!r}. Give each its own name.")
