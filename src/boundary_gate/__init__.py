@@ -1,1 +1,37 @@
 """Stop wrong numbers at the handoffs of multi-agent LLM pipelines."""
+
+from boundary_gate.errors import GateError, LimitError, SettingError, SourceError
+from boundary_gate.gate import Gate
+from boundary_gate.limits import Limits
+from boundary_gate.model import Claim, Fact, Finding, Period, Verdict
+from boundary_gate.policy import Action, Decision, GateBlocked
+from boundary_gate.report import Report
+from boundary_gate.sources import Source
+
+__version__ = "0.1.0"
+__all__ = [
+    "Action",
+    "Claim",
+    "Decision",
+    "Fact",
+    "Finding",
+    "Gate",
+    "GateBlocked",
+    "GateError",
+    "LimitError",
+    "Limits",
+    "Period",
+    "Report",
+    "SettingError",
+    "Source",
+    "SourceError",
+    "Verdict",
+    "extract_claims",
+]
+
+
+def extract_claims(text: str) -> list[Claim]:
+    """Each figure in the text and what it is about, with no sources."""
+    from boundary_gate import claims
+
+    return claims.extract_claims(text)
