@@ -15,7 +15,7 @@ class Limits:
     """The pages of one PDF."""
     max_unpacked_bytes: int = 1_000_000_000
     """What a zipped format (xlsx, ods, docx) unpacks to."""
-    max_depth: int = 200
+    max_depth: int = 100
     """How deeply JSON, Python data and tables within tables are nested."""
     max_cells: int = 5_000_000
     """The cells or values of one CSV, spreadsheet, web page, Word file or piece of data."""

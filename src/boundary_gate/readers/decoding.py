@@ -40,7 +40,7 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, tu
 
 def tidy(text: str) -> str:
     """With one kind of line end, and none of the byte-order marks that joining files leaves behind."""
-    return re.sub(r"\r*\n|\r", "\n", re.sub(r"\r{3,}", "\r\r", text)).replace("\ufeff", "")
+    return re.sub(r"\r{0,2}\n|\r", "\n", text).replace("\ufeff", "")
 
 
 def _decode(data: bytes, encoding: str | None) -> str:

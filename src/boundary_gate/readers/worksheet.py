@@ -1,0 +1,43 @@
+"""A free-standing grid, such as a CSV file or one sheet of a workbook, as a document."""
+
+from collections.abc import Sequence
+
+from boundary_gate.document import Cell, Document, Passage
+from boundary_gate.readers.grid import tables_from_grid
+from boundary_gate.readers.values import OPENING_LENGTH, has_digit, is_figure, is_prose, is_year
+
+Grid = Sequence[Sequence[Cell | None]]
+
+
+def read_worksheet(grid: Grid, name: str, places: Sequence[str], headings: tuple[str, ...] = ()) -> Document:
+    """Its tables, and the sentences that people type in cells. `places` has the address of each row."""
+    width = max(map(len, grid), default=0)
+    padded = [[*row, *[None] * (width - len(row))] for row in grid]
+    tables = tables_from_grid(padded, headings=headings, row_places=places) if width else []
+    passages = [
+        Passage(cell.text, (*headings, *_subject(row, cell)), where=cell.where or place)
+        for row, place in zip(grid, places, strict=True)
+        for cell in dict.fromkeys(row)
+        if cell and is_prose(cell.text) and has_digit(cell.text) and not is_figure(cell.text)
+    ]
+    return Document(name, tuple(tables), tuple(passages), _opening(grid))
+
+
+def _subject(row: Sequence[Cell | None], remark: Cell) -> tuple[str, ...]:
+    """A remark is about the label that starts its row."""
+    first = next(filter(None, row))
+    return () if first == remark else (first.text,)
+
+
+def _opening(grid: Grid) -> str:
+    """The rows above the first figure. A name in a data row does not say whose the whole file is."""
+    lines: list[str] = []
+    length = 0
+    for row in grid:
+        texts = [cell.text for cell in dict.fromkeys(row) if cell]
+        if length > OPENING_LENGTH or any(is_figure(text) and not is_year(text) for text in texts):
+            break
+        if texts:
+            lines.append("  ".join(texts))
+            length += len(lines[-1])
+    return "\n".join(lines)[:OPENING_LENGTH]
