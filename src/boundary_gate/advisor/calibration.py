@@ -1,6 +1,15 @@
 """What a user's own gates did with known errors."""
 
-from boundary_gate.advisor.inputs import Input, Name
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from boundary_gate.advisor.inputs import Input, Name, check_pipeline
+from boundary_gate.errors import SettingError
 
 SCHEMA_VERSION = 1
 
@@ -13,7 +22,12 @@ class KnownError(Input):
     entered: Name
     """The stage that introduced it."""
     caught_by: tuple[Name, ...]
-    """Every stage whose output a gate flagged for it; empty if it got past them all."""
+    """Every stage in whose output a gate flagged it; empty if it got past them all."""
+
+    def __init__(
+        self, /, *, entered: str | None = None, caught_by: Iterable[str] | None = None, **unknown: object
+    ) -> None:
+        super().__init__(entered=entered, caught_by=caught_by, **unknown)
 
 
 class Calibration(Input):
@@ -21,6 +35,61 @@ class Calibration(Input):
 
     _subject = "calibration"
 
-    schema_version: int = SCHEMA_VERSION
+    schema_version: int = Field(default=SCHEMA_VERSION, ge=1, strict=True)
     stages: tuple[Name, ...]
     errors: tuple[KnownError, ...]
+
+    def __init__(
+        self,
+        /,
+        stages: Sequence[str] | None = None,
+        errors: Iterable[KnownError | Mapping[str, Any]] | None = None,
+        **other: object,
+    ) -> None:
+        # First, because a newer format may differ in any other field.
+        version = other.get("schema_version")
+        if isinstance(version, int) and version > SCHEMA_VERSION:
+            raise SettingError(
+                f"The calibration has format version {version}, and this release reads up to {SCHEMA_VERSION}. "
+                "Upgrade boundary-gate to use it."
+            )
+        super().__init__(stages=stages, errors=errors, **other)
+
+    @model_validator(mode="after")
+    def _check_outcomes(self) -> Self:
+        check_pipeline(self.stages)
+        if not self.errors:
+            raise SettingError("it needs at least one known error.")
+        position = {name: index for index, name in enumerate(self.stages)}
+        for index, error in enumerate(self.errors):
+            for name in (error.entered, *error.caught_by):
+                if name not in position:
+                    raise SettingError(f"errors[{index}] names {name!r}, which is not one of {list(self.stages)}.")
+                if position[name] < position[error.entered]:
+                    raise SettingError(f"errors[{index}] is caught at {name!r}, before it enters at {error.entered!r}.")
+        return self
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the calibration as JSON."""
+        content = self.model_dump_json(indent=2) + "\n"
+        try:
+            Path(path).write_text(content, encoding="utf-8")
+        except OSError as error:
+            raise SettingError(f"Cannot write the calibration {os.fspath(path)!r}: {error.strerror}.") from error
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a calibration that this release or an earlier one saved."""
+        cannot = f"Cannot read the calibration {os.fspath(path)!r}"
+        try:
+            fields = json.loads(Path(path).read_bytes())
+        except OSError as error:
+            raise SettingError(f"{cannot}: {error.strerror}.") from error
+        except (ValueError, RecursionError) as error:
+            raise SettingError(f"{cannot}: it is not JSON ({error}).") from error
+        if not isinstance(fields, dict) or "schema_version" not in fields:
+            raise SettingError(f"{cannot}: it is not a JSON object with a schema_version.")
+        try:
+            return cls(**fields)
+        except SettingError as error:
+            raise SettingError(f"{cannot}. {error}") from None

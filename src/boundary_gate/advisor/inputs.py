@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Annotated, Any, ClassVar
+from numbers import Integral
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from boundary_gate.errors import SettingError
 from boundary_gate.model import Record
@@ -24,8 +25,37 @@ class Input(Record):
         try:
             super().__init__(**fields)
         except ValidationError as error:
-            name = f" {fields['name']!r}" if "name" in fields else ""
+            name = f" {fields['name']!r}" if isinstance(fields.get("name"), str) else ""
             raise SettingError(f"Bad {self._subject}{name}: {_first_cause(error)}") from None
+
+
+class Options(Input):
+    """The numbers that `advise_placement` takes."""
+
+    _subject = "option"
+
+    budget: Annotated[int, Field(ge=0)] | None
+    max_cost: Cost | None
+    target: Share | None
+    escape_rates: tuple[Annotated[Share, Field(gt=0)], ...] | None
+
+    if TYPE_CHECKING:  # The fields are typed as checked, and the arguments are not yet.
+
+        def __init__(self, **options: object) -> None: ...
+
+    @field_validator("budget", mode="before")
+    @classmethod
+    def _is_a_count(cls, budget: object) -> object:
+        if isinstance(budget, bool) or not isinstance(budget, Integral | None):
+            raise SettingError(f"give a whole number of gates, not {budget!r:.60}. To limit their cost, use max_cost.")
+        return budget
+
+    @field_validator("escape_rates")
+    @classmethod
+    def _has_every_form(cls, rates: Sequence[float] | None) -> Sequence[float] | None:
+        if rates is not None and len(rates) != 3:
+            raise SettingError(f"give three, for a raw fact, a derived figure and narrative, not {len(rates)}.")
+        return rates
 
 
 def _first_cause(error: ValidationError) -> str:
@@ -36,7 +66,7 @@ def _first_cause(error: ValidationError) -> str:
     match problem["type"]:
         case "value_error":
             return f"{place}{': ' if place else ''}{problem['ctx']['error']}"
-        case "missing":
+        case _ if problem["input"] is None:
             return f"{place} is missing."
         case "extra_forbidden":
             return f"{place} is not a known field."

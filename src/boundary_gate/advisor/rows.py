@@ -1,0 +1,41 @@
+"""The figures behind a piece of advice."""
+
+from typing import NamedTuple
+
+from boundary_gate.model import Record
+
+Interval = tuple[float, float]
+
+
+class Estimate(NamedTuple):
+    """A share with its 95% interval, which is `None` for rates of unknown precision."""
+
+    value: float
+    interval: Interval | None
+
+
+class Handoff(Record):
+    """What a gate at one boundary does.
+
+    An advised gate is counted on top of the advised gates before it, so their gains add up to the share caught. Any
+    other is counted on top of all the advised gates, as the next one to add.
+    """
+
+    boundary: tuple[str, str]
+    gated: bool
+    cost: float
+    escape: float | None
+    """The share of the errors here that a lone gate misses; `None` if no error has entered yet."""
+    gain: float
+    """The share of all errors that this gate catches and those that it is counted on top of do not."""
+    survival: float
+    interval: Interval | None
+
+
+class EndCheck(Record):
+    """A check of the final output with no other gate, for comparison."""
+
+    survival: float
+    interval: Interval | None
+    assumed: bool
+    """True if this is the last boundary's escape rate and not a measurement."""

@@ -1,0 +1,64 @@
+import json
+from pathlib import Path
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from boundary_gate.advisor import Stage, advise_placement
+from boundary_gate.cli.advise import advise
+from boundary_gate.errors import SettingError
+
+CALIBRATION = str(Path(__file__).parents[1] / "formats" / "calibration-v1.json")
+
+
+def run(*arguments):
+    app = typer.Typer()
+    app.command()(advise)
+    return CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
+
+
+def test_no_arguments_prints_the_papers_table():
+    assert run() == f"{advise_placement()}\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "settings"),
+    [
+        (["--budget", "1"], {"budget": 1}),
+        (["--target", "0.2"], {"target": 0.2}),
+        (["--escape-rates", "0.5, 0.2,0.9"], {"escape_rates": [0.5, 0.2, 0.9]}),
+        (["--calibration", CALIBRATION], {"calibration": CALIBRATION}),
+        (
+            ["a:cost=3,error-rate=0.2", "b:does=narrate,error_rate=0.1", "team:c:", "--max-cost", "2"],
+            {
+                "stages": [Stage("a", cost=3, error_rate=0.2), Stage("b", does="narrate", error_rate=0.1), "team:c"],
+                "max_cost": 2,
+            },
+        ),
+    ],
+)
+def test_json_gives_what_python_does(arguments, settings):
+    assert json.loads(run(*arguments, "--format", "json")) == advise_placement(**settings).model_dump(mode="json")
+
+
+def test_a_plot_leaves_the_json_alone(tmp_path):
+    pytest.importorskip("matplotlib")
+    assert json.loads(run("--budget", "1", "--format", "json", "--plot", str(tmp_path / "a.png")))["survival"] == 0.246
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["a:compute", "b"], "Cannot read 'compute'"),
+        (["a:price=2", "b"], "Cannot read 'price=2'"),
+        (["a:cost=1,cost=2", "b"], "Cannot read 'cost=2'"),
+        (["a", "cost=2", "b"], "The stage 'cost=2' has no name"),
+        (["a:cost=high", "b"], "The cost of 'a' must be a number"),
+        (["--escape-rates", "20%,50%,90%"], "An escape rate must be a number"),
+    ],
+)
+def test_bad_usage_names_its_cause(arguments, message):
+    with pytest.raises(SettingError, match=message):
+        run(*arguments)
