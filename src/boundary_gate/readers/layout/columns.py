@@ -1,0 +1,258 @@
+"""The columns of a table of positioned text, and the headers that stand over each."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from boundary_gate.readers.layout.lines import Chunk, Line
+from boundary_gate.readers.layout.spans import Span, by_meaning, by_repeats
+from boundary_gate.readers.layout.words import Kind, bare_label, has_period, has_year, is_scale, runs_on
+
+MOST_COLUMNS = 60
+_WRAPPED = 0.22
+"""Lines of one header cell are closer than this many line heights. A spanning header has a rule under it."""
+
+
+@dataclass(slots=True)
+class Column:
+    """The cells that line up, by the number of their row."""
+
+    x0: float
+    x1: float
+    cells: dict[int, Chunk]
+
+    @property
+    def holds_values(self) -> bool:
+        values = sum(chunk.kind >= Kind.BLANK for chunk in self.cells.values())
+        return 2 * values >= len(self.cells)
+
+    def overlap(self, x0: float, x1: float) -> float:
+        """The width in common, or minus the distance."""
+        return min(self.x1, x1) - max(self.x0, x0)
+
+
+def find_columns(rows: dict[int, list[Chunk]], size: float) -> list[Column]:
+    """Line cells up, the fullest rows first, so that sparse rows find their columns in place."""
+    columns: list[Column] = []
+    for number, chunks in sorted(rows.items(), key=lambda row: -len(row[1])):
+        if len(chunks) == len(columns) and _fill(columns, number, chunks):
+            continue
+        for chunk in chunks:
+            _place(columns, number, chunk)
+    return _merge_halves(columns, size)
+
+
+def _fill(columns: list[Column], number: int, chunks: list[Chunk]) -> bool:
+    """The usual case: one cell over each column."""
+    edge = float("-inf")
+    for column, chunk in zip(columns, chunks, strict=True):
+        if chunk.x1 <= column.x0 or chunk.x0 >= column.x1 or chunk.x0 < edge:
+            return False
+        edge = column.x1
+    for column, chunk in zip(columns, chunks, strict=True):
+        column.cells[number] = chunk
+        if chunk.x0 < column.x0:
+            column.x0 = chunk.x0
+        if chunk.x1 > column.x1:
+            column.x1 = chunk.x1
+    return True
+
+
+def _place(columns: list[Column], number: int, chunk: Chunk) -> None:
+    at = bisect_left(columns, chunk.x0, key=lambda column: column.x1)
+    best, most = None, 0.0
+    for index in range(at, len(columns)):
+        if columns[index].x0 >= chunk.x1:
+            break
+        if (shared := columns[index].overlap(chunk.x0, chunk.x1)) > most:
+            best, most = index, shared
+    if best is None:
+        if len(columns) < MOST_COLUMNS:
+            columns.insert(at, Column(chunk.x0, chunk.x1, {number: chunk}))
+            return
+        best = min(at, len(columns) - 1)
+    column = columns[best]
+    if held := column.cells.get(number):
+        if held.kind >= Kind.BLANK and chunk.kind >= Kind.BLANK and len(columns) < MOST_COLUMNS:
+            # Two figures are two cells: what made the column so wide was a cell that spans both.
+            columns.insert(best + 1, Column(chunk.x0, max(chunk.x1, column.x1), {number: chunk}))
+            column.x1 = held.x1
+            return
+        chunk = Chunk(held.x0, chunk.x1, f"{held.text} {chunk.text}", held.kind)
+    column.cells[number] = chunk
+    if not best or chunk.x0 > columns[best - 1].x1:
+        column.x0 = min(column.x0, chunk.x0)
+    if best + 1 == len(columns) or chunk.x1 < columns[best + 1].x0:
+        column.x1 = max(column.x1, chunk.x1)
+
+
+def _merge_halves(columns: list[Column], size: float) -> list[Column]:
+    """Centred dashes beside right-aligned figures are close to them and never in the same row."""
+    merged = columns[:1]
+    for column in columns[1:]:
+        last = merged[-1]
+        if column.x0 - last.x1 < 2 * size and last.cells.keys().isdisjoint(column.cells):
+            blank = any(all(cell.kind == Kind.BLANK for cell in half.cells.values()) for half in (last, column))
+            if blank or column.x0 - last.x1 < 0.4 * size:
+                last.cells.update(column.cells)
+                last.x1 = column.x1
+                continue
+        merged.append(column)
+    return merged
+
+
+@dataclass(slots=True)
+class _Head:
+    """A column's header so far, built from the bottom up."""
+
+    x0: float
+    x1: float
+    texts: tuple[str, ...] = ()
+    reach: tuple[int, int] = (-1, -1)
+    top: float = 0.0
+    leaf: Chunk | None = None
+
+
+def read_header(lines: Sequence[Line], columns: list[Column], edge: float) -> tuple[list[tuple[str, ...]], list[str]]:
+    """Each column's header texts from the top down, and those of the stub, which lies left of `edge`."""
+    heads = [_Head(column.x0, column.x1) for column in columns]
+    stub: list[str] = []
+    for line in reversed(lines):
+        chunks = []
+        own = []
+        for chunk in line.chunks:
+            if chunk.middle < edge and (chunk.x1 < columns[0].x1 or chunk.x0 < edge - 8 * line.size):
+                own.append(chunk.text)
+            else:
+                chunks.append(chunk)
+        if own:
+            _add_to_stub(stub, " ".join(own))
+        if chunks:
+            _add_level(heads, chunks, line)
+    _adopt_bare_columns(heads)
+    return [tuple([bare_label(text) for text in head.texts]) for head in heads], [bare_label(text) for text in stub]
+
+
+def _add_to_stub(stub: list[str], text: str) -> None:
+    if stub and (
+        (runs_on(text) and not is_scale(stub[0])) or stub[0][0].islower() or text.count("(") > text.count(")")
+    ):
+        stub[0] = f"{text} {stub[0]}"
+    else:
+        stub.insert(0, text)
+
+
+def _add_level(heads: list[_Head], chunks: list[Chunk], line: Line) -> None:
+    placed = _anchor(heads, chunks)
+    spans = [span for span, _ in placed]
+    below = [head.texts for head in heads]
+    if any(below) and len(spans) < len(heads):
+        spans = by_repeats(spans, below) or _widen(heads, placed, line)
+    for span, (_, chunk) in zip(spans, placed, strict=True):
+        reach = (span.first, span.last)
+        for head in heads[span.first : span.last + 1]:
+            wraps = head.reach == reach and head.top - line.bottom < 0.7 * line.size
+            if (wraps and is_scale(span.text) == is_scale(head.texts[0])) or (wraps and runs_on(span.text)):
+                glue = "" if span.text[-1] == "-" and span.text[-2:-1].isalpha() else " "
+                head.texts = (bare_label(span.text) + glue + head.texts[0], *head.texts[1:])
+            else:
+                head.texts = (span.text, *head.texts)
+            head.reach, head.top = reach, line.top
+            if span.first == span.last:
+                head.x0, head.x1, head.leaf = min(head.x0, chunk.x0), max(head.x1, chunk.x1), chunk
+
+
+def _anchor(heads: list[_Head], chunks: list[Chunk]) -> list[tuple[Span, Chunk]]:
+    """The columns that each chunk is right over, or else the nearest. No column goes to two chunks."""
+    if len(chunks) == len(heads) and all(
+        chunk.x1 > head.x0 and chunk.x0 < head.x1 for chunk, head in zip(chunks, heads, strict=True)
+    ):
+        return [(Span(index, index, chunk.text), chunk) for index, chunk in enumerate(chunks)]
+    placed: list[tuple[Span, Chunk]] = []
+    for chunk in chunks[: 2 * MOST_COLUMNS]:
+        shared = [min(head.x1, chunk.x1) - max(head.x0, chunk.x0) for head in heads]
+        most = max(shared)
+        best = shared.index(most)
+        over = [index for index, width in enumerate(shared) if width > 0.25 * most] if most > 0 else [best]
+        if most < -_own_room(heads[best], chunk):
+            continue
+        first, last = over[0], over[-1]
+        if placed and placed[-1][0].last >= first:
+            span, other = placed[-1]
+            if last > span.last:
+                first = span.last + 1
+            elif span.first < first:
+                placed[-1] = (span._replace(last=first - 1), other)
+            elif span.last + 1 < len(heads) and chunk.x1 > heads[span.last].x1 and len(chunks) <= len(heads):
+                first = last = span.last + 1
+            else:
+                # One of the two heads a column that is empty in this table.
+                if min(heads[first].x1, other.x1) - max(heads[first].x0, other.x0) < most:
+                    placed[-1] = (Span(first, last, chunk.text), chunk)
+                continue
+        placed.append((Span(first, last, chunk.text), chunk))
+    return placed
+
+
+def _own_room(head: _Head, chunk: Chunk) -> float:
+    """How far from a column its header may be. One that spans several is anywhere between them."""
+    return float("inf") if head.texts else 3 * max(head.x1 - head.x0, chunk.x1 - chunk.x0)
+
+
+def _widen(heads: list[_Head], placed: list[tuple[Span, Chunk]], line: Line) -> list[Span]:
+    """Give each spanning header the columns that it is centred on, then those that its words call for."""
+    spans: list[Span] = []
+    fixed: list[bool] = []
+    for index, (span, chunk) in enumerate(placed):
+        floor = spans[-1].last + 1 if spans else 0
+        ceiling = placed[index + 1][0].first - 1 if index + 1 < len(placed) else len(heads) - 1
+        head = heads[span.first]
+        single = span.first == span.last
+        wraps = single and head.leaf is not None and _continues(chunk, head.leaf, head.top - line.bottom, line.size)
+        is_leaf = single and not head.texts
+        if not is_leaf and not wraps:
+            span = _centre(heads, span, chunk, floor, ceiling, line.size)
+        spans.append(span)
+        bare_year = bool(head.texts) and head.texts[0].isdigit()
+        fixed.append(is_leaf or (wraps and not bare_year and not is_scale(span.text) and _is_leafy(span, placed)))
+    return by_meaning(spans, [head.texts for head in heads], fixed=fixed)
+
+
+def _is_leafy(span: Span, placed: list[tuple[Span, Chunk]]) -> bool:
+    return len(placed) > 1 or not has_period(span.text)
+
+
+def _continues(chunk: Chunk, below: Chunk, gap: float, size: float) -> bool:
+    near = 0.6 * size
+    aligned = abs(chunk.middle - below.middle) < near or abs(chunk.x1 - below.x1) < near or abs(chunk.x0 - below.x0) < 1
+    return aligned and gap < _WRAPPED * size
+
+
+def _centre(heads: list[_Head], span: Span, chunk: Chunk, floor: int, ceiling: int, size: float) -> Span:
+    """The widest run of columns whose middle is near the chunk's, or else the nearest."""
+    best, best_score = span, (False, 0.0)
+    twice = chunk.x0 + chunk.x1
+    for first in range(floor, span.first + 1):
+        for last in range(span.last, ceiling + 1):
+            off = abs(heads[first].x0 + heads[last].x1 - twice) / 2
+            if off < 1.2 * size and (score := (True, last - first - off / size)) > best_score:
+                best, best_score = Span(first, last, span.text), score
+    return best
+
+
+def _adopt_bare_columns(heads: list[_Head]) -> None:
+    """One date may head both an amount and the percentage beside it."""
+    dated = [head for head in heads if head.leaf and any(map(has_year, head.texts))]
+    for index, head in enumerate(heads):
+        if head.leaf is None and not any(map(has_year, head.texts)):
+            beside = [other for other in heads[max(index - 1, 0) : index + 2] if any(other is one for one in dated)]
+            if beside:
+                nearest = min(beside, key=lambda other: _lopsidedness(other, head))
+                if len(nearest.texts) > len(head.texts):
+                    head.texts = nearest.texts
+
+
+def _lopsidedness(owner: _Head, head: _Head) -> float:
+    """How far the owner's header is from the middle of the two columns."""
+    assert owner.leaf is not None
+    return abs((min(owner.x0, head.x0) + max(owner.x1, head.x1)) / 2 - owner.leaf.middle)

@@ -1,0 +1,156 @@
+"""Put a document together from its blocks: give each its headings, its neighbours and any headers it continues."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from boundary_gate.document import Passage, Table
+from boundary_gate.readers.layout.spans import inherit
+from boundary_gate.readers.layout.words import PARTS, is_scale
+
+OPENING = 3000
+_NEAREST_HEADINGS = 4
+_CONTEXT = 600
+_CONTINUED = re.compile(r"[ ,(–—-]{1,4}(?:continued|cont['’]d\.?)\)?$", re.IGNORECASE)
+_PART = re.compile(rf"({'|'.join(PARTS)}) (?:\d\d?[A-C]?|[IVX]{{1,4}})\b", re.IGNORECASE)
+_PART_RANK = 1000.0
+
+
+class Paragraph(NamedTuple):
+    """Running text, or a heading."""
+
+    text: str
+    rank: float | None = None
+    """For a heading, how much it stands out."""
+    page: int | None = None
+    where: str | None = None
+
+
+class Closing(NamedTuple):
+    """The end of whatever stands under headings of this rank or less."""
+
+    rank: float
+
+
+class Placed(NamedTuple):
+    """A table, with where its columns lie if that is known."""
+
+    table: Table
+    extents: tuple[tuple[float, float], ...] = ()
+
+
+Block = Paragraph | Closing | Placed
+
+
+class _Heading(NamedTuple):
+    text: str
+    rank: float
+    page: int
+
+
+class _Outline:
+    """The headings in force."""
+
+    def __init__(self) -> None:
+        self.stack: list[_Heading] = []
+        self.texts: tuple[str, ...] = ()
+        self._run = 0
+
+    def open(self, text: str, rank: float, page: int | None) -> None:
+        title = _CONTINUED.sub("", text[:300])
+        if title != text and any(title.lower() == heading.text.lower() for heading in self.stack):
+            return
+        if page is not None and (part := _PART.match(title)):
+            rank = _PART_RANK - PARTS.index(part[1].lower())
+            self._run = 0
+        # On a page, titles in one style with nothing between them are a title and its subtitle.
+        keep = self.stack[len(self.stack) - self._run :] if page is not None and self._run else []
+        del self.stack[len(self.stack) - len(keep) :]
+        self.close(max([rank, *(heading.rank for heading in keep)]))
+        self.stack += [*(heading._replace(rank=max(heading.rank, rank)) for heading in keep[-_NEAREST_HEADINGS:])]
+        self.stack.append(_Heading(title, rank, page or 0))
+        self._run = min(len(keep), _NEAREST_HEADINGS) + 1
+        self._refresh()
+
+    def close(self, rank: float) -> None:
+        while self.stack and self.stack[-1].rank <= rank:
+            self.stack.pop()
+        self._refresh()
+
+    def use(self) -> tuple[str, ...]:
+        self._run = 0
+        return self.texts
+
+    def _refresh(self) -> None:
+        self.texts = tuple([heading.text for heading in self.stack[-_NEAREST_HEADINGS:]])
+
+
+def assemble(blocks: Iterable[Block]) -> tuple[tuple[Table, ...], tuple[Passage, ...]]:
+    """A document's tables and passages. A heading with a digit in it is a passage too, so no figure is lost."""
+    outline = _Outline()
+    tables: list[Table] = []
+    passages: list[Passage] = []
+    last: Placed | None = None
+    lead: list[str] = []
+    titled = False
+    waiting = 0
+    for block in blocks:
+        if isinstance(block, Closing):
+            outline.close(block.rank)
+        elif isinstance(block, Placed):
+            table = block.table
+            if last is not None and not lead:
+                table = _continue(last, block, titled=titled)
+            before = _lead_in(lead) or (tables[-1].before if last is not None and not titled else "")
+            tables.append(table._replace(headings=(*outline.use(), *table.headings), before=before))
+            last, lead, titled, waiting = Placed(tables[-1], block.extents), [], False, waiting + 1
+        elif block.rank is None:
+            scale = is_scale(block.text)
+            passages.append(Passage(block.text, outline.texts if scale else outline.use(), block.page, block.where))
+            for index in range(len(tables) - waiting, len(tables)):
+                tables[index] = tables[index]._replace(after=block.text[:_CONTEXT])
+            lead, waiting = [*lead[-2:], block.text], 0
+        else:
+            if any(map(str.isdigit, block.text)):
+                passages.append(Passage(block.text, outline.texts, block.page, block.where))
+            known = outline.texts
+            outline.open(block.text, block.rank, block.page)
+            if outline.texts != known:
+                # A lead-in still speaks of a table that has a small title of its own.
+                lead = lead[-1:] if lead and lead[-1].endswith(":") else []
+                titled, waiting = True, 0
+                last = None if lead else last
+    return tuple(tables), tuple(passages)
+
+
+def _lead_in(lead: list[str]) -> str:
+    """The last paragraph, and the one before it if the last only gives the scale."""
+    text = " ".join(lead[-2:] if lead and is_scale(lead[-1]) else lead[-1:])
+    if len(text) <= _CONTEXT:
+        return text
+    tail = text[-_CONTEXT:]
+    return tail.partition(". ")[2] or tail.partition(" ")[2]
+
+
+def _continue(last: Placed, block: Placed, *, titled: bool) -> Table:
+    """A table straight after another, with its columns in the same places, keeps the headers that it lacks."""
+    old, new = last.table, block.table
+    headed = any(new.columns)
+    if not block.extents or not last.extents or (headed and (titled or old.page != new.page)):
+        return new
+    matches = [
+        next((index for index, (x0, x1) in enumerate(last.extents) if x0 < right and left < x1), None)
+        for left, right in block.extents
+    ]
+    if None not in matches and len(set(matches)) == len(matches):
+        columns = [old.columns[index] for index in matches if index is not None]
+    elif not headed and len(old.columns) == len(new.columns) and old.page != new.page:
+        columns = list(old.columns)
+    else:
+        return new
+    if headed and len(columns) != len(old.columns):
+        return new
+    stub = old.stub if not headed and not new.stub else new.stub
+    if not any(map(is_scale, stub)):
+        stub = (*stub, *filter(is_scale, old.stub))
+    return new._replace(columns=tuple(inherit(columns, new.columns)) if headed else tuple(columns), stub=stub)

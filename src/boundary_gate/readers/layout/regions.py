@@ -1,0 +1,260 @@
+"""Find where tables start and stop among lines of positioned text."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from boundary_gate.readers.layout.lines import Chunk, Line
+from boundary_gate.readers.layout.words import (
+    Kind,
+    has_period,
+    has_year,
+    is_period,
+    is_scale,
+    is_title,
+    runs_on,
+)
+
+_MOST_BETWEEN_ROWS = 8
+_MOST_HEADER_LINES = 14
+
+
+class Region(NamedTuple):
+    """A table's lines: headers from `start`, the body from `body` up to `stop`."""
+
+    start: int
+    body: int
+    stop: int
+    rows: frozenset[int]
+    """The lines that have cells."""
+    edge: float
+    """Labels and the stub lie left of this."""
+
+
+class _Frame(NamedTuple):
+    """Where a table's rows lie across the page."""
+
+    left: float
+    values: float
+    """The left edge of the first value column."""
+    right: float
+    edge: float
+
+
+def find_regions(lines: Sequence[Line]) -> Iterator[Region]:
+    """The tables of one column of text, from the top down."""
+    is_row = [line.may_be_row() and _is_row(line) for line in lines]
+    floor = index = 0
+    while index < len(lines):
+        if not is_row[index]:
+            index += 1
+            continue
+        rows = _body(lines, is_row, index)
+        frame = _frame([lines[row] for row in rows])
+        start, body = _header(lines, floor, index, frame)
+        stop = rows[-1] + 1
+        if stop < len(lines) and not is_row[stop] and _ends_label(lines[stop], lines[stop - 1], frame):
+            stop += 1
+        if len(rows) > 1 or start < body or _stands_alone(lines[index], follows=0 < floor >= body - 1):
+            yield Region(start, body, stop, frozenset(rows), frame.edge)
+            floor = stop
+        index = stop
+
+
+def has_label(line: Line) -> bool:
+    """Whether a row starts with a label rather than a value."""
+    kind = line.chunks[0].kind
+    return kind != Kind.FIGURE and kind != Kind.BLANK
+
+
+def _is_row(line: Line) -> bool:
+    chunks = line.chunks
+    if len(chunks) < 2:
+        return False
+    kinds = [chunk.kind for chunk in chunks[1:]]
+    if Kind.FIGURE in kinds:
+        if len(kinds) > 1 and kinds.count(Kind.FIGURE) > kinds.count(Kind.TEXT):
+            return True
+        # Justified prose has wide spaces too, but none as wide as a gutter.
+        gutter = any(two.x0 - one.x1 > line.size for one, two in itertools.pairwise(chunks))
+        return gutter and not _is_header_with_figure(chunks, kinds)
+    if min(kinds) == Kind.BLANK:
+        return len(kinds) > 1 or chunks[1].x0 - chunks[0].x1 > line.size
+    if Kind.MEASURE in kinds and min(kinds) >= Kind.BLANK and chunks[0].kind != Kind.MEASURE:
+        return not is_scale(chunks[0].text) and chunks[1].x0 - chunks[0].x1 > line.size * 0.9
+    return False
+
+
+def _is_header_with_figure(chunks: list[Chunk], kinds: list[Kind]) -> bool:
+    """Such as "(in millions)  2022  2021  +10%"."""
+    return kinds.count(Kind.DATE) > kinds.count(Kind.FIGURE) and (
+        is_scale(chunks[0].text) or chunks[0].kind == Kind.DATE
+    )
+
+
+def _stands_alone(line: Line, *, follows: bool) -> bool:
+    """A single row with no header is a table only if it has several figures or carries on from one."""
+    return follows or sum(chunk.kind == Kind.FIGURE for chunk in line.chunks) > 1
+
+
+def _first_value(line: Line) -> float:
+    chunks = line.chunks
+    for chunk in chunks[1:] if has_label(line) else chunks:
+        if chunk.kind >= Kind.BLANK:
+            return chunk.x0
+    return line.x1
+
+
+def _frame(rows: list[Line]) -> _Frame:
+    left, right = min([row.x0 for row in rows]), max([row.x1 for row in rows])
+    size = rows[0].size
+    labelled = [row for row in rows if has_label(row) and len(row.chunks) > 1]
+    values = min([_first_value(row) for row in rows])
+    if not labelled:
+        return _Frame(left, values, right, values - 6 * size)
+    cells = min(values, *[row.chunks[1].x0 for row in labelled])
+    labels = max([row.chunks[0].x1 for row in labelled])
+    return _Frame(left, values, right, max(min(labels, cells), cells - 5 * size, (left + cells) / 2))
+
+
+def _body(lines: Sequence[Line], is_row: list[bool], first: int) -> list[int]:
+    """The rows from the first on, for as long as only labels and sections lie between them."""
+    rows = [first]
+    values = _first_value(lines[first])
+    for index in range(first + 1, len(lines)):
+        line, above = lines[index], lines[index - 1]
+        if index - rows[-1] > _MOST_BETWEEN_ROWS or line.gap_below(above) > 3.5:
+            break
+        if is_row[index]:
+            rows.append(index)
+            values = min(values, _first_value(line))
+        elif not line.chunks or (line.x1 < values and len(line.text) < 200):
+            continue
+        elif _is_odd_row(line, lines[rows[-1]], above, values):
+            rows.append(index)
+        elif not _is_long_label(line, above, values) and not _is_wrapped_cell(line, lines[rows[-1]], above):
+            break
+    return rows
+
+
+def _is_odd_row(line: Line, model: Line, above: Line, values: float) -> bool:
+    """A lone figure under a column, or a labelled row whose cells are words or dates."""
+    chunks = line.chunks
+    if len(chunks) == 1:
+        under = any(chunk.x0 < line.x1 and abs(chunk.x1 - line.x1) < line.size for chunk in model.chunks[1:])
+        return chunks[0].kind in (Kind.FIGURE, Kind.BLANK) and under and line.gap_below(above) < 1.2
+    if chunks[0].x1 > values or chunks[1].x1 < values or chunks[0].kind == Kind.FIGURE:
+        return False
+    if any(chunk.kind in (Kind.MEASURE, Kind.BLANK) for chunk in chunks[1:]) and line.gap_below(above) < 0.8:
+        return not is_scale(chunks[0].text) and not any(has_year(chunk.text) for chunk in chunks[1:])
+    return (
+        above is model
+        and line.gap_below(above) < 0.5
+        and len(chunks) <= len(model.chunks)
+        and not (is_scale(chunks[0].text) or any(has_period(chunk.text) for chunk in chunks))
+        and all(len(chunk.text) < 30 for chunk in chunks[1:])
+    )
+
+
+def _is_long_label(line: Line, above: Line, values: float) -> bool:
+    """A section row may run on under the value columns. So does prose, which ends the table."""
+    if len(line.chunks) > 1 or line.x0 > values - 3 * line.size:
+        return False
+    text = line.chunks[0].text
+    if text.endswith(".") or "follow" in text or (text[0] in "(*" and not is_scale(text)):
+        return False
+    if line.x1 < values + 4 * line.size or is_title(text):
+        return not is_scale(text)
+    return len(text) < 140 and line.gap_below(above) < 1.3 and (text.endswith(":") or line.gap_below(above) < 0.5)
+
+
+def _is_wrapped_cell(line: Line, model: Line, above: Line) -> bool:
+    """More words for the text cells of the row above."""
+    figures = [chunk for chunk in model.chunks if chunk.kind >= Kind.BLANK]
+    texts = [chunk for chunk in model.chunks if chunk.kind < Kind.BLANK]
+    return (
+        len(texts) > 1
+        and line.gap_below(above) < 0.8
+        and not any(one.x0 < two.x1 and two.x0 < one.x1 for one in line.chunks[:20] for two in figures[:20])
+    )
+
+
+def _ends_label(line: Line, row: Line, frame: _Frame) -> bool:
+    """The rest of the last row's label, under it."""
+    if line.x1 > frame.values or line.gap_below(row) > 0.35 or not line.chunks:
+        return False
+    return line.gap_below(row) < -0.2 or line.text[0].islower() or (has_label(row) and runs_on(row.chunks[0].text))
+
+
+def _header(lines: Sequence[Line], floor: int, first: int, frame: _Frame) -> tuple[int, int]:
+    """Where the header starts, and where the body does, with the section rows above its first row."""
+    body = first
+    while body > floor and first - body < _MOST_BETWEEN_ROWS and _is_section(lines[body - 1], lines[body], frame):
+        body -= 1
+    start = body
+    for index in range(body - 1, max(floor, body - _MOST_HEADER_LINES) - 1, -1):
+        line = lines[index]
+        if not line.chunks:
+            continue
+        if lines[index + 1].gap_below(line) > (3.2 if start == body else 2.2) or start - index > 3:
+            break
+        if _is_header(line, frame) or (_is_remark(line) and start - index == 1):
+            start = index
+        elif line.x1 > frame.values or start == body:
+            break
+    if start == body:
+        return _without_header(lines, body, first)
+    while body < first and is_scale(lines[body].text):
+        body += 1
+    return start, body
+
+
+def _without_header(lines: Sequence[Line], body: int, first: int) -> tuple[int, int]:
+    """With no header above them, short lines may as well be titles or the end of a sentence."""
+    start = first
+    while start > body and lines[start].gap_below(lines[start - 1]) < 0.8:
+        text = lines[start - 1].text
+        if text.endswith(".") or (text[0].islower() and start - 1 == body) or "follow" in text:
+            break
+        start -= 1
+    return start, start
+
+
+def _is_section(line: Line, below: Line, frame: _Frame) -> bool:
+    if below.gap_below(line) > 2.5:
+        return False
+    chunks = line.chunks
+    if not chunks or (line.x1 < frame.values and line.x0 + line.x1 < 2 * frame.edge):
+        return len(chunks) < 2 or chunks[-1].middle < frame.edge
+    if len(chunks) > 1 or line.x0 > frame.edge - 3 * line.size:
+        return False
+    text = chunks[0].text
+    if line.x0 > frame.left + 3 * line.size:
+        return text.count(" ") < 2 and not has_period(text) and not is_scale(text) and _is_centred(line, frame)
+    return not text.endswith(".") and "follow" not in text and len(text) < 130 and below.gap_below(line) < 0.8
+
+
+def _is_centred(line: Line, frame: _Frame) -> bool:
+    """Centred on the whole table, as a title is, rather than on its value columns."""
+    middle = (line.x0 + line.x1) / 2
+    off = abs(middle - (frame.left + frame.right) / 2)
+    return off < 2 * line.size and off < abs(middle - (frame.values + frame.right) / 2) - line.size
+
+
+def _is_remark(line: Line) -> bool:
+    return len(line.chunks) == 1 and (is_scale(line.chunks[0].text) or is_period(line.chunks[0].text))
+
+
+def _is_header(line: Line, frame: _Frame) -> bool:
+    chunks = line.chunks
+    last = chunks[-1]
+    if last.middle < frame.edge or last.x0 > frame.right + 12 * line.size:
+        return False
+    if len(chunks) > 1:
+        is_list_item = len(chunks) == 2 and len(chunks[0].text) < 9 and last.x0 < frame.edge - 3 * line.size
+        return not is_list_item and len(last.text) < 90
+    if last.x0 < frame.edge - 4 * line.size or len(last.text) > 100:
+        return False
+    if last.text.endswith((".", ":")) and last.text.count(" ") > 6:
+        return False
+    return not _is_centred(line, frame)

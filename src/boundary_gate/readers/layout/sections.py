@@ -1,0 +1,150 @@
+"""Which section rows each row of a table stands under, and where a section ends."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from boundary_gate.document import Cell, Row
+from boundary_gate.readers.layout.words import WORDS, is_period, is_total, words_of
+
+DEEPEST = 6
+_SAME_INDENT = 0.25
+_DEPENDENTS = tuple(WORDS["dependents"])
+
+
+class Entry(NamedTuple):
+    """A line of a table's body."""
+
+    labels: tuple[str, ...]
+    cells: tuple[Cell | None, ...] | None
+    """`None` for a section row."""
+    indent: float = 0.0
+    """In line heights."""
+    where: str | None = None
+    bold: bool = False
+
+
+@dataclass(slots=True)
+class _Section:
+    label: str
+    indent: float
+    rank: int
+    """How much it stands out. A section outlasts those of a lower rank at its indent."""
+    inner: float | None = None
+    """The indent of the first line under it."""
+    rows: int = 0
+    wraps: bool = False
+    """Whether another section follows it at once."""
+
+    @property
+    def indents(self) -> bool:
+        return self.inner is not None and self.inner > self.indent + _SAME_INDENT
+
+    def is_named_by(self, label: str) -> bool:
+        own = _stems(self.label)
+        return bool(own) and len(own & _stems(label)) >= min(2, len(own))
+
+
+_PERIOD_RANK = 4
+
+
+def place_rows(entries: Sequence[Entry]) -> tuple[Row, ...]:
+    """The rows of values, each with its sections."""
+    uses = Counter(entry.labels for entry in entries)
+    rows: list[Row] = []
+    stack: list[_Section] = []
+    above: str | None = None
+    parent = ""
+    for entry in entries:
+        label = entry.labels[0] if entry.labels else ""
+        dependent = label.lstrip("(")[:20].lower().startswith(_DEPENDENTS)
+        if stack and above is not None and not dependent:
+            _close_after(stack, above, label, recurs=uses[entry.labels] > 1 and entry.cells is not None)
+        if entry.cells is None:
+            _open(stack, entry)
+            above, parent = None, ""
+            continue
+        if stack:
+            _close_before(stack, label, entry.indent)
+        for section in stack:
+            section.rows += 1
+        names = tuple([section.label for section in stack])
+        if dependent and parent:
+            names = (*names, parent)
+        else:
+            above = parent = label
+        rows.append(Row(entry.labels, entry.cells, names, entry.where))
+    return tuple(rows)
+
+
+def _stems(text: str) -> set[str]:
+    return {word.rstrip("s") for word in words_of(text) if word not in WORDS["connectives"]}
+
+
+def _open(stack: list[_Section], entry: Entry) -> None:
+    label = entry.labels[0]
+    rank = _PERIOD_RANK if is_period(label) else 2 * label.isupper() + entry.bold
+    new = _Section(label.rstrip(": "), entry.indent, rank)
+    if stack and not stack[-1].rows:
+        stack[-1].wraps = True
+        stack[-1].inner = entry.indent
+    elif rank == _PERIOD_RANK and any(section.rank == rank for section in stack):
+        while stack.pop().rank != rank:
+            pass
+    else:
+        _close_peers(stack, new)
+    if len(stack) > 1 and not stack[-1].rows and _is_peer_of_wrapper(stack[-2], stack[-1]):
+        del stack[-2]
+    stack.append(new)
+    del stack[:-DEEPEST]
+
+
+def _close_peers(stack: list[_Section], new: _Section) -> None:
+    while stack and stack[-1].rank != _PERIOD_RANK:
+        top = stack[-1]
+        if new.indent > top.indent + _SAME_INDENT:
+            return
+        level = new.indent > top.indent - _SAME_INDENT
+        if not top.indents and top.rank > new.rank and (level or top.wraps):
+            return
+        # With nothing else to go by, "Assets" over "Current assets" also holds the next subsection.
+        if level and top.wraps and not top.indents and top.rank == new.rank and top.label.count(" ") < 8:
+            return
+        stack.pop()
+
+
+def _is_peer_of_wrapper(outer: _Section, inner: _Section) -> bool:
+    """Two sections in a row end an earlier pair: "Liabilities / Current" after "Assets / Current"."""
+    return outer.rows > 0 and outer.wraps and not outer.indents and outer.rank <= inner.rank
+
+
+def _close_before(stack: list[_Section], label: str, indent: float) -> None:
+    """A row that steps back out of a section is not in it, unless it is the section's total."""
+    while stack and label:
+        top = stack[-1]
+        if top.inner is None:
+            top.inner = indent
+            return
+        stepped_out = top.indents and indent < top.indent + _SAME_INDENT and top.rank != _PERIOD_RANK
+        if not stepped_out or (is_total(label) and (" " not in label or _stems(label) & _stems(top.label))):
+            return
+        stack.pop()
+
+
+def _close_after(stack: list[_Section], above: str, label: str, *, recurs: bool) -> None:
+    """Close what the row above summed up. A label that recurs in the table still needs its section."""
+    top = stack[-1]
+    if top.rank == _PERIOD_RANK:
+        return
+    lowered = above.lower()
+    if is_total(above) or lowered.startswith("net cash"):
+        for depth in range(len(stack) - 1, -1, -1):
+            if stack[depth].rank != _PERIOD_RANK and stack[depth].is_named_by(above):
+                if not (recurs and top.indents) and (top.rows > 1 or not recurs):
+                    del stack[depth:]
+                return
+        if not recurs and top.rows > 1 and not top.wraps and (is_total(above) or not top.indents) and (above or label):
+            stack.pop()
+    elif lowered.startswith("diluted") and not top.indents and not label.lower().startswith(("basic", "diluted")):
+        stack.pop()

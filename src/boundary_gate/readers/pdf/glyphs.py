@@ -1,0 +1,71 @@
+"""A page's characters and their boxes, through PDFium's raw interface.
+
+Boxes cost more than all the text does, so they are fetched in batches, for chosen characters only.
+"""
+
+import ctypes
+import math
+from array import array
+from collections import deque
+from collections.abc import Sequence
+from itertools import repeat
+from typing import Any
+
+import pypdfium2.raw as pdfium
+
+_BOX_BYTES = 16
+_ITALIC_FLAG = 64
+_BOLD_NAMES = (b"bold", b"black", b"heavy", b"demi", b"-bd", b"medi", b"cmbx")
+# Called with plain addresses, the function can fill one array from `map`, with no Python code for each box.
+_loose_box = ctypes.cast(
+    pdfium.FPDFText_GetLooseCharBox, ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)
+)
+
+
+class Glyphs:
+    """The text of an open text page, with one character of `text` for each of PDFium's."""
+
+    def __init__(self, handle: Any) -> None:
+        self._handle = handle
+        self._address = ctypes.cast(handle, ctypes.c_void_p).value
+        self._name = ctypes.create_string_buffer(128)
+        self._flags = ctypes.c_int()
+        self.text = self._read(max(pdfium.FPDFText_CountChars(handle), 0))
+        self._turns = self._quarter_turns()
+
+    def _read(self, count: int) -> str:
+        buffer = (ctypes.c_ushort * (2 * count + 1))()
+        written = pdfium.FPDFText_GetText(self._handle, 0, count, buffer) if count else 0
+        text = bytes(buffer)[: 2 * max(written - 1, 0)].decode("utf-16-le", "replace")
+        if len(text) == count:
+            return text
+        # PDFium leaves some characters out of the text, which would shift every box after them.
+        codes = (pdfium.FPDFText_GetUnicode(self._handle, index) for index in range(count))
+        return "".join(chr(code) if 0 < code < 0xD800 or 0xE000 <= code < 0x110000 else " " for code in codes)
+
+    def _quarter_turns(self) -> int:
+        """Which way most of the text runs: a wide table is often set sideways."""
+        places = range(0, len(self.text), len(self.text) // 7 + 1)
+        angles = [pdfium.FPDFText_GetCharAngle(self._handle, at) for at in places if not self.text[at].isspace()]
+        turns = [round(angle / (math.pi / 2)) % 4 for angle in angles if angle >= 0]
+        return max(range(4), key=turns.count)
+
+    def boxes(self, places: Sequence[int]) -> tuple[list[float], list[float], list[float], list[float]]:
+        """The characters' left, top, right and bottom edges as the text is read, with y growing upwards."""
+        edges = array("f", bytes(_BOX_BYTES * len(places)))
+        start = edges.buffer_info()[0]
+        targets = range(start, start + _BOX_BYTES * len(places), _BOX_BYTES)
+        deque(map(_loose_box, repeat(self._address), places, targets), maxlen=0)
+        flat = edges.tolist()
+        left, top, right, bottom = flat[0::4], flat[1::4], flat[2::4], flat[3::4]
+        for _ in range(self._turns):
+            left, top, right, bottom = [-y for y in top], right, [-y for y in bottom], left
+        return left, top, right, bottom
+
+    def style(self, place: int) -> tuple[bool, bool]:
+        """Whether a character is bold, and whether it is italic."""
+        self._name.value = b""
+        pdfium.FPDFText_GetFontInfo(self._handle, place, self._name, len(self._name), self._flags)
+        name = self._name.value.lower()
+        bold = any(word in name for word in _BOLD_NAMES)
+        return bold, b"ital" in name or b"obli" in name or bool(self._flags.value & _ITALIC_FLAG)

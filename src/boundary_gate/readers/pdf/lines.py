@@ -1,0 +1,279 @@
+"""A page's lines, column by column, and the chunks of each."""
+
+import re
+from operator import attrgetter
+
+from boundary_gate.readers.layout.lines import Chunk, Line
+from boundary_gate.readers.layout.words import DIGIT, WORDS, Kind, bare_value, kind_of
+from boundary_gate.readers.pdf.glyphs import Glyphs
+
+# PDFium joins a hyphenated word to the next line, and leaves one of these in place of the hyphen.
+_HYPHENS = "\x02\ufffe"
+_RUN = re.compile(rf"[^\s{_HYPHENS}](?:[^\r\n{_HYPHENS}]*[^\s{_HYPHENS}])?[{_HYPHENS}]?")
+_WORD = re.compile(r"\S+")
+_LEADERS = re.compile(r"(?:\. ?){4,}+|…{2,}+")
+_NUMBER_END = re.compile(r"\d[\d,.%]*+(?:\)?\(\w\))?")
+_MARK = re.compile(r"(?:[(\[]?(?:\d\d?|[a-z]|[*†‡§]{1,3})[)\]]?,?){1,6}|[®™]|TM|SM")
+_LETTER_MARK = re.compile(r"(?:\([a-z]\),?){1,6}")
+_ROW_ENDS = frozenset("0123456789)%-–—―−*")
+_TWO_NUMBERS = re.compile(r"\d[)%]? [$(]{0,2} ?\d")
+_SYMBOLS = frozenset(word for word in WORDS["currencies"] if not word.isalpha())
+_CLOSERS = frozenset(["%", ")", ")%", "%)"])
+_OPENERS = frozenset(["(", "$(", "($"])
+_BLANKED = dict.fromkeys([*range(2), *range(3, 10), 11, 12, *range(14, 32), 0xA0, 0x200B, 0xFEFF], " ")
+_UNPRINTED = re.compile("[" + "".join(map(chr, _BLANKED)) + "]")
+
+_SPACE = 0.42
+"""A gap of more than this many line heights is not a space between words."""
+
+
+class Page:
+    """An open page's text, with what would only get in the way blanked out."""
+
+    def __init__(self, glyphs: Glyphs) -> None:
+        self.glyphs = glyphs
+        text = _UNPRINTED.sub(" ", glyphs.text)
+        if ".." in text or ". ." in text or "……" in text:
+            text = _LEADERS.sub(lambda dots: " " * len(dots[0]), text)
+        self.runs = [run.span() for run in _RUN.finditer(text)]
+        self.text = text.replace("\x02", "-").replace("\ufffe", "-").replace("\xad", "-")
+
+
+class PageLine(Line):
+    """A line made of one or more runs of the page's text."""
+
+    __slots__ = ("page", "runs")
+
+    def __init__(self, page: Page, start: int, stop: int, x0: float, x1: float, top: float, bottom: float) -> None:
+        self.text = page.text[start:stop]
+        self.x0, self.x1, self.top, self.bottom, self.size = x0, x1, top, bottom, bottom - top
+        self.where = self._chunks = None
+        self.page = page
+        self.runs = [(start, stop)]
+
+    def may_be_row(self) -> bool:
+        text = self.text
+        if text[-1] in _ROW_ENDS:
+            return True
+        # Cells are far apart, so a row is wider than its characters would make it.
+        width = (self.x1 - self.x0) / self.size / len(text)
+        if width > 0.55:
+            return DIGIT.search(text) is not None or len(text) < 80
+        return width > 0.45 and _TWO_NUMBERS.search(text) is not None
+
+    def is_bold(self) -> bool:
+        return self.style()[0]
+
+    def style(self) -> tuple[bool, bool]:
+        """Whether it starts in bold, and in italics."""
+        return self.page.glyphs.style(self.runs[0][0])
+
+    def split(self) -> list[Chunk]:
+        text, size = self.page.text, self.size
+        places = [at for start, stop in self.runs for word in _WORD.finditer(text, start, stop) for at in word.span()]
+        stops = places[1::2]
+        starts = places[0::2]
+        count = len(starts)
+        left, top, right, bottom = self.page.glyphs.boxes(starts + [stop - 1 for stop in stops])
+        small, raised = 0.86 * size, -self.bottom + 0.14 * size
+        words = []
+        for index in range(count):
+            last = index + count
+            word, x1 = text[starts[index] : stops[index]], right[last]
+            if bottom[last] > raised and top[last] - bottom[last] < small:
+                word, x1 = self._unmark(starts[index], stops[index], x1)
+                if not word:
+                    continue
+            words.append((left[index], x1, word))
+        if len(self.runs) > 1:
+            words.sort()
+        pitch = right[0] - left[0]
+        fixed = pitch > 0.45 * size and abs(right[-1] - left[-1] - pitch) < 0.01 and text[starts[0]].isalpha()
+        return _chunks(words, 1.2 * pitch if fixed and _is_even(left, right) else _SPACE * size)
+
+    def _unmark(self, start: int, stop: int, x1: float) -> tuple[str, float]:
+        """A word without the small raised characters at its end, if they are a footnote mark."""
+        word = self.page.text[start:stop]
+        tail = range(max(start, stop - 12), stop)
+        _, top, right, bottom = self.page.glyphs.boxes(tail)
+        keep = len(tail)
+        while keep and self._is_raised(top[keep - 1], bottom[keep - 1]):
+            keep -= 1
+        cut = tail.start - start + keep
+        if not _MARK.fullmatch(word, cut) or word[:cut].lower() in ("m", "km", "cm", "ft", "r"):
+            return word, x1
+        return word[:cut], right[keep - 1]
+
+    def _is_raised(self, top: float, bottom: float) -> bool:
+        return bottom > -self.bottom + 0.14 * self.size and top - bottom < 0.86 * self.size
+
+    def prose(self) -> str:
+        """Its text without footnote marks, looking only where one would change a figure."""
+        if self._chunks is not None or len(self.runs) > 1 or len(self.text) < 4:
+            return " ".join([chunk.text for chunk in self.chunks])
+        start, stop = self.runs[0]
+        ends = [number.end() - 1 for number in _NUMBER_END.finditer(self.page.text, start, stop)]
+        if ends:
+            ends = [end - (self.page.text[end] in ".,") for end in ends]
+            _, top, _, bottom = self.page.glyphs.boxes(ends)
+            if any(map(self._is_raised, top, bottom)):
+                return " ".join([chunk.text for chunk in self.chunks])
+        return " ".join(self.text.split()) if "  " in self.text else self.text
+
+
+def _is_even(left: list[float], right: list[float]) -> bool:
+    """In a typewriter font, a space is as wide as a letter."""
+    widths = [x1 - x0 for x0, x1 in zip(left, right, strict=True)]
+    return max(widths) - min(widths) < 0.02
+
+
+def _chunks(words: list[tuple[float, float, str]], space: float) -> list[Chunk]:
+    """Group words by the gaps between them. A "$" goes with the next figure, and a "%" with the last."""
+    chunks: list[Chunk] = []
+    last: Chunk | None = None
+    for x0, x1, word in words:
+        if last is not None:
+            gap, held = x0 - last.x1, last.text
+            if (held in _SYMBOLS and kind_of(word.rstrip(",")) >= Kind.BLANK) or (
+                held in _OPENERS and word[0].isdigit()
+            ):
+                last.text, last.x1 = held + word, x1
+                continue
+            if word in _CLOSERS and gap < 5 * space and held[-1] != "%" and kind_of(held) >= Kind.BLANK:
+                last.text, last.x1 = held + word, x1
+                continue
+            if gap < space and not (gap > 0.3 * space and _are_two_cells(held, word)):
+                last.text, last.x1 = (held + word if gap < 0.1 * space else f"{held} {word}"), x1
+                continue
+            if word[-1] == ")" and word[-2:-1].isalpha() and _LETTER_MARK.fullmatch(word):
+                continue
+            if word in WORDS["suffixes"] and gap < 3 * space and kind_of(held) == Kind.FIGURE:
+                last.text, last.x1 = f"{held} {word}", x1
+                continue
+        last = Chunk(x0, x1, word, Kind.TEXT)
+        chunks.append(last)
+    for chunk in chunks:
+        kind = chunk.kind = kind_of(chunk.text)
+        if kind != Kind.FIGURE and chunk.text[-1] in ")*†‡" and kind_of(bare := bare_value(chunk.text)) >= Kind.BLANK:
+            chunk.text, chunk.kind = bare, kind_of(bare)
+    return chunks
+
+
+def _are_two_cells(held: str, word: str) -> bool:
+    """In a tight table the next column's "$" may be no further off than a space."""
+    if word in _SYMBOLS or ("," in word and word[-1] != "," and "," in held):
+        return kind_of(held) >= Kind.BLANK and kind_of(held) != Kind.MEASURE
+    return False
+
+
+def read_columns(page: Page) -> list[list[PageLine]]:
+    """The page's lines in reading order, in one list for each column of text."""
+    columns = _split_columns(_pieces(page))
+    return [lines for column in columns if (lines := _merge_baselines(column))]
+
+
+def _pieces(page: Page) -> list[PageLine]:
+    """PDFium's lines, cut wherever one changes baseline."""
+    runs = page.runs
+    count = len(runs)
+    left, top, right, bottom = page.glyphs.boxes([start for start, _ in runs] + [stop - 1 for _, stop in runs])
+    pieces = []
+    for index, (start, stop) in enumerate(runs):
+        last = index + count
+        first_size, last_size = top[index] - bottom[index], top[last] - bottom[last]
+        tall = last if last_size > first_size * 1.1 else index
+        size = top[tall] - bottom[tall]
+        if not size > 0.01:
+            continue
+        if abs(bottom[index] - bottom[last]) > 0.3 * size or right[last] < left[index] or last_size < 0.86 * size:
+            pieces += _cut(page, start, stop)
+        else:
+            pieces.append(PageLine(page, start, stop, left[index], right[last], -top[tall], -bottom[tall]))
+    return pieces
+
+
+def _cut(page: Page, start: int, stop: int) -> list[PageLine]:
+    words = [word.span() for word in _WORD.finditer(page.text, start, stop)]
+    left, top, right, bottom = page.glyphs.boxes([at for at, _ in words] + [at - 1 for _, at in words])
+    pieces: list[PageLine] = []
+    for index, (at, end) in enumerate(words):
+        x1, size = right[index + len(words)], top[index] - bottom[index]
+        if not size > 0.01:
+            continue
+        last = pieces[-1] if pieces else None
+        if last and left[index] >= last.x0 and abs(last.bottom + bottom[index]) < 0.2 * size < 0.24 * last.size:
+            last.runs[0], last.x1 = (last.runs[0][0], end), x1
+        else:
+            pieces.append(PageLine(page, at, end, left[index], x1, -top[index], -bottom[index]))
+    for piece in pieces:
+        piece.text = page.text[slice(*piece.runs[0])]
+    return pieces
+
+
+def _split_columns(pieces: list[PageLine]) -> list[list[PageLine]]:
+    """A new column starts where the text jumps up and to the right, and running text follows."""
+    if not pieces:
+        return []
+    width = max([piece.x1 for piece in pieces]) - min([piece.x0 for piece in pieces])
+    columns: list[list[PageLine]] = [[]]
+    margin = float("-inf")
+    previous = pieces[0]
+    for index, piece in enumerate(pieces):
+        if piece.x0 < margin:
+            margin = float("-inf")
+            columns.append([])
+        elif piece.top < previous.top - 0.6 * piece.size and piece.x0 > previous.x0 + 0.2 * width:
+            edge = _column_edge(pieces[index : index + 16], previous, width)
+            if edge is not None:
+                margin = edge - 3 * piece.size
+                columns.append([])
+        columns[-1].append(piece)
+        previous = piece
+    return columns
+
+
+def _column_edge(pieces: list[PageLine], previous: PageLine, width: float) -> float | None:
+    """The left margin that several long lines share, before the text goes back to the left."""
+    margins: list[float] = []
+    for piece in pieces:
+        if piece.x0 < previous.x0 + 0.2 * width:
+            break
+        if piece.x1 - piece.x0 > 0.24 * width and len(piece.text) > 28 and sum(map(str.isalpha, piece.text)) > 14:
+            if any(abs(piece.x0 - margin) < 0.7 for margin in margins):
+                return min(pieces[0].x0, *margins)
+            margins.append(piece.x0)
+    return None
+
+
+def _merge_baselines(pieces: list[PageLine]) -> list[PageLine]:
+    lines: list[PageLine] = []
+    group: list[PageLine] = []
+    for piece in sorted(pieces, key=attrgetter("bottom")):
+        if group and not _is_level(group[-1], piece):
+            lines.append(group[0] if len(group) == 1 else _merge(group))
+            group = []
+        group.append(piece)
+    if group:
+        lines.append(_merge(group))
+    return lines
+
+
+def _is_level(upper: PageLine, lower: PageLine) -> bool:
+    drop = lower.bottom - upper.bottom
+    if drop < 0.3 * upper.size:
+        return True
+    return upper.size < 0.86 * lower.size and drop < 0.62 * lower.size and _MARK.fullmatch(upper.text) is not None
+
+
+def _merge(group: list[PageLine]) -> PageLine:
+    model = max(group, key=lambda piece: (len(piece.text) > 3, round(piece.size), len(piece.text)))
+    group.sort(key=attrgetter("x0"))
+    # Some producers make bold by printing twice.
+    group = [
+        piece
+        for index, piece in enumerate(group)
+        if not index or piece.text != group[index - 1].text or piece.x0 - group[index - 1].x0 > 1
+    ]
+    model.runs, model.text = [piece.runs[0] for piece in group], " ".join([piece.text for piece in group])
+    model.x0, model.x1 = group[0].x0, max([piece.x1 for piece in group])
+    return model
