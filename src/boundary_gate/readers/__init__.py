@@ -52,7 +52,7 @@ def _read_binary(data: bytes, name: str, found: Format, limits: Limits) -> Docum
         from boundary_gate.readers.word import read_word
 
         return read_word(data, name, limits)
-    from boundary_gate.readers.sheets import read_workbook
+    from boundary_gate.readers.workbook import read_workbook
 
     return read_workbook(data, name, found, limits)
 

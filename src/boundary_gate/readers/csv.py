@@ -11,7 +11,7 @@ from typing import NamedTuple
 from boundary_gate.document import Cell, Document
 from boundary_gate.errors import SourceError
 from boundary_gate.limits import CellBudget, Limits
-from boundary_gate.readers.values import is_figure, is_prose, is_year, squeeze
+from boundary_gate.readers.values import is_figure, is_missing, is_prose, is_year, squeeze
 from boundary_gate.readers.worksheet import read_worksheet
 
 _SEPARATORS = "\t;|,"  # A tie goes to the first: the comma has the most other uses.
@@ -177,7 +177,7 @@ def _cell(field: str) -> Cell | None:
     text = squeeze(field)
     if guarded := _GUARDED.fullmatch(text):
         text = guarded[1] or guarded[2]
-    return Cell(text) if text else None
+    return None if is_missing(text) else Cell(text)
 
 
 def _name_lines(numbers: list[int]) -> str:

@@ -10,9 +10,9 @@ from boundary_gate.errors import SourceError
 from boundary_gate.limits import Limits
 from boundary_gate.readers.fields import words
 from boundary_gate.readers.json import embedded_json
+from boundary_gate.readers.layout.outline import OPENING
 from boundary_gate.readers.plain import Node, Plain
 from boundary_gate.readers.tree import read_tree
-from boundary_gate.readers.values import OPENING_LENGTH
 
 ReadText = Callable[[str, str], Document]
 
@@ -96,7 +96,7 @@ def _read_retrieved(items: list[_Retrieved], name: str, read_text: ReadText) -> 
         name,
         tuple(table for part in parts for table in part.tables),
         tuple(passage for part in parts for passage in part.passages),
-        "\n\n".join(part.opening for part in parts)[:OPENING_LENGTH],
+        "\n\n".join(part.opening for part in parts)[:OPENING],
         tuple(warning for part in parts for warning in part.warnings),
     )
 

@@ -8,9 +8,10 @@ from boundary_gate.document import Cell, Document, Passage, Row, Table
 from boundary_gate.limits import CellBudget, Limits
 from boundary_gate.readers.fields import as_cell, as_label, child_path, is_context, is_passage, words
 from boundary_gate.readers.grid import tables_from_grid
+from boundary_gate.readers.layout.outline import OPENING
 from boundary_gate.readers.plain import Node, distinct_keys
 from boundary_gate.readers.text import read_text
-from boundary_gate.readers.values import OPENING_LENGTH, is_figure, show_number, squeeze
+from boundary_gate.readers.values import is_figure, show_number, squeeze
 
 _VALUE_KEYS = frozenset({"value", "amount", "val", "raw"})
 _COLUMN_KEYS = frozenset({"columns", "column_names", "columnnames", "cols", "fields", "header", "headers"})
@@ -57,7 +58,7 @@ _Fields = dict[_Keys, _Field]
 def read_tree(tree: Node, name: str, limits: Limits) -> Document:
     reader = _TreeReader(name, limits)
     reader.visit(tree, _Place())
-    opening = "\n".join(_opening(tree))[:OPENING_LENGTH]
+    opening = "\n".join(_opening(tree))[:OPENING]
     return Document(name, tuple(reader.tables), tuple(reader.passages), opening)
 
 

@@ -6,23 +6,29 @@ from decimal import Decimal
 
 from boundary_gate.readers.layout.words import Kind, bare_value, kind_of
 
-OPENING_LENGTH = 3_000
-
 # Codes, versions and ordinals: "00417", "1.2.3", "3rd".
 _NAME = re.compile(r"0\d+|\d+\.\d\d?\.[\d.]+|\d+(?:st|nd|rd|th)\b.*")
+_MISSING = re.compile(r"#(?:N/A|[A-Z/0]{3,6}[!?])|NULL|null|NaN|nan|-?(?:inf|Infinity)|\\N|<NA>")
+_STACKED = re.compile(r"(?<=\d)\n(?=\d{3}\b)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _FEWEST_PROSE_WORDS = 6
 _MOST_PLAIN_DIGITS = 30
 
 
 def squeeze(text: str) -> str:
-    """On one line, with single spaces."""
-    return " ".join(text.split())
+    """On one line, with single spaces. Two figures on two lines must not become one with a space in it."""
+    lines = [" ".join(line.split()) for line in text.split("\n") if line.strip()]
+    return _STACKED.sub("; ", "\n".join(lines)).replace("\n", " ") if len(lines) > 1 else "".join(lines)
 
 
 def is_figure(text: str) -> bool:
     """Whether squeezed text is one amount and no more, such as "$1.2M", "(3,4 %)" or "250 mg"."""
     return is_year(text) or (kind_of(bare_value(text)) >= Kind.MEASURE and not _NAME.fullmatch(text))
+
+
+def is_missing(text: str) -> bool:
+    """Whether squeezed text is empty, or is what a program writes where it has no value."""
+    return not text or bool(_MISSING.fullmatch(text))
 
 
 def is_year(text: str) -> bool:

@@ -1,10 +1,13 @@
 """A free-standing grid, such as a CSV file or one sheet of a workbook, as a document."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 from boundary_gate.document import Cell, Document, Passage
 from boundary_gate.readers.grid import tables_from_grid
-from boundary_gate.readers.values import OPENING_LENGTH, has_digit, is_figure, is_prose, is_year
+from boundary_gate.readers.layout.outline import OPENING
+from boundary_gate.readers.layout.words import Kind, kind_of
+from boundary_gate.readers.values import has_digit, is_figure, is_prose, is_year
 
 Grid = Sequence[Sequence[Cell | None]]
 
@@ -14,13 +17,24 @@ def read_worksheet(grid: Grid, name: str, places: Sequence[str], headings: tuple
     width = max(map(len, grid), default=0)
     padded = [[*row, *[None] * (width - len(row))] for row in grid]
     tables = tables_from_grid(padded, headings=headings, row_places=places) if width else []
-    passages = [
+    return Document(name, tuple(tables), tuple(sentences_in(grid, places, headings)), _opening(grid))
+
+
+def sentences_in(grid: Grid, places: Sequence[str], headings: tuple[str, ...]) -> list[Passage]:
+    """The cells that hold running text with a number in it."""
+    return [
         Passage(cell.text, (*headings, *_subject(row, cell)), where=cell.where or place)
         for row, place in zip(grid, places, strict=True)
         for cell in dict.fromkeys(row)
         if cell and is_prose(cell.text) and has_digit(cell.text) and not is_figure(cell.text)
     ]
-    return Document(name, tuple(tables), tuple(passages), _opening(grid))
+
+
+def spread(cell: Cell, rows: range, columns: range) -> Iterator[tuple[int, int]]:
+    """Where a merged cell goes. A header or label is in all its places; a figure is one figure, set to the right."""
+    if kind_of(cell.text) is Kind.FIGURE:
+        return iter([(rows[0], columns[-1])])
+    return product(rows, columns)
 
 
 def _subject(row: Sequence[Cell | None], remark: Cell) -> tuple[str, ...]:
@@ -35,9 +49,9 @@ def _opening(grid: Grid) -> str:
     length = 0
     for row in grid:
         texts = [cell.text for cell in dict.fromkeys(row) if cell]
-        if length > OPENING_LENGTH or any(is_figure(text) and not is_year(text) for text in texts):
+        if length > OPENING or any(is_figure(text) and not is_year(text) for text in texts):
             break
         if texts:
             lines.append("  ".join(texts))
             length += len(lines[-1])
-    return "\n".join(lines)[:OPENING_LENGTH]
+    return "\n".join(lines)[:OPENING]
