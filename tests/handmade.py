@@ -28,3 +28,11 @@ def finding(text, figure, verdict="refuted", correction=None, *, at=0, **fields)
 def report(text, *findings, **fields):
     """Each finding is the arguments of `finding` after the text, as a tuple."""
     return Report(text=text, findings=tuple(finding(text, *each) for each in findings), **fields)
+
+
+# Handoffs about the demo's annual report.
+RIGHT = "Revenue was $842.6 million in 2024."
+WRONG = "Cost of sales was $614.3 million in 2024."
+FIXED = "Cost of sales was $547.7 million in 2024."
+BUILT_ON_WRONG = "Gross profit was $842.6 million - $614.3 million = $228.3 million in 2024."
+UNKNOWN = "The zoo keeps 417 penguins."

@@ -17,6 +17,7 @@ from boundary_gate.model import Record
 from boundary_gate.policy import Action
 from boundary_gate.report import Report
 from boundary_gate.settings import FilePath, first_problem
+from boundary_gate.versions import refuse_newer
 
 __all__ = ["AuditEntry", "SourceHash", "read_log"]
 
@@ -67,14 +68,9 @@ def read_log(path: FilePath) -> Iterator[AuditEntry]:
 
 def parse_entry(data: Any) -> AuditEntry:
     """The entry in one decoded line."""
-    version = data.get("audit_version") if isinstance(data, dict) else None
-    if not isinstance(version, int):
+    if not isinstance(data, dict) or "audit_version" not in data:
         raise SettingError("not an audit entry: it has no audit_version")
-    if version > AUDIT_VERSION:
-        raise SettingError(
-            f"this entry has audit version {version}, and this release reads up to {AUDIT_VERSION}: "
-            "upgrade boundary-gate"
-        )
+    refuse_newer(data, "audit_version", AUDIT_VERSION)
     try:
         return AuditEntry.model_validate(data)
     except ValidationError as error:

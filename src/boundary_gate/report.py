@@ -1,13 +1,14 @@
 """The result of checking one handoff."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from pydantic import computed_field, model_validator
 
 from boundary_gate import fixes, notes
-from boundary_gate.errors import SettingError
 from boundary_gate.model import FAILING, Finding, Record, Verdict, report_id
+from boundary_gate.versions import refuse_newer
 
 SCHEMA_VERSION = 1
 Status = Literal["passed", "failed", "unchecked"]
@@ -29,12 +30,7 @@ class Report(Record):
     @model_validator(mode="before")
     @classmethod
     def _refuse_newer(cls, data: Any) -> Any:
-        version = data.get("schema_version") if isinstance(data, dict) else None
-        if isinstance(version, int) and version > SCHEMA_VERSION:
-            raise SettingError(
-                f"this report has schema version {version}, and this release reads up to {SCHEMA_VERSION}: "
-                "upgrade boundary-gate"
-            )
+        refuse_newer(data, "schema_version", SCHEMA_VERSION)
         return data
 
     @computed_field  # type: ignore[prop-decorator]
@@ -86,6 +82,12 @@ class Report(Record):
         """What to tell the author for a retry; empty if it did not fail."""
         return notes.feedback(self.failures, self._failing_warnings)
 
+    def _repr_html_(self) -> str:
+        """The view that a notebook shows."""
+        from boundary_gate.page import notebook_view
+
+        return notebook_view(self)
+
     @property
     def _failing_warnings(self) -> tuple[str, ...]:
         return self.warnings if self.strict else ()
@@ -93,3 +95,8 @@ class Report(Record):
     @property
     def _problems(self) -> list[str]:
         return [*map(notes.finding_line, self.failures), *map(notes.warning_line, self._failing_warnings)]
+
+
+def overall(statuses: Iterable[Status]) -> Status:
+    """The status of several handoffs together, which is the worst of theirs."""
+    return max(statuses, key=("passed", "unchecked", "failed").index, default="passed")

@@ -44,7 +44,7 @@ def test_json_round_trip_carries_status_and_counts():
 
 
 def test_a_newer_report_is_refused():
-    with pytest.raises(ValidationError, match=r"schema version 2.*upgrade"):
+    with pytest.raises(ValidationError, match=r"schema_version is 2.*upgrade"):
         Report.model_validate({"schema_version": 2, "text": ""})
 
 
