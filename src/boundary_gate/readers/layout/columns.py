@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from boundary_gate.readers.layout.lines import Chunk, Line
 from boundary_gate.readers.layout.spans import Span, by_meaning, by_repeats
-from boundary_gate.readers.layout.words import Kind, bare_label, has_period, has_year, is_scale, runs_on
+from boundary_gate.readers.layout.words import Kind, bare_label, has_period, has_year, is_mark, is_scale, runs_on
 
 MOST_COLUMNS = 60
 _WRAPPED = 0.22
@@ -113,24 +113,74 @@ class _Head:
     leaf: Chunk | None = None
 
 
+_Level = tuple[list[Chunk], Line]
+
+
 def read_header(lines: Sequence[Line], columns: list[Column], edge: float) -> tuple[list[tuple[str, ...]], list[str]]:
     """Each column's header texts from the top down, and those of the stub, which lies left of `edge`."""
-    heads = [_Head(column.x0, column.x1) for column in columns]
     stub: list[str] = []
+    levels: list[_Level] = []
     for line in reversed(lines):
         chunks = []
         own = []
         for chunk in line.chunks:
             if chunk.middle < edge and (chunk.x1 < columns[0].x1 or chunk.x0 < edge - 8 * line.size):
                 own.append(chunk.text)
-            else:
+            elif not is_mark(chunk.text):
                 chunks.append(chunk)
+        if len(chunks) == 1 and _is_scale_of_all(chunks[0], columns, line.size):
+            _add_to_stub(stub, chunks.pop().text)
         if own:
             _add_to_stub(stub, " ".join(own))
         if chunks:
-            _add_level(heads, chunks, line)
+            levels.append((chunks, line))
+    real = [_Head(column.x0, column.x1) for column in columns]
+    under = levels.pop(0) if len(levels) > 1 and _spans_from_below(levels[0][0], levels[1][0], real) else None
+    heads = _with_empty_columns(real, levels[0][0]) if levels else real
+    for chunks, line in levels:
+        _add_level(heads, chunks, line)
     _adopt_bare_columns(heads)
-    return [tuple([bare_label(text) for text in head.texts]) for head in heads], [bare_label(text) for text in stub]
+    if under:
+        _add_level_below(heads, *under)
+    return [tuple([bare_label(text) for text in head.texts]) for head in real], [bare_label(text) for text in stub]
+
+
+def _is_scale_of_all(chunk: Chunk, columns: list[Column], size: float) -> bool:
+    centred = abs(chunk.middle - (columns[0].x0 + columns[-1].x1) / 2) < 2.5 * size
+    return is_scale(chunk.text) and (centred or "except" in chunk.text.lower()) and chunk.text[-1] != ","
+
+
+def _spans_from_below(lowest: list[Chunk], above: list[Chunk], heads: list[_Head]) -> bool:
+    """A few texts under a full line of names, such as "(in millions)", may each serve several columns."""
+    if 2 * len(lowest) > len(above):
+        return False
+    return all(
+        is_scale(chunk.text) or sum(head.x0 < chunk.x1 and chunk.x0 < head.x1 for head in heads) > 1 for chunk in lowest
+    )
+
+
+def _with_empty_columns(heads: list[_Head], names: list[Chunk]) -> list[_Head]:
+    """A name with no cells under it still takes up room, and the text above it is its own."""
+    loose = [name for name in names if not any(head.x0 < name.x1 and name.x0 < head.x1 for head in heads)]
+    if not loose or len(names) - len(loose) < len(heads) or len(names) > MOST_COLUMNS:
+        return heads
+    return sorted([*heads, *(_Head(name.x0, name.x1) for name in loose)], key=lambda head: head.x0)
+
+
+def _add_level_below(heads: list[_Head], chunks: list[Chunk], line: Line) -> None:
+    placed = _anchor(heads, chunks)
+    spans = by_repeats([span for span, _ in placed], [head.texts for head in heads]) or []
+    for index in range(len(spans), len(placed)):
+        spans.append(_centre(heads, *placed[index], *_bounds(spans, placed, len(heads)), line.size) or placed[index][0])
+    for span in spans:
+        for head in heads[span.first : span.last + 1]:
+            head.texts = (*head.texts, span.text)
+
+
+def _bounds(done: list[Span], placed: list[tuple[Span, Chunk]], count: int) -> tuple[int, int]:
+    """The first and last columns that the next text of a line could have."""
+    after = len(done) + 1
+    return done[-1].last + 1 if done else 0, placed[after][0].first - 1 if after < len(placed) else count - 1
 
 
 def _add_to_stub(stub: list[str], text: str) -> None:
@@ -151,7 +201,8 @@ def _add_level(heads: list[_Head], chunks: list[Chunk], line: Line) -> None:
     for span, (_, chunk) in zip(spans, placed, strict=True):
         reach = (span.first, span.last)
         for head in heads[span.first : span.last + 1]:
-            wraps = head.reach == reach and head.top - line.bottom < 0.7 * line.size
+            gap = (head.top - line.bottom) / line.size
+            wraps = head.reach == reach and (gap < 0.7 or head.texts[0][0].islower())
             if (wraps and is_scale(span.text) == is_scale(head.texts[0])) or (wraps and runs_on(span.text)):
                 glue = "" if span.text[-1] == "-" and span.text[-2:-1].isalpha() else " "
                 head.texts = (bare_label(span.text) + glue + head.texts[0], *head.texts[1:])
@@ -203,39 +254,40 @@ def _widen(heads: list[_Head], placed: list[tuple[Span, Chunk]], line: Line) -> 
     """Give each spanning header the columns that it is centred on, then those that its words call for."""
     spans: list[Span] = []
     fixed: list[bool] = []
-    for index, (span, chunk) in enumerate(placed):
-        floor = spans[-1].last + 1 if spans else 0
-        ceiling = placed[index + 1][0].first - 1 if index + 1 < len(placed) else len(heads) - 1
+    for span, chunk in placed:
+        floor, ceiling = _bounds(spans, placed, len(heads))
         head = heads[span.first]
         single = span.first == span.last
-        wraps = single and head.leaf is not None and _continues(chunk, head.leaf, head.top - line.bottom, line.size)
-        is_leaf = single and not head.texts
-        if not is_leaf and not wraps:
-            span = _centre(heads, span, chunk, floor, ceiling, line.size)
-        spans.append(span)
-        bare_year = bool(head.texts) and head.texts[0].isdigit()
-        fixed.append(is_leaf or (wraps and not bare_year and not is_scale(span.text) and _is_leafy(span, placed)))
+        if single and (not head.texts or _continues(chunk, head, line)):
+            # A period that sits close on one year, with room at its sides, may still be meant for the next.
+            crowded = (floor == span.first > 0) or (ceiling == span.last < len(heads) - 1)
+            loose = bool(head.texts) and (head.texts[0].isdigit() or len(placed) == 1) and not crowded
+            spans.append(span)
+            fixed.append(not (loose and (has_period(span.text) or is_scale(span.text))))
+            continue
+        centred = _centre(heads, span, chunk, floor, ceiling, line.size)
+        spans.append(centred or span)
+        fixed.append(centred is not None and centred.first < centred.last and (len(placed) > 1 or has_year(span.text)))
     return by_meaning(spans, [head.texts for head in heads], fixed=fixed)
 
 
-def _is_leafy(span: Span, placed: list[tuple[Span, Chunk]]) -> bool:
-    return len(placed) > 1 or not has_period(span.text)
-
-
-def _continues(chunk: Chunk, below: Chunk, gap: float, size: float) -> bool:
-    near = 0.6 * size
+def _continues(chunk: Chunk, head: _Head, line: Line) -> bool:
+    """Whether a text is one more line of the name under it."""
+    below, near = head.leaf, 0.6 * line.size
+    if below is None or head.reach[0] != head.reach[1]:
+        return False
     aligned = abs(chunk.middle - below.middle) < near or abs(chunk.x1 - below.x1) < near or abs(chunk.x0 - below.x0) < 1
-    return aligned and gap < _WRAPPED * size
+    return aligned and (head.top - line.bottom < _WRAPPED * line.size or below.text[0].islower())
 
 
-def _centre(heads: list[_Head], span: Span, chunk: Chunk, floor: int, ceiling: int, size: float) -> Span:
-    """The widest run of columns whose middle is near the chunk's, or else the nearest."""
-    best, best_score = span, (False, 0.0)
+def _centre(heads: list[_Head], span: Span, chunk: Chunk, floor: int, ceiling: int, size: float) -> Span | None:
+    """The widest run of columns whose middle is near the chunk's."""
+    best, best_score = None, float("-inf")
     twice = chunk.x0 + chunk.x1
     for first in range(floor, span.first + 1):
         for last in range(span.last, ceiling + 1):
             off = abs(heads[first].x0 + heads[last].x1 - twice) / 2
-            if off < 1.2 * size and (score := (True, last - first - off / size)) > best_score:
+            if off < 1.2 * size and (score := last - first - off / size) > best_score:
                 best, best_score = Span(first, last, span.text), score
     return best
 

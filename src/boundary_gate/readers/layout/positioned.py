@@ -12,7 +12,9 @@ from boundary_gate.readers.layout.words import (
     WORDS,
     Kind,
     bare_label,
+    has_amount,
     has_year,
+    is_mark,
     is_period,
     is_scale,
     is_title,
@@ -29,6 +31,8 @@ class Found(NamedTuple):
     stop: int
     extents: tuple[tuple[float, float], ...] = ()
     """Where each value column lies, by which a continued table finds its headers."""
+    notes: tuple[str, ...] = ()
+    """Lines in its body that state amounts in words, and so are neither rows nor sections."""
 
 
 def find_tables(lines: Sequence[Line]) -> list[Found]:
@@ -41,12 +45,11 @@ def _build(lines: Sequence[Line], region: Region) -> Found:
     cells: dict[int, list[Chunk]] = {}
     labels: dict[int, Chunk] = {}
     starts = sorted(lines[row].chunks[1].x0 for row in region.rows if len(lines[row].chunks) > 1)
-    left = min(lines[row].x0 for row in region.rows)
     labelled = 2 * sum(has_label(lines[row]) for row in region.rows) >= len(region.rows)
     for row in sorted(region.rows):
         chunks = lines[row].chunks
         first = chunks[0]
-        if first.x0 < starts[0] - 1 and (has_label(lines[row]) or (labelled and first.x1 < region.edge > left)):
+        if first.x0 < starts[0] - 1 and (has_label(lines[row]) or (labelled and first.x1 < region.edge)):
             labels[row], chunks = _label(chunks, lines[row].size)
         cells[row] = chunks
     columns = find_columns(cells, lines[region.body].size)
@@ -63,6 +66,8 @@ def _build(lines: Sequence[Line], region: Region) -> Found:
     for column, head in zip(columns, heads, strict=True):
         if head and head[-1].lower() in WORDS["references"] and len(columns) > 1 and column is columns[0]:
             continue
+        if _holds_marks(column, head, heads) and column is not columns[0]:
+            continue
         if column.holds_values or (any(map(has_year, head)) and _has_figure(column)):
             values.append(column)
             names.append(head)
@@ -70,8 +75,16 @@ def _build(lines: Sequence[Line], region: Region) -> Found:
             texts.append(column)
             stub.extend(head[-1:])
     entries = _entries(lines, region, labels, values, texts)
+    notes = tuple([entry.labels[0] for entry in entries if entry.cells is None and has_amount(entry.labels[0])])
     table = Table(tuple(names), place_rows(entries), (*remarks, *stub))
-    return Found(table, region.start, region.stop, tuple([(column.x0, column.x1) for column in values]))
+    return Found(table, region.start, region.stop, tuple([(column.x0, column.x1) for column in values]), notes)
+
+
+def _holds_marks(column: Column, head: tuple[str, ...], heads: list[tuple[str, ...]]) -> bool:
+    """Footnote marks in full size are told from figures by having a column with no header of its own."""
+    unnamed = any(heads) and (not head or heads.count(head) > 1 or any(head == other[:-1] for other in heads))
+    narrow = len(column.cells) < 4 or not head
+    return unnamed and narrow and all(is_mark(cell.text) for cell in column.cells.values())
 
 
 def _has_figure(column: Column) -> bool:
@@ -168,6 +181,8 @@ def _wraps(line: Line, text: str, below: Line, labelled: bool, room: float) -> b
         return False
     rest = below.chunks[0].text
     if (rest[0].islower() and not rest[1:2].isupper()) or (runs_on(text) and not is_period(text)):
+        return True
+    if has_amount(text) and gap < 0.3 and (rest[0].isdigit() or below.x0 > line.x0 + 1):
         return True
     if gap > 0.3 or below.x0 < line.x0 - 1 or is_period(text) or is_total(rest):
         return False

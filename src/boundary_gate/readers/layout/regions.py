@@ -9,6 +9,7 @@ from boundary_gate.readers.layout.words import (
     Kind,
     has_period,
     has_year,
+    is_mark,
     is_period,
     is_scale,
     is_title,
@@ -50,6 +51,9 @@ def find_regions(lines: Sequence[Line]) -> Iterator[Region]:
             index += 1
             continue
         rows = _body(lines, is_row, index)
+        if len(rows) > 1 and _heads_the_rest(lines[index], lines[rows[1]]):
+            index = rows[1]
+            del rows[0]
         frame = _frame([lines[row] for row in rows])
         start, body = _header(lines, floor, index, frame)
         stop = rows[-1] + 1
@@ -73,6 +77,8 @@ def _is_row(line: Line) -> bool:
         return False
     kinds = [chunk.kind for chunk in chunks[1:]]
     if Kind.FIGURE in kinds:
+        if Kind.TEXT in kinds and all(is_mark(chunk.text) for chunk in chunks if chunk.kind == Kind.FIGURE):
+            return False
         if len(kinds) > 1 and kinds.count(Kind.FIGURE) > kinds.count(Kind.TEXT):
             return True
         # Justified prose has wide spaces too, but none as wide as a gutter.
@@ -92,14 +98,29 @@ def _is_header_with_figure(chunks: list[Chunk], kinds: list[Kind]) -> bool:
     )
 
 
+def _heads_the_rest(line: Line, below: Line) -> bool:
+    """Headers can be numbers too: "1-3 years", "737", "+50 bps". They are not amounts, and have no label."""
+    cells = line.chunks[1:]
+    if sum(chunk.kind == Kind.FIGURE for chunk in below.chunks) < 2:
+        return False
+    if all(chunk.kind != Kind.FIGURE for chunk in cells):
+        return sum(chunk.kind == Kind.MEASURE for chunk in cells) > 1 and all(
+            chunk.kind != Kind.MEASURE for chunk in below.chunks[1:]
+        )
+    unlabelled = is_scale(line.chunks[0].text) or line.x0 > below.chunks[0].x1 or not has_label(line)
+    amounts = any(sign in chunk.text for chunk in cells if chunk.kind == Kind.FIGURE for sign in "$€£,.")
+    return unlabelled and not amounts and any(chunk.kind <= Kind.DATE for chunk in cells)
+
+
 def _stands_alone(line: Line, *, follows: bool) -> bool:
     """A single row with no header is a table only if it has several figures or carries on from one."""
     return follows or sum(chunk.kind == Kind.FIGURE for chunk in line.chunks) > 1
 
 
-def _first_value(line: Line) -> float:
+def _first_value(line: Line, margin: float) -> float:
+    """Where its values start. A figure left of `margin` is the end of a wrapped label."""
     chunks = line.chunks
-    for chunk in chunks[1:] if has_label(line) else chunks:
+    for chunk in chunks[1:] if has_label(line) or line.x0 < margin else chunks:
         if chunk.kind >= Kind.BLANK:
             return chunk.x0
     return line.x1
@@ -109,7 +130,8 @@ def _frame(rows: list[Line]) -> _Frame:
     left, right = min([row.x0 for row in rows]), max([row.x1 for row in rows])
     size = rows[0].size
     labelled = [row for row in rows if has_label(row) and len(row.chunks) > 1]
-    values = min([_first_value(row) for row in rows])
+    margin = left + 6 * size if 2 * len(labelled) >= len(rows) else left
+    values = min([_first_value(row, margin) for row in rows])
     if not labelled:
         return _Frame(left, values, right, values - 6 * size)
     cells = min(values, *[row.chunks[1].x0 for row in labelled])
@@ -120,14 +142,15 @@ def _frame(rows: list[Line]) -> _Frame:
 def _body(lines: Sequence[Line], is_row: list[bool], first: int) -> list[int]:
     """The rows from the first on, for as long as only labels and sections lie between them."""
     rows = [first]
-    values = _first_value(lines[first])
+    margin = lines[first].x0 + (6 * lines[first].size if has_label(lines[first]) else float("-inf"))
+    values = _first_value(lines[first], margin)
     for index in range(first + 1, len(lines)):
         line, above = lines[index], lines[index - 1]
         if index - rows[-1] > _MOST_BETWEEN_ROWS or line.gap_below(above) > 3.5:
             break
         if is_row[index]:
             rows.append(index)
-            values = min(values, _first_value(line))
+            values = min(values, _first_value(line, margin))
         elif not line.chunks or (line.x1 < values and len(line.text) < 200):
             continue
         elif _is_odd_row(line, lines[rows[-1]], above, values):
@@ -198,7 +221,7 @@ def _header(lines: Sequence[Line], floor: int, first: int, frame: _Frame) -> tup
             continue
         if lines[index + 1].gap_below(line) > (3.2 if start == body else 2.2) or start - index > 3:
             break
-        if _is_header(line, frame) or (_is_remark(line) and start - index == 1):
+        if _is_header(line, lines[index + 1], frame) or (_is_remark(line) and start - index == 1):
             start = index
         elif line.x1 > frame.values or start == body:
             break
@@ -245,7 +268,7 @@ def _is_remark(line: Line) -> bool:
     return len(line.chunks) == 1 and (is_scale(line.chunks[0].text) or is_period(line.chunks[0].text))
 
 
-def _is_header(line: Line, frame: _Frame) -> bool:
+def _is_header(line: Line, below: Line, frame: _Frame) -> bool:
     chunks = line.chunks
     last = chunks[-1]
     if last.middle < frame.edge or last.x0 > frame.right + 12 * line.size:
@@ -257,4 +280,5 @@ def _is_header(line: Line, frame: _Frame) -> bool:
         return False
     if last.text.endswith((".", ":")) and last.text.count(" ") > 6:
         return False
-    return not _is_centred(line, frame)
+    stacked = len(below.chunks) > 1 and below.gap_below(line) < 0.3 and len(last.text) < 20
+    return stacked or not _is_centred(line, frame)

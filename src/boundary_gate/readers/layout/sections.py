@@ -3,13 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from boundary_gate.document import Cell, Row
-from boundary_gate.readers.layout.words import WORDS, is_period, is_total, words_of
+from boundary_gate.readers.layout.words import WORDS, has_amount, is_period, is_total, words_of
 
 DEEPEST = 6
 _SAME_INDENT = 0.25
+_EMPTY_ROWS = tuple(WORDS["empty_rows"])
+_SUMS = tuple(WORDS["sums"])
 _DEPENDENTS = tuple(WORDS["dependents"])
 
 
@@ -41,10 +44,6 @@ class _Section:
     def indents(self) -> bool:
         return self.inner is not None and self.inner > self.indent + _SAME_INDENT
 
-    def is_named_by(self, label: str) -> bool:
-        own = _stems(self.label)
-        return bool(own) and len(own & _stems(label)) >= min(2, len(own))
-
 
 _PERIOD_RANK = 4
 
@@ -62,7 +61,8 @@ def place_rows(entries: Sequence[Entry]) -> tuple[Row, ...]:
         if stack and above is not None and not dependent:
             _close_after(stack, above, label, recurs=uses[entry.labels] > 1 and entry.cells is not None)
         if entry.cells is None:
-            _open(stack, entry)
+            if not label.lower().startswith(_EMPTY_ROWS) and (label.endswith(":") or not has_amount(label)):
+                _open(stack, entry)
             above, parent = None, ""
             continue
         if stack:
@@ -78,8 +78,23 @@ def place_rows(entries: Sequence[Entry]) -> tuple[Row, ...]:
     return tuple(rows)
 
 
-def _stems(text: str) -> set[str]:
-    return {word.rstrip("s") for word in words_of(text) if word not in WORDS["connectives"]}
+@lru_cache(maxsize=1024)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset([word.rstrip("s") for word in words_of(text) if word not in WORDS["connectives"]])
+
+
+def _summed(stack: list[_Section], label: str) -> int | None:
+    """The depth of the section that a row sums up by name, as "Total current assets" does."""
+    if not is_total(label) and not label.lower().startswith(_SUMS):
+        return None
+    words = _stems(label)
+    best, most = None, (0.0, 0)
+    for depth, section in enumerate(stack):
+        own = _stems(section.label)
+        shared = len(own & words)
+        if own and section.rank != _PERIOD_RANK and shared >= min(2, len(own)) and (shared / len(own), shared) >= most:
+            best, most = depth, (shared / len(own), shared)
+    return best
 
 
 def _open(stack: list[_Section], entry: Entry) -> None:
@@ -121,6 +136,9 @@ def _is_peer_of_wrapper(outer: _Section, inner: _Section) -> bool:
 
 def _close_before(stack: list[_Section], label: str, indent: float) -> None:
     """A row that steps back out of a section is not in it, unless it is the section's total."""
+    if (depth := _summed(stack, label)) is not None and stack[-1].rows:
+        del stack[depth + 1 :]
+        return
     while stack and label:
         top = stack[-1]
         if top.inner is None:
@@ -137,14 +155,11 @@ def _close_after(stack: list[_Section], above: str, label: str, *, recurs: bool)
     top = stack[-1]
     if top.rank == _PERIOD_RANK:
         return
-    lowered = above.lower()
-    if is_total(above) or lowered.startswith("net cash"):
-        for depth in range(len(stack) - 1, -1, -1):
-            if stack[depth].rank != _PERIOD_RANK and stack[depth].is_named_by(above):
-                if not (recurs and top.indents) and (top.rows > 1 or not recurs):
-                    del stack[depth:]
-                return
-        if not recurs and top.rows > 1 and not top.wraps and (is_total(above) or not top.indents) and (above or label):
+    if (depth := _summed(stack, above)) is not None:
+        if top.rows > 1 or not recurs:
+            del stack[depth:]
+    elif is_total(above):
+        if not recurs and top.rows > 1 and not top.wraps and (above or label):
             stack.pop()
-    elif lowered.startswith("diluted") and not top.indents and not label.lower().startswith(("basic", "diluted")):
+    elif above.lower().startswith("diluted") and not top.indents and not label.lower().startswith(("basic", "diluted")):
         stack.pop()

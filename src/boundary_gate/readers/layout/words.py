@@ -37,7 +37,7 @@ _MEASURE = re.compile(rf"{_RANGE}{_UNIT}{_BRACKET}")
 _BLANK = re.compile(rf"(?:{CURRENCY} ?)?\(?(?:[{DASHES}][{DASHES} ]*+|\*++|(?i:{any_of(WORDS['blanks'])}))\)? ?%?")
 _DATE = re.compile(
     rf"(?:FY ?)?{YEAR}(?: ?[-–—/] ?(?:{YEAR}|\d\d?)(?:[-/]\d\d?)?)?|\d\d?[-/.]\d\d?[-/.](?:{YEAR})|\d\d?/\d\d?/\d\d"
-    rf"|\d\d?/{YEAR}|{YEAR} ?[A-Za-z].*|\d\d? ?{MONTH}\b.*|[1-4][QH] ?\d*|{YEAR} \(.*",
+    rf"|\d\d?/{YEAR}|{YEAR} ?[A-Za-z].*|\d\d? ?{MONTH}\b.*|[1-4][QH] ?\d*|{YEAR} ?\(.*",
     re.IGNORECASE,
 )
 _THOUSANDS = re.compile(rf"\(?(?:{CURRENCY} ?)?['’‘]?000['’]?s?\)?")
@@ -50,6 +50,7 @@ _SCALE = re.compile(
     rf"[(\[]?(?:(?:{any_of(WORDS['scale_leads'])}\.?|(?i:{CURRENCY})) ?){{0,5}}{any_of(WORDS['scales'])}\b"
     rf"|\(.*\b{any_of(WORDS['scales'])}\b|\(?(?i:{CURRENCY}) ?(?:m|mm|bn|k|['’‘]?000s?)\)?$|\(unaudited"
 )
+_HAS_AMOUNT = re.compile(r"[$€£] ?\.?(?!000)\d|\d,\d{3}")
 _CHANGE = re.compile(rf"\b{any_of(WORDS['changes'])}\b")
 _TOTAL = re.compile(rf"{any_of(WORDS['totals'])}\b", re.IGNORECASE)
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -58,6 +59,7 @@ DIGIT = re.compile(r"\d")
 
 MARK = r"\((?:\d\d?|[a-z]|i{2,3})(?:, ?(?:\d\d?|[a-z]))*+\)"
 _BRACKET_MARKS = re.compile(rf"(?: ?,?(?:{MARK}|\[\^?\w\w?\]|[*†‡§]))++(?=:?$)")
+_ONLY_MARKS = re.compile(r"(?:\([1-9a-z]\)[, ]?|[*†‡]){1,6}")
 _FIGURE_MARKS = re.compile(r"(?<=[\d)%—–])(?: ?(?:\([a-z](?:, ?[a-z])*+\)|\[\^?\w\w?\]|[*†‡§])|\(\d\))++$")
 _SPACED_MARK = re.compile(r"(?:[$€£].*\d|\d,\d{3})\)?( \(\d\))")
 _RAISED = re.compile(r"(?<!\bm)(?<!\b[ck]m)(?<!\bft)(?<!\b[Rχ])⁽?[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉ]++⁾?")
@@ -119,9 +121,19 @@ def is_scale(text: str) -> bool:
     return len(text) <= LONGEST and _SCALE.match(text.lower()) is not None
 
 
+def has_amount(text: str) -> bool:
+    """Whether it states a sum of money or a large count."""
+    return _HAS_AMOUNT.search(text) is not None
+
+
 def is_change(text: str) -> bool:
     """Whether it heads a comparison of other columns."""
     return _CHANGE.search(text.lower()) is not None
+
+
+def is_mark(text: str) -> bool:
+    """Whether it could be a footnote mark standing alone."""
+    return _ONLY_MARKS.fullmatch(text) is not None
 
 
 def is_total(label: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from boundary_gate.document import Document
 from boundary_gate.errors import LimitError, SourceError
-from boundary_gate.readers.layout.outline import OPENING, Block, assemble
+from boundary_gate.readers.layout.outline import OPENING, Block, Paragraph, Placed, assemble
 
 # PDFium is not thread-safe, even across documents. Everything that it allocates is freed under this lock too.
 _PDFIUM = threading.Lock()
@@ -65,7 +65,6 @@ def _open(data: bytes, name: str) -> Any:
 
 def _read_page(pdf: Any, number: int) -> tuple[list[Block], str, str | None]:
     """A page's blocks, its bare text, and why it could not be read."""
-    from boundary_gate.readers.layout.outline import Placed
     from boundary_gate.readers.layout.positioned import find_tables
     from boundary_gate.readers.pdf.glyphs import Glyphs
     from boundary_gate.readers.pdf.lines import Page, read_columns
@@ -83,6 +82,7 @@ def _read_page(pdf: Any, number: int) -> tuple[list[Block], str, str | None]:
             for found in find_tables(lines):
                 blocks += paragraphs(lines[done : found.start], number)
                 blocks.append(Placed(found.table._replace(page=number), found.extents))
+                blocks += [Paragraph(note, page=number) for note in found.notes]
                 done = found.stop
             blocks += paragraphs(lines[done:], number)
     return blocks, page.text, None

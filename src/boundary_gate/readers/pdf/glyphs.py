@@ -13,6 +13,8 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
+Boxes = tuple[list[float], list[float], list[float], list[float]]
+
 _BOX_BYTES = 16
 _ITALIC_FLAG = 64
 _BOLD_NAMES = (b"bold", b"black", b"heavy", b"demi", b"-bd", b"medi", b"cmbx")
@@ -50,7 +52,7 @@ class Glyphs:
         turns = [round(angle / (math.pi / 2)) % 4 for angle in angles if angle >= 0]
         return max(range(4), key=turns.count)
 
-    def boxes(self, places: Sequence[int]) -> tuple[list[float], list[float], list[float], list[float]]:
+    def boxes(self, places: Sequence[int]) -> Boxes:
         """The characters' left, top, right and bottom edges as the text is read, with y growing upwards."""
         edges = array("f", bytes(_BOX_BYTES * len(places)))
         start = edges.buffer_info()[0]

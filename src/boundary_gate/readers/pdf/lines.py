@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from boundary_gate.readers.layout.lines import Chunk, Line
 from boundary_gate.readers.layout.words import DIGIT, WORDS, Kind, bare_value, kind_of
-from boundary_gate.readers.pdf.glyphs import Glyphs
+from boundary_gate.readers.pdf.glyphs import Boxes, Glyphs
 
 # PDFium joins a hyphenated word to the next line, and leaves one of these in place of the hyphen.
 _HYPHENS = "\x02\ufffe"
@@ -14,6 +14,7 @@ _WORD = re.compile(r"\S+")
 _LEADERS = re.compile(r"(?:\. ?){4,}+|…{2,}+")
 _NUMBER_END = re.compile(r"\d[\d,.%]*+(?:\)?\(\w\))?")
 _MARK = re.compile(r"(?:[(\[]?(?:\d\d?|[a-z]|[*†‡§]{1,3})[)\]]?,?){1,6}|[®™]|TM|SM")
+_BRACKETED = re.compile(r"(?:\((?:\d|[a-z])\),?){1,6}")
 _LETTER_MARK = re.compile(r"(?:\([a-z]\),?){1,6}")
 _ROW_ENDS = frozenset("0123456789)%-–—―−*")
 _TWO_NUMBERS = re.compile(r"\d[)%]? [$(]{0,2} ?\d")
@@ -37,6 +38,26 @@ class Page:
             text = _LEADERS.sub(lambda dots: " " * len(dots[0]), text)
         self.runs = [run.span() for run in _RUN.finditer(text)]
         self.text = text.replace("\x02", "-").replace("\ufffe", "-").replace("\xad", "-")
+
+    def words(self, runs: list[tuple[int, int]]) -> tuple[list[int], list[int], Boxes]:
+        """Where each word starts and stops, and the boxes of all the first characters, then all the last."""
+        places = [at for start, stop in runs for word in _WORD.finditer(self.text, start, stop) for at in word.span()]
+        starts, stops = places[0::2], places[1::2]
+        boxes = left, top, right, bottom = self.glyphs.boxes(starts + [stop - 1 for stop in stops])
+        fused = [
+            (start, stop)
+            for start, stop, x0, x1, y1, y0 in zip(starts, stops, left, right[len(starts) :], top, bottom, strict=False)
+            if not 0 <= x1 - x0 <= (y1 - y0) * (0.7 * (stop - start) + 0.7)
+        ]
+        if fused and (cuts := [cut for start, stop in fused for cut in self._jumps(start, stop)]):
+            starts, stops = sorted(starts + cuts), sorted(stops + cuts)
+            boxes = self.glyphs.boxes(starts + [stop - 1 for stop in stops])
+        return starts, stops, boxes
+
+    def _jumps(self, start: int, stop: int) -> list[int]:
+        """PDFium now and then puts no space between the text of one cell and the next."""
+        left, top, right, bottom = self.glyphs.boxes(range(start, stop))
+        return [start + at for at in range(1, stop - start) if abs(left[at] - right[at - 1]) > top[at] - bottom[at]]
 
 
 class PageLine(Line):
@@ -70,17 +91,14 @@ class PageLine(Line):
 
     def split(self) -> list[Chunk]:
         text, size = self.page.text, self.size
-        places = [at for start, stop in self.runs for word in _WORD.finditer(text, start, stop) for at in word.span()]
-        stops = places[1::2]
-        starts = places[0::2]
+        starts, stops, (left, top, right, bottom) = self.page.words(self.runs)
         count = len(starts)
-        left, top, right, bottom = self.page.glyphs.boxes(starts + [stop - 1 for stop in stops])
         small, raised = 0.86 * size, -self.bottom + 0.14 * size
         words = []
         for index in range(count):
             last = index + count
             word, x1 = text[starts[index] : stops[index]], right[last]
-            if bottom[last] > raised and top[last] - bottom[last] < small:
+            if top[last] - bottom[last] < small and (bottom[last] > raised or _BRACKETED.fullmatch(word)):
                 word, x1 = self._unmark(starts[index], stops[index], x1)
                 if not word:
                     continue
@@ -94,6 +112,8 @@ class PageLine(Line):
     def _unmark(self, start: int, stop: int, x1: float) -> tuple[str, float]:
         """A word without the small raised characters at its end, if they are a footnote mark."""
         word = self.page.text[start:stop]
+        if _BRACKETED.fullmatch(word):
+            return "", x1
         tail = range(max(start, stop - 12), stop)
         _, top, right, bottom = self.page.glyphs.boxes(tail)
         keep = len(tail)
@@ -147,6 +167,8 @@ def _chunks(words: list[tuple[float, float, str]], space: float) -> list[Chunk]:
                 continue
             if word[-1] == ")" and word[-2:-1].isalpha() and _LETTER_MARK.fullmatch(word):
                 continue
+            if word in ("*", "**", "†", "‡") and gap < 2 * space:
+                continue
             if word in WORDS["suffixes"] and gap < 3 * space and kind_of(held) == Kind.FIGURE:
                 last.text, last.x1 = f"{held} {word}", x1
                 continue
@@ -154,7 +176,8 @@ def _chunks(words: list[tuple[float, float, str]], space: float) -> list[Chunk]:
         chunks.append(last)
     for chunk in chunks:
         kind = chunk.kind = kind_of(chunk.text)
-        if kind != Kind.FIGURE and chunk.text[-1] in ")*†‡" and kind_of(bare := bare_value(chunk.text)) >= Kind.BLANK:
+        marked = chunk.text[-1] in ")*†‡" and (kind != Kind.FIGURE or chunk.text.rfind("(") > 2)
+        if marked and kind_of(bare := bare_value(chunk.text)) != Kind.TEXT:
             chunk.text, chunk.kind = bare, kind_of(bare)
     return chunks
 
@@ -185,26 +208,41 @@ def _pieces(page: Page) -> list[PageLine]:
         size = top[tall] - bottom[tall]
         if not size > 0.01:
             continue
-        if abs(bottom[index] - bottom[last]) > 0.3 * size or right[last] < left[index] or last_size < 0.86 * size:
+        if (
+            abs(bottom[index] - bottom[last]) > 0.3 * size
+            or right[last] < left[index]
+            or min(first_size, last_size) < 0.86 * size
+        ):
             pieces += _cut(page, start, stop)
         else:
             pieces.append(PageLine(page, start, stop, left[index], right[last], -top[tall], -bottom[tall]))
-    return pieces
+    return [piece for index, piece in enumerate(pieces) if len(piece.text) > 24 or not _is_mark(pieces, index)]
+
+
+def _is_mark(pieces: list[PageLine], index: int) -> bool:
+    """Whether a piece is only footnote marks, small and raised beside the text before or after it."""
+    piece = pieces[index]
+    return any(
+        piece.size < 0.86 * other.size and 0.14 * other.size < other.bottom - piece.bottom < 0.9 * other.size
+        for other in pieces[max(index - 1, 0) : index + 2]
+    ) and all(map(_MARK.fullmatch, piece.text.split()))
 
 
 def _cut(page: Page, start: int, stop: int) -> list[PageLine]:
-    words = [word.span() for word in _WORD.finditer(page.text, start, stop)]
-    left, top, right, bottom = page.glyphs.boxes([at for at, _ in words] + [at - 1 for _, at in words])
+    starts, stops, (left, top, right, bottom) = page.words([(start, stop)])
     pieces: list[PageLine] = []
-    for index, (at, end) in enumerate(words):
-        x1, size = right[index + len(words)], top[index] - bottom[index]
+    for index, (at, end) in enumerate(zip(starts, stops, strict=True)):
+        other = index + len(starts)
+        tall = other if top[other] - bottom[other] > 1.1 * (top[index] - bottom[index]) else index
+        size = top[tall] - bottom[tall]
         if not size > 0.01:
             continue
         last = pieces[-1] if pieces else None
-        if last and left[index] >= last.x0 and abs(last.bottom + bottom[index]) < 0.2 * size < 0.24 * last.size:
-            last.runs[0], last.x1 = (last.runs[0][0], end), x1
+        level = last and abs(last.bottom + bottom[tall]) < 0.2 * size and 0.86 < size / last.size < 1.16
+        if last and level and left[index] >= last.x0:
+            last.runs[0], last.x1 = (last.runs[0][0], end), right[other]
         else:
-            pieces.append(PageLine(page, at, end, left[index], x1, -top[index], -bottom[index]))
+            pieces.append(PageLine(page, at, end, left[index], right[other], -top[tall], -bottom[tall]))
     for piece in pieces:
         piece.text = page.text[slice(*piece.runs[0])]
     return pieces
@@ -220,8 +258,8 @@ def _split_columns(pieces: list[PageLine]) -> list[list[PageLine]]:
     previous = pieces[0]
     for index, piece in enumerate(pieces):
         if piece.x0 < margin:
+            columns.append(_take_header(columns[-1], piece, margin))
             margin = float("-inf")
-            columns.append([])
         elif piece.top < previous.top - 0.6 * piece.size and piece.x0 > previous.x0 + 0.2 * width:
             edge = _column_edge(pieces[index : index + 16], previous, width)
             if edge is not None:
@@ -230,6 +268,23 @@ def _split_columns(pieces: list[PageLine]) -> list[list[PageLine]]:
         columns[-1].append(piece)
         previous = piece
     return columns
+
+
+def _take_header(column: list[PageLine], first: PageLine, margin: float) -> list[PageLine]:
+    """The headers of a wide table under two columns come before anything that shows the columns have ended."""
+    keep = len(column)
+    while keep > 2:
+        piece = column[keep - 1]
+        if not -first.size < first.top - piece.top < 7 * first.size or piece.text[-1] == ".":
+            break
+        if len(piece.chunks) < 2 and (piece.x0 < margin + 5 * piece.size or len(piece.text) > 50):
+            break
+        if any(chunk.kind == Kind.FIGURE for chunk in piece.chunks):
+            break
+        keep -= 1
+    taken = column[keep:]
+    del column[keep:]
+    return taken
 
 
 def _column_edge(pieces: list[PageLine], previous: PageLine, width: float) -> float | None:
@@ -249,7 +304,7 @@ def _merge_baselines(pieces: list[PageLine]) -> list[PageLine]:
     lines: list[PageLine] = []
     group: list[PageLine] = []
     for piece in sorted(pieces, key=attrgetter("bottom")):
-        if group and not _is_level(group[-1], piece):
+        if group and not _is_level(group, piece):
             lines.append(group[0] if len(group) == 1 else _merge(group))
             group = []
         group.append(piece)
@@ -258,11 +313,10 @@ def _merge_baselines(pieces: list[PageLine]) -> list[PageLine]:
     return lines
 
 
-def _is_level(upper: PageLine, lower: PageLine) -> bool:
-    drop = lower.bottom - upper.bottom
-    if drop < 0.3 * upper.size:
-        return True
-    return upper.size < 0.86 * lower.size and drop < 0.62 * lower.size and _MARK.fullmatch(upper.text) is not None
+def _is_level(group: list[PageLine], piece: PageLine) -> bool:
+    """Cells aligned to the top and to the bottom of one row are a little out of level."""
+    drop = (piece.bottom - group[0].bottom) / max(piece.size, group[0].size)
+    return drop < 0.2 or (drop < 0.42 and all(piece.x0 > other.x1 or piece.x1 < other.x0 for other in group[-30:]))
 
 
 def _merge(group: list[PageLine]) -> PageLine:
