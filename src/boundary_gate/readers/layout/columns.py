@@ -197,7 +197,8 @@ def _add_level(heads: list[_Head], chunks: list[Chunk], line: Line) -> None:
     spans = [span for span, _ in placed]
     below = [head.texts for head in heads]
     if any(below) and len(spans) < len(heads):
-        spans = by_repeats(spans, below) or _widen(heads, placed, line)
+        names_go_on = all(_is_more_of_name(span, chunk, heads[span.first], line) for span, chunk in placed)
+        spans = (None if names_go_on else by_repeats(spans, below)) or _widen(heads, placed, line)
     for span, (_, chunk) in zip(spans, placed, strict=True):
         reach = (span.first, span.last)
         for head in heads[span.first : span.last + 1]:
@@ -269,6 +270,11 @@ def _widen(heads: list[_Head], placed: list[tuple[Span, Chunk]], line: Line) -> 
         spans.append(centred or span)
         fixed.append(centred is not None and centred.first < centred.last and (len(placed) > 1 or has_year(span.text)))
     return by_meaning(spans, [head.texts for head in heads], fixed=fixed)
+
+
+def _is_more_of_name(span: Span, chunk: Chunk, head: _Head, line: Line) -> bool:
+    undated = not has_period(span.text) and not any(map(has_period, head.texts[:1]))
+    return span.first == span.last and undated and _continues(chunk, head, line)
 
 
 def _continues(chunk: Chunk, head: _Head, line: Line) -> bool:

@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 from boundary_gate.document import Passage, Table
 from boundary_gate.readers.layout.spans import inherit
-from boundary_gate.readers.layout.words import PARTS, is_scale
+from boundary_gate.readers.layout.words import PARTS, is_scale, is_statement
 
 OPENING = 3000
-_NEAREST_HEADINGS = 4
+_NEAREST_HEADINGS = 5
 _CONTEXT = 600
+_LONGEST_TOPIC = 10
+"""Pages after which a heading lapses, unless it opens a numbered part."""
 _CONTINUED = re.compile(r"[ ,(–—-]{1,4}(?:continued|cont['’]d\.?)\)?$", re.IGNORECASE)
 _PART = re.compile(rf"({'|'.join(PARTS)}) (?:\d\d?[A-C]?|[IVX]{{1,4}})\b", re.IGNORECASE)
 _PART_RANK = 1000.0
+_NEAR_RANK = 0.15
 
 
 class Paragraph(NamedTuple):
@@ -60,17 +63,21 @@ class _Outline:
         title = _CONTINUED.sub("", text[:300])
         if title != text and any(title.lower() == heading.text.lower() for heading in self.stack):
             return
-        if page is not None and (part := _PART.match(title)):
-            rank = _PART_RANK - PARTS.index(part[1].lower())
-            self._run = 0
+        if page is not None:
+            if part := _PART.match(title):
+                rank = _PART_RANK - PARTS.index(part[1].lower())
+            self._lapse(page - (1 if is_statement(title) else _LONGEST_TOPIC))
         # On a page, titles in one style with nothing between them are a title and its subtitle.
-        keep = self.stack[len(self.stack) - self._run :] if page is not None and self._run else []
-        del self.stack[len(self.stack) - len(keep) :]
-        self.close(max([rank, *(heading.rank for heading in keep)]))
-        self.stack += [*(heading._replace(rank=max(heading.rank, rank)) for heading in keep[-_NEAREST_HEADINGS:])]
-        self.stack.append(_Heading(title, rank, page or 0))
-        self._run = min(len(keep), _NEAREST_HEADINGS) + 1
+        run = self.stack[-self._run :] if page is not None and self._run and rank < _PART_RANK - len(PARTS) else []
+        keep = [heading for heading in run[-_NEAREST_HEADINGS:] if heading.rank >= rank - _NEAR_RANK]
+        del self.stack[len(self.stack) - len(run) :]
+        self.close(rank)
+        self.stack += [*keep, _Heading(title, rank, page or 0)]
+        self._run = len(keep) + 1
         self._refresh()
+
+    def _lapse(self, oldest: int) -> None:
+        self.stack = [one for one in self.stack if one.page >= oldest or one.rank > _PART_RANK - len(PARTS)]
 
     def close(self, rank: float) -> None:
         while self.stack and self.stack[-1].rank <= rank:
@@ -99,7 +106,7 @@ def assemble(blocks: Iterable[Block]) -> tuple[tuple[Table, ...], tuple[Passage,
             outline.close(block.rank)
         elif isinstance(block, Placed):
             table = block.table
-            if last is not None and not lead:
+            if last is not None and (not lead or _is_interrupted(last, block)):
                 table = _continue(last, block, titled=titled)
             before = _lead_in(lead) or (tables[-1].before if last is not None and not titled else "")
             tables.append(table._replace(headings=(*outline.use(), *table.headings), before=before))
@@ -130,6 +137,14 @@ def _lead_in(lead: list[str]) -> str:
         return text
     tail = text[-_CONTEXT:]
     return tail.partition(". ")[2] or tail.partition(" ")[2]
+
+
+def _is_interrupted(last: Placed, block: Placed) -> bool:
+    """Several columns with no header, exactly where the last table's were, are more of that table."""
+    if any(block.table.columns) or not 1 < len(block.extents) == len(last.extents):
+        return False
+    near = (block.table.page or 0) - (last.table.page or 0) < 2
+    return near and all(abs(old[1] - new[1]) < 8 for old, new in zip(last.extents, block.extents, strict=True))
 
 
 def _continue(last: Placed, block: Placed, *, titled: bool) -> Table:

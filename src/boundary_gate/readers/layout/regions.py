@@ -7,6 +7,7 @@ from typing import NamedTuple
 from boundary_gate.readers.layout.lines import Chunk, Line
 from boundary_gate.readers.layout.words import (
     Kind,
+    has_amount,
     has_period,
     has_year,
     is_mark,
@@ -77,7 +78,8 @@ def _is_row(line: Line) -> bool:
         return False
     kinds = [chunk.kind for chunk in chunks[1:]]
     if Kind.FIGURE in kinds:
-        if Kind.TEXT in kinds and all(is_mark(chunk.text) for chunk in chunks if chunk.kind == Kind.FIGURE):
+        mostly_words = 2 * sum([kind <= Kind.DATE for kind in kinds]) > len(kinds)
+        if mostly_words and all(is_mark(chunk.text) for chunk in chunks if chunk.kind == Kind.FIGURE):
             return False
         if len(kinds) > 1 and kinds.count(Kind.FIGURE) > kinds.count(Kind.TEXT):
             return True
@@ -265,13 +267,16 @@ def _is_centred(line: Line, frame: _Frame) -> bool:
 
 
 def _is_remark(line: Line) -> bool:
-    return len(line.chunks) == 1 and (is_scale(line.chunks[0].text) or is_period(line.chunks[0].text))
+    text = line.chunks[0].text
+    return len(line.chunks) == 1 and not text.endswith((".", "):")) and (is_scale(text) or is_period(text))
 
 
 def _is_header(line: Line, below: Line, frame: _Frame) -> bool:
     chunks = line.chunks
     last = chunks[-1]
     if last.middle < frame.edge or last.x0 > frame.right + 12 * line.size:
+        return False
+    if last.kind in (Kind.FIGURE, Kind.BLANK) and (len(chunks) == 1 or has_amount(last.text)):
         return False
     if len(chunks) > 1:
         is_list_item = len(chunks) == 2 and len(chunks[0].text) < 9 and last.x0 < frame.edge - 3 * line.size

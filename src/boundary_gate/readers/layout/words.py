@@ -33,7 +33,10 @@ _UNIT = r"(?: ?[^\W\d][\w/²³]{0,11}\.?| ?°[CF]?)(?: (?:per|a|/) ?\w{1,12}| po
 _BRACKET = rf"(?: ?[(\[](?:95% CI[:,]? )?{_RANGE}[)\]])?"
 _FIGURE = re.compile(_AMOUNT)
 _COMPOUND = re.compile(_RANGE + _BRACKET)
-_MEASURE = re.compile(rf"{_RANGE}{_UNIT}{_BRACKET}")
+_MEASURE = re.compile(
+    rf"(?:{_AMOUNT}{_UNIT} (?:to|[-–—]) )?{_RANGE}{_UNIT}{_BRACKET}"
+    rf"|(?i:{any_of(WORDS['hedges'])}) {_RANGE}(?:{_UNIT})?"
+)
 _BLANK = re.compile(rf"(?:{CURRENCY} ?)?\(?(?:[{DASHES}][{DASHES} ]*+|\*++|(?i:{any_of(WORDS['blanks'])}))\)? ?%?")
 _DATE = re.compile(
     rf"(?:FY ?)?{YEAR}(?: ?[-–—/] ?(?:{YEAR}|\d\d?)(?:[-/]\d\d?)?)?|\d\d?[-/.]\d\d?[-/.](?:{YEAR})|\d\d?/\d\d?/\d\d"
@@ -51,6 +54,7 @@ _SCALE = re.compile(
     rf"|\(.*\b{any_of(WORDS['scales'])}\b|\(?(?i:{CURRENCY}) ?(?:m|mm|bn|k|['’‘]?000s?)\)?$|\(unaudited"
 )
 _HAS_AMOUNT = re.compile(r"[$€£] ?\.?(?!000)\d|\d,\d{3}")
+_STATEMENT = re.compile(rf"\b{any_of(WORDS['statement_leads'])} {any_of(WORDS['statements'])}\b")
 _CHANGE = re.compile(rf"\b{any_of(WORDS['changes'])}\b")
 _TOTAL = re.compile(rf"{any_of(WORDS['totals'])}\b", re.IGNORECASE)
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -124,6 +128,11 @@ def is_scale(text: str) -> bool:
 def has_amount(text: str) -> bool:
     """Whether it states a sum of money or a large count."""
     return _HAS_AMOUNT.search(text) is not None
+
+
+def is_statement(text: str) -> bool:
+    """Whether it is the title of a financial statement."""
+    return _STATEMENT.search(text[:LONGEST].lower()) is not None
 
 
 def is_change(text: str) -> bool:

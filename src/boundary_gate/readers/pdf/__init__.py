@@ -18,7 +18,7 @@ def read_pdf(data: bytes, name: str, *, max_pages: int) -> Document:
     """Everything in the file. A page that cannot be read gives a warning, and a file with no such page an error."""
     import pypdfium2
 
-    from boundary_gate.readers.pdf.prose import without_furniture
+    from boundary_gate.readers.pdf.prose import running_text
 
     pages: list[list[Block]] = []
     faults: dict[str, list[int]] = {}
@@ -39,7 +39,7 @@ def read_pdf(data: bytes, name: str, *, max_pages: int) -> Document:
             if len(opening) < OPENING and text:
                 opening += "\n".join(line.strip() for line in text.splitlines() if line.strip()) + "\n"
             pages.append(blocks)
-    tables, passages = assemble(without_furniture(pages))
+    tables, passages = assemble(running_text(pages))
     if not any(pages) or (faults and not tables and not passages):
         cause = " or ".join(faults) or "empty"
         raise SourceError(f"{name} has no text that can be read: its pages are {cause}.")

@@ -1,6 +1,7 @@
 """A page's lines, column by column, and the chunks of each."""
 
 import re
+from itertools import pairwise
 from operator import attrgetter
 
 from boundary_gate.readers.layout.lines import Chunk, Line
@@ -20,6 +21,7 @@ _ROW_ENDS = frozenset("0123456789)%-–—―−*")
 _TWO_NUMBERS = re.compile(r"\d[)%]? [$(]{0,2} ?\d")
 _SYMBOLS = frozenset(word for word in WORDS["currencies"] if not word.isalpha())
 _CLOSERS = frozenset(["%", ")", ")%", "%)"])
+_ORDINALS = frozenset(["st", "nd", "rd", "th"])
 _OPENERS = frozenset(["(", "$(", "($"])
 _BLANKED = dict.fromkeys([*range(2), *range(3, 10), 11, 12, *range(14, 32), 0xA0, 0x200B, 0xFEFF], " ")
 _UNPRINTED = re.compile("[" + "".join(map(chr, _BLANKED)) + "]")
@@ -163,7 +165,7 @@ def _chunks(words: list[tuple[float, float, str]], space: float) -> list[Chunk]:
                 last.text, last.x1 = held + word, x1
                 continue
             if gap < space and not (gap > 0.3 * space and _are_two_cells(held, word)):
-                last.text, last.x1 = (held + word if gap < 0.1 * space else f"{held} {word}"), x1
+                last.text, last.x1 = (held + word if gap < 0.1 * space and _is_tail(word) else f"{held} {word}"), x1
                 continue
             if word[-1] == ")" and word[-2:-1].isalpha() and _LETTER_MARK.fullmatch(word):
                 continue
@@ -174,12 +176,27 @@ def _chunks(words: list[tuple[float, float, str]], space: float) -> list[Chunk]:
                 continue
         last = Chunk(x0, x1, word, Kind.TEXT)
         chunks.append(last)
+    if len(chunks) > 4 and _is_justified(chunks, space):
+        return [Chunk(chunks[0].x0, chunks[-1].x1, " ".join([chunk.text for chunk in chunks]), Kind.TEXT)]
     for chunk in chunks:
         kind = chunk.kind = kind_of(chunk.text)
         marked = chunk.text[-1] in ")*†‡" and (kind != Kind.FIGURE or chunk.text.rfind("(") > 2)
         if marked and kind_of(bare := bare_value(chunk.text)) != Kind.TEXT:
             chunk.text, chunk.kind = bare, kind_of(bare)
     return chunks
+
+
+def _is_tail(word: str) -> bool:
+    """Whether it could be the rest of the word that it touches. Italics lean across a true space."""
+    return not word[0].isalpha() or (len(word) < 3 and word.lower() not in WORDS["connectives"])
+
+
+def _is_justified(chunks: list[Chunk], space: float) -> bool:
+    """Prose stretched to the margin has wide spaces, but they are all alike and lie between plain words."""
+    if 3 * sum([chunk.text[0].islower() for chunk in chunks]) < len(chunks):
+        return False
+    gaps = [two.x0 - one.x1 for one, two in pairwise(chunks)]
+    return max(gaps) < 3.5 * space and sum(gap < min(gaps) + 0.4 * space for gap in gaps) > 0.6 * len(gaps)
 
 
 def _are_two_cells(held: str, word: str) -> bool:
@@ -216,16 +233,23 @@ def _pieces(page: Page) -> list[PageLine]:
             pieces += _cut(page, start, stop)
         else:
             pieces.append(PageLine(page, start, stop, left[index], right[last], -top[tall], -bottom[tall]))
+    for number, piece in pairwise(pieces):
+        if piece.text in _ORDINALS and number.text[-1].isdigit():
+            piece.top, piece.bottom = number.top, number.bottom
+    return _without_marks(pieces)
+
+
+def _without_marks(pieces: list[PageLine]) -> list[PageLine]:
     return [piece for index, piece in enumerate(pieces) if len(piece.text) > 24 or not _is_mark(pieces, index)]
 
 
 def _is_mark(pieces: list[PageLine], index: int) -> bool:
     """Whether a piece is only footnote marks, small and raised beside the text before or after it."""
     piece = pieces[index]
-    return any(
+    return all(map(_MARK.fullmatch, piece.text.split())) and any(
         piece.size < 0.86 * other.size and 0.14 * other.size < other.bottom - piece.bottom < 0.9 * other.size
-        for other in pieces[max(index - 1, 0) : index + 2]
-    ) and all(map(_MARK.fullmatch, piece.text.split()))
+        for other in pieces[max(index - 1, 0) : index + 4]
+    )
 
 
 def _cut(page: Page, start: int, stop: int) -> list[PageLine]:
@@ -303,7 +327,7 @@ def _column_edge(pieces: list[PageLine], previous: PageLine, width: float) -> fl
 def _merge_baselines(pieces: list[PageLine]) -> list[PageLine]:
     lines: list[PageLine] = []
     group: list[PageLine] = []
-    for piece in sorted(pieces, key=attrgetter("bottom")):
+    for piece in _without_marks(sorted(pieces, key=attrgetter("bottom"))):
         if group and not _is_level(group, piece):
             lines.append(group[0] if len(group) == 1 else _merge(group))
             group = []

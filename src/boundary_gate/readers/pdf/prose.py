@@ -5,14 +5,29 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from boundary_gate.readers.layout.outline import Block, Paragraph
-from boundary_gate.readers.layout.words import WORDS, bare_label, is_scale, is_title, runs_on
+from boundary_gate.readers.layout.words import (
+    MONTH,
+    WORDS,
+    YEAR,
+    bare_label,
+    has_year,
+    is_period,
+    is_scale,
+    is_statement,
+    is_title,
+    runs_on,
+    words_of,
+)
 from boundary_gate.readers.pdf.lines import PageLine
 
 _BULLET = re.compile(r"[•●▪■◦○·\uf0a7\uf0b7–—*-] |[•●▪■◦\uf0b7]|\(?(?:\d\d?|[a-z]|[ivx]{2,4})[.)] [A-Z]")
 _SIGNS = "•●▪■◦○·\uf0a7\uf0b7 "
 _PAGE_NUMBER = re.compile(r"(?:page |[a-z]-|- ?)?\d{1,4}(?: of \d{1,4}| ?-)?", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.:](?= [A-Z]|$)")
+_BARE_DATE = re.compile(rf"(?:{MONTH} \d\d?,|\d\d? {MONTH}) {YEAR}", re.IGNORECASE)
+_SPLIT_WORD = re.compile(r"(?<=[a-z]{3}) (?=[b-z]$)")
 _EDGE = 3
+_LEAST_RANK = 1.0
 
 
 def paragraphs(lines: Sequence[PageLine], page: int) -> Iterator[Paragraph]:
@@ -24,7 +39,7 @@ def paragraphs(lines: Sequence[PageLine], page: int) -> Iterator[Paragraph]:
         text = line.prose()
         if not text:
             continue
-        if group and not _carries_on(group[-1], texts[-1], line, text, right):
+        if group and (_steps_out(group, texts, line, text) or not _carries_on(group[-1], texts[-1], line, text, right)):
             yield _paragraph(group, texts, page)
             group, texts = [], []
         if not group or line.x1 > right:
@@ -33,6 +48,12 @@ def paragraphs(lines: Sequence[PageLine], page: int) -> Iterator[Paragraph]:
         texts.append(text)
     if group:
         yield _paragraph(group, texts, page)
+
+
+def _steps_out(group: list[PageLine], texts: list[str], line: PageLine, text: str) -> bool:
+    """Only a paragraph's first line is indented, so a step to the left after any other starts anew."""
+    hangs = len(group) > 1 or _BULLET.match(texts[0]) is not None
+    return hangs and line.x0 < group[-1].x0 - 0.5 * line.size and not text[0].islower()
 
 
 def _carries_on(above: PageLine, held: str, line: PageLine, text: str, right: float) -> bool:
@@ -49,7 +70,7 @@ def _carries_on(above: PageLine, held: str, line: PageLine, text: str, right: fl
     full = above.x1 + word + 2 * line.size > max(right, line.x1)
     if not full:
         return runs_on(held) or (held[-1] not in ".:" and text[0] in "$0123456789" and not is_title(held))
-    if held[-1] in ".:" and line.x0 > above.x0 + line.size:
+    if held[-1] in ".:" and (line.x0 > above.x0 + line.size or gap > 0.3 or line.is_bold() > above.is_bold()):
         return False
     return not (len(held) < 100 and is_title(held) and (above.style() != line.style() or text[0] == "("))
 
@@ -60,7 +81,7 @@ def _paragraph(lines: list[PageLine], texts: list[str], page: int) -> Paragraph:
     if listed:
         text = text.lstrip(_SIGNS) or text
     rank = None if listed or len(lines) > 2 or len(text) > 150 else _rank(text, lines)
-    return Paragraph(text if rank is None else bare_label(text).rstrip(":"), rank, page)
+    return Paragraph(text if rank is None else _SPLIT_WORD.sub("", bare_label(text).rstrip(":")), rank, page)
 
 
 def _unwrap(texts: list[str], page_text: str) -> str:
@@ -82,7 +103,7 @@ def _rank(text: str, lines: list[PageLine]) -> float | None:
     """How much a heading stands out. None for anything else."""
     if not text[0].isalnum() or text[0].islower() or is_scale(text) or not any(map(str.isalpha, text)):
         return None
-    if "$" in text or runs_on(text) or "follow" in text:
+    if "$" in text or runs_on(text) or "follow" in text or _BARE_DATE.fullmatch(text):
         return None
     line = lines[0]
     bold, italic = line.style()
@@ -91,11 +112,31 @@ def _rank(text: str, lines: list[PageLine]) -> float | None:
     if text[-1] == "." and not (title and (bold or text.isupper()) and ending[0] == bold):
         return None
     if not title and not ((bold or italic) and (ending == (bold, italic) or text[-1] in ")0123456789")):
-        return None
-    return round(line.size) + 0.4 * bold + 0.2 * text.isupper() - 0.1 * italic + (2 if bold else 0)
+        return _LEAST_RANK if is_period(text) else None
+    # A word that the prose also has in capitals is a name or an acronym, and not in capitals for effect.
+    capitals = text.isupper() and (" " in text or line.page.text.count(text) < 2)
+    return round(line.size) + 2.4 * bold + 2.2 * capitals - 0.3 * italic
 
 
-def without_furniture(pages: list[list[Block]]) -> Iterator[Block]:
+def _demote_subtitles(blocks: list[Block]) -> list[Block]:
+    """Among headings in one style, those that recur ("Results") or name a year stand under the others."""
+    headings = [(at, block) for at, block in enumerate(blocks) if isinstance(block, Paragraph) and block.rank]
+    counts = Counter(block.text for _, block in headings)
+    places = {at for at, _ in headings}
+    for at, block in headings:
+        opens_run = at + 1 in places and at - 1 not in places
+        dated = has_year(block.text) and len(set(words_of(block.text)) - WORDS["period_fillers"]) < 4
+        if block.rank and not opens_run and (dated or counts[block.text] > 2) and not is_statement(block.text):
+            blocks[at] = block._replace(rank=block.rank - (0.1 if dated else 0.05))
+    return blocks
+
+
+def running_text(pages: list[list[Block]]) -> list[Block]:
+    """The pages' blocks as one document."""
+    return _demote_subtitles(list(_without_furniture(pages)))
+
+
+def _without_furniture(pages: list[list[Block]]) -> Iterator[Block]:
     """All the blocks but running headers, footers and page numbers, with sentences mended across the breaks."""
     counts = Counter(key for blocks in pages for key in {_key(block) for block in _edges(blocks)})
     often = max(3, len(pages) // 8) if len(pages) < 6 else max(5, len(pages) // 8)
