@@ -7,7 +7,7 @@ from boundary_gate.document import Document
 from boundary_gate.errors import GateError, SourceError
 from boundary_gate.limits import Limits, check_limit
 from boundary_gate.readers.decoding import decode, tidy
-from boundary_gate.readers.formats import SUFFIXES, Format, binary_format, text_format
+from boundary_gate.readers.formats import SUFFIXES, Format, binary_format, text_format, unfenced
 
 
 def is_supported(suffix: str) -> bool:
@@ -58,6 +58,7 @@ def _read_binary(data: bytes, name: str, found: Format, limits: Limits) -> Docum
 
 
 def _read_text(text: str, name: str, claimed: Format | None, limits: Limits) -> Document:
+    text = unfenced(text)
     if not text.strip():
         raise SourceError(f"{name} is empty.")
     match text_format(text, name, claimed):

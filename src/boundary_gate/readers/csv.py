@@ -11,7 +11,7 @@ from typing import NamedTuple
 from boundary_gate.document import Cell, Document
 from boundary_gate.errors import SourceError
 from boundary_gate.limits import CellBudget, Limits
-from boundary_gate.readers.values import is_figure, is_missing, is_prose, is_year, squeeze
+from boundary_gate.readers.values import is_figure, is_prose, is_year, squeeze, text_cell
 from boundary_gate.readers.worksheet import read_worksheet
 
 _SEPARATORS = "\t;|,"  # A tie goes to the first: the comma has the most other uses.
@@ -40,7 +40,7 @@ def is_csv(text: str) -> bool:
         return False
     if len(rows[-1]) != len(rows[0]) and len(sample) == len(text):
         return False
-    if separator == "," and _split_at_grouping(rows):
+    if separator == "," and _split_at_grouping(rows[1:]):
         return False
     header, *body = rows
     has_values = all(any(map(is_figure, row)) for row in body[:1]) or len(body) > 2
@@ -72,7 +72,7 @@ def read_csv(text: str, name: str, limits: Limits) -> Document:
             f"{name} has more fields than its header on {_name_lines(sorted(overlong))}, which could not be read: "
             f"a value that holds {separator!r} needs quotes around it."
         )
-    if warnings and not any(table.rows for table in document.tables):
+    if warnings and not any(any(row.cells) for table in document.tables for row in table.rows):
         raise SourceError(" ".join(warnings))
     return document._replace(warnings=tuple(warnings))
 
@@ -164,7 +164,7 @@ def _overlong(lines: list[_Line]) -> set[int]:
 def _split_at_grouping(rows: list[list[str]]) -> bool:
     """As "Revenue: $1,200" is, when every line is cut at its commas."""
     return all(
-        any(re.search(r"\D\d{1,3}$", left) and re.match(r"\d{3}\b", right) for left, right in pairwise(row))
+        any(re.search(r"[ $€£¥₹(]\d{1,3}$", left) and re.match(r"\d{3}\b", right) for left, right in pairwise(row))
         for row in rows
     )
 
@@ -176,8 +176,8 @@ def _is_amount(field: str) -> bool:
 def _cell(field: str) -> Cell | None:
     text = squeeze(field)
     if guarded := _GUARDED.fullmatch(text):
-        text = guarded[1] or guarded[2]
-    return None if is_missing(text) else Cell(text)
+        text = guarded[1] or guarded[2] or ""
+    return text_cell(text)
 
 
 def _name_lines(numbers: list[int]) -> str:

@@ -16,6 +16,7 @@ _MARKS = (
 )
 _DECLARED = re.compile(rb"""<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding)\s?=\s?["']?([\w-]{2,20})""", re.I)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufffd]")
+_STRAY = re.compile(r"\x1b\[[\d;]{0,20}m|[\x00\ufeff]")
 _WIDE = re.compile(r"[^\x00-\x7f\ufffd]")
 _SAMPLE = 65_536
 _MOST_CONTROL = 0.03
@@ -39,8 +40,8 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, tu
 
 
 def tidy(text: str) -> str:
-    """With one kind of line end, and none of the byte-order marks that joining files leaves behind."""
-    return re.sub(r"\r{0,2}\n|\r", "\n", text).replace("\ufeff", "")
+    """With one kind of line end, and no colour codes, padding or byte-order marks from joined files."""
+    return _STRAY.sub("", re.sub(r"\r{0,2}\n|\r", "\n", text))
 
 
 def _decode(data: bytes, encoding: str | None) -> str:

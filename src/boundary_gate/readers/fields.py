@@ -2,7 +2,7 @@
 
 import json
 import re
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
 
@@ -16,11 +16,13 @@ _CODE_WORDS = frozenset({"id", "ids", "uuid", "code", "zip", "postcode", "sku", 
 _NAME_WORDS = frozenset({"name", "title", "label", "key", "type", "category", "model", "plan", "period", "date"})
 _PERIOD_WORDS = frozenset({"year", "yr", "fy", "quarter", "qtr", "month", "week", "day", "period", "date"})
 _CALENDAR_WORDS = frozenset({"fiscal", "calendar", "report", "reporting", "iso", "number", "no", "num"})
-_TIME_WORDS = frozenset({"at", "time", "timestamp", "ts", "date", "created", "updated", "start", "end", "epoch"})
+_TIME_WORDS = frozenset({"at", "time", "timestamp", "ts", "date", "created", "epoch"})
 _REMARK_WORDS = frozenset({"note", "notes", "comment", "comments", "text", "message", "content", "summary", "body"})
 # When and how a reply was made says nothing of the period that its figures are for.
 _HOUSEKEEPING_WORDS = frozenset({"generated", "retrieved", "fetched", "exported", "requested", "updated", "modified"})
 _EPOCH_SECONDS = range(500_000_000, 4_000_000_000)
+_SERIAL_START, _SERIAL_DAYS = date(1899, 12, 30), range(20_000, 70_000)
+_COMPACT_DATE = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)")
 _LONGEST_LABEL = 120
 _FEWEST_STATEMENT_WORDS = 3
 
@@ -51,7 +53,7 @@ def as_cell(key: str, value: Node, where: str) -> Cell | None:
 def as_label(key: str, value: Node) -> str | None:
     """A field that is not a value as a short text, if it can say what its neighbours are about."""
     if isinstance(value, Decimal):
-        return _epoch_date(key, value) or show_number(value).removesuffix(".0")
+        return stored_date(key, value) or show_number(value).removesuffix(".0")
     if not isinstance(value, str) or len(text := squeeze(value)) > _LONGEST_LABEL or "://" in text:
         return None
     return None if _is_remark(key) and has_digit(text) else text or None
@@ -72,6 +74,27 @@ def is_passage(key: str, value: str) -> bool:
     return has_digit(value) and not is_name and (len(value.split()) >= _FEWEST_STATEMENT_WORDS or _is_remark(key))
 
 
+def is_time_key(key: str) -> bool:
+    """As "created_at" is, and "sales_to_date" is not."""
+    return bool(_TIME_WORDS.intersection(words(key)[-1:])) and "to" not in words(key)
+
+
+def stored_date(key: str, number: Decimal) -> str | None:
+    """The ISO date that a number under a key such as "created" stands for: Unix time, 20240131, or a sheet's serial."""
+    if not is_time_key(key):
+        return None
+    whole = int(number)
+    for seconds in (whole, whole // 1000):
+        if seconds in _EPOCH_SECONDS:
+            return datetime.fromtimestamp(seconds, UTC).date().isoformat()
+    if words(key)[-1] != "date":
+        return None
+    if whole in _SERIAL_DAYS:
+        return (_SERIAL_START + timedelta(whole)).isoformat()
+    compact = _COMPACT_DATE.fullmatch(str(whole))
+    return "-".join(compact.groups()) if compact else None
+
+
 def _is_remark(key: str) -> bool:
     return bool(_REMARK_WORDS.intersection(words(key)[-1:]))
 
@@ -79,20 +102,11 @@ def _is_remark(key: str) -> bool:
 def _names_something(key: str, text: str) -> bool:
     named = words(key)
     whole = text.removesuffix(".0")
-    if not named or not whole.isdecimal() or {"per", "of"}.intersection(named):
+    if not named or not whole.isdecimal() or {"per", "of", "to"}.intersection(named):
         return False
-    if named[-1] in _CODE_WORDS or _epoch_date(key, Decimal(whole)):
+    if named[-1] in _CODE_WORDS or stored_date(key, Decimal(whole)):
         return True
     if named[-1] in ("year", "yr", "fy", "period", "cohort") and is_year(whole):
         return True
     core = [word for word in named if word not in _CALENDAR_WORDS]
     return len(core) == 1 and core[0] in _PERIOD_WORDS
-
-
-def _epoch_date(key: str, number: Decimal) -> str | None:
-    if not _TIME_WORDS.intersection(words(key)[-1:]):
-        return None
-    for seconds in (int(number), int(number) // 1000):
-        if seconds in _EPOCH_SECONDS:
-            return datetime.fromtimestamp(seconds, UTC).date().isoformat()
-    return None

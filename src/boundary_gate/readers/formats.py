@@ -48,6 +48,7 @@ _UNSUPPORTED = {
 _HTML_START = re.compile(r"<(?:!doctype html|html|head|body|meta|title)[\s>]", re.I)
 _HTML_FRAGMENT = re.compile(r"<(?:table|div|p|h[1-6]|section|article|main|span|ul|ol|dl|style|document)[\s>]", re.I)
 _PROLOGUE = re.compile(r"(?:\s|<\?xml[^>]*+>|<!--.*?-->)*+", re.S)
+_FENCE = re.compile(r"(\s*+)```\w*+ *+(\n(?:[^`]++|`(?!``))*+)```\s*+")
 
 
 def binary_format(data: bytes, name: str, claimed: Format | None, limits: Limits) -> Format | None:
@@ -82,6 +83,12 @@ def text_format(text: str, name: str, claimed: Format | None) -> Format:
     if claimed is Format.XLS:
         raise SourceError(f"{name} is damaged, or is not the {claimed} file that its name says.")
     return Format.TEXT
+
+
+def unfenced(text: str) -> str:
+    """Without the code fence that a model puts around data. Lines keep their numbers."""
+    fenced = _FENCE.fullmatch(text)
+    return fenced[1] + fenced[2] if fenced else text
 
 
 def _is_html(text: str) -> bool:

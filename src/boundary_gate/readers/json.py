@@ -12,9 +12,8 @@ from boundary_gate.limits import Limits, check_limit
 from boundary_gate.readers.plain import Plain, distinct_keys
 from boundary_gate.readers.tree import read_tree
 
-_FENCE = re.compile(r"\A\s*+```\w*+[ ]*+\n(.*)```\s*+\Z", re.S)
 _GAP = re.compile(r"[\s\x1e]*+")
-_START = re.compile(r"\s*+(?:```\w*+\s++)?[\[{]")
+_START = re.compile(r"\s*+[\[{]")
 # A string, to be kept as it is, or what people add to JSON: a comment, or a comma after the last item.
 _EXTRA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)|,(?=\s*+[\]}])', re.S)
 
@@ -71,8 +70,6 @@ def embedded_json(text: str) -> object:
 
 
 def _parse(text: str) -> list[object]:
-    if fenced := _FENCE.match(text):
-        text = "\n" + fenced[1]
     try:
         return list(_values(text))
     except json.JSONDecodeError:

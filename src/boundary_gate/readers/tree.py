@@ -9,13 +9,15 @@ from boundary_gate.limits import CellBudget, Limits
 from boundary_gate.readers.fields import as_cell, as_label, child_path, is_context, is_passage, words
 from boundary_gate.readers.grid import tables_from_grid
 from boundary_gate.readers.layout.outline import OPENING
+from boundary_gate.readers.layout.words import has_year
 from boundary_gate.readers.plain import Node, distinct_keys
 from boundary_gate.readers.text import read_text
-from boundary_gate.readers.values import is_figure, show_number, squeeze
+from boundary_gate.readers.values import is_figure, show_number, squeeze, text_cell
 
 _VALUE_KEYS = frozenset({"value", "amount", "val", "raw"})
 _COLUMN_KEYS = frozenset({"columns", "column_names", "columnnames", "cols", "fields", "header", "headers"})
 _ABOUT_KEYS = frozenset({"meta", "metadata", "context", "info", "params", "parameters", "filters", "query"})
+_SPAN_WORDS = frozenset({"period", "year", "quarter", "month", "range", "window", "title"})
 _MOST_HEADINGS = 20
 _LONGEST_NOTE = 300
 _SPARSEST = 10
@@ -205,7 +207,7 @@ def _share_labels(node: _Record) -> tuple[list[tuple[str, str]], dict[str, list[
     labels = _labels(node)
     label_keys = {key for key, _ in labels}
     owners = {words(key): key for key in node if squeeze(key) not in label_keys}
-    described = [pair for key, value in node.items() if _describes(key, value) for pair in _labels_of(value)]
+    described = [pair for key, value in node.items() if _describes(key, value) for pair in _lent_labels(key, value)]
     # Two neighbours that each give a currency or a name (a buyer and a seller) do not settle it for the rest.
     readings: dict[str, set[str]] = {}
     for key, label in described:
@@ -222,8 +224,12 @@ def _share_labels(node: _Record) -> tuple[list[tuple[str, str]], dict[str, list[
     return shared, own
 
 
-def _labels_of(node: Node) -> list[tuple[str, str]]:
-    return _labels(node) if isinstance(node, dict) else []
+def _lent_labels(key: str, node: Node) -> list[tuple[str, str]]:
+    """The date in {"next_payout": {"date": ...}} is that object's own, and not the period of its neighbours."""
+    labels = _labels(node) if isinstance(node, dict) else []
+    if key.lower() in _ABOUT_KEYS or _SPAN_WORDS.intersection(words(key)):
+        return labels
+    return [(name, label) for name, label in labels if not has_year(label) or _SPAN_WORDS.intersection(words(name))]
 
 
 def _describes(key: str, value: Node) -> bool:
@@ -312,4 +318,4 @@ def _parallel_lists(node: _Record) -> dict[str, list[Node]]:
 def _grid_cell(value: Node, where: str) -> Cell | None:
     if isinstance(value, Decimal):
         return Cell(show_number(value), where, value)
-    return Cell(squeeze(value), where) if isinstance(value, str) and value.strip() else None
+    return text_cell(squeeze(value), where) if isinstance(value, str) else None

@@ -4,6 +4,7 @@ import re
 from datetime import date, datetime, time
 from decimal import Decimal
 
+from boundary_gate.document import Cell
 from boundary_gate.readers.layout.words import Kind, bare_value, kind_of
 
 # Codes, versions and ordinals: "00417", "1.2.3", "3rd".
@@ -26,9 +27,9 @@ def is_figure(text: str) -> bool:
     return is_year(text) or (kind_of(bare_value(text)) >= Kind.MEASURE and not _NAME.fullmatch(text))
 
 
-def is_missing(text: str) -> bool:
-    """Whether squeezed text is empty, or is what a program writes where it has no value."""
-    return not text or bool(_MISSING.fullmatch(text))
+def text_cell(text: str, where: str | None = None) -> Cell | None:
+    """Squeezed text as a cell. What a program writes for no value is "n/a", lest its row pass for a section title."""
+    return Cell("n/a" if _MISSING.fullmatch(text) else text, where) if text else None
 
 
 def is_year(text: str) -> bool:

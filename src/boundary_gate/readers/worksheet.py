@@ -1,13 +1,19 @@
 """A free-standing grid, such as a CSV file or one sheet of a workbook, as a document."""
 
+import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from itertools import product
 
 from boundary_gate.document import Cell, Document, Passage
+from boundary_gate.readers.fields import is_time_key, stored_date
 from boundary_gate.readers.grid import tables_from_grid
 from boundary_gate.readers.layout.outline import OPENING
 from boundary_gate.readers.layout.words import Kind, kind_of
 from boundary_gate.readers.values import has_digit, is_figure, is_prose, is_year
+
+_HEADER_DEPTH = 10
+_PLAIN = re.compile(r"[0-9]{5,13}(?:\.[0-9]+)?")
 
 Grid = Sequence[Sequence[Cell | None]]
 
@@ -16,6 +22,7 @@ def read_worksheet(grid: Grid, name: str, places: Sequence[str], headings: tuple
     """Its tables, and the sentences that people type in cells. `places` has the address of each row."""
     width = max(map(len, grid), default=0)
     padded = [[*row, *[None] * (width - len(row))] for row in grid]
+    _write_dates(padded)
     tables = tables_from_grid(padded, headings=headings, row_places=places) if width else []
     return Document(name, tuple(tables), tuple(sentences_in(grid, places, headings)), _opening(grid))
 
@@ -35,6 +42,22 @@ def spread(cell: Cell, rows: range, columns: range) -> Iterator[tuple[int, int]]
     if kind_of(cell.text) is Kind.FIGURE:
         return iter([(rows[0], columns[-1])])
     return product(rows, columns)
+
+
+def _write_dates(grid: list[list[Cell | None]]) -> None:
+    """A column headed "date" that lost its format holds numbers, which are not amounts."""
+    for top, row in enumerate(grid[:_HEADER_DEPTH]):
+        for column, header in enumerate(row):
+            if header is None or not is_time_key(header.text):
+                continue
+            below = [(line, cell) for line in grid[top + 1 :] if (cell := line[column]) and is_figure(cell.text)]
+            dates = [
+                stored_date(header.text, Decimal(cell.text)) if _PLAIN.fullmatch(cell.text) else None
+                for _, cell in below
+            ]
+            if all(dates):
+                for (line, cell), date in zip(below, filter(None, dates), strict=True):
+                    line[column] = Cell(date, cell.where)
 
 
 def _subject(row: Sequence[Cell | None], remark: Cell) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from boundary_gate.limits import CellBudget, Limits
 from boundary_gate.readers.formats import Format
 from boundary_gate.readers.layout.outline import OPENING
 from boundary_gate.readers.layout.words import is_scale
-from boundary_gate.readers.values import is_missing, squeeze
+from boundary_gate.readers.values import squeeze, text_cell
 from boundary_gate.readers.workbook.number_formats import show_date, show_stored
 from boundary_gate.readers.workbook.sheet import Sheet, Stored
 from boundary_gate.readers.worksheet import read_worksheet, spread
@@ -84,8 +84,7 @@ def _among(used: list[int], span: range) -> range:
 def _cell(stored: Stored, where: str, scale_is_stated: bool) -> Cell | None:
     value, code = stored
     if isinstance(value, str | bool):
-        text = squeeze(str(value))
-        return None if is_missing(text) else Cell(text, where)
+        return text_cell(squeeze(str(value)), where)
     if not isinstance(value, int | float):
         return Cell(show_date(value, code), where)
     if isinstance(value, float) and not math.isfinite(value):

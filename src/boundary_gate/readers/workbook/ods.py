@@ -69,15 +69,16 @@ def _numbered(elements: list[Element], kind: str) -> Iterator[tuple[Element, ran
 def _stored(cell: Element, code: str | None) -> Stored | None:
     kind = cell.get(f"{_OFFICE}value-type")
     text = "\n".join(_text(paragraph) for paragraph in cell.iterfind(f"{_TEXT}p"))
-    is_error = text.startswith(("#", "Err:")) and f"{_TABLE}formula" in cell.attrib
-    if kind in ("float", "percentage", "currency") and (value := cell.get(f"{_OFFICE}value")) and not is_error:
+    if text.startswith(("#", "Err:")) and text.strip("#") and f"{_TABLE}formula" in cell.attrib:
+        return Stored("#N/A")
+    if kind in ("float", "percentage", "currency") and (value := cell.get(f"{_OFFICE}value")):
         currency = cell.get(f"{_OFFICE}currency", "")
         plain = "General%" if kind == "percentage" else f"[${currency}]General"
         return Stored(float(value), code if code and (kind != "percentage" or "%" in code) else plain)
     if kind == "date" and re.match(r"\d{4}-", moment := cell.get(f"{_OFFICE}date-value", "")):
         return Stored(datetime.fromisoformat(moment), code or "")
     text = text or cell.get(f"{_OFFICE}string-value", "")
-    return Stored(text) if text.strip() and not is_error else None
+    return Stored(text) if text.strip() else None
 
 
 def _text(element: Element) -> str:

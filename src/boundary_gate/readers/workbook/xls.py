@@ -41,6 +41,8 @@ def _stored(cell: Any, book: Any) -> Stored | None:
         return Stored(cell.value)
     if cell.ctype == xlrd.XL_CELL_BOOLEAN:
         return Stored(bool(cell.value))
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return Stored("#N/A")
     if cell.ctype not in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
         return None
     format = book.format_map.get(book.xf_list[cell.xf_index].format_key)
