@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from boundary_gate.document import Cell, Table
 from boundary_gate.readers.layout.sections import Entry, place_rows
-from boundary_gate.readers.layout.spans import Span, by_meaning, by_repeats, inherit, stack_on
+from boundary_gate.readers.layout.spans import Span, by_meaning, by_repeats, date_shares, inherit, stack_on
 from boundary_gate.readers.layout.words import (
     DIGIT,
     WORDS,
     Kind,
     bare_label,
     bare_value,
+    has_amount,
     has_period,
     is_period,
     is_scale,
@@ -116,9 +117,10 @@ def _blocks(lines: list[_Line], left: int, known: int | None) -> list[_Block]:
     top = _header_depth(lines, left) if known is None else known
     blocks = [_Block(lines[:top])]
     figures = {column for line in lines[top:] for column, kind in line.kinds.items() if kind >= Kind.MEASURE}
+    last = max((index for index, line in enumerate(lines) if max(line.kinds.values()) >= Kind.MEASURE), default=0)
     for index in range(top, len(lines)):
         line, block = lines[index], blocks[-1]
-        if index + 1 == len(lines) or not _is_new_header(line, left, figures, block):
+        if index >= last or _is_stray_section(line) or not _is_new_header(line, left, figures, block):
             block.body.append(line)
         elif any(not other.is_banner for other in block.body):
             blocks.append(_Block([line]))
@@ -132,20 +134,30 @@ def _blocks(lines: list[_Line], left: int, known: int | None) -> list[_Block]:
 def _header_depth(lines: list[_Line], left: int) -> int:
     depth = 0
     for index, line in enumerate(lines[: 2 * _MOST_HEADER_ROWS]):
-        if line.is_banner and left in line.cells:
+        names = lines[depth - 1]
+        if line.is_banner and (left in line.cells or (depth and not names.is_banner and _is_stray_section(line))):
             if depth == index and depth and (is_scale(line.text) or (len(line.cells) > 1 and has_period(line.text))):
                 depth += 1
             continue
-        if _is_data(line, left, headed=depth > 0):
+        named = len({cell.text for column, cell in names.cells.items() if column > left}) if depth else 0
+        below = next((other for other in lines[index + 1 : index + 4] if not other.is_banner), line)
+        if _is_data(line, below, left, headed=named >= len(line.cells) - 1):
             return depth
         # A full row of names is followed by records, even if the first of them hold no figure.
-        names = lines[depth - 1]
-        is_full = depth and left in names.cells and len(names.cells) >= len(line.cells) and not _is_remark(names.text)
+        is_full = depth and left in names.cells and named >= len(line.cells) - 1 and not _is_remark(names.text)
         if is_full and left in line.cells and _is_plain_text(line, left):
             return depth
         depth = index + 1
     first = next((index for index, line in enumerate(lines) if not line.is_banner), 0)
     return first + 1 if first + 1 < len(lines) and first < _MOST_HEADER_ROWS else 0
+
+
+def _is_stray_section(line: _Line) -> bool:
+    """A section row whose text has slipped into a value column."""
+    text = line.text
+    if not line.is_banner or has_period(text) or is_scale(text) or text[0] == "(":
+        return False
+    return text.endswith(":") or (min(line.cells) == 1 and len(line.cells) == 1 and len(text) > 20)
 
 
 def _is_remark(text: str) -> bool:
@@ -158,14 +170,16 @@ def _is_plain_text(line: _Line, left: int) -> bool:
     )
 
 
-def _is_data(line: _Line, left: int, *, headed: bool) -> bool:
+def _is_data(line: _Line, below: _Line, left: int, *, headed: bool) -> bool:
     kinds = [kind for column, kind in line.kinds.items() if column > left or kind == Kind.FIGURE]
-    if Kind.FIGURE in kinds:
-        return True
+    figures = kinds.count(Kind.FIGURE)
+    if figures:
+        # One name among several may look like a figure, as ">360" does.
+        return headed or 3 * figures > len(kinds) or list(below.kinds.values()).count(Kind.FIGURE) < 3 * figures
     if left not in line.cells or is_scale(line.text) or not kinds:
         return False
     if Kind.MEASURE in kinds:
-        return headed or (len(kinds) == 1 and not has_period(line.cells[max(line.cells)].text))
+        return headed or (len(kinds) == 1 and Kind.FIGURE not in below.kinds.values())
     return min(kinds) == Kind.BLANK or (headed and _has_odd_years(line))
 
 
@@ -199,7 +213,9 @@ def _table(block: _Block, left: int) -> Table:
             header.append(line)
     labels, values = _sort_columns(header, block.body, left)
     columns, stub = _headers(header, labels, values)
-    entries = [entry for line in block.body if (entry := _entry(line, labels, values, left))]
+    end = max((index for index, line in enumerate(block.body) if not line.is_banner), default=-1)
+    found = (_entry(line, labels, values, left, is_last=index > end) for index, line in enumerate(block.body))
+    entries = [entry for entry in found if entry]
     rows = place_rows(entries)
     table = Table(tuple(columns), rows, stub, tuple(titles))
     return table._replace(records=len(header) == 1 and len(entries) == len(rows) and _are_records(table, len(labels)))
@@ -209,7 +225,7 @@ def _sort_columns(header: list[_Line], body: list[_Line], left: int) -> tuple[li
     """The label columns and the value columns."""
     kinds: dict[int, list[Kind]] = {}
     for line in body:
-        if not (line.is_banner and left in line.cells):
+        if not (line.is_banner and left in line.cells) and not _is_stray_section(line):
             for column, kind in line.kinds.items():
                 kinds.setdefault(column, []).append(kind)
     names = {column: cell.text for line in header for column, cell in line.cells.items()}
@@ -253,7 +269,7 @@ def _headers(
         if spans and len(values) <= _WIDEST_SPREAD:
             spans = by_repeats(spans, columns) or by_meaning(spans, columns)
         columns = stack_on(spans, columns)
-    return columns, tuple(dict.fromkeys(stub))
+    return date_shares(columns), tuple(dict.fromkeys(stub))
 
 
 def _spans(line: _Line, labels: list[int], values: list[int]) -> tuple[list[Span], list[str]]:
@@ -279,12 +295,13 @@ def _spans(line: _Line, labels: list[int], values: list[int]) -> tuple[list[Span
     return spans, rest
 
 
-def _entry(line: _Line, labels: list[int], values: list[int], left: int) -> Entry | None:
-    if line.is_banner and min(line.cells) not in values:
+def _entry(line: _Line, labels: list[int], values: list[int], left: int, *, is_last: bool) -> Entry | None:
+    if line.is_banner and (min(line.cells) not in values or _is_stray_section(line)):
         label = bare_label(line.text)
         # A sentence with figures in it is kept as a row, or it would be lost.
-        if not (len(label) > 60 and DIGIT.search(label)) or label.endswith(":"):
-            return Entry((label,), None, where=line.where) if label else None
+        is_note = has_amount(label) or (DIGIT.search(label) and (is_last or len(label) > 100))
+        empty = (None,) * len(values) if is_note and (is_last or not label.endswith(":")) else None
+        return Entry((label,), empty, where=line.where) if label else None
     names = [bare_label(line.cells[column].text) for column in labels if column in line.cells]
     cells: list[Cell | None] = []
     for column in values:
@@ -293,8 +310,6 @@ def _entry(line: _Line, labels: list[int], values: list[int], left: int) -> Entr
             names.append(bare_label(cell.text))
             cell = None
         cells.append(cell)
-    if left not in labels and left not in values and left in line.cells:
-        names.insert(0, line.text)
     return Entry(tuple(dict.fromkeys(filter(None, names))), tuple(cells), where=line.where)
 
 

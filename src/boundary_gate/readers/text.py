@@ -40,13 +40,14 @@ _LEADERS = re.compile(r"\.{4,}+")
 _LABELLED = re.compile(r"[^:.]{1,40}: ")
 _CAPTION = re.compile(r"(?:table|figure|exhibit) \w{1,4}[.:]", re.IGNORECASE)
 _NUMBERING = re.compile(r"\d\d?(?:\.\d\d?)*+\.? (?=[A-Z])")
+_RUN_IN = re.compile(r"\d\d?\. ([A-Z][A-Z &,-]{2,60})[.:] +\S")
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\f]")
 
 _TAKEN = "."
 """Stands for a line that is already in a table. It reads as the end of a sentence, which no table crosses."""
 _MARKED_RANK, _CAPITALS_RANK, _TITLE_RANK, _LIST_RANK = 20.0, 10.0, 5.0, 1.0
 
-Tables = dict[int, list[Placed]]
+Tables = dict[int, list[Block]]
 """By the number of the line where they start."""
 
 
@@ -78,8 +79,11 @@ def _place(number: int) -> str:
     return f"line {number + 1}"
 
 
-def _from_grid(grid: Sequence[Sequence[Cell | None]], numbers: list[int], header_rows: int | None) -> list[Table]:
-    return tables_from_grid(grid, row_places=[_place(number) for number in numbers], header_rows=header_rows)
+def _from_grid(grid: Sequence[Sequence[Cell | None]], numbers: list[int], header_rows: int | None) -> list[Block]:
+    """A grid's tables. Rows whose only figures stand among words are passages as well."""
+    tables = tables_from_grid(grid, row_places=[_place(number) for number in numbers], header_rows=header_rows)
+    wordy = [(": ".join(row.labels), row.where) for table in tables for row in table.rows if not any(row.cells)]
+    return [*map(Placed, tables), *(Paragraph(text, where=where) for text, where in wordy if DIGIT.search(text))]
 
 
 def _delimiter(line: str) -> str:
@@ -88,7 +92,7 @@ def _delimiter(line: str) -> str:
     return "\t" if "\t" in line.strip(" ").rstrip() and not _ITEM.match(line) else ""
 
 
-def _delimited_tables(lines: list[str]) -> Iterator[tuple[Sequence[int], list[Placed]]]:
+def _delimited_tables(lines: list[str]) -> Iterator[tuple[Sequence[int], list[Block]]]:
     """Tables with bars or tabs between their cells."""
     marks = [_delimiter(line) for line in lines]
     for number in range(1, len(lines) - 1):
@@ -106,7 +110,7 @@ def _delimited_tables(lines: list[str]) -> Iterator[tuple[Sequence[int], list[Pl
         if max((len(list(filter(None, row))) for row in grid), default=0) > 1 or len(numbers) < len(used):
             tables = _from_grid(grid, numbers, None)
             if tables:
-                yield used, [Placed(table) for table in tables]
+                yield used, tables
 
 
 def _is_divider(line: str) -> bool:
@@ -147,7 +151,7 @@ class _TypedLine(Line):
         return chunks
 
 
-def _aligned_tables(lines: list[str]) -> Iterator[tuple[Sequence[int], list[Placed]]]:
+def _aligned_tables(lines: list[str]) -> Iterator[tuple[Sequence[int], list[Block]]]:
     """Tables whose cells are lined up with spaces."""
     typed: list[Line] = []
     numbers: list[int] = []
@@ -165,7 +169,8 @@ def _aligned_tables(lines: list[str]) -> Iterator[tuple[Sequence[int], list[Plac
             top += 1.25
     for found in find_tables(typed):
         if _is_lined_up(typed[found.start : found.stop], found.table):
-            yield range(numbers[found.start], numbers[found.stop - 1] + 1), [Placed(found.table, found.extents)]
+            notes = [Paragraph(note, where=typed[found.start].where) for note in found.notes]
+            yield range(numbers[found.start], numbers[found.stop - 1] + 1), [Placed(found.table, found.extents), *notes]
 
 
 def _is_lined_up(lines: Sequence[Line], table: Table) -> bool:
@@ -177,14 +182,14 @@ def _is_lined_up(lines: Sequence[Line], table: Table) -> bool:
     return len(gaps) > 1
 
 
-def _dumped_tables(lines: list[str]) -> Iterator[tuple[Sequence[int], list[Placed]]]:
+def _dumped_tables(lines: list[str]) -> Iterator[tuple[Sequence[int], list[Block]]]:
     """Tables with no alignment left."""
     bare = [
         _TAKEN if line.lstrip().startswith("#") or _is_item(line) else "" if _is_rule(line) else line for line in lines
     ]
     for dump in find_dumps(bare):
         if tables := _from_grid(dump.grid, dump.places, dump.header_rows):
-            yield dump.used, [Placed(table) for table in tables]
+            yield dump.used, tables
 
 
 def _is_item(line: str) -> bool:
@@ -219,10 +224,13 @@ def _blocks(lines: list[str], tables: Tables) -> Iterator[Block]:
         if not text:
             continue
         below = [other for other in lines[number : number + 3] if other.strip()]
-        rank = _rank(text, joined.strip(), lines[number] if number < len(lines) else "", below)
+        if run_in := _RUN_IN.match(joined):
+            yield Paragraph(run_in[1], _CAPITALS_RANK, where=_place(start))
+        listed = any(_ITEM.match(other) for other in (*lines[max(start - 2, 0) : start], *below[:1]))
+        rank = _rank(text, joined.strip(), lines[number] if number < len(lines) else "", listed) if below else None
         if rank is None and text.endswith(":") and len(text) < 200 and below and _ITEM.match(below[0]):
             rank, in_list = _LIST_RANK - (len(line) - len(line.lstrip()) + bool(item)) / 100, True
-        yield Paragraph(text if rank is None else text.rstrip(":"), rank, where=_place(start))
+        yield Paragraph(text if rank is None else text.rstrip(":."), rank, where=_place(start))
 
 
 def _is_wrapped(above: str, line: str) -> bool:
@@ -230,27 +238,29 @@ def _is_wrapped(above: str, line: str) -> bool:
     held, text = above.strip(), line.strip()
     if not held or not text or line == _TAKEN or _ITEM.match(line) or _is_rule(line) or text[0] in "#`":
         return False
-    if held[-1] in ".!?:" or len(held) < 30 or _LABELLED.match(text) or _BOLD_LINE.fullmatch(held):
+    if held[-1] in ".!?:" or len(held) < 30 or _LABELLED.match(text) or _BOLD_LINE.fullmatch(held) or "   " in held:
         return False
     if text[0].islower() or runs_on(held):
         return True
     return len(held) > 60 and not is_title(held) and not _LABELLED.match(held) and not held[-1].isdigit()
 
 
-def _rank(text: str, raw: str, under: str, below: list[str]) -> float | None:
+def _rank(text: str, raw: str, under: str, listed: bool) -> float | None:
     """How much a line stands out, if it is a heading."""
-    if not below or len(text) > 120 or is_scale(text) or _CAPTION.match(text) or runs_on(text):
+    if len(text) > 120 or "   " in raw or is_scale(text) or _CAPTION.match(text) or runs_on(text):
         return None
     if len(under.strip()) > 2 and set(under.strip()) in ({"="}, {"-"}):
         return _MARKED_RANK - (1 if "=" in under else 2)
     numbering = _NUMBERING.match(raw)
     words = text[numbering.end() :] if numbering and text.startswith(numbering[0]) else text
-    if _LABELLED.match(words) or any(sign in words for sign in "$%€£") or (_is_item(raw) and not words.isupper()):
+    if _LABELLED.match(words) or any(sign in words for sign in "$%€£"):
+        return None
+    if _is_item(raw) and (not numbering or (listed and not words.isupper())):
         return None
     depth = numbering[0].rstrip(". ").count(".") / 10 if numbering else 0
     if words.isupper() and is_title(words) and not (words.endswith(".") and DIGIT.search(words)):
         return _CAPITALS_RANK - depth
     if text[-1] in ".!?:" and not _BOLD_LINE.fullmatch(raw):
         return None
-    is_short = words[0].isupper() and words.count(" ") < 6 and not DIGIT.search(words)
+    is_short = words[0].isupper() and (len(words) < 80 if depth else words.count(" ") < 6 and not DIGIT.search(words))
     return _TITLE_RANK - depth if is_title(words) or is_short or _BOLD_LINE.fullmatch(raw) else None

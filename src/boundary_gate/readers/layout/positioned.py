@@ -8,6 +8,7 @@ from boundary_gate.readers.layout.columns import Column, find_columns, read_head
 from boundary_gate.readers.layout.lines import Chunk, Line
 from boundary_gate.readers.layout.regions import Region, find_regions, has_label
 from boundary_gate.readers.layout.sections import Entry, place_rows
+from boundary_gate.readers.layout.spans import date_shares
 from boundary_gate.readers.layout.words import (
     WORDS,
     Kind,
@@ -76,7 +77,7 @@ def _build(lines: Sequence[Line], region: Region) -> Found:
             stub.extend(head[-1:])
     entries = _entries(lines, region, labels, values, texts)
     notes = tuple([entry.labels[0] for entry in entries if entry.cells is None and has_amount(entry.labels[0])])
-    table = Table(tuple(names), place_rows(entries), (*remarks, *stub))
+    table = Table(tuple(date_shares(names)), place_rows(entries), (*remarks, *stub))
     return Found(table, region.start, region.stop, tuple([(column.x0, column.x1) for column in values]), notes)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from boundary_gate.readers.layout.lines import Chunk, Line
 from boundary_gate.readers.layout.words import (
+    WORDS,
     Kind,
     has_amount,
     has_period,
@@ -15,6 +16,7 @@ from boundary_gate.readers.layout.words import (
     is_scale,
     is_title,
     runs_on,
+    words_of,
 )
 
 _MOST_BETWEEN_ROWS = 8
@@ -88,9 +90,17 @@ def _is_row(line: Line) -> bool:
         return gutter and not _is_header_with_figure(chunks, kinds)
     if min(kinds) == Kind.BLANK:
         return len(kinds) > 1 or chunks[1].x0 - chunks[0].x1 > line.size
-    if Kind.MEASURE in kinds and min(kinds) >= Kind.BLANK and chunks[0].kind != Kind.MEASURE:
-        return not is_scale(chunks[0].text) and chunks[1].x0 - chunks[0].x1 > line.size * 0.9
-    return False
+    if Kind.MEASURE not in kinds or is_scale(chunks[0].text) or chunks[1].x0 - chunks[0].x1 < line.size * 0.9:
+        return False
+    if min(kinds) >= Kind.BLANK and chunks[0].kind != Kind.MEASURE:
+        return True
+    # Lengths of time are what headers are made of. Other measures are data, even among words.
+    measures = [chunk.text for chunk in chunks[1:] if chunk.kind == Kind.MEASURE]
+    return Kind.DATE not in kinds and 2 * len(measures) >= len(kinds) and not any(map(_is_duration, measures))
+
+
+def _is_duration(text: str) -> bool:
+    return all(word.rstrip("s") in WORDS["durations"] for word in words_of(text))
 
 
 def _is_header_with_figure(chunks: list[Chunk], kinds: list[Kind]) -> bool:

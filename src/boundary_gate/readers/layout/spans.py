@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from boundary_gate.readers.layout.words import has_period, has_year, is_change, is_period, is_scale
+from boundary_gate.readers.layout.words import WORDS, has_period, has_year, is_change, is_period, is_scale
+
+_SHARES = tuple(WORDS["dependents"])
 
 Columns = Sequence[tuple[str, ...]]
 
@@ -69,28 +71,35 @@ def by_meaning(spans: Sequence[Span], below: Columns, *, fixed: Sequence[bool] =
         ceiling = spans[index + 1].first - 1 if index + 1 < len(spans) else len(below) - 1
         crosses = len(spans) == 1 and (has_period(span.text) or is_scale(span.text))
         first, last = span.first, span.last
-        while first > floor and (crosses or first not in starts) and _reaches(span, below, first - 1):
+        while first > floor and (crosses or first not in starts) and _reaches(span, below, first - 1, crosses):
             first -= 1
         if not from_left and index + 1 < len(spans) and _reaches(spans[index + 1], below, ceiling):
             cuts = [start for start in range(last + 1, ceiling + 2) if start in starts]
             ceiling = cuts[0] - 1 if cuts else min(ceiling, last + span.first - first)
-        while last < ceiling and (crosses or from_left or last + 1 not in starts) and _reaches(span, below, last + 1):
+        while (
+            last < ceiling
+            and (crosses or from_left or last + 1 not in starts)
+            and _reaches(span, below, last + 1, crosses)
+        ):
             last += 1
         grown[index] = Span(first, last, span.text)
     return grown
 
 
-def _reaches(span: Span, below: Columns, column: int) -> bool:
+def _reaches(span: Span, below: Columns, column: int, alone: bool = False) -> bool:
     own, other = below[span.first], below[column]
     if is_scale(span.text):
         return True
     if has_year(span.text) and not is_change(span.text):
         return not _is_dated(other) and (bool(other) or not own or is_period(span.text))
     if is_change(span.text):
-        return bool(own) and bool(other) and _is_dated(own) == _is_dated(other) and not is_period(" ".join(other))
+        alike = _is_dated(own) == _is_dated(other) and is_period(" ".join(own)) == is_period(" ".join(other))
+        return alike and bool(own) == bool(other)
     if has_period(span.text):
-        return _is_dated(other) or (bool(other) and not _is_dated(own))
-    return _is_dated(own) and _is_dated(other) and is_change(" ".join(own)) == is_change(" ".join(other))
+        return _is_dated(other) or (bool(other) and (not _is_dated(own) or (alone and is_change(" ".join(other)))))
+    if not (_is_dated(own) and _is_dated(other)) or is_change(" ".join(own)) != is_change(" ".join(other)):
+        return False
+    return has_year(own[0]) or own[0] == other[0] or len(own) == len(other) == 2
 
 
 def stack_on(spans: Sequence[Span], below: Columns) -> list[tuple[str, ...]]:
@@ -101,6 +110,16 @@ def stack_on(spans: Sequence[Span], below: Columns) -> list[tuple[str, ...]]:
             if columns[index][:1] != (text,):
                 columns[index] = (text, *columns[index])
     return columns
+
+
+def date_shares(columns: Columns) -> list[tuple[str, ...]]:
+    """In "2022 | % of total | 2021 | % of total", each share is of the year before it."""
+    dated = list(columns)
+    for index, (before, texts) in enumerate(pairwise(columns), 1):
+        is_share = bool(texts) and texts[-1].lower().startswith(_SHARES) and not is_change(" ".join(texts))
+        if is_share and not _is_dated(texts) and before and is_period(before[-1]) and has_year(before[-1]):
+            dated[index] = (*texts[:-1], before[-1], texts[-1])
+    return dated
 
 
 def inherit(old: Columns, new: Columns) -> list[tuple[str, ...]]:

@@ -67,7 +67,7 @@ _ONLY_MARKS = re.compile(r"(?:\([1-9a-z]\)[, ]?|[*†‡]){1,6}")
 _FIGURE_MARKS = re.compile(r"(?<=[\d)%—–])(?: ?(?:\([a-z](?:, ?[a-z])*+\)|\[\^?\w\w?\]|[*†‡§])|\(\d\))++$")
 _SPACED_MARK = re.compile(r"(?:[$€£].*\d|\d,\d{3})\)?( \(\d\))")
 _RAISED = re.compile(r"(?<!\bm)(?<!\b[ck]m)(?<!\bft)(?<!\b[Rχ])⁽?[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉ]++⁾?")
-_FUSED = re.compile(r"(?<![\w-])([A-Za-z][a-z]{3,}\)?)[1-9](?:,[1-9])*+(?=:?$)")
+_FUSED = re.compile(r"(?<![\w-])([A-Za-z][a-z]{3,}\)?|[A-Z]{7,})[1-9](?:,[1-9])*+(?=:?$)")
 
 
 class Kind(IntEnum):
@@ -185,7 +185,7 @@ def bare_label(text: str) -> str:
     if marks and marks.start() and not _is_part_of_name(text, marks):
         return text[: marks.start()] + text[marks.end() :]
     fused = _FUSED.search(text)
-    if fused and fused[1].lower() not in WORDS["numbered"]:
+    if fused and (fused[1].lower() not in WORDS["numbered"] or (fused.start() and fused[1].islower())):
         return text[: fused.end(1)] + text[fused.end() :]
     return text
 
