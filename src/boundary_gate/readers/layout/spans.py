@@ -88,7 +88,7 @@ def by_meaning(spans: Sequence[Span], below: Columns, *, fixed: Sequence[bool] =
 
 def _reaches(span: Span, below: Columns, column: int, alone: bool = False) -> bool:
     own, other = below[span.first], below[column]
-    if is_scale(span.text):
+    if is_scale(span.text) or (own and other and is_scale(span.text[span.text.find("(") :])):
         return True
     if has_year(span.text) and not is_change(span.text):
         return not _is_dated(other) and (bool(other) or not own or is_period(span.text))
