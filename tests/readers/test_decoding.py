@@ -39,7 +39,8 @@ def test_a_declared_encoding_is_used():
     page = '<meta charset="iso-8859-15"><p>€5</p>'
     assert decode(page.encode("iso-8859-15"), "a.html")[0] == page
     assert decode("€5".encode("iso-8859-15"), "a.txt", "iso-8859-15")[0] == "€5"
-    assert decode("€5".encode("cp1252"), "a.txt", "ISO-8859-1")[0] == "€5"
+    for mistaken in ("ISO-8859-1", "utf-8", "utf-16", "no such"):
+        assert decode("€5".encode("cp1252"), "a.txt", mistaken)[0] == "€5"
 
 
 def test_a_bad_byte_in_utf8_spoils_nothing_else_and_is_reported():

@@ -185,6 +185,13 @@ def test_an_ods_cell_repeated_a_billion_times_is_past_the_limit():
         read(ods(f'<table:table-row table:number-rows-repeated="1000000">{cell}</table:table-row>'), "a.ods")
 
 
+def test_an_xls_whose_sectors_form_a_loop_is_refused():
+    data = bytearray((FILES / "depots.xls").read_bytes())
+    data[1552] = 2  # The fifth entry of the table of small sectors now leads back to the third.
+    with pytest.raises(SourceError, match=r"a\.xls is damaged"):
+        read(bytes(data), "a.xls")
+
+
 def test_an_empty_workbook_is_refused():
     with pytest.raises(SourceError, match=r"a\.xlsx is empty"):
         read(saved(openpyxl.Workbook()), "a.xlsx")

@@ -57,7 +57,8 @@ def _decode(data: bytes, encoding: str | None) -> str:
     if len(_WIDE.findall(lossy)) > lossy.count("\ufffd"):
         return lossy
     declared = _DECLARED.search(data[:2048])
-    if stated := encoding or (declared and declared[1].decode()):
+    stated = encoding or (declared[1].decode() if declared else "")
+    if stated and not stated.lower().startswith(("utf", "unicode")):  # If it were, it would be decoded by now.
         with suppress(LookupError, UnicodeError):
             # What is labelled Latin-1 is written by Windows, and its euro sign and dashes must survive.
             return data.decode("cp1252" if codecs.lookup(stated).name in ("iso8859-1", "ascii") else stated)

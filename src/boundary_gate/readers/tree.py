@@ -169,8 +169,8 @@ class _TreeReader:
             for keys, (value, at) in record.items():
                 is_text = isinstance(value, str) and is_passage(keys[-1], value) and not as_cell(keys[-1], value, at)
                 if is_text or isinstance(value, list):
-                    about = [(squeeze(" ".join(k)), text) for k, text in zip(stub, labels, strict=True) if k != keys]
-                    inner = place.told([pair for pair in about if pair[1]])
+                    named = zip(stub[:_MOST_HEADINGS], labels, strict=False)
+                    inner = place.told([(squeeze(" ".join(k)), text) for k, text in named if text and k != keys])
                     self.visit(value, inner._replace(path=at, keys=(*place.keys, *map(squeeze, keys))))
         if rows:
             headers = tuple(tuple(filter(None, map(squeeze, keys))) for keys in columns)

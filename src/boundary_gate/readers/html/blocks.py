@@ -32,7 +32,7 @@ _CONTAINER = re.compile(r"<(/?)(?:div|span|section|article|blockquote|center|ul|
 _TAGS_A_LEVEL = 100
 """Careless pages leave tags open by the hundred, so a page may nest this much deeper than data may."""
 _CLASS_RULE = re.compile(r"(?:^|(?<=\}))([^{}]*+)\{([^{}]*+)\}")
-_CSS_ASIDES = re.compile(r"/\*.*?(?:\*/|\Z)|@(?:media|supports)(?:[^{}]*+\{(?:[^{}]*+\{[^{}]*+\}?)*+[^{}]*+\}?)?", re.S)
+_CSS_ASIDES = re.compile(r"/\*.*?(?:\*/|\Z)|@(?:media|supports)[^{}]*+(?:\{(?:[^{}]*+\{[^{}]*+\}?)*+[^{}]*+\}?)?", re.S)
 _RAISED_STYLE = re.compile(r"vertical-align:(?:super|text-top)|position:relative.*(?<![\w-])top:-")
 _BOLD_STYLE = re.compile(r"font(?:-weight)?:(?:bold|[6-9]00)")
 _NOTE_LINK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z*†‡])[\])]?")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-import xlrd  # type: ignore[import-untyped, unused-ignore]
+import xlrd.compdoc  # type: ignore[import-untyped, unused-ignore]
 
 from boundary_gate.errors import SourceError
 from boundary_gate.limits import CellBudget
@@ -14,6 +14,8 @@ from boundary_gate.readers.workbook.sheet import Sheet, Stored
 
 
 def xls_sheets(data: bytes, name: str, budget: CellBudget) -> Iterator[Sheet]:
+    if _has_loop(data):
+        raise SourceError(f"{name} is damaged: its parts refer to each other in a loop.")
     try:
         book = xlrd.open_workbook(
             file_contents=data, formatting_info=True, on_demand=True, ragged_rows=True, logfile=io.StringIO()
@@ -34,6 +36,20 @@ def xls_sheets(data: bytes, name: str, budget: CellBudget) -> Iterator[Sheet]:
         merges = [(range(top, bottom), range(left, right)) for top, bottom, left, right in sheet.merged_cells]
         yield Sheet(sheet.name, cells, merges)
         book.unload_sheet(index)
+
+
+def _has_loop(data: bytes) -> bool:
+    """xlrd follows a small workbook's chain of sectors unchecked, and would fill memory going round a damaged one."""
+    container = xlrd.compdoc.CompDoc(data, logfile=io.StringIO())
+    for entry in container.dirlist:
+        if entry.name.lower() in ("workbook", "book") and entry.tot_size < container.min_size_std_stream:
+            sector, seen = entry.first_SID, set()
+            while 0 <= sector < len(container.SSAT):
+                if sector in seen:
+                    return True
+                seen.add(sector)
+                sector = container.SSAT[sector]
+    return False
 
 
 def _stored(cell: Any, book: Any) -> Stored | None:
