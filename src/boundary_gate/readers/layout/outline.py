@@ -58,6 +58,7 @@ class _Outline:
         self.stack: list[_Heading] = []
         self.texts: tuple[str, ...] = ()
         self._run = 0
+        self._sibling = ""
 
     def open(self, text: str, rank: float, page: int | None) -> None:
         title = _CONTINUED.sub("", text[:300])
@@ -71,6 +72,7 @@ class _Outline:
         run = self.stack[-self._run :] if page is not None and self._run and rank < _PART_RANK - len(PARTS) else []
         keep = [heading for heading in run[-_NEAREST_HEADINGS:] if heading.rank >= rank - _NEAR_RANK]
         del self.stack[len(self.stack) - len(run) :]
+        self._sibling = next((one.text for one in self.stack if abs(one.rank - rank) < _NEAR_RANK), "")
         self.close(rank)
         self.stack += [*keep, _Heading(title, rank, page or 0)]
         self._run = len(keep) + 1
@@ -83,6 +85,14 @@ class _Outline:
         while self.stack and self.stack[-1].rank <= rank:
             self.stack.pop()
         self._refresh()
+
+    def leave_for(self, table: Table) -> None:
+        """A table that lists the last heading beside the one before it belongs to neither."""
+        if not self._sibling or not self.stack or self._run:
+            return
+        names = {text for row in table.rows for text in (*row.labels, *row.sections)}.union(*table.columns)
+        if self._sibling in names and self.stack[-1].text in names:
+            self.close(self.stack[-1].rank)
 
     def use(self) -> tuple[str, ...]:
         self._run = 0
@@ -108,6 +118,7 @@ def assemble(blocks: Iterable[Block]) -> tuple[tuple[Table, ...], tuple[Passage,
             table = block.table
             if last is not None and (not lead or _is_interrupted(last, block)):
                 table = _continue(last, block, titled=titled)
+            outline.leave_for(table)
             before = _lead_in(lead) or (tables[-1].before if last is not None and not titled else "")
             tables.append(table._replace(headings=(*outline.use(), *table.headings), before=before))
             last, lead, titled, waiting = Placed(tables[-1], block.extents), [], False, waiting + 1

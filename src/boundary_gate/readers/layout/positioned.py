@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from boundary_gate.document import Cell, Table
-from boundary_gate.readers.layout.columns import Column, find_columns, read_header
+from boundary_gate.readers.layout.columns import Column, find_columns
+from boundary_gate.readers.layout.headers import read_header
 from boundary_gate.readers.layout.lines import Chunk, Line
 from boundary_gate.readers.layout.regions import Region, find_regions, has_label
 from boundary_gate.readers.layout.sections import Entry, place_rows
@@ -34,6 +35,17 @@ class Found(NamedTuple):
     """Where each value column lies, by which a continued table finds its headers."""
     notes: tuple[str, ...] = ()
     """Lines in its body that state amounts in words, and so are neither rows nor sections."""
+
+
+class _Shape(NamedTuple):
+    """What is usual for the labels of one table."""
+
+    room: float
+    """Where the cells start."""
+    widest: float
+    """Where the longest label ends."""
+    gap: float
+    """The space between rows, in line heights."""
 
 
 def find_tables(lines: Sequence[Line]) -> list[Found]:
@@ -120,6 +132,9 @@ def _entries(
     """The body's rows and section rows, with wrapped labels joined."""
     size = lines[region.body].size
     room = min((column.x0 for column in values + texts), default=region.edge)
+    gaps = sorted([lines[row].gap_below(lines[row - 1]) for row in region.rows if row - 1 in region.rows])
+    widest = max([label.x1 for label in labels.values()], default=room)
+    shape = _Shape(room, widest, gaps[len(gaps) // 2] if gaps else 0.0)
     entries: list[Entry] = []
     held = ""
     first = lines[region.body]
@@ -144,7 +159,7 @@ def _entries(
             own = entries[-1].labels or ("",)
             names = (*own, text) if line.x1 > room and texts else (bare_label(_join(own[0], text)), *own[1:])
             entries[-1] = entries[-1]._replace(labels=names)
-        elif below and _wraps(line, text, below, index + 1 not in region.rows or index + 1 in labels, room):
+        elif below and _wraps(line, text, below, index + 1 not in region.rows or index + 1 in labels, shape):
             held = _join(held, text)
         else:
             if name := bare_label(_join(held, text)):
@@ -173,7 +188,7 @@ def _trails(line: Line, row: Line, below: Line | None, room: float) -> bool:
     return line.text[0].islower() or (has_label(row) and runs_on(row.chunks[0].text))
 
 
-def _wraps(line: Line, text: str, below: Line, labelled: bool, room: float) -> bool:
+def _wraps(line: Line, text: str, below: Line, labelled: bool, shape: _Shape) -> bool:
     """Whether a line is the start of the label below, rather than a section over it."""
     gap = below.gap_below(line)
     if not labelled:
@@ -191,5 +206,8 @@ def _wraps(line: Line, text: str, below: Line, labelled: bool, room: float) -> b
         return line.is_bold() == below.is_bold()
     # The next word would not have fitted.
     word = (len(rest.partition(" ")[0]) + 1) * (line.x1 - line.x0) / len(text)
+    if gap < shape.gap - 0.12:
+        return line.x1 + word > shape.widest and line.is_bold() == below.is_bold()
+    room = shape.room
     full = line.x1 + word > room - max(2 * line.size, 0.12 * (room - line.x0)) and line.x1 < room
     return full and line.is_bold() == below.is_bold() and (is_title(text) or not rest.istitle() or len(text) > 45)

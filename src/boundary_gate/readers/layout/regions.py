@@ -163,6 +163,8 @@ def _body(lines: Sequence[Line], is_row: list[bool], first: int) -> list[int]:
         if is_row[index]:
             rows.append(index)
             values = min(values, _first_value(line, margin))
+        elif _is_lead_in(line, above):
+            break
         elif not line.chunks or (line.x1 < values and len(line.text) < 200):
             continue
         elif _is_odd_row(line, lines[rows[-1]], above, values):
@@ -170,6 +172,23 @@ def _body(lines: Sequence[Line], is_row: list[bool], first: int) -> list[int]:
         elif not _is_long_label(line, above, values) and not _is_wrapped_cell(line, lines[rows[-1]], above):
             break
     return rows
+
+
+def _is_lead_in(line: Line, above: Line) -> bool:
+    """A sentence set apart from the rows above introduces a table of its own."""
+    return line.text.count(" ") > 6 and line.text[-1] in ".:" and line.gap_below(above) > 1.2
+
+
+def _ends_paragraph(lines: Sequence[Line], index: int) -> bool:
+    """The last few words of a sentence can look like a stub: "ended December 31, 2021:"."""
+    line, above = lines[index], lines[index - 1]
+    return (
+        index > 0
+        and len(above.text) > 50
+        and above.text[-1] not in ".:)"
+        and line.text[-1] in ".:"
+        and (line.gap_below(above) < 0.4)
+    )
 
 
 def _is_odd_row(line: Line, model: Line, above: Line, values: float) -> bool:
@@ -233,7 +252,9 @@ def _header(lines: Sequence[Line], floor: int, first: int, frame: _Frame) -> tup
             continue
         if lines[index + 1].gap_below(line) > (3.2 if start == body else 2.2) or start - index > 3:
             break
-        if _is_header(line, lines[index + 1], frame) or (_is_remark(line) and start - index == 1):
+        if _is_header(line, lines[index + 1], frame) or (
+            _is_remark(line) and start - index == 1 and not _ends_paragraph(lines, index)
+        ):
             start = index
         elif line.x1 > frame.values or start == body:
             break
@@ -250,6 +271,8 @@ def _without_header(lines: Sequence[Line], body: int, first: int) -> tuple[int, 
     while start > body and lines[start].gap_below(lines[start - 1]) < 0.8:
         text = lines[start - 1].text
         if text.endswith(".") or (text[0].islower() and start - 1 == body) or "follow" in text:
+            break
+        if text.endswith(":") and text.count(" ") > 6:
             break
         start -= 1
     return start, start
@@ -289,6 +312,9 @@ def _is_header(line: Line, below: Line, frame: _Frame) -> bool:
     if last.kind in (Kind.FIGURE, Kind.BLANK) and (len(chunks) == 1 or has_amount(last.text)):
         return False
     if len(chunks) > 1:
+        first = chunks[0]
+        if first.x1 > frame.values and first.x0 < frame.edge and first.text.count(" ") > 6 and not is_scale(first.text):
+            return is_period(first.text)
         is_list_item = len(chunks) == 2 and len(chunks[0].text) < 9 and last.x0 < frame.edge - 3 * line.size
         return not is_list_item and len(last.text) < 90
     if last.x0 < frame.edge - 4 * line.size or len(last.text) > 100:

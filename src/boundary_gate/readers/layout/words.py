@@ -125,6 +125,11 @@ def is_scale(text: str) -> bool:
     return len(text) <= LONGEST and _SCALE.match(text.lower()) is not None
 
 
+def has_month(text: str) -> bool:
+    """Whether it names a month."""
+    return not WORDS["months"].isdisjoint(words_of(text))
+
+
 def has_amount(text: str) -> bool:
     """Whether it states a sum of money or a large count."""
     return _HAS_AMOUNT.search(text) is not None

@@ -68,7 +68,7 @@ def _read_page(pdf: Any, number: int) -> tuple[list[Block], str, str | None]:
     from boundary_gate.readers.layout.positioned import find_tables
     from boundary_gate.readers.pdf.glyphs import Glyphs
     from boundary_gate.readers.pdf.lines import Page, read_columns
-    from boundary_gate.readers.pdf.prose import paragraphs
+    from boundary_gate.readers.pdf.prose import is_contents, paragraphs
 
     blocks: list[Block] = []
     with closing(pdf[number - 1]) as sheet, closing(sheet.get_textpage()) as layer:
@@ -81,7 +81,8 @@ def _read_page(pdf: Any, number: int) -> tuple[list[Block], str, str | None]:
             done = 0
             for found in find_tables(lines):
                 blocks += paragraphs(lines[done : found.start], number)
-                blocks.append(Placed(found.table._replace(page=number), found.extents))
+                if not is_contents(found.table):
+                    blocks.append(Placed(found.table._replace(page=number), found.extents))
                 blocks += [Paragraph(note, page=number) for note in found.notes]
                 done = found.stop
             blocks += paragraphs(lines[done:], number)

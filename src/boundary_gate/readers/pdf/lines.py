@@ -38,6 +38,8 @@ class Page:
         text = _UNPRINTED.sub(" ", glyphs.text)
         if ".." in text or ". ." in text or "……" in text:
             text = _LEADERS.sub(lambda dots: " " * len(dots[0]), text)
+        self.width = 0.0
+        """From the left edge of its text to the right, once its lines are read."""
         self.runs = [run.span() for run in _RUN.finditer(text)]
         self.text = text.replace("\x02", "-").replace("\ufffe", "-").replace("\xad", "-")
 
@@ -208,7 +210,11 @@ def _are_two_cells(held: str, word: str) -> bool:
 
 def read_columns(page: Page) -> list[list[PageLine]]:
     """The page's lines in reading order, in one list for each column of text."""
-    columns = _split_columns(_pieces(page))
+    pieces = _pieces(page)
+    if not pieces:
+        return []
+    page.width = max([piece.x1 for piece in pieces]) - min([piece.x0 for piece in pieces])
+    columns = _split_columns(pieces, page.width)
     return [lines for column in columns if (lines := _merge_baselines(column))]
 
 
@@ -272,11 +278,8 @@ def _cut(page: Page, start: int, stop: int) -> list[PageLine]:
     return pieces
 
 
-def _split_columns(pieces: list[PageLine]) -> list[list[PageLine]]:
+def _split_columns(pieces: list[PageLine], width: float) -> list[list[PageLine]]:
     """A new column starts where the text jumps up and to the right, and running text follows."""
-    if not pieces:
-        return []
-    width = max([piece.x1 for piece in pieces]) - min([piece.x0 for piece in pieces])
     columns: list[list[PageLine]] = [[]]
     margin = float("-inf")
     previous = pieces[0]

@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
+from boundary_gate.document import Table
 from boundary_gate.readers.layout.outline import Block, Paragraph
 from boundary_gate.readers.layout.words import (
     MONTH,
@@ -26,6 +28,7 @@ _PAGE_NUMBER = re.compile(r"(?:page |[a-z]-|- ?)?\d{1,4}(?: of \d{1,4}| ?-)?", r
 _SENTENCE_END = re.compile(r"[.:](?= [A-Z]|$)")
 _BARE_DATE = re.compile(rf"(?:{MONTH} \d\d?,|\d\d? {MONTH}) {YEAR}", re.IGNORECASE)
 _SPLIT_WORD = re.compile(r"(?<=[a-z]{3}) (?=[b-z]$)")
+_NUMBERING = re.compile(r"(?:[A-Za-z]+ )?[\dIVX]{1,4}[\w.]*\.?")
 _EDGE = 3
 _LEAST_RANK = 1.0
 
@@ -64,7 +67,13 @@ def _carries_on(above: PageLine, held: str, line: PageLine, text: str, right: fl
         return False
     if len(held) < 35:
         return runs_on(held) and not is_scale(text)
-    if len(held) < 70 and is_title(held) and is_title(text) and not runs_on(held):
+    if (
+        above.x1 - above.x0 < 0.8 * above.page.width
+        and len(held) < 70
+        and is_title(held)
+        and is_title(text)
+        and not runs_on(held)
+    ):
         return False
     word = (text.find(" ") % (len(text) + 1) + 1) * 0.55 * line.size
     full = above.x1 + word + 2 * line.size > max(right, line.x1)
@@ -106,6 +115,8 @@ def _rank(text: str, lines: list[PageLine]) -> float | None:
     if "$" in text or runs_on(text) or "follow" in text or _BARE_DATE.fullmatch(text):
         return None
     line = lines[0]
+    if len(line.chunks) > 1 and not _NUMBERING.fullmatch(line.chunks[0].text) and _has_gutter(line):
+        return None
     bold, italic = line.style()
     ending = line.page.glyphs.style(lines[-1].runs[-1][1] - 1)
     title = is_title(text)
@@ -116,6 +127,20 @@ def _rank(text: str, lines: list[PageLine]) -> float | None:
     # A word that the prose also has in capitals is a name or an acronym, and not in capitals for effect.
     capitals = text.isupper() and (" " in text or line.page.text.count(text) < 2)
     return round(line.size) + 2.4 * bold + 2.2 * capitals - 0.3 * italic
+
+
+def _has_gutter(line: PageLine) -> bool:
+    return any(two.x0 - one.x1 > 2 * line.size for one, two in pairwise(line.chunks))
+
+
+def is_contents(table: Table) -> bool:
+    """Whether its only figures are page numbers."""
+    if any(text.lower().startswith("page") for texts in table.columns for text in texts):
+        return len(table.columns) == 1
+    texts = [cell.text for row in table.rows for cell in row.cells if cell]
+    if any(table.columns) or len(table.rows) < 8 or not all(text.isdecimal() and len(text) < 4 for text in texts):
+        return False
+    return texts == sorted(texts, key=int)
 
 
 def _demote_subtitles(blocks: list[Block]) -> list[Block]:
