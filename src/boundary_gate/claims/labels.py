@@ -1,0 +1,170 @@
+"""Give each figure of a sentence its label, and the wider words that stand around it."""
+
+from collections.abc import Iterable
+
+from boundary_gate.claims.clauses import COPULAS, Slot, has_content, has_item, split_head
+from boundary_gate.claims.figure import NO_TERMS, Figure, Terms
+from boundary_gate.claims.segment import Segment
+from boundary_gate.parse.headers import Header, sign_of
+from boundary_gate.parse.tokens import Token
+from boundary_gate.parse.vocabulary import JOINERS, RESTRICTING, STATEMENTS, is_item, is_specific, per_share, words
+
+_ARTICLES = frozenset(("a", "an", "the", "its", "their"))
+_PRONOUNS = words("pronouns")
+
+
+def terms_of(tokens: Iterable[Token]) -> Terms:
+    """The terms that name things: no cues, and no names of statements."""
+    return frozenset(
+        token.term for token in tokens if token.term and token.term[0] != "~" and token.term not in STATEMENTS
+    )
+
+
+def names_item(terms: Iterable[str]) -> bool:
+    return any(map(is_item, terms))
+
+
+def header_terms(headers: Iterable[Header]) -> Terms:
+    return frozenset(term for header in headers for term in header.terms if term[0] != "~" and term not in STATEMENTS)
+
+
+def own_clause(slot: Slot) -> tuple[list[Token], list[Token]]:
+    """The nearest clause before a figure that says something, up to the figure; and the nearest before that with an item."""
+    clauses, asides = split_head(slot.head)
+    at = next((n for n in range(len(clauses) - 1, -1, -1) if has_content(clauses[n])), None)
+    if at is None:
+        return [token for clause in clauses for token in clause] + (asides if has_item(asides) else []), []
+    clause = [token for later in clauses[at:] for token in later]
+    if not has_item(clause) and has_item(asides):
+        clause = [token for token in asides if token.term[:1] == "@"] + clause
+    return clause, next((earlier for earlier in reversed(clauses[:at]) if has_item(earlier)), [])
+
+
+def _own_words(slot: Slot, clause: list[Token], figure: Figure) -> list[Token]:
+    """The head, the tail or both. "A $2 billion gain" is about the gain, whatever the sentence's subject is."""
+    tail = [token for token in slot.tail if token.term not in STATEMENTS]
+    if not has_content(tail) or figure.relation in ("share", "ratio"):
+        return clause + tail
+    attached = bool(tail[0].term) and bool(slot.head) and slot.head[-1].text in _ARTICLES
+    if attached and figure.relation is None:
+        return tail
+    if has_item(clause) and has_item(tail):
+        direct = tail[0].term or (tail[0].text in ("of", "in") and slot.lead not in COPULAS)
+        return tail if direct and has_item(tail[:3]) else clause
+    return clause + tail
+
+
+def _firm(tokens: list[Token]) -> Terms:
+    """The words that stand in one noun phrase with an item; with no item, every word."""
+    if not has_item(tokens):
+        return terms_of(tokens)
+    firm = {
+        t.term
+        for n, t in enumerate(tokens)
+        if t.term and ((t.capital and n) or t.term in RESTRICTING or is_item(t.term))
+    }
+    for at, token in enumerate(tokens):
+        if not (token.term and is_item(token.term)):
+            continue
+        before = at - 1
+        while before >= 0 and tokens[before].term and not is_item(tokens[before].term):
+            firm.add(tokens[before].term)
+            before -= 1
+        after = at + 1
+        if after < len(tokens) and tokens[after].text in ("per", "of", "from", "for", "in", "on", "to"):
+            after += 1
+            while after < len(tokens) and (tokens[after].term or tokens[after].text in JOINERS):
+                firm.add(tokens[after].term)
+                after += 1
+        elif after < len(tokens) and tokens[after].term and not tokens[after].text.endswith(("ed", "ing", "ly")):
+            firm.add(tokens[after].term)
+    return frozenset(firm) & terms_of(tokens)
+
+
+def _name(tokens: list[Token], text: str) -> str:
+    """The wording from its first telling word to its last, without the verbs and periods between."""
+    kept = [token for token in tokens if token.term[:1] not in ("", "~") or token.text in JOINERS - {"s"}]
+    shown = [
+        token
+        for n, token in enumerate(kept)
+        if token.term or (0 < n < len(kept) - 1 and kept[n - 1].term and kept[n + 1].term)
+    ]
+    return " ".join(" ".join(text[token.start : token.end].split()) for token in shown[:14])
+
+
+def _owner(tokens: list[Token]) -> str:
+    pairs = zip(tokens, tokens[1:], strict=False)
+    return next((a.term for a, b in pairs if b.text == "s" and (a.capital or a.text[0].isdigit()) and a.term), "")
+
+
+def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[Token], segment: Segment) -> None:
+    """Set the label that a figure's own words and its cell or key give it."""
+    own = _own_words(slot, clause, figure)
+    figure.phrase = (*clause, *([slot.token, *slot.tail] if slot.tail else []))
+    figure.label = per_share(terms_of(own) | header_terms(segment.labels))
+    figure.firm = per_share(_firm(own) | header_terms(segment.labels)) | {t for t in figure.label if is_item(t)}
+    named = [header.text for header in segment.labels if header_terms([header])]
+    figure.name = " ".join(filter(None, (*named, _name(own, segment.text))))
+    figure.owner = _owner(slot.head)
+    figure.polarity = sign_of([token.text for token in own]) or next((h.sign for h in segment.labels if h.sign), 0)
+    if figure.dimension is None and slot.tail and slot.tail[0].term:
+        run = next((n for n, token in enumerate(slot.tail) if not token.term), len(slot.tail))
+        figure.noun = next((t.term for t in slot.tail[:run] if t.text.endswith("s")), slot.tail[0].term)
+    if earlier and not names_item(figure.label):
+        figure.subject = terms_of(earlier)
+
+
+def inherit(
+    figure: Figure, slot: Slot, previous: Figure | None, last_sentence: Figure | None, segment: Segment
+) -> None:
+    """Complete a label that names no item from the figure, the heading or the sentence before it."""
+    if names_item(figure.label) and not (
+        figure.relation == "share" and not has_content(list(figure.phrase[: -len(slot.tail) or None]))
+    ):
+        return
+    wordless = not any(map(is_specific, figure.label)) or names_item(figure.label)
+    heading = next((h for h in segment.frames if any(map(is_specific, header_terms([h])))), None)
+    refers_back = any(token.text in _PRONOUNS for token in slot.head[:6])
+    source = previous or (last_sentence if refers_back or (not figure.label - {"total"} and not heading) else None)
+    if source:
+        if wordless:
+            figure.name = f"{source.name} {figure.name}".strip()
+            figure.label, figure.firm = per_share(source.label | figure.label), per_share(source.firm | figure.firm)
+            figure.subject, figure.owner = source.subject, source.owner
+            figure.noun = figure.noun or (source.noun if figure.dimension is None else "")
+            figure.polarity = figure.polarity or (
+                min(source.polarity, 0) if figure.relation is None and not figure.versus else 0
+            )
+            if figure.relation == source.relation or (figure.relation == "share" and not slot.tail):
+                figure.phrase = source.phrase if not has_content(list(figure.phrase)) else figure.phrase
+        else:
+            figure.subject = figure.subject or source.label | source.subject
+        if names_item(source.label | source.subject):
+            return
+    if heading and wordless and not source:
+        figure.name = f"{heading.text.strip(' :')} {figure.name}".strip()
+        figure.label |= header_terms([heading])
+        figure.firm |= frozenset(t for t in figure.label if is_item(t) or len(figure.label) < 5 or t in RESTRICTING)
+    if not names_item(figure.label) and not figure.subject:
+        figure.subject = next((header_terms([h]) for h in segment.frames if names_item(h.terms)), NO_TERMS)
+
+
+def pair_items(figures: list[Figure], slots: list[Slot], run: list[int], segment: Segment) -> None:
+    """Deal the names in "A and B were X and Y, respectively" out to their figures."""
+    clause, _ = own_clause(slots[run[0]])
+    parts: list[list[Token]] = [[]]
+    for token in clause:
+        if token.text in (",", "and"):
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    parts = [part for part in parts if has_content(part)]
+    if len(parts) != len(run):
+        return
+    shared = next((terms_of(part) for part in parts if has_item(part)), terms_of(clause))
+    for at, part in zip(run, parts, strict=True):
+        figure = figures[at]
+        figure.label, figure.firm, figure.name = per_share(terms_of(part)), _firm(part), _name(part, segment.text)
+        figure.subject = NO_TERMS if has_item(part) else frozenset(filter(is_item, shared))
+        figure.context -= {term for other in parts if other is not part for term in terms_of(other[-1:])}
+        figure.phrase = tuple(part)

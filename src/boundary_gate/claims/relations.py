@@ -1,0 +1,105 @@
+"""Tell a level from a change, a share, a ratio, an average or a sum, by the words around a figure."""
+
+from boundary_gate.claims.clauses import COPULAS, Slot
+from boundary_gate.claims.figure import Figure
+from boundary_gate.parse.tokens import CHANGE, CHANGE_VERBS, Token
+from boundary_gate.parse.units import MULTIPLE, PERCENT, POINTS
+from boundary_gate.parse.vocabulary import words
+
+_DIRECTIONS = {
+    word: direction
+    for direction, kinds in ((1, "up up_nouns wider higher"), (-1, "down down_nouns narrower lower"))
+    for kind in kinds.split()
+    for word in words("direction", kind)
+}
+_OF_SIZE = words("direction", "wider") | words("direction", "narrower")
+_COMPARATIVES = words("direction", "higher") | words("direction", "lower")
+_LEVEL_LEADS = frozenset(("to", "from", "at", "versus", "vs", "against", "reaching", "reach", "reached", "→"))
+_TIME_CUES = frozenset(("~yearly", "~sequential"))
+
+
+def read_relation(figure: Figure, slot: Slot, clause: list[Token], previous: Figure | None) -> None:
+    """Set the figure's relation and direction from its own clause and the words after it."""
+    cues = {token.term for token in (*clause, *slot.tail) if token.term[:1] == "~"} - {CHANGE}
+    figure.cues |= cues
+    said = _change_word(figure, slot, clause)
+    if "~cagr" in cues:
+        figure.relation = "cagr"
+    elif said is not None:
+        figure.relation, figure.direction, figure.of_size = "change", _DIRECTIONS.get(said, 0), said in _OF_SIZE
+    elif previous and _continues(figure, slot, previous):
+        figure.relation, figure.direction, figure.of_size = previous.relation, previous.direction, previous.of_size
+        figure.cues |= previous.cues
+    else:
+        figure.relation = _other_relation(figure, slot, clause, cues)
+
+
+def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
+    """The word that makes this figure a change, or "" if something other than a word does."""
+    for token in slot.tail[:3]:
+        is_gain = token.text in ("gain", "gains") and figure.dimension in (PERCENT, POINTS)
+        if token.term == CHANGE or is_gain or (token is slot.tail[0] and token.text in _COMPARATIVES):
+            return "up" if is_gain else token.text
+        if not token.term:
+            break
+    if slot.lead in _LEVEL_LEADS and not (slot.lead == "at" and figure.dimension == PERCENT and _grows(clause)):
+        return None
+    for back, token in enumerate(reversed(clause)):
+        if token.term == CHANGE and token.text not in CHANGE_VERBS:
+            return token.text
+        if token.text in CHANGE_VERBS or token.term == CHANGE:
+            after = [later.text for later in clause[len(clause) - back :]]
+            rate = figure.dimension in (PERCENT, POINTS)
+            if token.term and after[:1] in (["in"], ["of"], ["/"], ["or"]):
+                return "" if "/" in after[:1] or "or" in after[:1] else token.text
+            if slot.lead == "by" or not any(later.term for later in clause[len(clause) - back :]) or token.term:
+                return token.text
+            if rate and not COPULAS & set(after) and slot.lead != "of":
+                return token.text
+        if token.text in ("gain", "gains") and figure.dimension == PERCENT and slot.lead == "of":
+            return "up"
+    signed = figure.quantity.sign > 0 and figure.dimension is not None
+    timed = any(token.term in _TIME_CUES for token in (*clause, *slot.tail[:2])) and figure.dimension == PERCENT
+    return "" if signed or timed or figure.dimension == POINTS else None
+
+
+def _grows(clause: list[Token]) -> bool:
+    return any(token.text in ("grew", "growing", "grow", "grows") for token in clause)
+
+
+def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
+    """Whether this is a further figure of the same kind: the next in a list, or the other side of a comparison."""
+    if previous.relation is None or (figure.dimension != previous.dimension and slot.lead not in ("=", "≈")):
+        return False
+    if len(slot.tail) > 1 and slot.tail[0].text == "of":
+        return False
+    if previous.relation in ("change", "cagr") and slot.lead in ("to", "from"):
+        before = previous.phrase[-1].text if previous.phrase else ""
+        return (
+            slot.lead == "to"
+            and previous.quantity.ranged
+            and (before in ("of", "between") or "~forecast" in previous.cues)
+        )
+    if previous.relation == "change" and any(token.text in COPULAS for token in slot.head):
+        return False
+    return not any(token.term and token.term[0] != "~" for token in slot.head) and not any(
+        token.term[:1] in ("@", "~") and token.term not in _TIME_CUES for token in slot.tail
+    )
+
+
+def _other_relation(figure: Figure, slot: Slot, clause: list[Token], cues: set[str]) -> str | None:
+    if "~average" in cues:
+        return "average"
+    of_something = len(slot.tail) > 1 and slot.tail[0].text == "of"
+    if figure.dimension == PERCENT and ("~share" in cues or of_something):
+        return "share"
+    divides = any(token.text == "/" for token in clause[1:-1])
+    if (
+        ("~ratio" in cues and clause[-1:] and clause[-1].term != "~ratio")
+        or (figure.dimension == MULTIPLE)
+        or (divides and figure.dimension in (None, PERCENT))
+    ):
+        return "ratio"
+    if "~share" in cues and figure.dimension is None:
+        return "share"
+    return "sum" if "~sum" in cues else None

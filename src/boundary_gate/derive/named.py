@@ -1,0 +1,99 @@
+"""Judge a figure by the relations that its wording names."""
+
+from boundary_gate.claims.figure import Dating, Figure
+from boundary_gate.derive.terms import Term
+from boundary_gate.derive.verdicts import conclude, states
+from boundary_gate.match.values import allowance, distance, nearest, targets
+from boundary_gate.outcome import Outcome
+from boundary_gate.parse.units import currencies_differ
+from boundary_gate.parse.vocabulary import ITEMS
+
+_CHANCE = 0.06  # the most that trying several loose readings may risk a match by luck
+_BEYOND = frozenset(("~outside", "~assumed", "~forecast"))
+
+
+def luck(figure: Figure, slack: float = 0.0) -> float:
+    """The chance that an unrelated value matches the figure, if such values spread over two powers of ten."""
+    quantity = figure.quantity
+    width = (
+        0.15
+        if quantity.qualifier in ("over", "under")
+        else 2 * (allowance(quantity, None) + slack) / (float(quantity.number) or 1e-9)
+    )
+    return width / 4.6
+
+
+def _sign_is_fixed(figure: Figure, rule: str, term: Term) -> bool:
+    """Whether the sign of a result means something, rather than depending on how costs are printed or what is taken from what."""
+    printed_negative = any(float(operand.value) < 0 for operand in term.operands)
+    if rule in ("change", "cagr"):
+        unordered = any(token.text in ("difference", "differences", "gap") for token in figure.phrase)
+        return not (printed_negative or unordered)
+    signed = any(ITEMS[item].signed or ITEMS[item].unit == "%" for item in figure.label if item in ITEMS)
+    return rule == "measure" and signed and "@tax_rate" not in figure.label
+
+
+def _signed(figure: Figure, rule: str, term: Term, value: float) -> float:
+    """The value with the sign that the figure should show."""
+    if _sign_is_fixed(figure, rule, term) and (figure.sign or rule == "measure"):
+        return value
+    agrees = -1 if term.used * (figure.sign or 1) < 0 else 1
+    return value * agrees if term.wrong else abs(value) * (figure.sign or 1)
+
+
+def judge(figure: Figure, readings: list[tuple[str, Term]], flat: float | None, report_id: str) -> Outcome | None:
+    """Accept a figure that any fair reading gives; refute it only if the wording surely means one that does not."""
+    usable = [
+        (rule, term)
+        for rule, term in readings
+        if targets(figure, term.amount()) and not currencies_differ(figure.unit, term.unit)
+    ]
+    risked, seen = 0.0, set()
+    reversed_sign: Outcome | None = None
+    for rule, term in sorted(usable, key=lambda reading: (bool(reading[1].wrong), not reading[1].sure)):
+        if not term.sure and term.used not in seen:
+            risked += luck(figure) * (not term.wrong)
+            if risked > _CHANCE and not term.wrong:
+                continue
+        seen.add(term.used)
+        for value, slack in targets(figure, term.amount()):
+            far_bound = (
+                figure.quantity.qualifier in ("over", "under")
+                and distance(figure.quantity, value) > 0.1
+                and not (term.sure and not term.wrong)
+            )
+            if (
+                (not term.used and value)
+                or far_bound
+                or not states(
+                    figure, value, min(slack, 0.02 * abs(value) + figure.quantity.step * term.is_percent), flat
+                )
+            ):
+                continue
+            worth = value / term.used if term.used else 1.0
+            target = None if term.right is None else _signed(figure, rule, term, term.right * worth)
+            holds = not value or (_signed(figure, rule, term, value) < 0) == (figure.sign < 0)
+            outcome = conclude(figure, term, rule, holds=holds, target=target, report_id=report_id)
+            outcome.firm = term.sure
+            if holds:
+                return outcome
+            if term.sure and not reversed_sign:
+                outcome.rule, reversed_sign = "wrong-direction", outcome
+    return reversed_sign or _refute(figure, [reading for reading in usable if not reading[1].wrong], report_id)
+
+
+def _refute(figure: Figure, readings: list[tuple[str, Term]], report_id: str) -> Outcome | None:
+    sure = [(rule, term) for rule, term in readings if term.sure]
+    if not sure or figure.cues & _BEYOND:
+        return None
+    values = [nearest(figure, targets(figure, term.amount()))[0] for _, term in sure]
+    rule, term = sure[0]
+    # Definitions that differ, or periods that are guessed, leave no one right value.
+    agreed = max(map(abs, values)) - min(map(abs, values)) <= max(figure.quantity.step, 0.002 * abs(values[0]))
+    outcome = conclude(
+        figure, term, rule, holds=False, target=_signed(figure, rule, term, values[0]), report_id=report_id
+    )
+    outcome.firm = figure.dating == Dating.STATED
+    if not agreed:
+        outcome.target = None
+    return outcome

@@ -1,0 +1,96 @@
+"""Source figures, grouped into series that share a label."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from boundary_gate.claims.figure import NO_TERMS, Terms
+from boundary_gate.model import Fact, Qualifier
+from boundary_gate.parse.periods import When
+from boundary_gate.parse.units import Unit
+from boundary_gate.parse.writing import describe
+
+_QUOTE_LENGTH = 200
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """One figure of a source."""
+
+    series: "Series"
+    number: float
+    """As printed, with its sign."""
+    step: float
+    scale: float | None
+    """None where a table does not say."""
+    unit: Unit | None
+    when: When | None
+    where: str | None = None
+    qualifier: Qualifier = "exact"
+    versus: bool = False
+    ambiguous: bool = False
+    currency: Unit | None = None
+    """The currency of its table, for a cell that shows none."""
+
+    @property
+    def value(self) -> float:
+        return self.number * (self.scale or 1)
+
+    @property
+    def text(self) -> str:
+        return describe(self.number, self.step, self.scale, self.unit or self.currency)
+
+    def fact(self) -> Fact:
+        """The public record."""
+        series, unit = self.series, self.unit or self.currency
+        quote = " ".join(series.quote().split())
+        return Fact(
+            source=series.source,
+            label=series.label,
+            text=self.text,
+            value=Decimal(f"{Decimal(f'{self.value:.15g}'):f}"),
+            unit=unit.symbol if unit else None,
+            scale_known=self.scale is not None,
+            period=self.when.public() if self.when else None,
+            page=series.page,
+            cell=self.where,
+            quote=quote if len(quote) <= _QUOTE_LENGTH else f"{quote[: _QUOTE_LENGTH - 1]}…",
+        )
+
+
+@dataclass(slots=True, eq=False)
+class Series:
+    """A row's cells under one kind of column, or one figure of a sentence."""
+
+    source: str
+    label: str
+    name: Terms
+    """The words that a claim must use to mean this series."""
+    section: Terms
+    """Words that narrow it and may go unsaid: its section rows, or the rest of its sentence."""
+    title: Terms
+    read: Callable[["Series"], list[Entry]] | None
+    quote: Callable[[], str]
+    group: int
+    """The same for the series of one table or passage."""
+    heading: Terms = NO_TERMS
+    """The nearest title, which may name a segment."""
+    page: int | None = None
+    relation: str | None = None
+    cues: Terms = NO_TERMS
+    noun: str = ""
+    prose: bool = False
+    primary: bool = False
+    """In one of the main financial statements, which speak for the whole company."""
+    records: bool = False
+    rate_like: bool = False
+    """Named like a rate, so that a bare number in it may be a percentage."""
+    _entries: list[Entry] = field(default_factory=list)
+
+    @property
+    def entries(self) -> list[Entry]:
+        # Most rows of a filing are never asked about, so their cells are parsed on first use.
+        if read := self.read:
+            self._entries = read(self)
+            self.read = None
+        return self._entries

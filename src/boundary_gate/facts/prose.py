@@ -1,0 +1,141 @@
+"""Facts from running text, read by the same rules as claims, and only when a claim points to them."""
+
+import math
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from boundary_gate.claims.figure import Figure, Terms
+from boundary_gate.claims.labels import header_terms
+from boundary_gate.claims.reading import Reader
+from boundary_gate.claims.segment import Segment, sentences
+from boundary_gate.claims.timing import Timeline
+from boundary_gate.document import Passage
+from boundary_gate.facts.entries import Entry, Series
+from boundary_gate.facts.settings import Settings
+from boundary_gate.parse.headers import read_header
+from boundary_gate.parse.numerals import WORDS
+from boundary_gate.parse.tokens import rough_terms
+from boundary_gate.parse.units import any_of
+from boundary_gate.parse.vocabulary import ITEMS
+
+_NUMBER = re.compile(r"(?!(?:19|20)\d\d\b(?!,\d))\b\d[\d,]*(?:\.\d+)?|\.\d+")
+_SPELLED = re.compile(rf"\b(?:{any_of(WORDS)}|million|billion|half)\b", re.IGNORECASE)
+_SHORT_DOCUMENT = 150  # passages; all of these that share a word with a claim are read
+_MOST_READ = 25  # passages for one claim in a longer document
+
+
+def _mantissa(value: float) -> float:
+    return value / 10 ** math.floor(math.log10(value))
+
+
+class Prose:
+    """A document's passages, indexed by their words and by the digits of their numbers."""
+
+    def __init__(self, passages: Sequence[Passage], source: str, first_group: int, settings: Settings) -> None:
+        self.source, self.first_group, self.settings = source, first_group, settings
+        self.short = len(passages) <= _SHORT_DOCUMENT
+        self.passages: list[Passage] = []
+        self.postings: dict[str, list[int]] = defaultdict(list)
+        self._digits: list[tuple[float, int]] = []
+        self._read: dict[int, list[Series]] = {}
+        for passage in passages:
+            numbers = _NUMBER.findall(passage.text)
+            if (
+                numbers
+                or (self.short and re.search(r"\d", passage.text))
+                or (self.short and _SPELLED.search(passage.text))
+            ):
+                at = len(self.passages)
+                self.passages.append(passage)
+                for term in rough_terms(passage.text) | header_terms(map(read_header, passage.headings[-2:])):
+                    self.postings[term].append(at)
+                values = (float(number.replace(",", "")[:30]) for number in numbers)
+                self._digits += [(_mantissa(value), at) for value in values if value]
+        self._digits.sort()
+        self.postings = dict(self.postings)
+
+    def rarity(self, term: str) -> float:
+        """From 1 for a word that stands in one passage towards 0 for one that stands in all."""
+        total = len(self.passages) + 4
+        return math.log(total / len(self.postings.get(term) or [0])) / math.log(total)
+
+    def about(self, terms: Terms, near: tuple[float, float] | None = None) -> list[Series]:
+        """The series of the passages that share the most telling words; with `near`, that also hold such digits."""
+        scores: dict[int, float] = defaultdict(float)
+        for term in sorted(terms):
+            rarity = self.rarity(term)
+            for at in self.postings.get(term, ()):
+                scores[at] += rarity
+        if self.short:
+            return [
+                series
+                for at in (range(len(self.passages)) if len(self.passages) < 40 else sorted(scores))
+                for series in self.read(at)
+            ]
+        allowed = scores.keys() & self._holding(*near) if near else scores
+        best = sorted(allowed, key=lambda at: (-scores[at], at))[:_MOST_READ]
+        return [series for at in sorted(best) for series in self.read(at)]
+
+    def _holding(self, value: float, slack: float) -> set[int]:
+        if not 0 < value < math.inf:
+            return set()
+        middle = _mantissa(value)
+        low, high = (middle * (1 + side * slack / value) for side in (-1.001, 1.001))
+        spans = (
+            (bisect_left(self._digits, (low * k, 0)), bisect_right(self._digits, (high * k, len(self.passages))))
+            for k in (0.1, 1, 10)
+        )
+        return {at for start, end in spans for _, at in self._digits[start:end]}
+
+    def at_place(self, page: int | None, where: str | None, quote: str) -> list[Series]:
+        """The series of the passages that a fact with this place and quotation could be from."""
+        word = max(quote.rstrip("…").split(), key=len, default="")
+        here = (
+            at
+            for at, passage in enumerate(self.passages)
+            if passage.page == page and passage.where == where and word in passage.text
+        )
+        return [series for at in here for series in self.read(at)]
+
+    def read(self, at: int) -> list[Series]:
+        """The series of one passage."""
+        if at not in self._read:
+            self._read.setdefault(at, list(self._series(at)))
+        return self._read[at]
+
+    def _series(self, at: int) -> Iterator[Series]:
+        passage = self.passages[at]
+        frames = tuple(read_header(heading) for heading in reversed(passage.headings[-3:]))
+        reader = Reader(self.settings.mark, Timeline(self.settings.period))
+        for start, sentence in sentences(passage.text):
+            for figure in reader.read([Segment(start, sentence.replace("\n", " "), frames)]):
+                if not figure.describes:
+                    yield self._one(figure, sentence, passage, at)
+
+    def _one(self, figure: Figure, sentence: str, passage: Passage, at: int) -> Series:
+        quantity, entity = figure.quantity, self.settings.entity
+        shown = sentence[max(0, quantity.start - 140) :] if quantity.end > 180 else sentence
+        whole = figure.context.union(*(other.context for other in figure.sentence[:12]))
+        series = Series(
+            self.source, figure.name, figure.label - entity, (figure.context | figure.subject) - entity,
+            (whole | figure.earlier_words) - entity, None, partial(str, shown), self.first_group + at,
+            header_terms(map(read_header, passage.headings[-1:])) - entity,
+            page=passage.page, relation=figure.relation, cues=figure.cues, noun=figure.noun, prose=True,
+        )  # fmt: skip
+        signed = quantity.sign or figure.relation or any(ITEMS[term].signed for term in figure.label if term in ITEMS)
+        number = float(quantity.number) * (-1 if signed and figure.sign < 0 else 1)
+        given = (
+            self.settings.scale
+            if not quantity.scale and self.settings.scale and figure.tabular and figure.dimension in (None, "money")
+            else None
+        )
+        series.entries.append(
+            Entry(
+                series, number, quantity.step, (figure.scale and figure.factor) or given or figure.factor, figure.unit, figure.when, passage.where,
+                quantity.qualifier, figure.versus, quantity.ambiguous, self.settings.currency,
+            )
+        )  # fmt: skip
+        return series

@@ -1,0 +1,1 @@
+"""Choose the source facts that a figure is about, and only then compare values."""

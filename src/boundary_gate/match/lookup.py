@@ -1,0 +1,133 @@
+"""Find the source figures that a query may be about, best first."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from boundary_gate.claims.figure import Terms
+from boundary_gate.facts import FactIndex
+from boundary_gate.facts.calendar import Timing
+from boundary_gate.facts.entries import Entry, Series
+from boundary_gate.match.values import Amount
+from boundary_gate.match.wording import Aliases, Fit, Query, prose_scorer, table_scorer, variants
+from boundary_gate.parse.periods import When
+from boundary_gate.parse.vocabulary import is_item, is_specific
+
+_FAINT = 0.1  # a fit below this is no match at all
+_SPELLING = 88  # rapidfuzz similarity at which two words are one, misspelt
+_MOST_SERIES = 400
+
+
+class Option(NamedTuple):
+    """A series that a query may mean."""
+
+    series: Series
+    fit: Fit
+    index: FactIndex
+
+
+class Candidate(NamedTuple):
+    """One figure of an option, and how its period answers the claim's."""
+
+    entry: Entry
+    fit: Fit
+    index: FactIndex
+    timing: Timing
+
+    @property
+    def amount(self) -> Amount:
+        entry = self.entry
+        scale = entry.scale or 1
+        return Amount(
+            entry.value, entry.step * scale / 2, entry.unit, entry.scale, entry.series.rate_like, entry.qualifier
+        )
+
+
+def candidates(options: Sequence[Option], when: When | None) -> Iterator[Candidate]:
+    for series, fit, index in options:
+        timings: dict[When | None, Timing] = {}
+        for entry in series.entries:
+            if entry.when not in timings:
+                timings[entry.when] = index.compare_periods(when, entry.when)
+            yield Candidate(entry, fit, index, timings[entry.when])
+
+
+class Lookup:
+    """The sources of one check, and the answers found so far."""
+
+    def __init__(self, indexes: Sequence[FactIndex], aliases: Aliases) -> None:
+        self.indexes, self.aliases = indexes, aliases
+        self.spoken: set[str] = set()
+        """Every term of the handoffs so far, which says whose figures they are about."""
+        self._tables: dict[Query, list[Option]] = {}
+
+    def sources_for(self, query: Query) -> list[FactIndex]:
+        """The sources that are about the company that a query names; all of them if it names none."""
+        if len(self.indexes) > 1:
+            for said in (query.label | {query.owner}, query.context | query.subject, query.earlier, self.spoken):
+                named = [index for index in self.indexes if index.is_named(said)]
+                if named:
+                    return [index for index in self.indexes if index in named or not index.settings.entity]
+        return [
+            index for index in self.indexes if not (query.owner and index.settings.entity) or index.may_own(query.owner)
+        ]
+
+    def tables(self, query: Query) -> list[Option]:
+        """The table series that share a telling word with the query."""
+        if query not in self._tables:
+            found = [option for index in self.sources_for(query) for option in self._in_tables(query, index)]
+            self._tables[query] = sorted(found, key=lambda option: -option.fit.rank)[:_MOST_SERIES]
+        return self._tables[query]
+
+    def prose(self, query: Query, near: tuple[float, float] | None) -> list[Option]:
+        """The figures of sentences that share words with the query."""
+        found = []
+        for index in self.sources_for(query):
+            meant = self._variants(query, index)
+            scorers = [prose_scorer(variant, index.prose.rarity) for variant in meant]
+            terms = frozenset(term for variant in meant for term in variant.label if is_specific(term)) or query.label
+            for series in index.prose.about(terms | (query.context if index.prose.short else query.subject), near):
+                found.append(Option(series, max((fit(series) for fit in scorers), key=lambda fit: fit.rank), index))
+        return found
+
+    def _variants(self, query: Query, index: FactIndex) -> list[Query]:
+        entity = index.settings.entity | (
+            {query.owner} if query.owner and not index.postings.get(query.owner) else set()
+        )
+        if any(map(is_specific, query.label - entity)) or query.subject:
+            query = query._replace(label=query.label - entity, firm=query.firm - entity)
+        for term in sorted(query.label):
+            if len(term) > 5 and term.isalpha() and not index.knows(term) and (known := _respell(term, index)):
+                query = query.swap([term], [known])
+        return variants(query, self.aliases)
+
+    def _in_tables(self, query: Query, index: FactIndex) -> Iterator[Option]:
+        best: dict[Series, Fit] = {}
+        for variant in self._variants(query, index):
+            pool = _pool(variant.label, index)
+            plain = frozenset(term for term in variant.label - variant.firm if is_specific(term))
+            items = frozenset(filter(is_item, variant.label))
+            live = frozenset(
+                t
+                for t in plain
+                if any(not items.isdisjoint(s.name | s.section | s.heading) for s in index.postings.get(t, ()))
+            )
+            scorer = table_scorer(variant, live)
+            for series in pool:
+                fit = scorer(series)
+                if fit.words >= _FAINT and (series not in best or fit.rank > best[series].rank):
+                    best[series] = fit
+        return (Option(series, fit, index) for series, fit in best.items())
+
+
+def _pool(label: Terms, index: FactIndex) -> dict[Series, None]:
+    terms = sorted(filter(is_specific, label))
+    if not terms or index.is_short:
+        terms = sorted(label)
+    return dict.fromkeys(series for term in terms for series in index.postings.get(term, ()))
+
+
+def _respell(term: str, index: FactIndex) -> str | None:
+    from rapidfuzz import fuzz, process
+
+    found = process.extractOne(term, index.vocabulary, scorer=fuzz.ratio, score_cutoff=_SPELLING)
+    return found[0] if found and found[0][:2] == term[:2] else None

@@ -1,0 +1,75 @@
+"""The sentences that explain a comparison with a source."""
+
+import math
+
+from boundary_gate.claims.figure import Figure
+from boundary_gate.model import Fact
+from boundary_gate.parse.writing import describe
+
+_LABEL_LENGTH = 70
+
+
+def quoted(label: str) -> str:
+    """A source's own words, kept short and marked as a quotation."""
+    label = " ".join("".join(c if c.isprintable() else " " for c in label).replace('"', "'").split())
+    return f'"{label if len(label) <= _LABEL_LENGTH else label[: _LABEL_LENGTH - 1] + "…"}"' if label else "this figure"
+
+
+def _period(fact: Fact) -> str:
+    period = fact.period
+    if period and period.year and period.months == 12 and period.month in (None, 12):
+        return str(period.year)
+    return str(period or "")
+
+
+def _place(fact: Fact) -> str:
+    return ", ".join(filter(None, (" ".join(fact.source.split()), fact.place)))
+
+
+def _subject(fact: Fact) -> str:
+    return " for ".join(filter(None, (quoted(fact.label), _period(fact))))
+
+
+def stated(fact: Fact) -> str:
+    return f"The source gives {fact.text} as {_subject(fact)} ({_place(fact)})"
+
+
+def other_sign(fact: Fact) -> str:
+    return (
+        f"The sign is wrong: {_subject(fact)} is {'' if fact.value < 0 else 'positive, '}{fact.text} ({_place(fact)})."
+    )
+
+
+def other_currency(fact: Fact) -> str:
+    return f"The currency is wrong: {_subject(fact)} is {fact.text} ({_place(fact)})."
+
+
+def no_scale(fact: Fact) -> str:
+    return f"{stated(fact)} but states no scale; give one with scale=."
+
+
+def coarser(fact: Fact) -> str:
+    return f"{stated(fact)}, which is too rounded to confirm every digit."
+
+
+def ambiguous(fact: Fact) -> str:
+    return f'{stated(fact)}, where the point may group thousands; settle it with decimal="." or decimal=",".'
+
+
+def mismatch(figure: Figure, right: Fact, mistaken: Fact | None, target: float) -> tuple[str, str]:
+    """The name of the slip, and a sentence that gives the right value and its place."""
+    quantity = figure.quantity
+    said = describe(float(quantity.number), quantity.step, figure.factor, figure.unit)
+    if mistaken and mistaken.label == right.label and _period(mistaken) not in ("", _period(right)) and _period(right):
+        return (
+            "wrong-period",
+            f"{said} is the {_period(mistaken)} figure; {_period(right)} is {right.text} ({_place(right)}).",
+        )
+    should = f"{_subject(right)} is {right.text} ({_place(right)})"
+    if mistaken and mistaken.label != right.label:
+        return "wrong-item", f"{said} is the figure for {quoted(mistaken.label)}; {should}."
+    if target and quantity.number:
+        powers = math.log10(abs(target) / float(quantity.number))
+        if round(powers) and abs(powers - round(powers)) < 0.01:
+            return "wrong-scale", f"The scale is wrong by a factor of {10 ** abs(round(powers)):,}: {should}."
+    return "wrong-value", f"{stated(right)}, not {said}."

@@ -1,0 +1,116 @@
+"""Whether a figure and an amount are the same, allowing for rounding, hedges, units and unsaid scales."""
+
+import math
+from typing import NamedTuple
+
+from boundary_gate.claims.figure import Figure
+from boundary_gate.model import Qualifier
+from boundary_gate.parse.quantities import Quantity
+from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, Unit
+
+THOUSANDS = (1.0, 1e3, 1e6, 1e9)
+_HEDGE = 0.02  # the least that "about" widens a figure by
+_HEDGED_ZEROS = 0.05  # "about 400" may be rounded to hundreds, but not by more than this
+_PLAIN_ZEROS = 0.01  # likewise "63,100", with no hedge
+_RATES = (PERCENT, POINTS)
+
+
+class Amount(NamedTuple):
+    """A value to hold a figure against."""
+
+    value: float
+    """In its unit, with any known scale applied."""
+    slack: float
+    """How far rounding may have moved it."""
+    unit: Unit | None
+    shown_in: float | None = 1.0
+    """The scale that it was printed in, which a writer may leave unsaid; None if unknown."""
+    rate_like: bool = False
+    qualifier: Qualifier = "exact"
+
+
+def significant_digits(quantity: Quantity) -> int:
+    digits = "".join(map(str, quantity.number.as_tuple().digits))
+    return len(digits.rstrip("0") if quantity.step >= 1 else digits)
+
+
+def targets(figure: Figure, amount: Amount) -> list[tuple[float, float]]:
+    """What the figure's digits would be if it stated the amount, with the slack, for each way of reading them."""
+    return [(amount.value / worth, amount.slack / worth) for worth in _worths(figure, amount)]
+
+
+def _worths(figure: Figure, amount: Amount) -> list[float]:
+    """What a 1 in the figure may be worth in the amount's unit. Empty if they measure different things."""
+    mine, theirs = figure.dimension, amount.unit.dimension if amount.unit else None
+    if theirs in _RATES:
+        if mine is None:
+            return [] if (figure.noun and figure.quantity.step == 1) or figure.quantity.scale else [1.0, 100.0]
+        return [figure.factor] if mine in _RATES else [100.0] if mine == MULTIPLE and theirs == PERCENT else []
+    if mine in _RATES:
+        if theirs is not None or not amount.rate_like:
+            return []
+        worth = figure.factor * (amount.shown_in or 1)
+        return [worth / 100, worth] if abs(amount.value) <= (amount.shown_in or 1) else [worth]
+    if (mine and theirs and mine != theirs) or (mine is None and theirs not in (None, MONEY, MULTIPLE) and figure.noun):
+        return []
+    if theirs is None and mine not in (None, MONEY):
+        return [figure.factor * (amount.shown_in or 1)]
+    size = figure.unit.size / amount.unit.size if figure.unit and amount.unit else 1.0
+    return [worth * size for worth in _scales(figure, amount)] if mine in (None, MONEY) else [figure.factor * size]
+
+
+def _scales(figure: Figure, amount: Amount) -> list[float]:
+    stated, shown = figure.factor, amount.shown_in
+    if shown is None:
+        worths = [stated / scale for scale in THOUSANDS if scale <= stated or scale == 1]
+        return [*worths, 1.0] if stated not in THOUSANDS else worths
+    if figure.quantity.scale or figure.scale_is_near or stated < 1:
+        uncounted = figure.dimension is None and shown > 1 and not amount.unit  # a head count in a table of millions
+        return [stated, stated * shown] if uncounted else [stated]
+    if figure.scale:
+        return [stated, 1.0]
+    return list(dict.fromkeys((shown, *(THOUSANDS if figure.tabular and shown > 1 else (1.0,)))))
+
+
+def allowance(quantity: Quantity, flat: float | None) -> float:
+    """How far the true value may be from the digits written."""
+    number, half_step = float(quantity.number), quantity.step / 2
+    zeros = len(whole := str(int(number))) - len(whole.rstrip("0")) if quantity.step == 1 and number else 0
+    if quantity.qualifier == "about":
+        half_step = max(half_step, _HEDGE * number, min(10**zeros / 2, _HEDGED_ZEROS * number))
+    elif zeros and significant_digits(quantity) > 1:
+        half_step = max(half_step, min(10**zeros / 2, _PLAIN_ZEROS * number))
+    return max(half_step, (flat or 0) * number) * (1 + 1e-9)
+
+
+def equals(quantity: Quantity, target: float, slack: float, flat: float | None) -> bool:
+    """Whether the digits state this magnitude, taking a bound as a plain figure."""
+    gap = abs(float(quantity.number) - abs(target))
+    return gap <= allowance(quantity, flat) + slack or gap <= (flat or 0) * abs(target) * (1 + 1e-9)
+
+
+def satisfies(quantity: Quantity, target: float, slack: float, flat: float | None) -> bool:
+    """Whether the figure is true of this magnitude: it equals it, or is a bound that it keeps."""
+    number = float(quantity.number)
+    if quantity.qualifier == "over":
+        return abs(target) + slack >= number * (1 - (flat or 1e-9))
+    if quantity.qualifier == "under":
+        return abs(target) - slack <= number * (1 + (flat or 1e-9))
+    return equals(quantity, target, slack, flat)
+
+
+def last_digit(quantity: Quantity) -> float:
+    """The extra that a computed figure of three or more digits may be off by: one in the last, in all."""
+    return quantity.step / 2 if len(quantity.number.as_tuple().digits) >= 3 else 0.0
+
+
+def nearest(figure: Figure, options: list[tuple[float, float]]) -> tuple[float, float]:
+    """The reading under which the writer was least far out."""
+    number = float(figure.quantity.number) or 1e-9
+    return min(options, key=lambda option: abs(math.log(max(abs(option[0]), 1e-12) / number)))
+
+
+def distance(quantity: Quantity, target: float) -> float:
+    """The gap between the digits and a magnitude, as a share of the larger."""
+    number = float(quantity.number)
+    return abs(number - abs(target)) / (max(number, abs(target)) or 1)

@@ -1,0 +1,1 @@
+"""Text in, typed spans out. Claims and sources share these parsers."""

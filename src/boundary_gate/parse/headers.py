@@ -1,0 +1,92 @@
+"""What a heading, a column header, a row label or a key says about the figures under it."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from boundary_gate.parse.periods import When
+from boundary_gate.parse.tokens import CHANGE, CHANGE_VERBS, split_key, tokenize
+from boundary_gate.parse.units import (
+    CURRENCY_MARKS,
+    MONEY,
+    NAMED_UNITS,
+    PERCENT_UNIT,
+    SCALE_LETTERS,
+    SCALE_WORDS,
+    SCALES,
+    Unit,
+    any_of,
+)
+from boundary_gate.parse.vocabulary import words
+
+_CURRENCY = any_of(CURRENCY_MARKS)
+_SHORT_SCALES = SCALES | SCALE_LETTERS
+_SCALE = re.compile(
+    rf"(?:\bin |\( ?|(?:{_CURRENCY}|dollars|euros)[ '’]?|^|, )(?P<word>{any_of(SCALE_WORDS)})\b"
+    rf"|(?<![\d,.] )\b(?P<plural>thousands|millions|billions)(?= of (?:\S+ )?(?:dollars|euros|shares|pounds)|\)|$)"
+    rf"|(?:(?<![a-z])(?:{_CURRENCY}) ?['’]?|\(|\bin )(?P<short>{any_of(_SHORT_SCALES)})(?![\w&'’])(?!(?<=\(\w)\))"
+    rf"|\b(?P<glued>[kmb])(?:usd|eur|gbp)\b|(?P<zeros>(?<![\d,.])(?:000s?)\b(?![,.]\d))",
+    re.IGNORECASE,
+)
+_CURRENCY_ALONE = re.compile(rf"(?<![A-Za-z])({_CURRENCY})(?! ?\(?[1-9])(?![a-z]{{3}})|\b(dollars|euros)\b")
+_UNIT_NAMES = any_of(NAMED_UNITS)
+_UNIT_NOTE = re.compile(rf"(?:\((?:in )?(?:US )?|\bin (?=\S+$)|, (?=\S+$))({_UNIT_NAMES})(?: ?\)|$| per\b)", re.I)
+_UNIT_SUFFIX = re.compile(rf"(?<=[a-z] )({_UNIT_NAMES})$", re.IGNORECASE)
+_PERCENT = re.compile(r"(?<![\d)])(?<!\d )%|\bpercent(?:age)?\b", re.IGNORECASE)
+NEGATIVE, POSITIVE = words("negative"), words("positive")
+
+
+class Header(NamedTuple):
+    """The meaning of one label."""
+
+    text: str
+    terms: tuple[str, ...] = ()
+    periods: tuple[When, ...] = ()
+    scale: float | None = None
+    unit: Unit | None = None
+    sign: int = 0
+    """-1 if it speaks only of a loss, 1 if only of a profit."""
+
+
+def find_scale(text: str) -> float | None:
+    """The scale that a note such as "(in millions)" or "€m" sets."""
+    match = _SCALE.search(text)
+    if not match:
+        return None
+    return 1e3 if match["zeros"] else _SHORT_SCALES[match[match.lastindex or 0].lower()]
+
+
+def _find_unit(text: str, is_key: bool) -> Unit | None:
+    named = _UNIT_NOTE.search(text) or (_UNIT_SUFFIX.search(text) if is_key else None)
+    unit = NAMED_UNITS[named[1].lower().replace("-", " ")] if named else None
+    if named and unit and (len(named[1]) > 1 or named[1] in "%g") and (unit.dimension == MONEY or not find_scale(text)):
+        return unit
+    if currency := _CURRENCY_ALONE.search(text):
+        return CURRENCY_MARKS.get(currency[0]) or NAMED_UNITS[currency[0]]
+    return PERCENT_UNIT if _PERCENT.search(text) and "except" not in text.lower() else None
+
+
+def sign_of(wording: list[str]) -> int:
+    """Whether lower-case words speak of a loss (-1), a profit (1), or both or neither (0)."""
+    said = {word for phrase in wording for word in phrase.split()}
+    loss, profit = bool(said & NEGATIVE), bool(said & POSITIVE)
+    if "negative" in said or (loss and "tax" in {word[:3] for word in said} and said & POSITIVE == {"income"}):
+        return -1 if "negative" in said or not re.search(r"income before|\(loss", " ".join(wording)) else 0
+    return 0 if loss == profit else -1 if loss else 1
+
+
+@lru_cache(maxsize=16384)
+def read_header(text: str) -> Header:
+    """Parse a label. Its scale note and its periods are not among its terms."""
+    spaced = split_key(text.strip())
+    scale, unit = find_scale(spaced), _find_unit(spaced, spaced != text.strip())
+    plain = re.sub(r",? ?\bexcept\b[^)]*", "", _SCALE.sub(" ", spaced), flags=re.I) if scale else spaced
+    if unit:
+        plain = _CURRENCY_ALONE.sub(" ", plain)
+        plain = _UNIT_SUFFIX.sub(" ", plain) if unit.dimension == MONEY else plain
+    tokens = tokenize(plain, quantities=False)
+    terms = tuple(dict.fromkeys(token.term for token in tokens if token.term))
+    if not terms and any(token.text in CHANGE_VERBS for token in tokens):
+        terms = (CHANGE,)
+    periods = tuple(token.when for token in tokens if token.when is not None)
+    return Header(text.strip(), terms, periods, scale, unit, sign_of(re.findall("[a-z]+", spaced.lower())))
