@@ -6,16 +6,14 @@ import stat
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, TypedDict, Unpack
+from typing import Literal, Self, TypedDict, Unpack
 
 from boundary_gate import readers
 from boundary_gate.document import Document
 from boundary_gate.errors import SettingError, SourceError
+from boundary_gate.facts import FactIndex, index_document
 from boundary_gate.limits import Limits, check_limit
 from boundary_gate.model import Fact
-
-if TYPE_CHECKING:
-    from boundary_gate.facts import FactIndex
 
 _CAUSES_QUOTED = 3
 
@@ -49,7 +47,7 @@ class Source:
     """One sentence for each page, part or file that could not be read."""
     sha256: str
     """The digest of the content, in hexadecimal."""
-    _indexes: "tuple[FactIndex, ...]"
+    _indexes: tuple[FactIndex, ...]
 
     @classmethod
     def from_file(
@@ -127,8 +125,6 @@ class Source:
     def _index(
         cls, name: str, documents: Sequence[Document], digest: str, options: SourceOptions, skipped: Sequence[str] = ()
     ) -> Self:
-        from boundary_gate.facts import index_document
-
         period = options.get("period")
         indexes = tuple(
             index_document(
