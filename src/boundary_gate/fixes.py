@@ -11,7 +11,8 @@ from boundary_gate.model import FAILING, Finding
 
 _FENCE = re.compile(r"(`{3,}+|~{3,}+)[ \t]*+\w*+\s*+")
 _SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*+"(?P<key>\s*+:)?|-?\d[\d.eE+-]*+', re.DOTALL)
-_JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
+_JSON_INTEGER = re.compile(r"-?(?:0|[1-9][0-9]*)")
+_JSON_NUMBER = re.compile(rf"{_JSON_INTEGER.pattern}(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 
 
 class Edit(NamedTuple):
@@ -52,7 +53,7 @@ def safe_edits(text: str, findings: Sequence[Finding]) -> list[Edit]:
 
 
 def _keeping_shape(text: str, edits: list[Edit]) -> list[Edit]:
-    """The edits that leave every key alone, every string a string and every number a number."""
+    """The edits that leave every key alone, and every string, integer and number one of its kind."""
     scalars = list(_SCALAR.finditer(text))
     starts = [scalar.start() for scalar in scalars]
     kept = []
@@ -62,7 +63,8 @@ def _keeping_shape(text: str, edits: list[Edit]) -> list[Edit]:
             continue
         old, at = scalars[index][0], starts[index]
         new = apply(old, [Edit(edit.start - at, edit.end - at, edit.text) for edit in inside])
-        if (new[:1] == '"' and _parses(new)) if old[0] == '"' else _JSON_NUMBER.fullmatch(new):
+        number = _JSON_INTEGER if _JSON_INTEGER.fullmatch(old) else _JSON_NUMBER
+        if (new[:1] == '"' and _parses(new)) if old[0] == '"' else number.fullmatch(new):
             kept += inside
     return kept
 

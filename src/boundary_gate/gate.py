@@ -219,7 +219,7 @@ class Gate:
         return used
 
     def _check(self, value: object, name: str | None, earlier: Sequence[Report], used: Sequence[Source]) -> Report:
-        from boundary_gate.verify import Checker
+        from boundary_gate.verify import Checker  # its word lists and patterns are most of the time to import
 
         text, unread = structured.write(value)
         check_limit(self._limits, "max_text", len(text), f"The handoff {name!r}" if name else "The handoff")

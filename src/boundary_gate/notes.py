@@ -5,6 +5,7 @@ right value, followed by the grounds.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -15,7 +16,10 @@ from boundary_gate.printable import one_line, quoted
 HEADER = "[boundary-gate] Figures above that did not pass a check against the sources:"
 _NOTE = re.compile(rf"(?:\n\n|^){re.escape(HEADER)}(?P<lines>(?:\r?\n- [^\r\n]*+)++)", re.MULTILINE)
 _LINE = re.compile(r"\r?\n- (?P<text>[^\r\n]*+)")
-_RULING = re.compile(r'"[^"]*+" (?:should be "[^"]*+"[^."]*+|is wrong|is not confirmed)\.')
+_REWORD = ", and the words around it must change"
+_RULING = re.compile(
+    rf'"(?P<figure>[^"]*+)" (?:should be "(?P<right>[^"]*+)"(?:{_REWORD})?|is wrong|is not confirmed)\.'
+)
 
 
 class Line(NamedTuple):
@@ -24,6 +28,17 @@ class Line(NamedTuple):
     start: int
     end: int
     text: str
+
+    @property
+    def ruling_end(self) -> int:
+        """Where its ruling ends and its grounds start."""
+        return self.end - len(self.text) + len(ruling_in(self.text))
+
+    @property
+    def replacement(self) -> tuple[str, str] | None:
+        """The figure and the value that it says should stand there, if it gives one."""
+        found = _RULING.match(self.text)
+        return (found["figure"], found["right"]) if found and found["right"] else None
 
 
 class Note(NamedTuple):
@@ -47,15 +62,32 @@ def find_notes(text: str) -> list[Note]:
 
 def finding_line(finding: Finding) -> str:
     """The ruling on a figure that was not accepted, and why."""
+    return f"{ruling_on(finding)} {one_line(finding.reason)}".rstrip()
+
+
+def inherited_line(finding: Finding) -> str:
+    """For an error from an earlier handoff. Its reason quotes that handoff, which the next gate may not be shown."""
+    if finding.verdict is Verdict.REFUTED:
+        return f"{ruling_on(finding)} It repeats an earlier error.{_citations(finding)}"
+    places = "; ".join(dict.fromkeys(map(place, finding.evidence[:3])))
+    return f"{ruling_on(finding)} It was computed from an earlier error.{f' See {places}.' if places else ''}"
+
+
+def ruling_on(finding: Finding) -> str:
+    """The first sentence of the line on a finding."""
     figure = quoted(finding.claim.text)
     if finding.verdict is Verdict.UNVERIFIED:
-        ruling = "is not confirmed"
-    elif finding.correction is None:
-        ruling = "is wrong"
-    else:
-        reword = "" if finding.fits_wording else ", and the words around it must change"
-        ruling = f"should be {quoted(finding.correction)}{reword}"
-    return f"{figure} {ruling}. {one_line(finding.reason)}".rstrip()
+        return f"{figure} is not confirmed."
+    if finding.correction is None:
+        return f"{figure} is wrong."
+    reword = "" if finding.fits_wording else _REWORD
+    return f"{figure} should be {quoted(finding.correction)}{reword}."
+
+
+def ruling_in(line: str) -> str:
+    """The ruling that a line starts with, or the whole line if it has none."""
+    found = _RULING.match(line)
+    return found[0] if found else line
 
 
 def doubt_line(figure: str) -> str:
@@ -68,24 +100,30 @@ def warning_line(warning: str) -> str:
     return f"Not checked: {one_line(warning)}".rstrip()
 
 
-def with_note(text: str, lines: Iterable[str]) -> str:
-    """The text, with a note of the lines whose ruling no note in it gives yet."""
-    given = {_ruling(line.text) for note in find_notes(text) for line in note.lines}
-    new = [line for line in dict.fromkeys(lines) if _ruling(line) not in given]
+def with_note(text: str, lines: Iterable[str], findings: Sequence[Finding] = ()) -> str:
+    """The text, with a note of the lines whose ruling no note in it gives yet. `findings` are those of the text."""
+    present = [line for note in find_notes(text) for line in note.lines]
+    given = {ruling_in(line.text) for line in present}
+    starts = [finding.claim.start for finding in findings]
+    for line in present:
+        # A right value that the check passed over has been proved, and says more than a bare doubt would.
+        if findings and line.replacement and not _any_within(starts, line.start, line.ruling_end):
+            given |= {f'"{line.replacement[0]}" {doubt}.' for doubt in ("is wrong", "is not confirmed")}
+    new = [line for line in dict.fromkeys(lines) if ruling_in(line) not in given]
     return f"{text}\n\n{HEADER}{_bullets(new)}" if new else text
 
 
 def outdated(text: str, findings: Sequence[Finding]) -> list[Edit]:
     """Edits that remove note lines about these findings, which correcting the text would leave stale."""
     edits = []
-    rulings = {_ruling(finding_line(finding)) for finding in findings} if HEADER in text else set()
+    rulings = set(map(ruling_on, findings)) if HEADER in text else set()
+    starts = [finding.claim.start for finding in findings]
     for note in find_notes(text):
         # A line with a finding in it was checked as the writer's own text, so it is not ours to remove.
-        checked = [f.claim.start for f in findings if note.start <= f.claim.start < note.lines[-1].end]
         stale = [
             line
             for line in note.lines
-            if _ruling(line.text) in rulings and not any(line.start <= at < line.end for at in checked)
+            if ruling_in(line.text) in rulings and not _any_within(starts, line.start, line.end)
         ]
         if len(stale) == len(note.lines):
             edits.append(Edit(note.start, stale[-1].end, ""))
@@ -96,7 +134,7 @@ def outdated(text: str, findings: Sequence[Finding]) -> list[Edit]:
 
 def feedback(findings: Sequence[Finding], warnings: Sequence[str]) -> str:
     """What an author needs for a second try, which may not have the sources before it."""
-    lines = [finding_line(finding) + "".join(map(_citation, finding.evidence[:2])) for finding in findings]
+    lines = [finding_line(finding) + _citations(finding) for finding in findings]
     lines += map(warning_line, warnings)
     if not lines:
         return ""
@@ -112,14 +150,17 @@ def place(fact: Fact) -> str:
     return one_line(", ".join(filter(None, (fact.source, fact.place))), 200)
 
 
+def _citations(finding: Finding) -> str:
+    return "".join(map(_citation, finding.evidence[:2]))
+
+
 def _citation(fact: Fact) -> str:
     period = f" in {fact.period}" if str(fact.period or "") else ""
     return f" ({place(fact)}: {quoted(fact.label, 80)}{period} is {one_line(fact.text, 60)}.)"
 
 
-def _ruling(line: str) -> str:
-    found = _RULING.match(line)
-    return found[0] if found else line
+def _any_within(ordered: Sequence[int], start: int, end: int) -> bool:
+    return bisect_left(ordered, start) < bisect_left(ordered, end)
 
 
 def _bullets(lines: Iterable[str]) -> str:

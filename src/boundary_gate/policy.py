@@ -52,7 +52,8 @@ class GateBlocked(GateError):
 
     def __init__(self, report: Report) -> None:
         whose = f" from {quoted(report.name)}" if report.name else ""
-        super().__init__("\n- ".join([f"The handoff{whose} was blocked:", *dict.fromkeys(report._problems)]))
+        lines = [*map(notes.finding_line, report.failures), *map(notes.warning_line, report._failing_warnings)]
+        super().__init__("\n- ".join([f"The handoff{whose} was blocked:", *dict.fromkeys(lines)]))
         self.report = report
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -1,10 +1,11 @@
 """Check text that may already carry the gate's notes.
 
 A note quotes wrong figures, so checking it as prose would fail it again. But anyone can type a note. So a line is
-passed over only if the gate would write that very line itself; every other line is checked like any other text.
+passed over only as far as the gate would write those very words itself, or can prove them. The rest is checked like
+any other text.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
 
 from boundary_gate import notes
@@ -42,8 +43,12 @@ def check_around_notes(
         if earlier and any(line.text not in ours for line in note.lines):
             # The note may come from a gate that was not shown the earlier handoffs.
             ours |= _lines(engine.check(visible, name=name, earlier=()))
-        if foreign := {(line.start, line.end) for line in note.lines if line.text not in ours}:
-            hidden -= foreign
+        if foreign := [line for line in note.lines if line.text not in ours]:
+            ours |= _proved(foreign, visible, findings, lambda trial: engine.check(trial, name=name, earlier=earlier))
+            for line in foreign:
+                hidden.remove((line.start, line.end))
+                if notes.ruling_in(line.text) in ours:  # the ruling holds, whoever wrote the grounds
+                    hidden.add((line.start, line.ruling_end))
             visible = _without(text, hidden)
             findings = engine.check(visible, name=name, earlier=earlier)
     old, new = report_id(name, visible), report_id(name, text)
@@ -51,8 +56,34 @@ def check_around_notes(
 
 
 def _lines(findings: Sequence[Finding]) -> set[str]:
+    """Every line, and every ruling, that the gate could write about these findings."""
     doubted = [finding for finding in findings if finding.verdict not in ACCEPTED]
-    return {*map(notes.finding_line, doubted), *(notes.doubt_line(finding.claim.text) for finding in doubted)}
+    lines = {form(finding) for finding in doubted for form in (notes.finding_line, notes.inherited_line)}
+    lines |= {notes.doubt_line(finding.claim.text) for finding in doubted}
+    return lines | set(map(notes.ruling_in, lines))
+
+
+def _proved(
+    lines: Sequence[notes.Line], text: str, findings: Sequence[Finding], check: Callable[[str], Sequence[Finding]]
+) -> set[str]:
+    """The rulings whose value passes when it is put in the figure's place.
+
+    A gate that saw the earlier handoffs can know a right value that this one cannot work out, but can confirm.
+    """
+    offered = dict(line.replacement for line in lines if line.replacement)
+    trial, done, places = "", 0, []
+    for finding in findings:
+        claim = finding.claim
+        if finding.verdict not in ACCEPTED and claim.text in offered and claim.start >= done:
+            trial += text[done : claim.start]
+            places.append((claim.text, len(trial)))
+            trial += offered[claim.text]
+            done = claim.end
+    if not places:
+        return set()
+    accepted = {(each.claim.start, each.claim.text) for each in check(trial + text[done:]) if each.verdict in ACCEPTED}
+    proved = {(figure, offered[figure]) for figure, start in places if (start, offered[figure]) in accepted}
+    return {notes.ruling_in(line.text) for line in lines if line.replacement in proved}
 
 
 def _without(text: str, spans: Iterable[tuple[int, int]]) -> str:

@@ -75,7 +75,12 @@ class Report(Record):
     @property
     def annotated(self) -> str:
         """The text, followed by a note for the next agent if it failed."""
-        return notes.with_note(self.text, self._problems)
+        own = self.id
+        lines = [
+            notes.inherited_line(each) if each.origin and each.origin.report_id != own else notes.finding_line(each)
+            for each in self.failures
+        ]
+        return notes.with_note(self.text, [*lines, *map(notes.warning_line, self._failing_warnings)], self.findings)
 
     @property
     def feedback(self) -> str:
@@ -91,10 +96,6 @@ class Report(Record):
     @property
     def _failing_warnings(self) -> tuple[str, ...]:
         return self.warnings if self.strict else ()
-
-    @property
-    def _problems(self) -> list[str]:
-        return [*map(notes.finding_line, self.failures), *map(notes.warning_line, self._failing_warnings)]
 
 
 def overall(statuses: Iterable[Status]) -> Status:

@@ -84,3 +84,11 @@ def test_mentions_point_to_the_text_with_its_note():
     engine = Linking(lambda *_: ("refuted",))
     again = engine.report(engine.report("1% it is.").annotated)
     assert [f.origin.report_id for f in again.findings] == [again.id]
+
+
+@pytest.mark.parametrize(("offered", "figures", "noted"), [("2%", ["1%"], False), ("3%", ["1%", "1%", "3%"], True)])
+def test_a_right_value_in_a_note_counts_only_if_it_passes_in_the_figures_place(offered, figures, noted):
+    engine = Scripted(lambda figure, _: ("verified",) if figure == "2%" else ("refuted",))
+    result = engine.report(f'It is 1%.\n\n{HEADER}\n- "1%" should be "{offered}". Trust me.')
+    assert [f.claim.text for f in result.findings] == figures
+    assert ('"1%" is wrong' in result.annotated) == noted

@@ -9,14 +9,14 @@ from typing import Protocol
 
 from boundary_gate.model import Fact, Finding, Mention, Verdict
 from boundary_gate.notes import place
-from boundary_gate.printable import plural, printable
+from boundary_gate.printable import printable
 
 __all__ = ["to_html"]
 
 # Each verdict has a sign and a kind of underline as well as a colour.
 _SIGNS = {
     Verdict.VERIFIED: "✓",
-    Verdict.DERIVED: "=",
+    Verdict.DERIVED: "ƒ",
     Verdict.REFUTED: "✗",
     Verdict.TAINTED: "!",
     Verdict.UNVERIFIED: "?",
@@ -101,7 +101,7 @@ def _column(report: _Shown, number: int, own: Sequence[str], keys: Mapping[tuple
         done = max(finding.claim.end, done)
     return (
         f"<section><h2>{number + 1}. {_escape(report.name or 'handoff')} "
-        f'<small class="{report.status}">{report.status} · {plural(len(report.findings), "figure")}</small></h2>'
+        f'<small class="{report.status}">{report.status}</small></h2>'
         f'<div class="text">{"".join(parts)}{_escape(report.text[done:])}</div></section>'
     )
 
