@@ -9,8 +9,10 @@ from boundary_gate.readers.layout.columns import MOST_COLUMNS, Column
 from boundary_gate.readers.layout.lines import Chunk, Line
 from boundary_gate.readers.layout.spans import Span, by_meaning, by_repeats
 from boundary_gate.readers.layout.words import (
+    WORDS,
     YEAR,
     bare_label,
+    has_month,
     has_period,
     has_year,
     is_mark,
@@ -52,7 +54,7 @@ def read_header(lines: Sequence[Line], columns: list[Column], edge: float) -> tu
             if chunk.middle < edge and (chunk.x1 < columns[0].x1 or chunk.x0 < edge - 8 * line.size):
                 own.append(chunk.text)
             elif not is_mark(chunk.text):
-                chunks.append(Chunk(chunk.x0, chunk.x1, bare_label(chunk.text) or chunk.text, chunk.kind))
+                chunks += _part_periods(Chunk(chunk.x0, chunk.x1, bare_label(chunk.text) or chunk.text, chunk.kind))
         if len(chunks) == 1 and _speaks_for_all(chunks[0], columns, line.size):
             _add_to_stub(stub, chunks.pop().text)
         if own:
@@ -68,6 +70,33 @@ def read_header(lines: Sequence[Line], columns: list[Column], edge: float) -> tu
     if under:
         _add_level_below(heads, *under)
     return [head.texts for head in real], [bare_label(text) for text in stub]
+
+
+def _part_periods(chunk: Chunk) -> list[Chunk]:
+    """In a tight table, "Fiscal 2021" and "Fiscal 2020" may be no more than a space apart."""
+    text = chunk.text
+    if not 8 < len(text) < 80 or not has_period(text):
+        return [chunk]
+    for space in re.finditer(" ", text):
+        one, two = text[: space.start()], text[space.end() :]
+        if _are_two_headers(one, two):
+            cut = chunk.x0 + (chunk.x1 - chunk.x0) * len(one) / (len(text) - 1)
+            return [Chunk(chunk.x0, cut, one, chunk.kind), *_part_periods(Chunk(cut, chunk.x1, two, chunk.kind))]
+    return [chunk]
+
+
+def _are_two_headers(one: str, two: str) -> bool:
+    if not (one[-1].isdigit() or one[-1] == "," or one.lower().endswith(("change", "changes"))) or not is_period(two):
+        return False
+    if not is_period(one):
+        return one[-1].isalpha() and two[0].isalpha() and has_year(two) and not has_month(two)
+    starts_alike = one[0].isdigit() == two[0].isdigit() and two.partition(" ")[0].lower() not in WORDS["connectives"]
+    return (
+        starts_alike
+        and has_year(one) == has_year(two)
+        and has_month(one) == has_month(two)
+        and not (one[-1] == "," and has_year(one))
+    )
 
 
 def _speaks_for_all(chunk: Chunk, columns: list[Column], size: float) -> bool:

@@ -137,6 +137,7 @@ def _entries(
     shape = _Shape(room, widest, gaps[len(gaps) // 2] if gaps else 0.0)
     entries: list[Entry] = []
     held = ""
+    reach = float("-inf")
     first = lines[region.body]
     for index in range(region.body, region.stop):
         line = lines[index]
@@ -151,11 +152,15 @@ def _entries(
             cells = tuple([Cell(cell.text) if (cell := column.cells.get(index)) else None for column in values])
             indent = (label.x0 if label and not held else first.x0) / size
             entries.append(Entry(tuple(filter(None, (bare_label(name), *more))), cells, indent, line.where))
+            reach = line.bottom + line.top - first.top if held else float("-inf")
             held = ""
             continue
         text = " ".join([chunk.text for chunk in line.chunks])
         below = lines[index + 1] if index + 1 < region.stop and lines[index + 1].chunks else None
-        if not held and entries and entries[-1].cells is not None and _trails(line, lines[index - 1], below, room):
+        after_row = not held and entries and entries[-1].cells is not None
+        if after_row and (
+            _trails(line, lines[index - 1], below, room) or _is_centred(line, lines[index - 1], below, reach)
+        ):
             own = entries[-1].labels or ("",)
             names = (*own, text) if line.x1 > room and texts else (bare_label(_join(own[0], text)), *own[1:])
             entries[-1] = entries[-1]._replace(labels=names)
@@ -188,14 +193,25 @@ def _trails(line: Line, row: Line, below: Line | None, room: float) -> bool:
     return line.text[0].islower() or (has_label(row) and runs_on(row.chunks[0].text))
 
 
+def _is_centred(line: Line, above: Line, below: Line | None, reach: float) -> bool:
+    """Cells set level with the middle of their label have as much of it below them, down to `reach`, as above."""
+    if line.bottom > reach + 0.15 * line.size or line.text.endswith(":"):
+        return False
+    return (
+        (line.bottom < reach - 0.5 * line.size and line.gap_below(above) < 0)
+        or below is None
+        or below.gap_below(line) > line.gap_below(above) + 0.2
+    )
+
+
 def _wraps(line: Line, text: str, below: Line, labelled: bool, shape: _Shape) -> bool:
     """Whether a line is the start of the label below, rather than a section over it."""
     gap = below.gap_below(line)
     if not labelled:
         return gap < 0.6 and not (text.endswith(":") and gap > -0.2 and len(text) < 30)
-    if text.endswith(":") or gap > 0.75:
-        return False
     rest = below.chunks[0].text
+    if text.endswith(":") or gap > (1.3 if rest[0].islower() else 0.75):
+        return False
     if (rest[0].islower() and not rest[1:2].isupper()) or (runs_on(text) and not is_period(text)):
         return True
     if has_amount(text) and gap < 0.3 and (rest[0].isdigit() or below.x0 > line.x0 + 1):

@@ -1,7 +1,7 @@
 """Find where tables start and stop among lines of positioned text."""
 
-import itertools
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from boundary_gate.readers.layout.lines import Chunk, Line
@@ -86,7 +86,8 @@ def _is_row(line: Line) -> bool:
         if len(kinds) > 1 and kinds.count(Kind.FIGURE) > kinds.count(Kind.TEXT):
             return True
         # Justified prose has wide spaces too, but none as wide as a gutter.
-        gutter = any(two.x0 - one.x1 > line.size for one, two in itertools.pairwise(chunks))
+        least = line.size * (1.0 if len(line.text) > 40 else 0.5)
+        gutter = any(two.x0 - one.x1 > least for one, two in pairwise(chunks))
         return gutter and not _is_header_with_figure(chunks, kinds)
     if min(kinds) == Kind.BLANK:
         return len(kinds) > 1 or chunks[1].x0 - chunks[0].x1 > line.size
@@ -146,7 +147,7 @@ def _frame(rows: list[Line]) -> _Frame:
     values = min([_first_value(row, margin) for row in rows])
     if not labelled:
         return _Frame(left, values, right, values - 6 * size)
-    cells = min(values, *[row.chunks[1].x0 for row in labelled])
+    cells = min(values, sorted([row.chunks[1].x0 for row in labelled])[len(labelled) // 2])
     labels = max([row.chunks[0].x1 for row in labelled])
     return _Frame(left, values, right, max(min(labels, cells), cells - 5 * size, (left + cells) / 2))
 
@@ -304,6 +305,18 @@ def _is_remark(line: Line) -> bool:
     return len(line.chunks) == 1 and not text.endswith((".", "):")) and (is_scale(text) or is_period(text))
 
 
+def _is_sentence(line: Line) -> bool:
+    """Prose is cut into chunks too, wherever a mark was taken out or a font changes."""
+    words = line.text.split()
+    if (
+        len(words) < 12
+        or 2 * sum([word[0].islower() for word in words]) < len(words)
+        or is_period(line.chunks[-1].text)
+    ):
+        return False
+    return all(two.x0 - one.x1 < 1.2 * line.size for one, two in pairwise(line.chunks))
+
+
 def _is_header(line: Line, below: Line, frame: _Frame) -> bool:
     chunks = line.chunks
     last = chunks[-1]
@@ -313,6 +326,8 @@ def _is_header(line: Line, below: Line, frame: _Frame) -> bool:
         return False
     if len(chunks) > 1:
         first = chunks[0]
+        if _is_sentence(line):
+            return False
         if first.x1 > frame.values and first.x0 < frame.edge and first.text.count(" ") > 6 and not is_scale(first.text):
             return is_period(first.text)
         is_list_item = len(chunks) == 2 and len(chunks[0].text) < 9 and last.x0 < frame.edge - 3 * line.size

@@ -198,7 +198,11 @@ def bare_label(text: str) -> str:
 def _is_part_of_name(text: str, marks: re.Match[str]) -> bool:
     """As in "401(k)", "Note (3)", "Shares (m)" and "count(*)"."""
     head = text[: marks.start()]
-    return marks[0].strip() in ("(k)", "(m)", "(s)", "(n)", "(x)", "(t)") or head.lower() in WORDS["numbered"]
+    return (
+        marks[0].strip() in ("(k)", "(m)", "(s)", "(n)", "(x)", "(t)")
+        or head.lower() in WORDS["numbered"]
+        or head[-1] in "$€£"
+    )
 
 
 def bare_value(text: str) -> str:

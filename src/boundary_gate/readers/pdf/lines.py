@@ -2,10 +2,11 @@
 
 import re
 from itertools import pairwise
-from operator import attrgetter
+from operator import attrgetter, sub
 
 from boundary_gate.readers.layout.lines import Chunk, Line
-from boundary_gate.readers.layout.words import DIGIT, WORDS, Kind, bare_value, kind_of
+from boundary_gate.readers.layout.words import DIGIT, Kind
+from boundary_gate.readers.pdf.chunks import Word, group_words, stack_chunks
 from boundary_gate.readers.pdf.glyphs import Boxes, Glyphs
 
 # PDFium joins a hyphenated word to the next line, and leaves one of these in place of the hyphen.
@@ -16,18 +17,17 @@ _LEADERS = re.compile(r"(?:\. ?){4,}+|…{2,}+")
 _NUMBER_END = re.compile(r"\d[\d,.%]*+(?:\)?\(\w\))?")
 _MARK = re.compile(r"(?:[(\[]?(?:\d\d?|[a-z]|[*†‡§]{1,3})[)\]]?,?){1,6}|[®™]|TM|SM")
 _BRACKETED = re.compile(r"(?:\((?:\d|[a-z])\),?){1,6}")
-_LETTER_MARK = re.compile(r"(?:\([a-z]\),?){1,6}")
 _ROW_ENDS = frozenset("0123456789)%-–—―−*")
 _TWO_NUMBERS = re.compile(r"\d[)%]? [$(]{0,2} ?\d")
-_SYMBOLS = frozenset(word for word in WORDS["currencies"] if not word.isalpha())
-_CLOSERS = frozenset(["%", ")", ")%", "%)"])
+_LENGTHS = ("m", "km", "cm", "ft", "R")
 _ORDINALS = frozenset(["st", "nd", "rd", "th"])
-_OPENERS = frozenset(["(", "$(", "($"])
 _BLANKED = dict.fromkeys([*range(2), *range(3, 10), 11, 12, *range(14, 32), 0xA0, 0x200B, 0xFEFF], " ")
 _UNPRINTED = re.compile("[" + "".join(map(chr, _BLANKED)) + "]")
 
 _SPACE = 0.42
-"""A gap of more than this many line heights is not a space between words."""
+"""In line heights, the most that a space between words takes."""
+_NARROW_SPACE = 0.35
+"""The same, on a line whose narrowest space shows that it is not stretched."""
 
 
 class Page:
@@ -98,7 +98,7 @@ class PageLine(Line):
         starts, stops, (left, top, right, bottom) = self.page.words(self.runs)
         count = len(starts)
         small, raised = 0.86 * size, -self.bottom + 0.14 * size
-        words = []
+        levels: dict[int, list[Word]] = {}
         for index in range(count):
             last = index + count
             word, x1 = text[starts[index] : stops[index]], right[last]
@@ -106,12 +106,22 @@ class PageLine(Line):
                 word, x1 = self._unmark(starts[index], stops[index], x1)
                 if not word:
                     continue
-            words.append((left[index], x1, word))
-        if len(self.runs) > 1:
-            words.sort()
-        pitch = right[0] - left[0]
-        fixed = pitch > 0.45 * size and abs(right[-1] - left[-1] - pitch) < 0.01 and text[starts[0]].isalpha()
-        return _chunks(words, 1.2 * pitch if fixed and _is_even(left, right) else _SPACE * size)
+            level = round((bottom[index] + self.bottom) / size)
+            levels.setdefault(level, []).append((left[index], x1, word))
+        space = self._widest_space(left, right)
+        rows = [group_words(sorted(levels[level]), space) for level in sorted(levels, reverse=True)]
+        return rows[0] if len(rows) == 1 else stack_chunks(rows)
+
+    def _widest_space(self, left: list[float], right: list[float]) -> float:
+        """A gap any wider is not a space between words. The boxes are as `Page.words` gives them."""
+        size, pitch = self.size, right[0] - left[0]
+        count = len(left) // 2
+        if pitch > 0.5 * size and abs(right[count] - left[count] - pitch) < 0.05:
+            alike = sum([abs(width - pitch) < 0.05 for width in map(sub, right, left)])
+            if alike > 0.8 * len(left) and any(map(str.islower, self.text)):
+                return 1.2 * pitch  # In a typewriter font, a space is as wide as a letter.
+        least = min([gap for gap in map(sub, left[1:count], right[count:]) if gap > 0.18 * size], default=0.0)
+        return max(1.4 * least, _NARROW_SPACE * size) if least < 0.3 * size else _SPACE * size
 
     def _unmark(self, start: int, stop: int, x1: float) -> tuple[str, float]:
         """A word without the small raised characters at its end, if they are a footnote mark."""
@@ -124,7 +134,7 @@ class PageLine(Line):
         while keep and self._is_raised(top[keep - 1], bottom[keep - 1]):
             keep -= 1
         cut = tail.start - start + keep
-        if not _MARK.fullmatch(word, cut) or word[:cut].lower() in ("m", "km", "cm", "ft", "r"):
+        if not _MARK.fullmatch(word, cut) or word[:cut] in _LENGTHS:
             return word, x1
         return word[:cut], right[keep - 1]
 
@@ -143,69 +153,6 @@ class PageLine(Line):
             if any(map(self._is_raised, top, bottom)):
                 return " ".join([chunk.text for chunk in self.chunks])
         return " ".join(self.text.split()) if "  " in self.text else self.text
-
-
-def _is_even(left: list[float], right: list[float]) -> bool:
-    """In a typewriter font, a space is as wide as a letter."""
-    widths = [x1 - x0 for x0, x1 in zip(left, right, strict=True)]
-    return max(widths) - min(widths) < 0.02
-
-
-def _chunks(words: list[tuple[float, float, str]], space: float) -> list[Chunk]:
-    """Group words by the gaps between them. A "$" goes with the next figure, and a "%" with the last."""
-    chunks: list[Chunk] = []
-    last: Chunk | None = None
-    for x0, x1, word in words:
-        if last is not None:
-            gap, held = x0 - last.x1, last.text
-            if (held in _SYMBOLS and kind_of(word.rstrip(",")) >= Kind.BLANK) or (
-                held in _OPENERS and word[0].isdigit()
-            ):
-                last.text, last.x1 = held + word, x1
-                continue
-            if word in _CLOSERS and gap < 5 * space and held[-1] != "%" and kind_of(held) >= Kind.BLANK:
-                last.text, last.x1 = held + word, x1
-                continue
-            if gap < space and not (gap > 0.3 * space and _are_two_cells(held, word)):
-                last.text, last.x1 = (held + word if gap < 0.1 * space and _is_tail(word) else f"{held} {word}"), x1
-                continue
-            if word[-1] == ")" and word[-2:-1].isalpha() and _LETTER_MARK.fullmatch(word):
-                continue
-            if word in ("*", "**", "†", "‡") and gap < 2 * space:
-                continue
-            if word in WORDS["suffixes"] and gap < 3 * space and kind_of(held) == Kind.FIGURE:
-                last.text, last.x1 = f"{held} {word}", x1
-                continue
-        last = Chunk(x0, x1, word, Kind.TEXT)
-        chunks.append(last)
-    if len(chunks) > 4 and _is_justified(chunks, space):
-        return [Chunk(chunks[0].x0, chunks[-1].x1, " ".join([chunk.text for chunk in chunks]), Kind.TEXT)]
-    for chunk in chunks:
-        kind = chunk.kind = kind_of(chunk.text)
-        marked = chunk.text[-1] in ")*†‡" and (kind != Kind.FIGURE or chunk.text.rfind("(") > 2)
-        if marked and kind_of(bare := bare_value(chunk.text)) != Kind.TEXT:
-            chunk.text, chunk.kind = bare, kind_of(bare)
-    return chunks
-
-
-def _is_tail(word: str) -> bool:
-    """Whether it could be the rest of the word that it touches. Italics lean across a true space."""
-    return not word[0].isalpha() or (len(word) < 3 and word.lower() not in WORDS["connectives"])
-
-
-def _is_justified(chunks: list[Chunk], space: float) -> bool:
-    """Prose stretched to the margin has wide spaces, but they are all alike and lie between plain words."""
-    if 3 * sum([chunk.text[0].islower() for chunk in chunks]) < len(chunks):
-        return False
-    gaps = [two.x0 - one.x1 for one, two in pairwise(chunks)]
-    return max(gaps) < 3.5 * space and sum(gap < min(gaps) + 0.4 * space for gap in gaps) > 0.6 * len(gaps)
-
-
-def _are_two_cells(held: str, word: str) -> bool:
-    """In a tight table the next column's "$" may be no further off than a space."""
-    if word in _SYMBOLS or ("," in word and word[-1] != "," and "," in held):
-        return kind_of(held) >= Kind.BLANK and kind_of(held) != Kind.MEASURE
-    return False
 
 
 def read_columns(page: Page) -> list[list[PageLine]]:
@@ -240,7 +187,8 @@ def _pieces(page: Page) -> list[PageLine]:
         else:
             pieces.append(PageLine(page, start, stop, left[index], right[last], -top[tall], -bottom[tall]))
     for number, piece in pairwise(pieces):
-        if piece.text in _ORDINALS and number.text[-1].isdigit():
+        is_power = piece.text in ("2", "3") and number.text.rpartition(" ")[2] in _LENGTHS
+        if is_power or (piece.text in _ORDINALS and number.text[-1].isdigit()):
             piece.top, piece.bottom = number.top, number.bottom
     return _without_marks(pieces)
 
@@ -288,7 +236,7 @@ def _split_columns(pieces: list[PageLine], width: float) -> list[list[PageLine]]
             columns.append(_take_header(columns[-1], piece, margin))
             margin = float("-inf")
         elif piece.top < previous.top - 0.6 * piece.size and piece.x0 > previous.x0 + 0.2 * width:
-            edge = _column_edge(pieces[index : index + 16], previous, width)
+            edge = _column_edge(pieces[index : index + 40], previous, width)
             if edge is not None:
                 margin = edge - 3 * piece.size
                 columns.append([])
@@ -317,10 +265,12 @@ def _take_header(column: list[PageLine], first: PageLine, margin: float) -> list
 def _column_edge(pieces: list[PageLine], previous: PageLine, width: float) -> float | None:
     """The left margin that several long lines share, before the text goes back to the left."""
     margins: list[float] = []
+    # No header is ten lines deep, so after such a jump the rows of a table show a column as well as prose does.
+    letters = 4 if previous.top - pieces[0].top > 10 * previous.size else 14
     for piece in pieces:
         if piece.x0 < previous.x0 + 0.2 * width:
             break
-        if piece.x1 - piece.x0 > 0.24 * width and len(piece.text) > 28 and sum(map(str.isalpha, piece.text)) > 14:
+        if piece.x1 - piece.x0 > 0.24 * width and len(piece.text) > 28 and sum(map(str.isalpha, piece.text)) > letters:
             if any(abs(piece.x0 - margin) < 0.7 for margin in margins):
                 return min(pieces[0].x0, *margins)
             margins.append(piece.x0)
