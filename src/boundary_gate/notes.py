@@ -105,11 +105,13 @@ def with_note(text: str, lines: Iterable[str], findings: Sequence[Finding] = ())
     present = [line for note in find_notes(text) for line in note.lines]
     given = {ruling_in(line.text) for line in present}
     starts = [finding.claim.start for finding in findings]
-    for line in present:
-        # A right value that the check passed over has been proved, and says more than a bare doubt would.
-        if findings and line.replacement and not _any_within(starts, line.start, line.ruling_end):
-            given |= {f'"{line.replacement[0]}" {doubt}.' for doubt in ("is wrong", "is not confirmed")}
-    new = [line for line in dict.fromkeys(lines) if ruling_in(line) not in given]
+    # A right value that the check passed over is the gate's own, and leaves nothing more to say of that figure.
+    settled = {
+        line.replacement[0]
+        for line in present
+        if findings and line.replacement and not _any_within(starts, line.start, line.ruling_end)
+    }
+    new = [line for line in dict.fromkeys(lines) if ruling_in(line) not in given and _figure_in(line) not in settled]
     return f"{text}\n\n{HEADER}{_bullets(new)}" if new else text
 
 
@@ -157,6 +159,11 @@ def _citations(finding: Finding) -> str:
 def _citation(fact: Fact) -> str:
     period = f" in {fact.period}" if str(fact.period or "") else ""
     return f" ({place(fact)}: {quoted(fact.label, 80)}{period} is {one_line(fact.text, 60)}.)"
+
+
+def _figure_in(line: str) -> str | None:
+    found = _RULING.match(line)
+    return found["figure"] if found else None
 
 
 def _any_within(ordered: Sequence[int], start: int, end: int) -> bool:
