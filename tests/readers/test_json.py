@@ -113,6 +113,22 @@ def test_a_list_within_a_record_stands_under_its_labels():
 @pytest.mark.parametrize(
     "value",
     [
+        [{"name": "Fen", "trips": [{"vans": 5}]}, {"name": "Wold", "trips": [{"vans": 6}]}],
+        {"first": {"name": "Fen", "vans": 5}, "second": {"name": "Wold", "vans": 6}},
+    ],
+)
+def test_the_name_that_tells_neighbours_apart_is_on_their_rows(value):
+    assert [(found.row[0], found.text) for found in values(read_value(value))] == [("Fen", "5"), ("Wold", "6")]
+
+
+def test_units_and_periods_are_the_nearest_headings():
+    (table,) = read_value({"currency": "EUR", "as_of": "2024-05-01", "status": "ok", "a": {"b": [{"rent": 5}]}}).tables
+    assert table.headings == ("status: ok", "currency: EUR", "as_of: 2024-05-01", "a b")
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
         [{"site": "Leeds", "parcels": 120}, {"site": "York", "parcels": 80}],
         [["site", "parcels"], ["Leeds", 120], ["York", 80]],
         {"columns": ["site", "parcels"], "rows": [["Leeds", 120], ["York", 80]]},

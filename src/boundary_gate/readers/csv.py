@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from boundary_gate.document import Cell, Document
 from boundary_gate.errors import SourceError
@@ -77,7 +77,7 @@ def read_csv(text: str, name: str, limits: Limits) -> Document:
     return document._replace(warnings=tuple(warnings))
 
 
-def _reader(text: str, separator: str, *, strict: bool = False) -> "csv.Reader":  # type: ignore[name-defined]
+def _reader(text: str, separator: str, *, strict: bool = False) -> Any:
     return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
 
 

@@ -18,6 +18,8 @@ _VALUE_KEYS = frozenset({"value", "amount", "val", "raw"})
 _COLUMN_KEYS = frozenset({"columns", "column_names", "columnnames", "cols", "fields", "header", "headers"})
 _ABOUT_KEYS = frozenset({"meta", "metadata", "context", "info", "params", "parameters", "filters", "query"})
 _SPAN_WORDS = frozenset({"period", "year", "quarter", "month", "range", "window", "title"})
+_UNIT_WORDS = frozenset({"currency", "unit", "units", "scale", "period", "quarter"})
+_NAMING_KEYS = ("name", "title", "label", "company", "entity")
 _MOST_HEADINGS = 20
 _LONGEST_NOTE = 300
 _SPARSEST = 10
@@ -32,6 +34,8 @@ class _Place(NamedTuple):
     keys: _Keys = ()
     context: tuple[tuple[str, str], ...] = ()
     note: str = ""
+    subject: tuple[tuple[str, str], ...] = ()
+    """The labels that tell this part from its neighbours, such as its company. They label each row in it."""
 
     def enter(self, key: str) -> "_Place":
         return self._replace(path=child_path(self.path, key), keys=(*self.keys, *filter(None, [squeeze(key)])))
@@ -45,8 +49,21 @@ class _Place(NamedTuple):
         kept = [pair for pair in self.context if pair[0] not in replaced]
         return self._replace(context=tuple(dict.fromkeys([*kept, *labels]))[-_MOST_HEADINGS:])
 
+    def about(self, labels: list[tuple[str, str]]) -> "_Place":
+        return self._replace(subject=(*self.subject, *labels)[-_MOST_HEADINGS:])
+
     def headings(self) -> _Keys:
-        return tuple(f"{key}: {label}" if key else label for key, label in self.context)
+        """The nearest count most, so those that give a unit or a period come last."""
+        ranked = sorted(
+            self.context, key=lambda pair: has_year(pair[1]) or bool(_UNIT_WORDS.intersection(words(pair[0])))
+        )
+        return tuple(f"{key}: {label}" if key else label for key, label in ranked)
+
+    def table_headings(self) -> _Keys:
+        return (*self.headings(), *filter(None, [" ".join(self.keys)]))
+
+    def row(self, keys: _Keys, cell: Cell) -> Row:
+        return Row(keys[-1:], (cell,), (*(label for _, label in self.subject), *keys[:-1]))
 
 
 class _Field(NamedTuple):
@@ -77,7 +94,7 @@ class _TreeReader:
         elif isinstance(node, list):
             self._list(node, place)
         elif cell := as_cell(place.keys[-1] if place.keys else "value", node, place.path):
-            self._add_rows([Row(place.keys[-1:], (cell,), place.keys[:-1])], place)
+            self._add_rows([place.row(place.keys, cell)], place)
         elif isinstance(node, str):
             self._text(node, place)
 
@@ -96,17 +113,18 @@ class _TreeReader:
         note = " ".join(note for note in notes if " " in note and len(note) <= _LONGEST_NOTE)[:_LONGEST_NOTE]
         place = place.told(shared)._replace(note=note or place.note)
         names = _column_names(node)
+        subjects = _subjects(node)
         rows = []
         for key, value in node.items():
             inner = place.enter(key).told(own[key]) if key in own else place.enter(key)
             if key not in own and (cell := as_cell(key, value, inner.path)):
                 # In {"weight": {"value": 12, "unit": "kg"}} the outer key is the label.
                 keys = place.keys if place.keys and key.lower() in _VALUE_KEYS else inner.keys
-                rows.append(Row(keys[-1:], (cell,), keys[:-1]))
+                rows.append(place.row(keys, cell))
             elif names and (listed := _rows_of(value, len(names))):
                 self._named_rows(listed, names, inner)
             else:
-                self.visit(value, inner)
+                self.visit(value, inner.about(subjects.get(key, [])))
         self._add_rows(rows, place)
 
     def _list(self, items: list[Node], place: _Place) -> None:
@@ -143,8 +161,7 @@ class _TreeReader:
             [*(_grid_cell(value, f"{path}[{i}]") for i, value in enumerate(row)), *[None] * (width - len(row))]
             for row, path in zip(rows, paths, strict=True)
         ]
-        headings = place.headings() + place.keys
-        self.tables += tables_from_grid(grid, headings=headings, before=place.note, row_places=paths)
+        self.tables += tables_from_grid(grid, headings=place.table_headings(), before=place.note, row_places=paths)
         for cell in (cell for row in grid for cell in row if cell and not is_figure(cell.text)):
             self._text(cell.text, place._replace(path=cell.where or place.path))
 
@@ -160,23 +177,26 @@ class _TreeReader:
     def _table(self, records: list[tuple[_Fields, str]], place: _Place) -> None:
         columns, stub = _sort_fields([record for record, _ in records])
         self._budget.spend(len(records) * (len(columns) + len(stub)))
+        names = [squeeze(" ".join(keys)) for keys in stub]
+        subject = tuple(label for _, label in place.subject)
         rows = []
         for record, path in records:
             labels = tuple(_row_label(keys, record[keys].value) if keys in record else "" for keys in stub)
             cells = tuple(as_cell(keys[-1], *record[keys]) if keys in record else None for keys in columns)
             if any(cells):
-                rows.append(Row(labels, cells, where=path))
+                rows.append(Row(subject + labels, cells, where=path))
+            own = [pair for pair in zip(names[:_MOST_HEADINGS], labels, strict=False) if pair[1]]
             for keys, (value, at) in record.items():
                 is_text = isinstance(value, str) and is_passage(keys[-1], value) and not as_cell(keys[-1], value, at)
                 if is_text or isinstance(value, list):
-                    named = zip(stub[:_MOST_HEADINGS], labels, strict=False)
-                    inner = place.told([(squeeze(" ".join(k)), text) for k, text in named if text and k != keys])
+                    inner = place.told(own).about(own if len(records) > 1 else [])
                     self.visit(value, inner._replace(path=at, keys=(*place.keys, *map(squeeze, keys))))
         if rows:
             headers = tuple(tuple(filter(None, map(squeeze, keys))) for keys in columns)
-            stub_headers = tuple(squeeze(" ".join(keys)) for keys in stub)
-            headings = place.headings() + place.keys
-            self.tables.append(Table(headers, tuple(rows), stub_headers, headings, place.note, records=True))
+            over_labels = (*(key for key, _ in place.subject), *names)
+            self.tables.append(
+                Table(headers, tuple(rows), over_labels, place.table_headings(), place.note, records=True)
+            )
 
     def _add_rows(self, rows: list[Row], place: _Place) -> None:
         if rows:
@@ -222,6 +242,17 @@ def _share_labels(node: _Record) -> tuple[list[tuple[str, str]], dict[str, list[
         else:
             shared.append((key, label))
     return shared, own
+
+
+def _subjects(node: _Record) -> dict[str, list[tuple[str, str]]]:
+    """The name of each object in this one, where several have one."""
+    named = {
+        key: [(name, label)]
+        for key, value in node.items()
+        for name in _NAMING_KEYS
+        if isinstance(value, dict) and not _describes(key, value) and (label := as_label(name, value.get(name)))
+    }
+    return named if len(named) > 1 else {}
 
 
 def _lent_labels(key: str, node: Node) -> list[tuple[str, str]]:
