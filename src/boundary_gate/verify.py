@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
+from boundary_gate.claims import read_figures
 from boundary_gate.claims.expressions import Node
-from boundary_gate.claims.figure import Figure, Working
-from boundary_gate.claims.layout import segments
-from boundary_gate.claims.reading import Reader
+from boundary_gate.claims.figure import Dating, Figure, Working
 from boundary_gate.claims.timing import Timeline
 from boundary_gate.derive import named, operands, restated, search
 from boundary_gate.derive.ledger import Known, Ledger, know
@@ -15,11 +14,10 @@ from boundary_gate.derive.resolve import Resolver
 from boundary_gate.derive.shown import Calculation
 from boundary_gate.facts import FactIndex
 from boundary_gate.match.lookup import Lookup
-from boundary_gate.match.stated import Comparison
+from boundary_gate.match.stated import check_stated
 from boundary_gate.match.wording import read_aliases
 from boundary_gate.model import ACCEPTED, FAILING, Finding, Verdict, report_id
 from boundary_gate.outcome import Outcome, unverified
-from boundary_gate.parse.numerals import decimal_mark
 from boundary_gate.parse.periods import when_of
 from boundary_gate.parse.tokens import rough_terms
 
@@ -86,9 +84,8 @@ class _Check:
             self.lookup.spoken |= rough_terms(handoff.text)
 
     def findings(self) -> tuple[Finding, ...]:
-        reader = Reader(decimal_mark(self.text) or ".", self.timeline)
-        figures = reader.read(segments(self.text))
-        self.lookup.spoken |= reader.words
+        figures, words = read_figures(self.text, self.timeline)
+        self.lookup.spoken |= words
         for figure in figures:
             if figure not in self.known:
                 # In "rose 5% to $21 from $20" the amounts come first, since the change is made of them.
@@ -115,7 +112,7 @@ class _Check:
 
     def _stated(self, figure: Figure) -> Outcome | None:
         return (
-            Comparison(figure, self.lookup, self.timeline.mentioned, self.flat).outcome()
+            check_stated(figure, self.lookup, self.timeline.mentioned, self.flat)
             if figure.label or figure.context
             else None
         )
@@ -128,9 +125,9 @@ class _Check:
         if figure.describes:
             return unverified("descriptor", "It only helps to name another figure.")
         mention = restated.find_mention(figure, self.ledger, self.flat)
-        repeat = restated.repeat_outcome(figure, *mention[:2], self.flat, self.id) if mention else None
+        repeat = restated.repeat_outcome(figure, *mention[:2], self.id) if mention else None
         if figure.operand_of and not figure.label:
-            outcome = self._operand(figure, repeat)
+            outcome = self._operand(figure, figure.operand_of, repeat)
         elif figure.working:
             outcome = self._result(figure, figure.working)
         else:
@@ -145,35 +142,38 @@ class _Check:
         repeats_error = _is(repeat, FAILING)
         if stated and stated.verdict == Verdict.VERIFIED and (stated.firm or not repeats_error):
             return stated
-        contradicted = _is(stated, Verdict.REFUTED) and stated is not None and stated.firm
-        if repeats_error and (alike or not contradicted) and repeat and (repeat.target is not None or not contradicted):
-            computed = self._named(figure) if not (alike or contradicted) else None
-            return computed if computed and computed.verdict == Verdict.DERIVED and computed.firm else repeat
+        contradicted = stated is not None and stated.verdict == Verdict.REFUTED and stated.firm
+        if repeat and repeats_error and alike:
+            if stated and contradicted and stated.target is not None and figure.relation is None:
+                repeat.target, repeat.slack = stated.target, stated.slack
+            return repeat
         computed = self._named(figure)
+        if repeat and repeats_error and not contradicted:
+            return computed if computed and computed.verdict == Verdict.DERIVED and computed.firm else repeat
         if _is(computed, Verdict.TAINTED) or (
             _is(computed, Verdict.DERIVED)
             and computed
             and (not contradicted or computed.rule != "measure" or figure.dimension == "percent")
         ):
             return computed
-        if repeat and repeat.verdict in ACCEPTED and (not contradicted or repeat.verdict == Verdict.DERIVED):
-            if not (
-                computed
-                and computed.verdict == Verdict.REFUTED
-                and computed.firm
-                and (computed.rule == "wrong-direction" or not alike)
-            ):
+        if computed and computed.rule == "wrong-direction":
+            return computed
+        if (
+            repeat
+            and repeat.verdict in ACCEPTED
+            and (not contradicted or (repeat.verdict == Verdict.DERIVED and repeat.rule != "shown-step"))
+        ):
+            if not (computed and computed.verdict == Verdict.REFUTED and computed.firm and not alike):
                 return repeat
         explained = search.explain(figure, self.ledger, self.flat, self.id)
-        if (
-            explained
-            and not (
-                contradicted and stated and stated.rule in ("wrong-period", "wrong-item", "wrong-sign", "wrong-scale")
-            )
-            and not (computed and computed.rule == "wrong-direction")
-        ):
+        if explained and not (contradicted and stated and stated.rule != "wrong-value"):
             return explained
-        if stated and computed and stated.verdict == computed.verdict == Verdict.REFUTED and not contradicted:
+        if (
+            stated
+            and computed
+            and stated.verdict == computed.verdict == Verdict.REFUTED
+            and (figure.relation or not contradicted)
+        ):
             return computed
         return stated or computed or repeat
 
@@ -182,34 +182,29 @@ class _Check:
         for operand in working.operands.values():
             self._settle(operand)
         shown = Calculation(working, self.known).check(figure, self.flat, self.id)
-        if _is(shown, Verdict.TAINTED):
-            return shown
         stated = self._stated(figure) if figure.label else None
         if stated and stated.firm and stated.verdict == Verdict.VERIFIED and not _is(shown, Verdict.DERIVED):
-            return stated
-        if (
-            stated
-            and stated.firm
-            and stated.verdict == Verdict.REFUTED
-            and figure.relation is None
-            and not _is(shown, Verdict.REFUTED)
-        ):
-            if (figure.dating == 2 and figure.dimension != "percent") or _is(shown, Verdict.UNVERIFIED):
+            return stated if not _is(shown, Verdict.TAINTED) else shown
+        if stated and stated.firm and stated.verdict == Verdict.REFUTED and figure.relation is None:
+            if shown and shown.verdict == Verdict.TAINTED:
+                shown.target = stated.target if stated.target is not None else shown.target
+            elif (figure.dating == Dating.STATED and figure.dimension != "percent") or _is(shown, Verdict.UNVERIFIED):
                 return stated
-        if (
-            shown is None
-            or shown.verdict == Verdict.UNVERIFIED
-            or (shown.verdict == Verdict.REFUTED and shown.target is None)
-        ):
+        if shown is None or shown.verdict == Verdict.UNVERIFIED or (shown.verdict in FAILING and shown.target is None):
             computed = self._named(figure)
-            if computed and (computed.verdict != Verdict.REFUTED or computed.firm):
+            if computed and shown and shown.verdict in FAILING:
+                shown.target = computed.target if computed.firm or computed.verdict == Verdict.TAINTED else None
+            elif computed and (computed.verdict != Verdict.REFUTED or computed.firm):
                 return computed
         return shown
 
-    def _operand(self, figure: Figure, repeat: Outcome | None) -> Outcome | None:
+    def _operand(self, figure: Figure, working: Working, repeat: Outcome | None) -> Outcome | None:
         """A bare number in a formula: a figure given earlier, or else what its place in the formula makes it."""
         if repeat and repeat.verdict != Verdict.UNVERIFIED:
             return repeat
+        calculation = Calculation(working, self.known)
+        if part := calculation.part_behind(figure):
+            return calculation.check_step(part, figure, self.flat, self.id)
         outcomes = []
         for as_named in operands.named_as(figure):
             outcome = self._stated(as_named)
@@ -220,13 +215,8 @@ class _Check:
         )
         if sure and outcomes[0] and not repeat and outcomes[0].rule in ("wrong-period", "wrong-scale"):
             return outcomes[0]
-        return (
-            found
-            or operands.found_in_table(figure, self.lookup, self.flat)
-            or search.explain(figure, self.ledger, self.flat, self.id)
-            or repeat
-            or (outcomes[0] if sure else None)
-        )
+        found = found or operands.found_in_table(figure, self.lookup, self.flat) or repeat
+        return found or search.explain(figure, self.ledger, self.flat, self.id) or (outcomes[0] if sure else None)
 
 
 def _unsettled(figure: Figure) -> Outcome:

@@ -1,11 +1,24 @@
 """Find the figures in a handoff, and what each is about."""
 
+from boundary_gate.claims.figure import Figure
 from boundary_gate.claims.layout import segments
 from boundary_gate.claims.reading import Reader
+from boundary_gate.claims.timing import Timeline
 from boundary_gate.model import Claim
 from boundary_gate.parse.numerals import decimal_mark
 
 
+def read_figures(text: str, timeline: Timeline | None = None) -> tuple[list[Figure], set[str]]:
+    """The figures of a text, in order, and all of its terms."""
+    reader = Reader(decimal_mark(text) or ".", timeline)
+    figures = reader.read(segments(text))
+    for figure in figures:
+        written = text[figure.start : figure.end]
+        if written.count("{") > written.count("}") and text[figure.end : figure.end + 1] == "}":
+            figure.quantity.end += 1  # the brace that closes "\text{ million}"
+    return figures, reader.words
+
+
 def extract_claims(text: str) -> list[Claim]:
     """The numeric claims of a text, in order. It needs no sources."""
-    return [figure.claim(text) for figure in Reader(decimal_mark(text) or ".").read(segments(text))]
+    return [figure.claim(text) for figure in read_figures(text)[0]]

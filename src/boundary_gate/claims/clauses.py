@@ -6,6 +6,7 @@ from boundary_gate.parse.tokens import CHANGE_VERBS, Token
 from boundary_gate.parse.vocabulary import STATEMENTS, is_item, is_specific, words
 
 CONJUNCTIONS, COMPARISONS, COPULAS = words("conjunctions"), words("comparisons"), words("copulas")
+_OPENERS = words("openers")
 _HARD_MARKS = frozenset(";:—→=≈|")
 _LINKS = frozenset(("to", "and", "with", "the", "in", "that", "of"))
 _LEADS = frozenset(("to", "on", "at", "of", "by", "for", "in", "a", "an", "the", "only", "just", "its", "their"))
@@ -101,10 +102,12 @@ def _take_tail(slot: Slot, gap: list[Token], is_last: bool) -> int:
     if is_last:
         return at
     # Nothing parts the two figures: the first keeps its noun and period, and the second takes the rest.
-    keep = 0
-    if slot.tail and slot.tail[-1].text in _LEADS:
-        keep = len(slot.tail) - 1 if slot.tail[-1].text != "of" else _first_phrase_end(slot.tail[:-1], proper=True)
-    keep = keep or _first_phrase_end(slot.tail, proper=False)
+    if slot.tail and slot.tail[-1].text == "of":
+        keep = _first_phrase_end(slot.tail[:-1], proper=True)
+    elif slot.tail and slot.tail[-1].text in _LEADS:
+        keep = len(slot.tail) - 1
+    else:
+        keep = _first_phrase_end(slot.tail, proper=False)
     given = len(slot.tail) - keep
     del slot.tail[keep:]
     return max(0, at - given)
@@ -162,18 +165,26 @@ def _starts_clause(head: list[Token], at: int) -> bool:
     token = head[at]
     if token.text in _HARD_MARKS or token.text in ("(", ")"):
         return True
+    before = head[at - 1] if at else None
     following = head[at + 1] if at + 1 < len(head) else None
     if token.text == ",":
-        listed = (
-            at
-            and following
-            and (head[at - 1].term or head[at - 1].when)
-            and (following.when or following.text == "and")
+        if not (before and following and (before.term or before.when)):
+            return True
+        opener = next((t for t in reversed(head[: at - 1]) if t.text in (",", ";", ":")), None)
+        first = head[head.index(opener) + 1] if opener else head[0]
+        sets_scene = (
+            first.text in _OPENERS or first.term == "~altered" or first.text.endswith("ing") or _has_verb(head, at)
         )
-        return not (
-            listed
-            or (at and following and head[at - 1].term and following.term and not has_item(head[at - 1 : at + 2]))
-        )
+        in_list = following.when or following.text == "and" or (following.term and before.term and not sets_scene)
+        return not in_list or (following.text.endswith("ing") and not following.capital)
     if token.text == "and":  # joins two names, unless a verb came before it
-        return any(earlier.text in COPULAS or earlier.text in CHANGE_VERBS for earlier in head[max(0, at - 12) : at])
-    return token.text in ("but", "while", "whereas", "although", "with", "which", "so", "because", "including", "that")
+        return _has_verb(head, at)
+    if token.text in ("that", "which"):  # "leases that are due" goes on naming the same thing
+        return not (before and before.term and following and following.text in COPULAS)
+    return token.text in ("but", "while", "whereas", "although", "with", "so", "because", "including")
+
+
+def _has_verb(head: list[Token], at: int) -> bool:
+    return any(
+        token.text in COPULAS or (token.text in CHANGE_VERBS and not token.term) for token in head[max(0, at - 12) : at]
+    )

@@ -1,12 +1,14 @@
 """Give each figure of a sentence its label, and the wider words that stand around it."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 
 from boundary_gate.claims.clauses import COPULAS, Slot, has_content, has_item, split_head
 from boundary_gate.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.claims.segment import Segment
 from boundary_gate.parse.headers import Header, sign_of
-from boundary_gate.parse.tokens import Token
+from boundary_gate.parse.quantities import Quantity
+from boundary_gate.parse.tokens import Token, tokenize
 from boundary_gate.parse.vocabulary import JOINERS, RESTRICTING, STATEMENTS, is_item, is_specific, per_share, words
 
 _ARTICLES = frozenset(("a", "an", "the", "its", "their"))
@@ -31,13 +33,32 @@ def header_terms(headers: Iterable[Header]) -> Terms:
 def own_clause(slot: Slot) -> tuple[list[Token], list[Token]]:
     """The nearest clause before a figure that says something, up to the figure; and the nearest before that with an item."""
     clauses, asides = split_head(slot.head)
-    at = next((n for n in range(len(clauses) - 1, -1, -1) if has_content(clauses[n])), None)
-    if at is None:
+    telling = [n for n, clause in enumerate(clauses) if has_content(clause)]
+    if not telling:
         return [token for clause in clauses for token in clause] + (asides if has_item(asides) else []), []
+    if (
+        len(telling) > 1
+        and clauses[telling[-1]][0].text in ("based", "according", "as")
+        and telling[-1] < len(clauses) - 1
+    ):
+        clauses[telling.pop()] = []  # "Revenue, according to the auditors, was"
+    at = telling[-1]
     clause = [token for later in clauses[at:] for token in later]
     if not has_item(clause) and has_item(asides):
         clause = [token for token in asides if token.term[:1] == "@"] + clause
     return clause, next((earlier for earlier in reversed(clauses[:at]) if has_item(earlier)), [])
+
+
+def topic_of(tokens: list[Token], segment: Segment) -> Figure | None:
+    """What a sentence with no figures is about, for an "it" or a "they" in the next: its opening noun phrase."""
+    start = next((at for at, token in enumerate(tokens[:4]) if token.term), len(tokens))
+    end = next((at for at in range(start, len(tokens)) if not tokens[at].term), len(tokens))
+    label = terms_of(tokens[start:end])
+    if not label or not segment.text.rstrip().endswith("."):
+        return None
+    return Figure(
+        Quantity(0, 0, (0, 0), Decimal(0)), name=_name(tokens[start:end], segment.text), label=label, firm=label
+    )
 
 
 def _own_words(slot: Slot, clause: list[Token], figure: Figure) -> list[Token]:
@@ -118,35 +139,65 @@ def inherit(
     figure: Figure, slot: Slot, previous: Figure | None, last_sentence: Figure | None, segment: Segment
 ) -> None:
     """Complete a label that names no item from the figure, the heading or the sentence before it."""
-    if names_item(figure.label) and not (
-        figure.relation == "share" and not has_content(list(figure.phrase[: -len(slot.tail) or None]))
-    ):
+    in_head = [token for token in figure.phrase if token.start < figure.quantity.start]
+    lacks_part = figure.relation == "share" and not has_content(in_head) and not segment.labels
+    if names_item(figure.label) and not lacks_part:
         return
-    wordless = not any(map(is_specific, figure.label)) or names_item(figure.label)
+    wordless = lacks_part or not any(map(is_specific, figure.label))
     heading = next((h for h in segment.frames if any(map(is_specific, header_terms([h])))), None)
     refers_back = any(token.text in _PRONOUNS for token in slot.head[:6])
     source = previous or (last_sentence if refers_back or (not figure.label - {"total"} and not heading) else None)
-    if source:
-        if wordless:
-            figure.name = f"{source.name} {figure.name}".strip()
-            figure.label, figure.firm = per_share(source.label | figure.label), per_share(source.firm | figure.firm)
-            figure.subject, figure.owner = source.subject, source.owner
-            figure.noun = figure.noun or (source.noun if figure.dimension is None else "")
-            figure.polarity = figure.polarity or (
-                min(source.polarity, 0) if figure.relation is None and not figure.versus else 0
-            )
-            if figure.relation == source.relation or (figure.relation == "share" and not slot.tail):
-                figure.phrase = source.phrase if not has_content(list(figure.phrase)) else figure.phrase
-        else:
-            figure.subject = figure.subject or source.label | source.subject
-        if names_item(source.label | source.subject):
-            return
-    if heading and wordless and not source:
+    if (
+        source
+        and previous
+        and slot.lead == "of"
+        and {"out", "the"} & {token.text for token in slot.head[-2:]}
+        and wordless
+    ):
+        figure.label = figure.firm = figure.label | {"total"} | {term for term in source.label if is_item(term)}
+    elif source and wordless:
+        _take_over(figure, source, lacks_part)
+    elif source:
+        figure.subject = figure.subject or source.label | source.subject
+    elif heading and wordless:
+        words = header_terms([heading])
         figure.name = f"{heading.text.strip(' :')} {figure.name}".strip()
-        figure.label |= header_terms([heading])
-        figure.firm |= frozenset(t for t in figure.label if is_item(t) or len(figure.label) < 5 or t in RESTRICTING)
-    if not names_item(figure.label) and not figure.subject:
-        figure.subject = next((header_terms([h]) for h in segment.frames if names_item(h.terms)), NO_TERMS)
+        figure.label |= words
+        figure.firm |= _firm(tokenize(heading.text, quantities=False)) & words
+        figure.phrase = (*_as_tokens(words), *figure.phrase) if lacks_part else figure.phrase
+    if not names_item(figure.label | figure.subject):
+        figure.subject |= next((header_terms([h]) for h in segment.frames if names_item(h.terms)), NO_TERMS)
+
+
+def _as_tokens(terms: Terms) -> list[Token]:
+    return [Token("word", 0, 0, term.lstrip("@"), term) for term in sorted(terms)]
+
+
+def _take_over(figure: Figure, source: Figure, lacks_part: bool) -> None:
+    """Give a figure with no words of its own the label of the one before."""
+    label = source.label
+    if (
+        source.relation == "share"
+        and (lacks_part or figure.relation not in ("share", "change"))
+        and figure.dimension != source.dimension
+    ) or lacks_part:
+        after = [token for token in source.phrase if token.start > source.quantity.start]
+        label = label - terms_of(after) or label if source.relation == "share" else label
+    figure.name = f"{source.name} {figure.name}".strip()
+    figure.label, figure.firm = per_share(label | figure.label), per_share(source.firm & label | figure.firm)
+    figure.subject, figure.owner = source.subject, source.owner
+    figure.noun = figure.noun or (source.noun if figure.dimension is None else "")
+    if figure.relation is None and not figure.polarity and figure.dimension == source.dimension:
+        figure.polarity = min(source.polarity, 0)
+    if lacks_part:
+        figure.phrase = (*_as_tokens(label), *figure.phrase)
+    elif not has_content(list(figure.phrase)) and (
+        figure.relation == source.relation or source.cues & {"~share", "~ratio"}
+    ):
+        figure.phrase = source.phrase
+        figure.cues |= (
+            source.cues & {"~share", "~ratio"} if figure.dimension in (source.dimension, "points") else NO_TERMS
+        )
 
 
 def pair_items(figures: list[Figure], slots: list[Slot], run: list[int], segment: Segment) -> None:

@@ -101,7 +101,7 @@ class _Outline:
     def _line(self, start: int, line: str, after_gap: bool) -> Iterator[Segment]:
         marker = _MARKER.match(line)
         assert marker  # every part of it is optional
-        raw = self.text[start : start + len(line) + 2].strip()
+        raw = self.text[start : start + len(line) + 2].partition("\n")[0].strip()
         body = line[marker.end() :].replace("\n", " ")
         is_item = bool(marker["bullet"] or marker["number"]) and not marker["hashes"]
         indent = len(self.text[start : start + 40]) - len(self.text[start : start + 40].lstrip(" \t"))
@@ -120,7 +120,7 @@ class _Outline:
             level = 2 * indent + 2
         self._close(level, ends_lead_in=after_gap and self.governed and not is_item and indent < 2)
         for offset, sentence in parts:
-            yield Segment(start + marker.end() + offset, sentence, self.frames, (), self.block)
+            yield Segment(start + marker.end() + offset, sentence, self.frames, (), self.block, not offset)
             if find_scale(sentence) and not _has_figure(sentence):
                 self.note = (read_header(sentence)._replace(terms=(), periods=()),)
         self.governed = True

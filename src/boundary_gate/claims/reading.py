@@ -17,7 +17,7 @@ from boundary_gate.parse.tokens import CHANGE, Token, tokenize
 from boundary_gate.parse.units import MONEY, PERCENT, POINTS, TIME
 from boundary_gate.parse.vocabulary import ITEMS, PER_SHARE, STATEMENTS, is_specific
 
-_MOODS = frozenset(("~outside", "~assumed", "~forecast"))
+_MOODS = frozenset(("~outside", "~assumed", "~forecast", "~altered"))
 _FRAME_RELATIONS = {"~cagr": "cagr", CHANGE: "change", "~yearly": "change", "~average": "average", "~share": "share"}
 
 
@@ -41,6 +41,8 @@ class Reader:
     def _segment(self, segment: Segment) -> list[Figure]:
         if segment.block != self._block:
             self._block, self._recent, self._last = segment.block, [], None
+        if segment.opens_line:
+            self.timeline.new_line()
         tokens = spell_out_fractions(tokenize(segment.text, self.mark))
         timing.set_aside_citations(tokens, segment.text, self.timeline)
         said = frozenset(token.term for token in tokens if token.term and token.term[0] != "~")
@@ -53,7 +55,9 @@ class Reader:
             figures = self._figures(tokens, share_out(tokens, anchors), segment)
             figures = self.workings.link(figures, [tokens[at] for at in anchors], tokens, formulas, template, segment)
         else:
-            self.timeline.note([t.when for t in tokens if t.when and not _MOODS & {t.term for t in tokens}])
+            if not _MOODS & {token.term for token in tokens}:
+                self.timeline.note([token.when for token in tokens if token.when], announces=True)
+            self._last = labels.topic_of(tokens, segment) or self._last
             if template:
                 self.workings.define(labels.terms_of(tokens) or labels.header_terms(segment.frames[:1]), template)
         figures += [Figure(q, segment.start, segment.block, describes=True, context=said) for q in describing]
@@ -104,15 +108,20 @@ class Reader:
             clause, earlier = labels.own_clause(slot)
             read_relation(figure, slot, clause, previous)
             labels.label_figure(figure, slot, clause, earlier, segment)
-            _relation_from_structure(figure, segment)
+            if previous is None or segment.labels or figure.quantity.sign:
+                _relation_from_structure(figure, segment)
             labels.inherit(figure, slot, previous, self._last, segment)
             _drop_scale(figure)
+            if previous and "total" in figure.label:  # the whole, after a figure for a part
+                seen -= previous.label
             seen |= frozenset(token.term for token in own if token.term and token.term[0] != "~")
             figure.context = (seen if len(seen) < 80 else labels.terms_of(own)) | around
             figures.append(figure)
             previous, outer = figure, figure if not slot.depth else outer
         rest = frozenset(t.term for t in tokens if t.start > slots[-1].token.start and t.term and t.term[0] != "~")
         figures[-1].context |= rest
+        if any(token.term == "~outside" for token in tokens if token.start > slots[-1].token.start):
+            figures[-1].cues |= {"~outside"}
         if any(token.text == "respectively" for token in tokens):
             for run in timing.figure_lists(slots):
                 labels.pair_items(figures, slots, run, segment)

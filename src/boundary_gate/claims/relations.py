@@ -23,9 +23,10 @@ def read_relation(figure: Figure, slot: Slot, clause: list[Token], previous: Fig
     cues = {token.term for token in (*clause, *slot.tail) if token.term[:1] == "~"} - {CHANGE}
     figure.cues |= cues
     said = _change_word(figure, slot, clause)
+    first_cue = next((token.term for token in clause if token.term in (CHANGE, "~average")), None)
     if "~cagr" in cues:
         figure.relation = "cagr"
-    elif said is not None:
+    elif said is not None and not (first_cue == "~average" and any(token.term == CHANGE for token in clause)):
         figure.relation, figure.direction, figure.of_size = "change", _DIRECTIONS.get(said, 0), said in _OF_SIZE
     elif previous and _continues(figure, slot, previous):
         figure.relation, figure.direction, figure.of_size = previous.relation, previous.direction, previous.of_size

@@ -24,6 +24,7 @@ class Segment(NamedTuple):
     """What names it outright: a cell's row and column, or a value's key."""
     block: int = 0
     """Shared by the sentences of one paragraph or list."""
+    opens_line: bool = True
     bare: bool = False
     """A JSON number, which must stay one when it is corrected."""
 

@@ -3,12 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from boundary_gate.claims.clauses import COMPARISONS, Slot, has_content
+from boundary_gate.claims.clauses import COMPARISONS, Slot, has_content, has_item
 from boundary_gate.claims.figure import Dating, Figure
 from boundary_gate.claims.segment import Segment
 from boundary_gate.parse.periods import When
-from boundary_gate.parse.tokens import Token
-from boundary_gate.parse.vocabulary import STATEMENTS
+from boundary_gate.parse.tokens import Token, cites_document
 
 _LIST_GLUE = frozenset((",", "and", "vs", "versus", "&", "/"))
 _FILLERS = frozenset(("the", "in", "to", "with", "of", "that", "same", "period"))
@@ -19,6 +18,9 @@ class Timeline:
     """The periods that a text has spoken of so far."""
 
     current: When | None = None
+    """What an undated figure in the next sentence is taken to be about."""
+    topic: When | None = None
+    """What a new line goes back to: the period that a sentence with no figures set, or else the latest."""
     mentioned: set[When] = field(default_factory=set)
 
     def recall(self, periods: list[When]) -> None:
@@ -26,36 +28,33 @@ class Timeline:
         self.mentioned.update(periods)
         if periods:
             counts = Counter(periods)
-            self.current = max(counts, key=lambda when: (counts[when] > len(periods) / 8, when.year, counts[when]))
+            self.topic = max(counts, key=lambda when: (counts[when] > len(periods) / 8, when.year, counts[when]))
 
-    def note(self, periods: list[When]) -> None:
-        dated = [when for when in periods if when.year or when.quarter or when.month]
+    def new_line(self) -> None:
+        self.current = self.topic or self.current
+
+    def note(self, periods: list[When], *, announces: bool = False) -> None:
+        """Record a sentence's periods. One that `announces` has no figures, and so speaks for the lines after it."""
+        dated = [when for when in periods if (when.year or when.quarter or when.month) and not when.back]
+        if not dated:
+            return
+        year = When(self.current.year) if self.current and not self.current.month else None
+        self.current = _latest([when.within(year) for when in dated])
         self.mentioned.update(dated)
-        if dated:
-            year = When(self.current.year) if self.current else None
-            self.current = _latest([when.within(year) for when in dated])
+        if announces or self.topic is None or (self.current.year or 0) > (self.topic.year or 0):
+            self.topic = self.current
 
 
 def _latest(periods: list[When]) -> When:
     return max(periods, key=lambda when: when.order)
 
 
-def _cites_document(tokens: list[Token], at: int, text: str) -> bool:
-    """In "the FY2022 10-K" the year is the document's, which also reports on earlier ones."""
-    after = text[tokens[at].end : tokens[at].end + 7].lstrip("' ")
-    return (
-        after[:3] in ("10-", "10K", "10Q", "8-K")
-        or after.startswith("Form")
-        or (at + 1 < len(tokens) and tokens[at + 1].term in STATEMENTS and tokens[at + 1].term == "@filing")
-    )
-
-
 def set_aside_citations(tokens: list[Token], text: str, timeline: Timeline) -> None:
     """Turn the periods that date a document into plain words, after noting them as the topic."""
     for at, token in enumerate(tokens):
-        if token.when is not None and _cites_document(tokens, at, text):
+        if token.when is not None and cites_document(tokens, at, text):
             if timeline.current is None:
-                timeline.note([token.when])
+                timeline.note([token.when._replace(month=None, day=None)], announces=True)
             token.kind, token.when = "word", None
 
 
@@ -130,7 +129,7 @@ def date_figures(
 ) -> None:
     """Set `when`, `dating`, `periods` and `versus` on each figure."""
     framed, frame_periods, firm = _frame_period(segment)
-    outer = framed.within(When(timeline.current.year)) if framed and timeline.current else framed
+    outer = _resolve(framed, None, timeline.current) if framed else None
     paired = _pair_lists(slots, tokens)
     standing: tuple[When | None, Dating] = (
         (outer, Dating.STATED if firm else Dating.ASSUMED)
@@ -150,7 +149,7 @@ def date_figures(
             head, head_others = (head_others, []) if at else (head, head_others)
         said = _complete([*head, *head_others, *tail, *tail_others])
         own = [paired[at]] if at in paired else _complete(tail or head)
-        if own and not (len(own) > 1 and figure.versus) and not own[0].years:
+        if own and not (len(said) > 1 and figure.versus and not tail and at not in paired) and not own[0].years:
             base = anchor.when if anchor and anchor.when else standing[0]
             figure.when = _resolve(_latest(own), outer, base)
             figure.dating = Dating.STATED if len(own) == 1 or figure.relation else Dating.ASSUMED
@@ -187,7 +186,9 @@ def _resolve(when: When, outer: When | None, base: When | None) -> When:
     if when.back or when == When() or (when.months and not (when.year or when.quarter or when.month)):
         return when.within(base)
     when = when.within(outer) if outer and (not when.year or not outer.year) else when
-    return when.within(When(base.year)) if base and not when.year else when
+    if base is None or when.year:
+        return when
+    return when._replace(year=when.within(base).year)
 
 
 def _pair_lists(slots: list[Slot], tokens: list[Token]) -> dict[int, When]:
@@ -203,7 +204,11 @@ def _pair_lists(slots: list[Slot], tokens: list[Token]) -> dict[int, When]:
 def _is_comparison(slot: Slot, figure: Figure, anchor: Figure | None) -> bool:
     if slot.lead == "from":
         return True
-    if anchor is None or has_content(slot.head):
+    if (
+        anchor is None
+        or has_content(slot.head)
+        or (has_content(slot.tail[:3]) and not figure.noun and not has_item(slot.tail))
+    ):
         return False
     aside = (
         slot.depth > 0 and figure.dimension == anchor.dimension and not slot.tail and figure.relation == anchor.relation

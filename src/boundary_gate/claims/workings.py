@@ -26,6 +26,10 @@ def is_arithmetic(expression: Expression, tokens: list[Token]) -> bool:
         return True
     left, right = tree.left.token, tree.right.token
     assert left and right and left.quantity and right.quantity
+    if any(
+        token.term for leaf in (tree.left, tree.right) for token in leaf.words if left.start < token.start < right.start
+    ):
+        return False  # "$40/month for 20 users"
     if tree.operator == "-":
         return (
             left.quantity.number > right.quantity.number > 0

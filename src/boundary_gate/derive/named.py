@@ -3,13 +3,13 @@
 from boundary_gate.claims.figure import Dating, Figure
 from boundary_gate.derive.terms import Term
 from boundary_gate.derive.verdicts import conclude, states
-from boundary_gate.match.values import allowance, distance, nearest, targets
+from boundary_gate.match.values import allowance, distance, is_wild, nearest, targets
 from boundary_gate.outcome import Outcome
 from boundary_gate.parse.units import currencies_differ
 from boundary_gate.parse.vocabulary import ITEMS
 
 _CHANCE = 0.06  # the most that trying several loose readings may risk a match by luck
-_BEYOND = frozenset(("~outside", "~assumed", "~forecast"))
+_BEYOND = frozenset(("~outside", "~assumed", "~forecast", "~altered"))
 
 
 def luck(figure: Figure, slack: float = 0.0) -> float:
@@ -43,6 +43,8 @@ def _signed(figure: Figure, rule: str, term: Term, value: float) -> float:
 
 def judge(figure: Figure, readings: list[tuple[str, Term]], flat: float | None, report_id: str) -> Outcome | None:
     """Accept a figure that any fair reading gives; refute it only if the wording surely means one that does not."""
+    if "~outside" in figure.cues:
+        return None
     usable = [
         (rule, term)
         for rule, term in readings
@@ -50,7 +52,7 @@ def judge(figure: Figure, readings: list[tuple[str, Term]], flat: float | None, 
     ]
     risked, seen = 0.0, set()
     reversed_sign: Outcome | None = None
-    for rule, term in sorted(usable, key=lambda reading: (bool(reading[1].wrong), not reading[1].sure)):
+    for rule, term in sorted(usable, key=lambda reading: (not reading[1].sure, bool(reading[1].wrong))):
         if not term.sure and term.used not in seen:
             risked += luck(figure) * (not term.wrong)
             if risked > _CHANCE and not term.wrong:
@@ -88,6 +90,8 @@ def _refute(figure: Figure, readings: list[tuple[str, Term]], report_id: str) ->
         return None
     values = [nearest(figure, targets(figure, term.amount()))[0] for _, term in sure]
     rule, term = sure[0]
+    if all(is_wild(figure.quantity, value, 8 if rule == "measure" and figure.dimension else 2.5) for value in values):
+        return None  # so far off that the words probably mean another calculation
     # Definitions that differ, or periods that are guessed, leave no one right value.
     agreed = max(map(abs, values)) - min(map(abs, values)) <= max(figure.quantity.step, 0.002 * abs(values[0]))
     outcome = conclude(

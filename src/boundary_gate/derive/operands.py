@@ -11,9 +11,8 @@ from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.index import digits_of
 from boundary_gate.match import reasons
 from boundary_gate.match.lookup import Candidate, Lookup
-from boundary_gate.match.stated import CLOSE
 from boundary_gate.match.values import equals, nearest, significant_digits, targets
-from boundary_gate.match.wording import Fit, Query
+from boundary_gate.match.wording import CLOSE, Fit, Query
 from boundary_gate.model import Verdict
 from boundary_gate.outcome import Outcome
 from boundary_gate.parse.vocabulary import ITEMS, is_item, is_specific, weight
@@ -83,6 +82,7 @@ def named_as(figure: Figure) -> Iterator[Figure]:
             firm=about.firm,
             name=about.name,
             periods=periods,
+            when=None,
             dating=min(about.dating, Dating.ASSUMED),
             phrase=about.phrase,
             cues=about.cues - {"~average"},

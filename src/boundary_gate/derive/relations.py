@@ -11,8 +11,7 @@ from boundary_gate.derive.sides import Side, listed, two_sides
 from boundary_gate.derive.terms import Term, combine, compound_growth, growth, mean, share, total
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.match.lookup import candidates
-from boundary_gate.match.stated import PARTIAL
-from boundary_gate.match.wording import Query
+from boundary_gate.match.wording import PARTIAL, Query
 from boundary_gate.parse.periods import When
 from boundary_gate.parse.tokens import CHANGE
 from boundary_gate.parse.units import MULTIPLE, PERCENT, POINTS
@@ -41,9 +40,7 @@ class Relations:
         if (not any(map(is_item, query.label)) and figure.relation is None) or "@margin" in query.label:
             self.query = query
         self.is_rate = figure.dimension in (PERCENT, POINTS)
-        self.nested = sum(token.term == CHANGE for token in figure.phrase) > (figure.relation == "change") + (
-            "/" in [t.text for t in figure.phrase]
-        )
+        self.nested = sum(token.term == CHANGE for token in figure.phrase) > (figure.relation == "change")
 
     def terms(self) -> Iterator[tuple[str, Term]]:
         """Each reading, with the name of its rule."""
@@ -147,7 +144,7 @@ class Relations:
 
     def _side(self, side: Side, other: Side, when: When | None) -> list[Term]:
         own = [token.when for token in side if token.when]
-        both_dated = own and any(token.when for token in other)
+        both_dated = own and any(token.when for token in other) and self.figure.relation not in ("average", "cagr")
         when = own[-1].within(when) if both_dated else when
         if not terms_of(side) - _ABOUT_RATES and both_dated:
             side, other = other, side
@@ -169,7 +166,18 @@ class Relations:
             return _doubted(self._against(part, wholes, when)) if self.is_rate else []
         top, bottom = sides
         values = [self._side(top, bottom, when), self._side(bottom, top, when)]
-        return each(_divide, values)
+        in_percent = [
+            term for term in values[0] if term.is_percent and any(t.is_percent and t.used == 100 for t in values[1])
+        ]
+        quotients = each(_divide, values)
+        if (
+            "~share" in self.figure.cues
+            and quotients
+            and abs(quotients[0].used) > 100
+            and self.figure.phrase[len(top)].text in ("by", "from")
+        ):
+            quotients = each(_divide, values[::-1])  # "the share of sales from Asia"
+        return in_percent or quotients
 
     def _against(self, part: Query, wholes: list[Query], when: When | None) -> list[Term]:
         parts = [term for term in self.resolver.value(part, when)[:6] if not term.is_percent]
@@ -212,7 +220,7 @@ class Relations:
             spans = spans[::-1] if self.figure.dating and not self.resolver.lookup.indexes[0].is_short else spans
         found = self._over(mean, spans) + _doubted(self._members(mean, now))
         rows = self.resolver.rows(
-            [c for c in candidates(self.resolver.options(self.query), self.figure.when) if c.timing >= Timing.PART]
+            [c for c in candidates(self.resolver.options(self.query), self.figure.when) if c.timing >= Timing.INSIDE]
         )
         return found + ([mean(rows)] if len(rows) > 1 else [])
 
@@ -267,7 +275,9 @@ class Relations:
             ]
         elif len(known) > 1 and known[-2].month != known[-1].month:
             ends.append((known[-2], known[-1]))
-        return ends + (list(pairwise(known[-3:])) if figure.dating < Dating.STATED else [])
+        return ends + [
+            (a, b) for a, b in pairwise(known[-3:]) if figure.dating < Dating.STATED and a.months == b.months
+        ]
 
     def _between(self, compute: Callable[[Term, Term, When, When], Term]) -> list[Term]:
         found: list[Term] = []

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice, product
-from typing import TypeVar
 
 from boundary_gate.claims.expressions import Leaf, Node
 from boundary_gate.derive.ledger import Ledger
@@ -11,15 +10,12 @@ from boundary_gate.derive.measures import AVERAGE, PREVIOUS, formulas_of, margin
 from boundary_gate.derive.terms import Term, combine, compatible, constant, mean, total
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.match.lookup import Candidate, Lookup, Option, candidates
-from boundary_gate.match.stated import CLOSE, EXACT, PARTIAL
-from boundary_gate.match.wording import Query
+from boundary_gate.match.wording import CLOSE, EXACT, PARTIAL, TIE, Query
 from boundary_gate.parse.periods import When
 from boundary_gate.parse.units import NAMED_UNITS, PERCENT_UNIT
 from boundary_gate.parse.vocabulary import ITEMS, is_item
 
 _MOST_READINGS = 24
-_TIE = 0.07
-T = TypeVar("T")
 
 
 def each(compute: Callable[[list[Term]], Term], choices: Iterable[list[Term]]) -> list[Term]:
@@ -100,7 +96,7 @@ class Resolver:
     def _from_sources(self, query: Query, when: When | None, changes: bool) -> list[Term]:
         options = self.options(query, changes=changes)
         rate = any(ITEMS[term].unit == "%" for term in query.label if term in ITEMS)
-        found = [c for c in candidates(options[:60], when) if c.timing >= Timing.PART]
+        found = [c for c in candidates(options[:60], when) if c.timing >= Timing.INSIDE]
         timely = [
             c
             for c in found
@@ -114,7 +110,7 @@ class Resolver:
             return terms
         top = timely[0].fit
         near = [c for c in timely if c.fit.rank >= top.rank - (0.2 if c.index.is_short else 0.12)]
-        best = [c for c in near if c.fit.rank >= top.rank - (0.03 if c.index.is_short else _TIE)]
+        best = [c for c in near if c.fit.rank >= top.rank - (0.03 if c.index.is_short else TIE)]
         for prefer in (
             lambda c: c.timing == Timing.SAME,
             lambda c: c.entry.series.primary,

@@ -75,7 +75,7 @@ def _closeness(figure: Figure, known: Known) -> int:
 
 def find_mention(figure: Figure, ledger: Ledger, flat: float | None) -> tuple[Known, float, int] | None:
     """The earlier figure that this one repeats, the multiplier between them, and how alike their words are."""
-    if not figure.quantity.number:
+    if not figure.quantity.number or "~outside" in figure.cues:
         return None
     found = []
     for age, known in enumerate(ledger.with_digits_of(figure.quantity)):
@@ -88,7 +88,7 @@ def find_mention(figure: Figure, ledger: Ledger, flat: float | None) -> tuple[Kn
     return max(found, key=lambda entry: entry[0])[1:] if found else None
 
 
-def repeat_outcome(figure: Figure, known: Known, worth: float, flat: float | None, report_id: str) -> Outcome:
+def repeat_outcome(figure: Figure, known: Known, worth: float, report_id: str) -> Outcome:
     """The verdict that a figure takes over from the one that it repeats."""
     term, earlier = known.term, known.finding
     sign = figure.sign or 1
@@ -126,7 +126,8 @@ def repeat_outcome(figure: Figure, known: Known, worth: float, flat: float | Non
         if (
             target is not None
             and target * sign > 0
-            and satisfies(figure.quantity, target, 0, flat)
+            and abs(float(figure.quantity.number) - abs(target)) <= figure.quantity.step / 2
+            and figure.quantity.qualifier in ("exact", "about")
             and not figure.operand_of
             and earlier.rule != "wrong-currency"
         ):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from itertools import pairwise
 
 from boundary_gate.claims.expressions import Leaf, Node, Operation, leaves
 from boundary_gate.claims.figure import Figure, Working
@@ -136,11 +137,25 @@ class Calculation:
                 if term.operands:
                     yield replace(term, shown_in=None, unit=term.unit if term.is_percent else None)
 
+    def part_behind(self, operand: Figure) -> Node | None:
+        """The part of the step before that an operand stands in for, as 12 does for 5 + 7 in "(5 + 7) / 2 = 12 / 2"."""
+        pending = list(pairwise(self.working.steps))
+        while pending:
+            before, after = pending.pop()
+            if isinstance(after, Leaf):
+                if isinstance(before, Operation) and self.working.operands.get(id(after.token)) is operand:
+                    return before
+            elif isinstance(before, Operation) and before.operator == after.operator:
+                sides = [(before.left, after.left), (before.right, after.right)]
+                if all(isinstance(a, Operation) or (isinstance(b, Leaf) and _same_number(a, b)) for a, b in sides):
+                    pending += sides
+        return None
+
     def check(self, result: Figure, flat: float | None, report_id: str) -> Outcome | None:
         """The verdict on the result, or None if no step can be computed."""
         outcome = None
         for step in reversed(self.working.steps):
-            found = self._check_step(step, result, flat, report_id)
+            found = self.check_step(step, result, flat, report_id)
             outcome = found if found and (outcome is None or found.verdict != Verdict.UNVERIFIED) else outcome
             # An earlier step is only needed where this one has figures of unknown origin.
             if found and all(
@@ -151,11 +166,11 @@ class Calculation:
                 break
         return outcome
 
-    def _check_step(self, step: Node, result: Figure, flat: float | None, report_id: str) -> Outcome | None:
+    def check_step(self, step: Node, result: Figure, flat: float | None, report_id: str) -> Outcome | None:
         readings = list(self.readings(step, result))
         if not readings:
             return None
-        explicit = result.quantity.sign or -result.negative_brackets
+        explicit = result.quantity.sign
         holding = [
             (t, m) for t, m in readings if states(result, t.used * m, t.slack * m, flat) and t.used * explicit >= 0
         ]
@@ -164,7 +179,8 @@ class Calculation:
         else:
             value = nearest(result, [(t.used * m, 0.0) for t, m in readings])[0]
             term, multiplier = next((t, m) for t, m in readings if t.used * m == value)
-        target = None if term.right is None else term.right * multiplier
+        right = term.right if term.grounded and (term.wrong or holding) else None if term.wrong else term.used
+        target = None if right is None else right * multiplier
         if target is not None and not explicit and term.used * (result.sign or 1) < 0 and (holding or result.sign):
             target = -target  # "a decrease of 5 - 7 = 2"
         if (
@@ -180,3 +196,8 @@ class Calculation:
 
 def _is_constant(node: Node) -> bool:
     return isinstance(node, Leaf) and node.constant
+
+
+def _same_number(a: Leaf, b: Leaf) -> bool:
+    numbers = [leaf.token.quantity.number if leaf.token and leaf.token.quantity else None for leaf in (a, b)]
+    return numbers[0] == numbers[1]

@@ -17,13 +17,15 @@ class Timing(IntEnum):
     """How well a fact's period answers a claim's."""
 
     OTHER = 0
-    PART = 1
-    """It overlaps, as a quarter does its year."""
-    UNKNOWN = 2
+    INSIDE = 1
+    """A shorter period within the one asked for, such as a quarter of "the full year"."""
+    PART = 2
+    """It overlaps, and may be what is meant: a quarter, for a claim that gives only a year."""
+    UNKNOWN = 3
     """One side has no period."""
-    ALSO = 3
+    ALSO = 4
     """The same under another way of naming fiscal years."""
-    SAME = 4
+    SAME = 5
 
 
 def _settled(when: When) -> When:
@@ -86,7 +88,7 @@ class Calendar(NamedTuple):
         if claimed.months and stated.months and claimed.months != stated.months:
             to_date = (claimed.months == -1 and stated.months > 3) or (stated.months == -1 and claimed.months > 3)
             if not to_date:
-                return Timing.OTHER
+                return Timing.INSIDE if claimed.months == 12 else Timing.OTHER
         if claimed.month and stated.month:
             a, b = _settled(claimed), _settled(stated)
             exact_days = claimed.day and stated.day and abs((a.day or 0) - (b.day or 0)) > _DRIFT_DAYS
@@ -103,6 +105,8 @@ class Calendar(NamedTuple):
                 return Timing.SAME if a_quarter == 4 or not self.year_end else Timing.PART
             return Timing.UNKNOWN if stated.months or not stated.year else Timing.PART
         if claimed.months in (None, 12):  # the claim has only a year
+            if claimed.months and stated.month and not (stated.day or stated.months):
+                return Timing.INSIDE
             whole = stated.months == 12 or (not stated.months and (b_quarter in (None, 4) or not self.year_end))
             return Timing.SAME if whole and not (stated.month and not stated.day and not stated.months) else Timing.PART
         return Timing.SAME if stated.months else Timing.UNKNOWN
@@ -120,11 +124,9 @@ def read_calendar(text: str, column_periods: Iterable[list[When]]) -> Calendar:
     main_year = max(years, key=lambda year: (years[year], year), default=None)
     in_year = [when for when in latest if when.year == main_year]
     main = max(in_year, key=lambda when: (bool(when.month), latest[when]), default=None) if main_year else None
-    named = Counter(int(year) for year in _FISCAL_YEAR.findall(text)).most_common(1)
-    last_end = max((_settled(when).year or 0 for when in ends if _settled(when).month == year_end), default=0)
-    for_start = bool(
-        year_end and year_end <= 2 and named and main and named[0][0] == last_end - (main.month == year_end)
-    )
+    named = Counter(int(year) for year in _FISCAL_YEAR.findall(text))
+    ends_in = (main.year or 0) + (main.month > year_end) if main and main.month and year_end else 0
+    for_start = bool(year_end and year_end <= 2 and named[ends_in - 1] > 1.5 * named[ends_in])
     return Calendar(year_end, for_start, main)
 
 

@@ -79,6 +79,7 @@ class Series:
     relation: str | None = None
     cues: Terms = NO_TERMS
     noun: str = ""
+    firm: Terms = NO_TERMS
     prose: bool = False
     primary: bool = False
     """In one of the main financial statements, which speak for the whole company."""

@@ -13,6 +13,7 @@ from boundary_gate.facts.prose import Prose
 from boundary_gate.facts.settings import Settings, usual_scale
 from boundary_gate.facts.tables import TableFacts
 from boundary_gate.model import Fact
+from boundary_gate.parse.tokens import label_terms
 from boundary_gate.parse.vocabulary import is_specific
 
 _NOT_DIGITS = re.compile(r"\D+")
@@ -75,7 +76,8 @@ class FactIndex:
     def is_named(self, terms: Set[str]) -> bool:
         """Whether these words name the company that it is about."""
         entity = self.settings.entity
-        return bool(entity) and 2 * len(entity & terms) >= len(entity)
+        by_file_name = not terms.isdisjoint(label_terms(self.name.rpartition("/")[2])[:1]) and len(self.series) > 400
+        return bool(entity) and (2 * len(entity & terms) >= len(entity) or by_file_name)
 
     def may_own(self, owner: str) -> bool:
         """Whether a name in the possessive may be its company, or a part of it."""

@@ -1,5 +1,6 @@
 """Facts from running text, read by the same rules as claims, and only when a claim points to them."""
 
+import heapq
 import math
 import re
 from bisect import bisect_left, bisect_right
@@ -22,9 +23,10 @@ from boundary_gate.parse.units import any_of
 from boundary_gate.parse.vocabulary import ITEMS
 
 _NUMBER = re.compile(r"(?!(?:19|20)\d\d\b(?!,\d))\b\d[\d,]*(?:\.\d+)?|\.\d+")
+_CLAUSE_NUMBER = re.compile(r"^\W{0,3}\d{1,2}(?:(?:\.\d{1,2})+\.?|[.)]) +(?=[A-Z])")
 _SPELLED = re.compile(rf"\b(?:{any_of(WORDS)}|million|billion|half)\b", re.IGNORECASE)
 _SHORT_DOCUMENT = 150  # passages; all of these that share a word with a claim are read
-_MOST_READ = 25  # passages for one claim in a longer document
+_MOST_READ = 12  # passages for one claim in a longer document
 
 
 def _mantissa(value: float) -> float:
@@ -62,22 +64,19 @@ class Prose:
         total = len(self.passages) + 4
         return math.log(total / len(self.postings.get(term) or [0])) / math.log(total)
 
-    def about(self, terms: Terms, near: tuple[float, float] | None = None) -> list[Series]:
-        """The series of the passages that share the most telling words; with `near`, that also hold such digits."""
+    def about(self, terms: Terms, near: tuple[float, float] | None, only_near: bool) -> list[Series]:
+        """The series of the passages that share the most telling words, or that share some and hold digits `near`."""
         scores: dict[int, float] = defaultdict(float)
         for term in sorted(terms):
             rarity = self.rarity(term)
             for at in self.postings.get(term, ()):
                 scores[at] += rarity
         if self.short:
-            return [
-                series
-                for at in (range(len(self.passages)) if len(self.passages) < 40 else sorted(scores))
-                for series in self.read(at)
-            ]
-        allowed = scores.keys() & self._holding(*near) if near else scores
-        best = sorted(allowed, key=lambda at: (-scores[at], at))[:_MOST_READ]
-        return [series for at in sorted(best) for series in self.read(at)]
+            return [series for at in sorted(scores) for series in self.read(at)]
+        pools = [scores.keys() & self._holding(*near)] if near else []
+        pools += [] if only_near else [set(scores)]
+        chosen = {at for pool in pools for at in heapq.nsmallest(_MOST_READ, pool, key=lambda at: (-scores[at], at))}
+        return [series for at in sorted(chosen) for series in self.read(at)]
 
     def _holding(self, value: float, slack: float) -> set[int]:
         if not 0 < value < math.inf:
@@ -110,8 +109,8 @@ class Prose:
         passage = self.passages[at]
         frames = tuple(read_header(heading) for heading in reversed(passage.headings[-3:]))
         reader = Reader(self.settings.mark, Timeline(self.settings.period))
-        for start, sentence in sentences(passage.text):
-            for figure in reader.read([Segment(start, sentence.replace("\n", " "), frames)]):
+        for start, sentence in sentences(_CLAUSE_NUMBER.sub("", passage.text)):
+            for figure in reader.read([Segment(start, sentence.replace("\n", " "), frames, opens_line=False)]):
                 if not figure.describes:
                     yield self._one(figure, sentence, passage, at)
 
@@ -123,7 +122,7 @@ class Prose:
             self.source, figure.name, figure.label - entity, (figure.context | figure.subject) - entity,
             (whole | figure.earlier_words) - entity, None, partial(str, shown), self.first_group + at,
             header_terms(map(read_header, passage.headings[-1:])) - entity,
-            page=passage.page, relation=figure.relation, cues=figure.cues, noun=figure.noun, prose=True,
+            page=passage.page, relation=figure.relation, cues=figure.cues | ({"~directed"} if figure.sign else set()), noun=figure.noun, prose=True, firm=figure.firm,
         )  # fmt: skip
         signed = quantity.sign or figure.relation or any(ITEMS[term].signed for term in figure.label if term in ITEMS)
         number = float(quantity.number) * (-1 if signed and figure.sign < 0 else 1)

@@ -55,7 +55,9 @@ def read_settings(
 
 
 def _entity(opening: str) -> str:
-    named = _REGISTRANT.search(opening) or _COMPANY.search(opening[:600])
+    """The company on a filing's cover, or the first one that a document names."""
+    registrant = _REGISTRANT.search(opening)
+    named = (registrant and _COMPANY.search(registrant[1])) or _COMPANY.search(opening[: 3000 if registrant else 600])
     return named[1] if named else ""
 
 

@@ -22,6 +22,7 @@ _MAIN_STATEMENTS = STATEMENTS - {"@filing"}
 _NOT_WHOLE_COMPANY = frozenset(map(stem, words("partial_statements")))
 _CUES = frozenset(("~average", "~forecast", "~assumed", "~outside"))
 _CURRENCY = re.compile(r"[$€£¥₹]")
+_SPAN = re.compile(r"\d ?(?:[-–—]|through|and) ?\d")
 _CAPTION = 300  # characters of a lead-in that are read as the table's
 
 
@@ -94,7 +95,7 @@ class TableFacts:
         for at, headers in enumerate(heads):
             own = [header for header in headers if header not in everywhere]
             when, relation = _period(reversed(headers)), _relation(own)
-            if any(len({w.year for w in header.periods}) > 1 for header in own):
+            if any(len({w.year for w in header.periods}) > 1 and not _SPAN.search(header.text) for header in own):
                 relation = "change"
             if relation == "change" and not (when and when.year):
                 compared = [c.when for c in columns if c.when and c.when.year and not c.relation][-2:]

@@ -35,11 +35,10 @@ class Candidate(NamedTuple):
 
     @property
     def amount(self) -> Amount:
-        entry = self.entry
-        scale = entry.scale or 1
-        return Amount(
-            entry.value, entry.step * scale / 2, entry.unit, entry.scale, entry.series.rate_like, entry.qualifier
-        )
+        entry, series = self.entry, self.entry.series
+        slack = entry.step * (entry.scale or 1) / 2
+        fraction = series.rate_like and all(abs(other.number) <= 1 for other in series.entries[:20])
+        return Amount(entry.value, slack, entry.unit, entry.scale, series.rate_like, fraction)
 
 
 def candidates(options: Sequence[Option], when: When | None) -> Iterator[Candidate]:
@@ -78,15 +77,19 @@ class Lookup:
             self._tables[query] = sorted(found, key=lambda option: -option.fit.rank)[:_MOST_SERIES]
         return self._tables[query]
 
-    def prose(self, query: Query, near: tuple[float, float] | None) -> list[Option]:
-        """The figures of sentences that share words with the query."""
+    def prose(self, query: Query, near: tuple[float, float] | None = None, *, only_near: bool = False) -> list[Option]:
+        """The figures of sentences that share words with the query. A long source is searched by the digits `near` too."""
         found = []
         for index in self.sources_for(query):
             meant = self._variants(query, index)
-            scorers = [prose_scorer(variant, index.prose.rarity) for variant in meant]
+            scorers = [prose_scorer(_knowable(variant, index), index.prose.rarity, index.is_short) for variant in meant]
             terms = frozenset(term for variant in meant for term in variant.label if is_specific(term)) or query.label
-            for series in index.prose.about(terms | (query.context if index.prose.short else query.subject), near):
-                found.append(Option(series, max((fit(series) for fit in scorers), key=lambda fit: fit.rank), index))
+            for series in index.prose.about(
+                terms | (query.context if index.prose.short else query.subject), near, only_near
+            ):
+                if index.is_short or not terms.isdisjoint(series.name):
+                    fit = max((fit(series) for fit in scorers), key=lambda fit: fit.rank)
+                    found += [Option(series, fit, index)] if fit.rank else []
         return found
 
     def _variants(self, query: Query, index: FactIndex) -> list[Query]:
@@ -111,7 +114,7 @@ class Lookup:
                 for t in plain
                 if any(not items.isdisjoint(s.name | s.section | s.heading) for s in index.postings.get(t, ()))
             )
-            scorer = table_scorer(variant, live)
+            scorer = table_scorer(_knowable(variant, index), live)
             for series in pool:
                 fit = scorer(series)
                 if fit.words >= _FAINT and (series not in best or fit.rank > best[series].rank):
@@ -124,6 +127,13 @@ def _pool(label: Terms, index: FactIndex) -> dict[Series, None]:
     if not terms or index.is_short:
         terms = sorted(label)
     return dict.fromkeys(series for term in terms for series in index.postings.get(term, ()))
+
+
+def _knowable(query: Query, index: FactIndex) -> Query:
+    """In a short source, a word that it never uses is likely a paraphrase, unless it narrows a known item."""
+    if not index.is_short or any(map(is_item, query.label)):
+        return query
+    return query._replace(firm=frozenset(term for term in query.firm if index.knows(term)))
 
 
 def _respell(term: str, index: FactIndex) -> str | None:

@@ -3,6 +3,7 @@
 import math
 
 from boundary_gate.claims.figure import Figure
+from boundary_gate.match.values import is_scale_slip
 from boundary_gate.model import Fact
 from boundary_gate.parse.writing import describe
 
@@ -68,8 +69,7 @@ def mismatch(figure: Figure, right: Fact, mistaken: Fact | None, target: float) 
     should = f"{_subject(right)} is {right.text} ({_place(right)})"
     if mistaken and mistaken.label != right.label:
         return "wrong-item", f"{said} is the figure for {quoted(mistaken.label)}; {should}."
-    if target and quantity.number:
-        powers = math.log10(abs(target) / float(quantity.number))
-        if round(powers) and abs(powers - round(powers)) < 0.01:
-            return "wrong-scale", f"The scale is wrong by a factor of {10 ** abs(round(powers)):,}: {should}."
+    if is_scale_slip(quantity, target):
+        power = abs(round(math.log10(abs(target) / float(quantity.number))))
+        return "wrong-scale", f"The scale is wrong by a factor of {10**power:,}: {should}."
     return "wrong-value", f"{stated(right)}, not {said}."

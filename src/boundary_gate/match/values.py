@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 from boundary_gate.claims.figure import Figure
-from boundary_gate.model import Qualifier
 from boundary_gate.parse.quantities import Quantity
 from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, Unit
 
@@ -26,7 +25,8 @@ class Amount(NamedTuple):
     shown_in: float | None = 1.0
     """The scale that it was printed in, which a writer may leave unsaid; None if unknown."""
     rate_like: bool = False
-    qualifier: Qualifier = "exact"
+    fraction: bool = True
+    """False if its neighbours show that a value under 1 is a small percentage."""
 
 
 def significant_digits(quantity: Quantity) -> int:
@@ -50,7 +50,8 @@ def _worths(figure: Figure, amount: Amount) -> list[float]:
         if theirs is not None or not amount.rate_like:
             return []
         worth = figure.factor * (amount.shown_in or 1)
-        return [worth / 100, worth] if abs(amount.value) <= (amount.shown_in or 1) else [worth]
+        bare = abs(amount.value) / (amount.shown_in or 1)
+        return [worth / 100] if amount.fraction and bare <= 1 else [worth] if bare <= 1000 else []
     if (mine and theirs and mine != theirs) or (mine is None and theirs not in (None, MONEY, MULTIPLE) and figure.noun):
         return []
     if theirs is None and mine not in (None, MONEY):
@@ -69,7 +70,7 @@ def _scales(figure: Figure, amount: Amount) -> list[float]:
         return [stated, stated * shown] if uncounted else [stated]
     if figure.scale:
         return [stated, 1.0]
-    return list(dict.fromkeys((shown, *(THOUSANDS if figure.tabular and shown > 1 else (1.0,)))))
+    return list(dict.fromkeys((max(shown, 1.0), *(THOUSANDS if figure.tabular and shown > 1 else (1.0,)))))
 
 
 def allowance(quantity: Quantity, flat: float | None) -> float:
@@ -100,8 +101,8 @@ def satisfies(quantity: Quantity, target: float, slack: float, flat: float | Non
 
 
 def last_digit(quantity: Quantity) -> float:
-    """The extra that a computed figure of three or more digits may be off by: one in the last, in all."""
-    return quantity.step / 2 if len(quantity.number.as_tuple().digits) >= 3 else 0.0
+    """What a computed figure of three or more digits may be off by, once rounded."""
+    return quantity.step if len(quantity.number.as_tuple().digits) >= 3 else 0.0
 
 
 def nearest(figure: Figure, options: list[tuple[float, float]]) -> tuple[float, float]:
@@ -114,3 +115,20 @@ def distance(quantity: Quantity, target: float) -> float:
     """The gap between the digits and a magnitude, as a share of the larger."""
     number = float(quantity.number)
     return abs(number - abs(target)) / (max(number, abs(target)) or 1)
+
+
+def is_scale_slip(quantity: Quantity, target: float) -> bool:
+    """Whether the digits are right and only the power of ten is wrong."""
+    if not (target and quantity.number):
+        return False
+    power = round(math.log10(abs(target) / float(quantity.number)))
+    return (
+        power != 0
+        and equals(quantity, target / 10**power, 0, None)
+        and (significant_digits(quantity) > 1 or power % 3 == 0)
+    )
+
+
+def is_wild(quantity: Quantity, target: float, factor: float) -> bool:
+    """Whether the digits and a magnitude are more than `factor` times apart."""
+    return distance(quantity, target) > 1 - 1 / factor

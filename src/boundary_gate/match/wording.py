@@ -9,8 +9,10 @@ from boundary_gate.facts.entries import Series
 from boundary_gate.parse.tokens import label_terms
 from boundary_gate.parse.vocabulary import ITEMS, RESTRICTING, is_item, is_specific, weight
 
+# Tiers of fit between a claim's words and a fact's.
+EXACT, CLOSE, PARTIAL, FAINT = 0.85, 0.7, 0.45, 0.2
+TIE = 0.07  # facts this near to the best are as likely to be meant
 _PASSING_WORD = 0.15  # the weight of a word that merely stands near the item, as verbs do
-_WHOLE = frozenset(label_terms("total consolidated"))
 
 Aliases = tuple[tuple[Terms, ...], ...]
 """Groups of names for the same thing."""
@@ -92,7 +94,7 @@ def table_scorer(query: Query, live: Terms) -> Callable[[Series], Fit]:
         term: weight(term) * (1 if term in query.firm or term in live else _PASSING_WORD) for term in sorted(label)
     }
     total = sum(weights.values()) or 1
-    has_item, whole = any(map(is_item, label)), bool(label & _WHOLE)
+    has_item, whole = any(map(is_item, label)), "consolidat" in label
     # Another figure's item, or its "adjusted", says nothing about this one.
     borrowed = frozenset(
         t for t in around | query.earlier if (has_item and is_item(t)) or (has_item and t in RESTRICTING)
@@ -127,7 +129,7 @@ def table_scorer(query: Query, live: Terms) -> Callable[[Series], Fit]:
     return fit
 
 
-def prose_scorer(query: Query, rarity: Callable[[str], float]) -> Callable[[Series], Fit]:
+def prose_scorer(query: Query, rarity: Callable[[str], float], short: bool) -> Callable[[Series], Fit]:
     """Likewise for a figure in a sentence, whose label is looser: rare words count for more than common ones."""
 
     def worth(term: str) -> float:
@@ -135,7 +137,7 @@ def prose_scorer(query: Query, rarity: Callable[[str], float]) -> Callable[[Seri
 
     label, around = query.label, query.context | query.subject
     has_item = any(map(is_item, label))
-    weights = {t: worth(t) * (1 if t in query.firm else 0.3) for t in sorted(label)}
+    weights = {t: worth(t) * (1 if t in query.firm else 0.2) for t in sorted(label)}
     total = sum(weights.values()) or 1
     others = {t: worth(t) for t in sorted(around - label) if is_specific(t)}
 
@@ -151,13 +153,13 @@ def prose_scorer(query: Query, rarity: Callable[[str], float]) -> Callable[[Seri
         size = missing = 0.0
         for term in sorted(name):
             telling = is_item(term) or term in RESTRICTING
-            size += (w := worth(term) * (1 if telling or not its_item else 0.5))
+            size += (w := worth(term) * (1 if telling or term in series.firm else 0.3))
             if term not in label:
                 missing += w * (
                     1 if telling and has_item else 0.3 if term in around else 0.6 if term in query.earlier else 1
                 )
         shared = sum(w for term, w in others.items() if term in series.title)
-        named = 1 - missing / size if size else 0.5
+        named = 1 - (0.6 if short else 1) * (missing / size if size else 0.5)
         return Fit(round(asked / total, 6), round(named, 6), round(min(1.0, shared / 3), 6))
 
     return fit

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from boundary_gate.parse.periods import When
-from boundary_gate.parse.tokens import CHANGE, CHANGE_VERBS, split_key, tokenize
+from boundary_gate.parse.tokens import CHANGE, CHANGE_VERBS, cites_document, split_key, tokenize
 from boundary_gate.parse.units import (
     CURRENCY_MARKS,
     MONEY,
@@ -33,6 +33,8 @@ _UNIT_NAMES = any_of(NAMED_UNITS)
 _UNIT_NOTE = re.compile(rf"(?:\((?:in )?(?:US )?|\bin (?=\S+$)|, (?=\S+$))({_UNIT_NAMES})(?: ?\)|$| per\b)", re.I)
 _UNIT_SUFFIX = re.compile(rf"(?<=[a-z] )({_UNIT_NAMES})$", re.IGNORECASE)
 _PERCENT = re.compile(r"(?<![\d)])(?<!\d )%|\bpercent(?:age)?\b", re.IGNORECASE)
+# "Attributable to Acme shareholders" is the company's own figure, whatever the company is called.
+_OWNERS = re.compile(r"(?<=attributable) to (?!.*(?:non-? ?controlling|minority|preferred|participating))[^:(,]*", re.I)
 NEGATIVE, POSITIVE = words("negative"), words("positive")
 
 
@@ -84,9 +86,12 @@ def read_header(text: str) -> Header:
     if unit:
         plain = _CURRENCY_ALONE.sub(" ", plain)
         plain = _UNIT_SUFFIX.sub(" ", plain) if unit.dimension == MONEY else plain
+    plain = _OWNERS.sub(" ", plain)
     tokens = tokenize(plain, quantities=False)
     terms = tuple(dict.fromkeys(token.term for token in tokens if token.term))
     if not terms and any(token.text in CHANGE_VERBS for token in tokens):
         terms = (CHANGE,)
-    periods = tuple(token.when for token in tokens if token.when is not None)
+    periods = tuple(
+        t.when for at, t in enumerate(tokens) if t.when is not None and not cites_document(tokens, at, plain)
+    )
     return Header(text.strip(), terms, periods, scale, unit, sign_of(re.findall("[a-z]+", spaced.lower())))

@@ -28,7 +28,9 @@ class When(NamedTuple):
             return self
         dated = self if self.quarter or self.month or self.months == 12 else outer
         year, back = self.year, self.back
-        if year is None:
+        # December of a fiscal year, or a quarter of a calendar date's year, may lie in another year.
+        mixed = dated is self and bool(self.month) != bool(outer.month) and bool(outer.month or outer.months)
+        if year is None and not (mixed and (self.month or self.quarter)):
             year, back = (outer.year - back, 0) if outer.year else (None, back or outer.back)
         months = self.months or (outer.months if not (self.month and outer.quarter) else None)
         if self.months and outer.months and self.months != outer.months and dated is outer and outer.quarter:
@@ -80,9 +82,7 @@ _SHORT = rf"(?P<year>{_FULL_YEAR}|\d\d)(?![\d%]|[.,]\d)"
 _FISCAL = r"(?:fiscal|financial|calendar)(?:[ -]years?)?|fy|cy"
 _ENDED = r"(?:[ -]periods?)? (?:then )?(?:end(?:ed|ing)|to(?= \d|[a-z]+ \d))(?: on)?"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?![\d%]|[.,]\d{3}\b|\.\d)"
-_NOT_AMOUNT = (
-    rf"(?![\d%]|[.,]\d| ?(?:{any_of(SCALES)})\b| (?:{any_of(n for n in NAMED_UNITS if 'year' not in n)})(?![\w&]))"
-)
+_NOT_AMOUNT = rf"(?![\d%]|\.\d|,(?!\d{{4}}\b)\d| ?(?:{any_of(SCALES)})\b| (?:{any_of(n for n in NAMED_UNITS if 'year' not in n)})(?![\w&]))"
 
 
 def _year(match: re.Match[str]) -> int | None:
@@ -176,14 +176,14 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
         lambda m: When(months=3),
     ),
     "year": (
-        rf"(?<![$€£₹¥.#])(?<!\d,)(?<![$€£] )(?<![+*×÷] )(?<![+*×÷])(?<!\b\d\d\d/){_YEAR}(?! ?[+*×÷] ?[\d$])(?:[aef]\b|s\b|(?![a-z])){_NOT_AMOUNT}",
+        rf"(?<![$€£₹¥.#])(?:(?<!\d,)|(?<=\b\d{4},))(?<![$€£] )(?<![+*×÷] )(?<![+*×÷])(?<!\b\d\d\d/){_YEAR}(?! ?[+*×÷] ?[\d$])(?:[aef]\b|s\b|(?![a-z])){_NOT_AMOUNT}",
         lambda m: When(_year(m)),
     ),
 }
 _COMPILED = [(re.compile(pattern, re.I), read) for pattern, read in _RULES.values()]
 _STARTS = any_of([*_MONTHS, *_COUNTS, *_ORDINALS])
 _MAY_START = re.compile(
-    rf"\b(?:(?<![.,])\d|(?<=\D[.,])\d|f?q[1-4]|h[12]|f\d|fy|cy|ytd|(?:{_STARTS})\b|quarter|years?\b|fiscal|financial y|calendar|full|previous"
+    rf"\b(?:(?<![.,])\d|(?<=\D[.,])\d|(?<=\d{{4}},)\d|f?q[1-4]|h[12]|f\d|fy|cy|ytd|(?:{_STARTS})\b|quarter|years?\b|fiscal|financial y|calendar|full|previous"
     r"|(?:a|one|the|this|current|latest|next|coming|following|prior|preceding|last)[ -](?:year|fiscal|financial y|period)"
     rf"|(?:past|last|these|those|both|all|(?:over|across|for|of|during) the) (?:\d\d?\b|whole|year|{any_of(_COUNTS)}))",
     re.I,

@@ -33,7 +33,7 @@ _EXPONENT = re.compile(r"[eE]([-+−]?\d{1,2})\b| ?[x×] ?10(?:\^ ?\(?([-+−]?\
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−", "-0123456789-")
 _GAP = r"(?:[ \u00a0\u202f]{0,9}|-)"
 _SCALE = re.compile(rf"(?P<gap>{_GAP})(?P<word>{any_of([*SCALES, *SCALE_LETTERS])})(?![\w&]|-[A-Z])", re.I)
-_UNIT = re.compile(rf"(?P<gap>{_GAP})(?P<word>{any_of([*NAMED_UNITS, '€', '£', '$'])})(?:(?<!\w)|(?![\w&]))", re.I)
+_UNIT = re.compile(rf"(?P<gap>{_GAP})(?P<word>{any_of([*NAMED_UNITS, '€', '£'])})(?:(?<!\w)|(?![\w&]))", re.I)
 _CLOSE = re.compile(r" ?\)")
 _HEDGES: dict[str, Qualifier] = {
     phrase: kind for kind in ("about", "over", "under") for phrase in phrases(load("words")["qualifiers"][kind])
@@ -44,6 +44,7 @@ _HEDGE_AFTER = re.compile(
 )
 _NAMING_WORDS = words("not_claims", "after")
 _WORD_BEFORE = re.compile(r"([A-Za-z&]+\.?) $")
+_DIGITS_FOLLOW = re.compile(r" \([$€£]?\d[\d,.]{0,20}%?\)")
 _RANGE_LINK = re.compile(r" ?[-–—] ?| (?:to|and|or) ")
 _NUMBER_FOLLOWS = re.compile(r" *[-−(]?[$€£\d]")
 
@@ -88,13 +89,19 @@ def find_quantities(text: str, mark: DecimalMark | None = ".") -> list[Quantity]
 
 
 def _scan(text: str, mark: DecimalMark | None) -> Iterator[Quantity]:
-    done = 0
+    done, in_words = 0, None
     while match := _NUMERAL.search(text, done):
         floor, done = done, match.end()
         quantity = _spelled(text, match) if match["spelled"] else _in_digits(text, match, floor, mark)
         if quantity:
             done = quantity.end
             _read_hedge(text, quantity, floor)
+            if quantity.spelled and _DIGITS_FOLLOW.match(text, quantity.end):
+                in_words = quantity  # "thirty (30) days": the digits are the figure
+                continue
+            if in_words:
+                quantity.lead, quantity.qualifier, quantity.sign = in_words.lead, in_words.qualifier, 0
+                quantity.bracketed, in_words = False, None
             yield quantity
 
 
@@ -102,9 +109,7 @@ def _spelled(text: str, match: re.Match[str]) -> Quantity | None:
     quantity = Quantity(*match.span(), match.span(), Decimal(0), spelled=True)
     _read_suffix(text, quantity)
     quantity.number = numerals.read_spelled(match[0], quantity.scale or 1).number
-    if re.match(r" \([$€£]?\d", text[quantity.end : quantity.end + 4]):
-        return None  # "thirty (30) days": the digits are the figure
-    bare = not (quantity.unit or quantity.scale)
+    bare = not (quantity.unit or quantity.scale or _DIGITS_FOLLOW.match(text, quantity.end))
     if bare and (quantity.number < 2 or text[quantity.end : quantity.end + 1] == "-" or _is_named(text, match.start())):
         return None
     return quantity
@@ -140,13 +145,9 @@ def _is_times(text: str, at: int) -> bool:
     return text[at] == "x" and text[at + 1 : at + 2].isdigit()
 
 
-def _word_before(text: str, start: int) -> str:
-    before = _WORD_BEFORE.search(text, max(0, start - 14), start)
-    return before[1].lower() if before else ""
-
-
 def _is_named(text: str, start: int) -> bool:
-    return _word_before(text, start) in _NAMING_WORDS
+    before = _WORD_BEFORE.search(text, max(0, start - 14), start)
+    return bool(before and before[1].lower() in _NAMING_WORDS)
 
 
 def _read_suffix(text: str, quantity: Quantity) -> None:
@@ -182,10 +183,9 @@ def _read_sign(text: str, quantity: Quantity, prefix: re.Match[str], closed: re.
     if closed and prefix["inner"]:
         quantity.sign = -1
     elif closed or (prefix["open"] and (closed := _CLOSE.match(text, quantity.end))):
-        spelled_out = _word_before(text, prefix.start("open")) in numerals.WORDS
         suffixed = quantity.end > closed.end()
         quantity.start, quantity.end = prefix.start("open"), max(quantity.end, closed.end())
-        quantity.bracketed = not suffixed or spelled_out
+        quantity.bracketed = not suffixed
         quantity.sign = 0 if quantity.bracketed else -1
     elif prefix["inner"] and (closed := _CLOSE.match(text, quantity.end)):
         quantity.sign, quantity.end = -1, closed.end()
@@ -219,6 +219,8 @@ def _share_range_unit(text: str, first: Quantity, second: Quantity) -> None:
         return
     if link[0] == " and " and not re.search(r"between $", text[max(0, first.lead - 8) : first.lead], re.I):
         return
+    if second.number > 40 * first.number > 0 and link[0] == " or ":
+        return  # "0.18 or 18%" is one figure twice
     first.ranged = True
     if first.scale is None and second.scale and first.number <= 10 * second.number and not first.number > 999:
         first.scale = second.scale

@@ -10,8 +10,10 @@ from boundary_gate.parse.periods import When, find_periods
 from boundary_gate.parse.quantities import Quantity, find_quantities
 from boundary_gate.parse.units import any_of
 from boundary_gate.parse.vocabulary import (
+    ITEMS,
     JOINERS,
     OPPOSITES,
+    SOFT,
     STOP,
     WORD,
     Trie,
@@ -46,6 +48,7 @@ _BRAND = re.compile(
     r"(?<![$€£\d.,])\b\d[A-Z](?=['’]s\b|[.,:)]|$| (?![a-z]+s\b|people|in\b|of\b|to\b)|(?= (?:has|was|is)\b))"
 )
 _SIGN_NOTE = re.compile(rf"/? ?\((?:{any_of(OPPOSITES)})\) ?/?", re.I)
+_EITHER_WAY = re.compile(r"\(?(?:in|de)creases?\)? ?(?:/ ?\(?|\(|or \(?)(?:in|de)creases?\)?", re.I)
 _TOKEN = re.compile(rf"{WORD.pattern}|[-+*/×÷·−–—^=≈(){{}}\[\]⟦⧸⟧,;:|→]", re.I)
 _KEY_BREAK = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2}|(?:19|20)\d\d)")
 
@@ -85,7 +88,7 @@ def _blank_spans(text: str, spans: list[tuple[int, int]]) -> str:
 def tokenize(text: str, mark: DecimalMark | None = ".", *, quantities: bool = True) -> list[Token]:
     """The tokens of a sentence. Without `quantities`, numbers are words, as they are in a row's label."""
     if "(" in text:
-        text = _SIGN_NOTE.sub(_blank, text)
+        text = _SIGN_NOTE.sub(_blank, _EITHER_WAY.sub(lambda match: "change".ljust(len(match[0])), text))
     text = _NAMES.sub(lambda match: "\1" * len(match[0]), text)
     periods = find_periods(text)
     tokens = [Token("period", start, end, text[start:end].lower(), when=when) for start, end, when in periods]
@@ -105,6 +108,14 @@ def tokenize(text: str, mark: DecimalMark | None = ".", *, quantities: bool = Tr
     return _name_terms(tokens)
 
 
+def cites_document(tokens: list[Token], at: int, text: str) -> bool:
+    """In "the FY2022 10-K" the year is the document's, which also reports on earlier ones."""
+    after = text[tokens[at].end : tokens[at].end + 7].lstrip("' ")
+    return after.startswith(("10-", "10K", "10Q", "8-K", "Form")) or any(
+        t.term == "@filing" for t in tokens[at + 1 : at + 2]
+    )
+
+
 def _longest(tokens: list[Token], at: int, trie: Trie, *, loose: bool) -> tuple[int, str]:
     """The end and the term of the longest listed phrase that starts at a token."""
     found = (at, "")
@@ -119,6 +130,13 @@ def _longest(tokens: list[Token], at: int, trie: Trie, *, loose: bool) -> tuple[
     return found
 
 
+def _modifies(following: list[Token]) -> bool:
+    """Whether the word before these is only the first of a longer name."""
+    word = following[0].text if following and following[0].kind == "word" else ""
+    is_noun = word not in STOP and word not in CHANGE_VERBS | CHANGE_NOUNS and not word.endswith(("ed", "ly"))
+    return word == "&" or (word.isalpha() and is_noun and stem(word) not in SOFT and word not in set_phrases())
+
+
 def _name_terms(tokens: list[Token]) -> list[Token]:
     """Give each word its term, and make one token of the words of a listed phrase."""
     items, fixed = item_names(), set_phrases()
@@ -129,6 +147,8 @@ def _name_terms(tokens: list[Token]) -> list[Token]:
             word = token.text
             item = _longest(tokens, at, items, loose=True) if singular(word) in items else (at, "")
             phrase = _longest(tokens, at, fixed, loose=False) if word in fixed else (at, "")
+            if item[0] == at + 1 and ITEMS[item[1]].everyday and _modifies(tokens[at + 1 : at + 2]):
+                item = (at, "")
             if item[1] or phrase[1]:
                 end, token.term = item if item[0] >= phrase[0] else phrase
                 token.text, token.end = " ".join(t.text for t in tokens[at:end]), tokens[end - 1].end

@@ -53,6 +53,7 @@ class Item(NamedTuple):
     formulas: tuple[str, ...] = ()
     amount: str | None = None
     per_share: str | None = None
+    everyday: bool = False
     open: bool = False
     statement: bool = False
 

@@ -1,0 +1,243 @@
+"""Hold one figure against the facts that its words point to, and say which of them it can mean."""
+
+from collections import Counter
+from collections.abc import Iterable, Set
+from functools import cached_property
+from typing import NamedTuple
+
+from boundary_gate.claims.figure import Dating, Figure
+from boundary_gate.facts.calendar import Timing
+from boundary_gate.facts.entries import Series
+from boundary_gate.match.lookup import Candidate, Option, candidates
+from boundary_gate.match.values import distance, equals, nearest, satisfies, significant_digits, targets
+from boundary_gate.match.wording import CLOSE, EXACT, FAINT, PARTIAL, TIE
+from boundary_gate.parse.periods import When
+from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
+from boundary_gate.parse.vocabulary import ITEMS, is_item
+
+_BOUND_REACH = 0.3  # a loosely matched fact confirms "over 100" only if it is this near to 100
+_DOUBT = 0.7  # what is left of a fit where the fact may stand in another relation to its item
+_PROFITS = frozenset(("@net_income", "@operating_income", "@profit", "@eps", "@gross_profit", "@revenue"))
+
+
+class Rival(NamedTuple):
+    """A fact that the figure may mean."""
+
+    candidate: Candidate
+    rank: float
+    same_kind: bool
+    agrees: bool
+
+    @property
+    def series(self) -> Series:
+        return self.candidate.entry.series
+
+    @property
+    def words(self) -> float:
+        return self.candidate.fit.words
+
+    @property
+    def timing(self) -> Timing:
+        return self.candidate.timing
+
+
+class Comparison:
+    def __init__(self, figure: Figure, options: Iterable[Option], mentioned: Set[When], flat: float | None) -> None:
+        self.figure, self.mentioned, self.flat = figure, mentioned, flat
+        self.rivals: list[Rival] = []
+        for option in options:
+            if (same_kind := self._same_kind(option.series)) is None:
+                continue
+            rank = option.fit.rank * (1 if same_kind else _DOUBT)
+            for candidate in candidates([option], figure.when):
+                if readings := targets(figure, candidate.amount):
+                    self.rivals.append(Rival(candidate, rank, same_kind, self._agrees(candidate, readings)))
+        self.rivals.sort(key=lambda rival: -rival.rank)
+
+    def _same_kind(self, series: Series) -> bool | None:
+        """True if the fact stands in the same relation to its item as the figure does, False if it might, else None."""
+        figure = self.figure
+        mine, theirs = figure.relation, series.relation
+        is_rate = figure.dimension in (PERCENT, POINTS, MULTIPLE)
+        if series.prose and ("~forecast" in figure.cues) != ("~forecast" in series.cues):
+            return False if mine == theirs or is_rate else None
+        if mine in ("share", "ratio") and theirs is None and not is_rate:
+            return series.rate_like or None
+        if mine == theirs or {mine, theirs} <= {None, "share", "ratio"} or (mine, theirs) == (None, "average"):
+            return True
+        if mine == "average":
+            return False if series.prose or "~average" in series.cues else None
+        return False if series.prose or is_rate or mine == "sum" or theirs == "change" else None
+
+    def _agrees(self, candidate: Candidate, readings: list[tuple[float, float]]) -> bool:
+        """Whether the figure states the fact's magnitude."""
+        quantity, entry = self.figure.quantity, candidate.entry
+        if quantity.qualifier in ("over", "under") and entry.qualifier not in ("over", "under"):
+            kept = (target for target, slack in readings if satisfies(quantity, target, slack, self.flat))
+            return any(distance(quantity, target) < _BOUND_REACH or candidate.fit.words >= EXACT for target in kept)
+        hedged = entry.qualifier == "about"
+        return any(
+            equals(quantity, target, hedged * min(slack, 0.02 * abs(target)), self.flat) for target, slack in readings
+        )
+
+    @cached_property
+    def tied(self) -> list[Rival]:
+        """The facts of the right period that the wording fits best, before any value is looked at."""
+        timely = [r for r in self.rivals if r.timing >= Timing.UNKNOWN and (r.same_kind or self._may_stand_in(r))]
+        if self.figure.dimension is None:  # a bare number is first of all a count or an amount
+            timely = [r for r in timely if not _is_rate(r.candidate) or r.series.rate_like] or timely
+        if self.figure.dimension == MONEY:
+            timely = [
+                r for r in timely if r.candidate.entry.unit or r.candidate.entry.currency or not r.series.records
+            ] or timely
+        in_tables = [r for r in timely if not r.series.prose]
+        if in_tables and in_tables[0].words >= EXACT:
+            timely = in_tables
+        return [r for r in timely if r.rank >= timely[0].rank - TIE]
+
+    def _may_stand_in(self, rival: Rival) -> bool:
+        """A summary words a rate more loosely than its short source does."""
+        return rival.series.prose and rival.candidate.index.is_short and self.figure.dimension == PERCENT
+
+    @cached_property
+    def best(self) -> list[Rival]:
+        """Of those, the ones with the exact period, in a main statement."""
+        best = self.tied
+        best = [r for r in best if r.timing == Timing.SAME] or best
+        best = [r for r in best if r.series.primary] or best
+        if self.figure.when is None or self.figure.versus:
+            best = [r for r in best if r.candidate.entry.versus == self.figure.versus] or best
+        return best
+
+    def confirming(self) -> Rival | None:
+        """The fact that states the figure, if the wording allows it and no other fits clearly better."""
+        usable = [
+            r
+            for r in self.rivals
+            if r.agrees and self._may_be_meant(r) and self._is_enough(r) and not self._outranked(r)
+        ]
+        tied = [r for r in usable if r.rank >= usable[0].rank - TIE]
+        return max(tied, key=lambda r: (r in self.best, self.has_sign(r), r.timing, r.series.primary), default=None)
+
+    def _may_be_meant(self, rival: Rival) -> bool:
+        """Whether the fact's period is the figure's, or could be where the figure's is not firm."""
+        figure = self.figure
+        if rival.timing >= Timing.UNKNOWN:
+            return True
+        if figure.dating == Dating.STATED:
+            whole = any(r.timing == Timing.SAME and r.rank >= rival.rank - TIE for r in self.rivals)
+            return rival.timing == Timing.PART and not whole
+        if figure.versus or rival.timing == Timing.PART or rival.series.prose:
+            return True
+        compare, when = rival.candidate.index.compare_periods, rival.candidate.entry.when
+        return any(compare(other, when) >= Timing.ALSO for other in (*figure.periods, *self.mentioned))
+
+    def _is_enough(self, match: Rival) -> bool:
+        """The more distinctive the value, the less the words must do."""
+        figure, fit, short = self.figure, match.candidate.fit, match.candidate.index.is_short
+        if "~outside" in figure.cues and "~outside" not in match.series.cues:
+            return short and fit.words >= PARTIAL and figure.quantity.qualifier == "exact"
+        if "~assumed" in figure.cues and fit.words < CLOSE and not short:
+            return False
+        digits = significant_digits(figure.quantity)
+        if figure.quantity.qualifier in ("over", "under") and match.candidate.entry.qualifier == "exact":
+            digits = 0
+        if match.series.prose and short:
+            other_item = any(map(is_item, figure.label)) and any(map(is_item, match.series.name)) and fit.asked < 0.3
+            return not other_item and (fit.asked >= 0.1 or fit.scoped > 0.15)
+        digits += 2 * short
+        return fit.words >= (
+            0.1 if digits > 4 else FAINT if digits == 4 else 0.3 if digits == 3 else PARTIAL if digits == 2 else CLOSE
+        )
+
+    def _outranked(self, match: Rival) -> bool:
+        """Whether some fact that disagrees answers the wording clearly better than this one that agrees."""
+        if not self.best or match in self.best or any(r.agrees for r in self.best):
+            return False
+        top = self.best[0]
+        lead, same_table = (
+            top.rank - match.rank,
+            top.series.group == match.series.group and top.candidate.index is match.candidate.index,
+        )
+        if top.series.prose:
+            if not match.series.prose and match.words >= PARTIAL:
+                return False
+            return top.rank > 1.5 * match.rank + 0.1 or (lead > 0.1 and same_table and top.words >= CLOSE)
+        if top.words < CLOSE:
+            return lead > 0.25 or (same_table and top.rank > 1.4 * match.rank)
+        if match.timing <= Timing.UNKNOWN < top.timing and self.figure.dating == Dating.STATED:
+            # An undated cell must not excuse what a dated row shows to be another year's figure.
+            if any(r.agrees and r.timing == Timing.OTHER and r.rank >= top.rank - TIE for r in self.rivals):
+                return True
+        if same_table:
+            return top.words - match.words > TIE or lead > 0.12
+        if match.series.primary and match.candidate.fit.asked >= EXACT and not top.series.primary:
+            return False
+        return top.words - match.words > 0.2
+
+    def target(self, rival: Rival) -> tuple[float, float]:
+        """What the figure's digits and sign would be if it stated this fact, and the fact's rounding."""
+        figure, candidate = self.figure, rival.candidate
+        amount, usual = candidate.amount, candidate.index.usual_scale
+        if candidate.entry.scale is None and usual and figure.quantity.scale:
+            amount = amount._replace(value=amount.value * usual, slack=amount.slack * usual, shown_in=usual)
+        target, slack = nearest(figure, targets(figure, amount))
+        return (target if self._sign_matters(rival.series, target) else abs(target) * (figure.sign or 1)), slack
+
+    def _sign_matters(self, series: Series, target: float) -> bool:
+        """A cost's sign is only a way of printing it; a profit's or a change's is a fact."""
+        figure = self.figure
+        if series.relation or figure.relation:
+            # A cash flow statement prints a rise in an asset as a negative.
+            is_change = series.relation == figure.relation == "change" and "@cash_flow_statement" not in series.title
+            return is_change and bool(figure.sign) and (not series.prose or "~directed" in series.cues)
+        names = series.name | figure.label
+        if target < 0 and names & _PROFITS and "@revenue" in names and not figure.quantity.bracketed:
+            return (
+                series.name >= {"@revenue"}
+                and "@cash_flow_statement" not in series.title
+                and len(figure.label & _PROFITS) == 1
+                and figure.firm <= {"@revenue", "total", "net"}
+            )
+        signed = any(ITEMS[term].signed for term in names if term in ITEMS)
+        return signed and bool(figure.sign or (figure.tabular and not figure.quantity.bracketed and names & _PROFITS))
+
+    def has_sign(self, rival: Rival) -> bool:
+        target = self.target(rival)[0]
+        return not target or (target < 0) == (self.figure.sign < 0)
+
+    def clear_choice(self) -> Rival | None:
+        """The one fact whose value a correction should have, if the best facts leave no doubt."""
+        best = self.best
+        top = best[0]
+        if top.series.prose or top.words < CLOSE:
+            others = (
+                r
+                for r in self.rivals
+                if r not in best and r.timing >= Timing.UNKNOWN and r.candidate.entry.value != top.candidate.entry.value
+            )
+            if (runner_up := next(others, None)) and top.rank - runner_up.rank < 0.08:
+                return None
+        if top.candidate.index.is_short:
+            best = [r for r in best if r.rank >= top.rank - 0.015]
+        values = [abs(self.target(r)[0]) for r in best]
+        step = max(self.figure.quantity.step, *(2 * self.target(r)[1] for r in best))
+        if max(values) - min(values) <= step:
+            return min(best, key=lambda r: r.candidate.amount.slack)
+        if len({r.candidate.entry.when.year if r.candidate.entry.when else None for r in best}) > 1:
+            return None
+        # A filing repeats its real figure in many tables; a look-alike row stands in one.
+        votes = Counter(abs(self.target(r)[0]) for r in self.tied if r.timing == top.timing)
+        first, second = sorted(set(values), key=lambda value: (-votes[value], value))[:2]
+        one_table = (
+            len({r.series.group for r, value in zip(best, values, strict=True) if value in (first, second)}) == 1
+        )
+        return (
+            best[values.index(first)]
+            if votes[first] >= 2 * votes[second] and not (one_table and top.series.primary)
+            else None
+        )
+
+
+def _is_rate(candidate: Candidate) -> bool:
+    return candidate.entry.unit is not None and candidate.entry.unit.dimension in (PERCENT, POINTS)
