@@ -122,7 +122,7 @@ def _blocks(lines: list[_Line], left: int, known: int | None) -> list[_Block]:
         line, block = lines[index], blocks[-1]
         if index >= last or _is_stray_section(line) or not _is_new_header(line, left, figures, block):
             block.body.append(line)
-        elif any(not other.is_banner for other in block.body):
+        elif len(block.body) > _MOST_HEADER_ROWS or any(not other.is_banner for other in block.body):
             blocks.append(_Block([line]))
         elif len(block.header) < _MOST_HEADER_ROWS:
             block.header.append(line)

@@ -255,7 +255,7 @@ def _rank(text: str, raw: str, under: str, listed: bool) -> float | None:
     words = text[numbering.end() :] if numbering and text.startswith(numbering[0]) else text
     if _LABELLED.match(words) or any(sign in words for sign in "$%€£"):
         return None
-    if _is_item(raw) and (not numbering or (listed and not words.isupper())):
+    if _ITEM.match(raw) and (not numbering or (listed and not words.isupper())):
         return None
     depth = numbering[0].rstrip(". ").count(".") / 10 if numbering else 0
     if words.isupper() and is_title(words) and not (words.endswith(".") and DIGIT.search(words)):

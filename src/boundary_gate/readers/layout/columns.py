@@ -58,7 +58,9 @@ def _place(columns: list[Column], number: int, chunk: Chunk) -> None:
     for index in range(at, len(columns)):
         if columns[index].x0 >= chunk.x1:
             break
-        if (shared := min(columns[index].x1, chunk.x1) - max(columns[index].x0, chunk.x0)) > most:
+        shared = min(columns[index].x1, chunk.x1) - max(columns[index].x0, chunk.x0)
+        # A "$" may stand far to the left of its figure, under the end of another column.
+        if shared > most or (chunk.text[0] == "$" and 2 * shared > columns[index].x1 - columns[index].x0):
             best, most = index, shared
     if best is None:
         if len(columns) < MOST_COLUMNS:

@@ -152,7 +152,8 @@ def _entries(
             cells = tuple([Cell(cell.text) if (cell := column.cells.get(index)) else None for column in values])
             indent = (label.x0 if label and not held else first.x0) / size
             entries.append(Entry(tuple(filter(None, (bare_label(name), *more))), cells, indent, line.where))
-            reach = line.bottom + line.top - first.top if held else float("-inf")
+            tight = held and line.gap_below(lines[index - 1]) < 0.3
+            reach = line.bottom + line.top - first.top if tight else float("-inf")
             held = ""
             continue
         text = " ".join([chunk.text for chunk in line.chunks])

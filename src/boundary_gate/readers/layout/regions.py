@@ -62,7 +62,7 @@ def find_regions(lines: Sequence[Line]) -> Iterator[Region]:
         stop = rows[-1] + 1
         if stop < len(lines) and not is_row[stop] and _ends_label(lines[stop], lines[stop - 1], frame):
             stop += 1
-        if len(rows) > 1 or start < body or _stands_alone(lines[index], follows=0 < floor >= body - 1):
+        if len(rows) > 1 or start < body or _stands_alone(lines[index], follows=_follows(lines, floor, body)):
             yield Region(start, body, stop, frozenset(rows), frame.edge)
             floor = stop
         index = stop
@@ -86,7 +86,7 @@ def _is_row(line: Line) -> bool:
         if len(kinds) > 1 and kinds.count(Kind.FIGURE) > kinds.count(Kind.TEXT):
             return True
         # Justified prose has wide spaces too, but none as wide as a gutter.
-        least = line.size * (1.0 if len(line.text) > 40 else 0.5)
+        least = line.size * (1.0 if len(line.text) > 40 else 0.8)
         gutter = any(two.x0 - one.x1 > least for one, two in pairwise(chunks))
         return gutter and not _is_header_with_figure(chunks, kinds)
     if min(kinds) == Kind.BLANK:
@@ -123,6 +123,10 @@ def _heads_the_rest(line: Line, below: Line) -> bool:
     unlabelled = is_scale(line.chunks[0].text) or line.x0 > below.chunks[0].x1 or not has_label(line)
     amounts = any(sign in chunk.text for chunk in cells if chunk.kind == Kind.FIGURE for sign in "$€£,.")
     return unlabelled and not amounts and any(chunk.kind <= Kind.DATE for chunk in cells)
+
+
+def _follows(lines: Sequence[Line], floor: int, body: int) -> bool:
+    return 0 < floor >= body - 1 and lines[body].gap_below(lines[floor - 1]) < 4
 
 
 def _stands_alone(line: Line, *, follows: bool) -> bool:

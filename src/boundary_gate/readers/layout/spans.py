@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from boundary_gate.readers.layout.words import WORDS, has_month, has_period, has_year, is_change, is_period, is_scale
 
+_MOST_LEVELS = 6
 _SHARES = tuple(WORDS["dependents"])
 
 Columns = Sequence[tuple[str, ...]]
@@ -129,24 +130,22 @@ def inherit(old: Columns, new: Columns) -> list[tuple[str, ...]]:
     if len(old) != len(new):
         return list(new)
     if len(set(new)) == 1 and len(set(old)) > 1:
-        return [(*fresh, *_lower_levels(texts, fresh, old)) for texts, fresh in zip(old, new, strict=True)]
-    return [(*_upper_levels(texts, fresh), *fresh) for texts, fresh in zip(old, new, strict=True)]
+        shared = set(old[0]).intersection(*old)
+        return [
+            (*fresh, *_lower_levels(texts, fresh, shared)[-_MOST_LEVELS:])
+            for texts, fresh in zip(old, new, strict=True)
+        ]
+    return [(*_upper_levels(texts, fresh)[-_MOST_LEVELS:], *fresh) for texts, fresh in zip(old, new, strict=True)]
 
 
-def _lower_levels(texts: tuple[str, ...], fresh: tuple[str, ...], old: Columns) -> list[str]:
+def _lower_levels(texts: tuple[str, ...], fresh: tuple[str, ...], shared: set[str]) -> list[str]:
     """What is left of a column's header under a new text that spans the whole table."""
     joined = " ".join(fresh)
     if has_year(joined):
-        return [text for text in texts if not has_year(text) and not (is_period(text) and _is_shared(text, old))]
+        return [text for text in texts if not has_year(text) and not (is_period(text) and text in shared)]
     if is_scale(joined):
         return [text for text in texts if not is_scale(text)]
-    return [
-        text for text in texts if is_scale(text) or has_period(text) != has_period(joined) or not _is_shared(text, old)
-    ]
-
-
-def _is_shared(text: str, columns: Columns) -> bool:
-    return all(text in texts for texts in columns)
+    return [text for text in texts if is_scale(text) or has_period(text) != has_period(joined) or text not in shared]
 
 
 def _upper_levels(texts: tuple[str, ...], fresh: tuple[str, ...]) -> list[str]:

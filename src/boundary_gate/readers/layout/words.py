@@ -64,6 +64,7 @@ DIGIT = re.compile(r"\d")
 MARK = r"\((?:\d\d?|[a-z]|i{2,3})(?:, ?(?:\d\d?|[a-z]))*+\)"
 _BRACKET_MARKS = re.compile(rf"(?: ?,?(?:{MARK}|\[\^?\w\w?\]|[*†‡§]))++(?=:?$)")
 _ONLY_MARKS = re.compile(r"(?:\([1-9a-z]\)[, ]?|[*†‡]){1,6}")
+_MARKED_NAMES = tuple(WORDS["marked_names"])
 _FIGURE_MARKS = re.compile(r"(?<=[\d)%—–])(?: ?(?:\([a-z](?:, ?[a-z])*+\)|\[\^?\w\w?\]|[*†‡§])|\(\d\))++$")
 _SPACED_MARK = re.compile(r"(?:[$€£].*\d|\d,\d{3})\)?( \(\d\))")
 _RAISED = re.compile(r"(?<!\bm)(?<!\b[ck]m)(?<!\bft)(?<!\b[Rχ])⁽?[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉ]++⁾?")
@@ -196,18 +197,17 @@ def bare_label(text: str) -> str:
 
 
 def _is_part_of_name(text: str, marks: re.Match[str]) -> bool:
-    """As in "401(k)", "Note (3)", "Shares (m)" and "count(*)"."""
+    """As in "401(k)", "Note (3)", "Shares (m)" and "tax of $(5)"."""
     head = text[: marks.start()]
-    return (
-        marks[0].strip() in ("(k)", "(m)", "(s)", "(n)", "(x)", "(t)")
-        or head.lower() in WORDS["numbered"]
-        or head[-1] in "$€£"
-    )
+    is_unit = marks[0].strip() in ("(k)", "(m)", "(s)", "(n)", "(x)", "(t)")
+    return is_unit or text.endswith(_MARKED_NAMES) or head.lower() in WORDS["numbered"] or head[-1] in "$€£"
 
 
 def bare_value(text: str) -> str:
     """A cell without its footnote marks. "84 (2)" keeps its bracket, which may be a percentage."""
     if len(text) > LONGEST or not text.endswith((")", "]", "*", "†", "‡", "§")):
+        return text
+    if text.endswith(_MARKED_NAMES):
         return text
     if spaced := _SPACED_MARK.fullmatch(text):
         return text[: spaced.start(1)]

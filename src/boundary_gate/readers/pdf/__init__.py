@@ -66,8 +66,9 @@ def _open(data: bytes, name: str) -> Any:
 def _read_page(pdf: Any, number: int) -> tuple[list[Block], str, str | None]:
     """A page's blocks, its bare text, and why it could not be read."""
     from boundary_gate.readers.layout.positioned import find_tables
+    from boundary_gate.readers.pdf.flow import read_columns
     from boundary_gate.readers.pdf.glyphs import Glyphs
-    from boundary_gate.readers.pdf.lines import Page, read_columns
+    from boundary_gate.readers.pdf.lines import Page
     from boundary_gate.readers.pdf.prose import is_contents, paragraphs
 
     blocks: list[Block] = []

@@ -20,6 +20,7 @@ from boundary_gate.readers.layout.words import (
     runs_on,
     words_of,
 )
+from boundary_gate.readers.pdf.flow import unweave
 from boundary_gate.readers.pdf.lines import PageLine
 
 _BULLET = re.compile(r"[•●▪■◦○·\uf0a7\uf0b7–—*-] |[•●▪■◦\uf0b7]|\(?(?:\d\d?|[a-z]|[ivx]{2,4})[.)] [A-Z]")
@@ -38,7 +39,7 @@ def paragraphs(lines: Sequence[PageLine], page: int) -> Iterator[Paragraph]:
     group: list[PageLine] = []
     texts: list[str] = []
     right = 0.0
-    for line in lines:
+    for line in unweave(lines):
         text = line.prose()
         if not text:
             continue
@@ -164,7 +165,7 @@ def running_text(pages: list[list[Block]]) -> list[Block]:
 def _without_furniture(pages: list[list[Block]]) -> Iterator[Block]:
     """All the blocks but running headers, footers and page numbers, with sentences mended across the breaks."""
     counts = Counter(key for blocks in pages for key in {_key(block) for block in _edges(blocks)})
-    often = max(3, len(pages) // 8) if len(pages) < 6 else max(5, len(pages) // 8)
+    often = max(5, len(pages) // 8)
     held: Paragraph | None = None
     seen: set[str] = set()
     for blocks in pages:
@@ -202,8 +203,8 @@ def _key(block: Paragraph) -> str:
 
 
 def _is_furniture(block: Paragraph, key: str, seen: set[str]) -> bool:
-    """Its first appearance is kept, unless a page number in it makes it a footer. A scale is always kept."""
-    if is_scale(block.text):
+    """Its first appearance is kept, unless a page number in it makes it a footer. Scales and statements stay."""
+    if is_scale(block.text) or is_statement(block.text):
         return False
     repeated = key in seen or len(key) < len(block.text)
     seen.add(key)
