@@ -83,7 +83,10 @@ def test_split_signs_join_their_figure():
     assert (names(table), outline(table)) == (["2024", "Change"], ["Loss | $(1,577) | 12%"])
 
 
-@pytest.mark.parametrize("label", ["Other benefits2", "Other benefits (1)", "Other benefits(a)(b)", "Other benefits²"])
+@pytest.mark.parametrize(
+    "label",
+    ["Other benefits2", "Other benefits (1)", "Other benefits(a)(b)", "Other benefits²", "Other benefits (Note 8)"],
+)
 def test_footnote_marks_come_off(label):
     table = only("|2018 (3)", f"{label}|1,234(a)")
     assert (names(table), outline(table)) == (["2018"], ["Other benefits | 1,234"])

@@ -159,3 +159,22 @@ def test_a_new_period_in_mid_table_keeps_the_names():
 
 def test_a_list_of_contents_is_dropped():
     assert not tables([*prose(50, 60, "Our report."), *rows(100, "| Page", "Revenue | 30", "Costs | 31")])
+
+
+def test_a_period_over_years_leaves_the_quarters_beside_them_alone():
+    table = only(
+        Text(500, 86, "Six months ended June 30,", "centre", size=8),
+        *rows(100, "| 2Q24 | 1Q24 | 2024 | 2023", "Sales | 1,004 | 1,003 | 2,007 | 1,900"),
+    )
+    assert [len(texts) for texts in table.columns] == [1, 1, 2, 2]
+
+
+def test_a_section_run_into_its_first_row():
+    table = only(
+        *rows(100, YEARS, "Net income: Basic | 2.1 | 2.0", "      Diluted | 1.9 | 1.8", "Staff: total | 9 | 8")
+    )
+    assert outline(table) == [
+        "Net income > Basic | 2.1 | 2.0",
+        "Net income > Diluted | 1.9 | 1.8",
+        "Staff: total | 9 | 8",
+    ]

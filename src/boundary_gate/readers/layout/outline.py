@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from boundary_gate.document import Passage, Table
@@ -118,6 +119,8 @@ def assemble(blocks: Iterable[Block]) -> tuple[tuple[Table, ...], tuple[Passage,
             table = block.table
             if last is not None and (not lead or _is_interrupted(last, block)):
                 table = _continue(last, block, titled=titled)
+                if not titled and not any(map(is_scale, chain(table.stub, *table.columns))):
+                    table = table._replace(stub=(*table.stub, *filter(is_scale, last.table.stub)))
             outline.leave_for(table)
             before = _lead_in(lead) or (tables[-1].before if last is not None and not titled else "")
             tables.append(table._replace(headings=(*outline.use(), *table.headings), before=before))
@@ -177,6 +180,4 @@ def _continue(last: Placed, block: Placed, *, titled: bool) -> Table:
     if headed and len(columns) != len(old.columns):
         return new
     stub = old.stub if not headed and not new.stub else new.stub
-    if not any(map(is_scale, stub)):
-        stub = (*stub, *filter(is_scale, old.stub))
     return new._replace(columns=tuple(inherit(columns, new.columns)) if headed else tuple(columns), stub=stub)

@@ -11,6 +11,7 @@ from boundary_gate.readers.layout.regions import Region, find_regions, has_label
 from boundary_gate.readers.layout.sections import Entry, place_rows
 from boundary_gate.readers.layout.spans import date_shares
 from boundary_gate.readers.layout.words import (
+    DIGIT,
     WORDS,
     Kind,
     bare_label,
@@ -86,7 +87,7 @@ def _build(lines: Sequence[Line], region: Region) -> Found:
             names.append(head)
         else:
             texts.append(column)
-            stub.extend(head[-1:])
+            stub += [text for text in head[-1:] if not has_year(text)]
     entries = _entries(lines, region, labels, values, texts)
     notes = tuple([entry.labels[0] for entry in entries if entry.cells is None and has_amount(entry.labels[0])])
     table = Table(tuple(date_shares(names)), place_rows(entries), (*remarks, *stub))
@@ -118,7 +119,7 @@ def _label(chunks: list[Chunk], size: float) -> tuple[Chunk, list[Chunk]]:
         is_bullet = len(label.text) < 5 and not label.text.isalnum() and chunk.x0 - label.x1 < 3 * size
         if is_bullet:
             label = chunk
-        elif chunk.x0 - label.x1 < 0.8 * size:
+        elif chunk.x0 - label.x1 < 0.8 * size or label.text[-1] == ":":
             label = Chunk(label.x0, chunk.x1, f"{label.text} {chunk.text}", Kind.TEXT)
         else:
             break
@@ -149,7 +150,7 @@ def _entries(
             label = labels.get(index)
             name = _join(held, label.text if label else "")
             more = [bare_label(column.cells[index].text) for column in texts if index in column.cells]
-            cells = tuple([Cell(cell.text) if (cell := column.cells.get(index)) else None for column in values])
+            cells = _cells([column.cells.get(index) for column in values], more)
             indent = (label.x0 if label and not held else first.x0) / size
             entries.append(Entry(tuple(filter(None, (bare_label(name), *more))), cells, indent, line.where))
             tight = held and line.gap_below(lines[index - 1]) < 0.3
@@ -174,6 +175,17 @@ def _entries(
                 entries.append(Entry((name,), None, indent, line.where, first.is_bold()))
             held = ""
     return entries
+
+
+def _cells(chunks: list[Chunk | None], labels: list[str]) -> tuple[Cell | None, ...]:
+    """A row's cells. Any that hold only words are added to `labels` instead."""
+    cells: list[Cell | None] = []
+    for chunk in chunks:
+        if chunk and chunk.kind == Kind.TEXT and not DIGIT.search(chunk.text):
+            labels.append(chunk.text)
+            chunk = None
+        cells.append(Cell(chunk.text) if chunk else None)
+    return tuple(cells)
 
 
 def _join(start: str, rest: str) -> str:

@@ -14,6 +14,7 @@ from boundary_gate.readers.layout.words import (
     is_mark,
     is_period,
     is_scale,
+    is_statement,
     is_title,
     runs_on,
     words_of,
@@ -181,7 +182,14 @@ def _body(lines: Sequence[Line], is_row: list[bool], first: int) -> list[int]:
 
 def _is_lead_in(line: Line, above: Line) -> bool:
     """A sentence set apart from the rows above introduces a table of its own."""
-    return line.text.count(" ") > 6 and line.text[-1] in ".:" and line.gap_below(above) > 1.2
+    return _introduces(line.text) and line.gap_below(above) > 1.2
+
+
+def _introduces(text: str) -> bool:
+    if text[-1] not in ".:" or text.count(" ") < 7:
+        return False
+    words = words_of(text)
+    return text[-1] == "." or words[:1] == ["the"] or not WORDS["sentence_words"].isdisjoint(words)
 
 
 def _ends_paragraph(lines: Sequence[Line], index: int) -> bool:
@@ -277,7 +285,7 @@ def _without_header(lines: Sequence[Line], body: int, first: int) -> tuple[int, 
         text = lines[start - 1].text
         if text.endswith(".") or (text[0].islower() and start - 1 == body) or "follow" in text:
             break
-        if text.endswith(":") and text.count(" ") > 6:
+        if _introduces(text):
             break
         start -= 1
     return start, start
@@ -330,7 +338,7 @@ def _is_header(line: Line, below: Line, frame: _Frame) -> bool:
         return False
     if len(chunks) > 1:
         first = chunks[0]
-        if _is_sentence(line):
+        if _is_sentence(line) or (len(chunks) == 2 and is_statement(first.text) and not has_period(last.text)):
             return False
         if first.x1 > frame.values and first.x0 < frame.edge and first.text.count(" ") > 6 and not is_scale(first.text):
             return is_period(first.text)

@@ -1,9 +1,11 @@
 """Which section rows each row of a table stands under, and where a section ends."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from boundary_gate.document import Cell, Row
@@ -13,6 +15,7 @@ DEEPEST = 6
 _SAME_INDENT = 0.25
 _EMPTY_ROWS = tuple(WORDS["empty_rows"])
 _SUMS = tuple(WORDS["sums"])
+_RUN_IN = re.compile(r"(?<=\S) ?[:–—-] ?(basic)$", re.IGNORECASE)
 _DEPENDENTS = tuple(WORDS["dependents"])
 
 
@@ -39,6 +42,7 @@ class _Section:
     rows: int = 0
     wraps: bool = False
     """Whether another section follows it at once."""
+    inner_rank: int = 0
 
     @property
     def indents(self) -> bool:
@@ -55,7 +59,7 @@ def place_rows(entries: Sequence[Entry]) -> tuple[Row, ...]:
     stack: list[_Section] = []
     above: str | None = None
     parent = ""
-    for entry in entries:
+    for entry in _with_run_in_sections(entries):
         label = entry.labels[0] if entry.labels else ""
         dependent = label.lstrip("(")[:20].lower().startswith(_DEPENDENTS)
         if stack and above is not None and not dependent:
@@ -83,6 +87,17 @@ def _stems(text: str) -> frozenset[str]:
     return frozenset([word.rstrip("s") for word in words_of(text) if word not in WORDS["connectives"]])
 
 
+def _with_run_in_sections(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """Read "Net income: Basic" over "Diluted" as a section with two rows."""
+    for entry, below in zip_longest(entries, entries[1:]):
+        is_pair = below and entry.cells and entry.labels and below.labels and below.labels[0].lower() == "diluted"
+        if is_pair and (run_in := _RUN_IN.search(entry.labels[0][-12:])):
+            yield entry._replace(labels=(entry.labels[0][: -len(run_in[0])].strip(),), cells=None)
+            yield entry._replace(labels=(run_in[1], *entry.labels[1:]), indent=below.indent)
+        else:
+            yield entry
+
+
 def _summed(stack: list[_Section], label: str) -> int | None:
     """The depth of the section that a row sums up by name, as "Total current assets" does."""
     if not is_total(label) and not label.lower().startswith(_SUMS):
@@ -103,7 +118,7 @@ def _open(stack: list[_Section], entry: Entry) -> None:
     new = _Section(label.rstrip(": "), entry.indent, rank)
     if stack and not stack[-1].rows:
         stack[-1].wraps = True
-        stack[-1].inner = entry.indent
+        stack[-1].inner, stack[-1].inner_rank = entry.indent, rank
     elif rank == _PERIOD_RANK and any(section.rank == rank for section in stack):
         while stack.pop().rank != rank:
             pass
@@ -124,7 +139,13 @@ def _close_peers(stack: list[_Section], new: _Section) -> None:
         if not top.indents and top.rank > new.rank and (level or top.wraps):
             return
         # With nothing else to go by, "Assets" over "Current assets" also holds the next subsection.
-        if level and top.wraps and not top.indents and top.rank == new.rank and top.label.count(" ") < 8:
+        if (
+            level
+            and top.wraps
+            and not top.indents
+            and top.rank == new.rank <= top.inner_rank
+            and top.label.count(" ") < 8
+        ):
             return
         stack.pop()
 

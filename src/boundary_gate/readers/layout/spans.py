@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from boundary_gate.readers.layout.words import WORDS, has_month, has_period, has_year, is_change, is_period, is_scale
+from boundary_gate.readers.layout.words import (
+    WORDS,
+    has_month,
+    has_period,
+    has_quarter,
+    has_year,
+    is_change,
+    is_period,
+    is_scale,
+)
 
 _MOST_LEVELS = 6
 _SHARES = tuple(WORDS["dependents"])
@@ -97,7 +106,9 @@ def _reaches(span: Span, below: Columns, column: int, alone: bool = False) -> bo
         alike = _is_dated(own) == _is_dated(other) and is_period(" ".join(own)) == is_period(" ".join(other))
         return alike and bool(own) == bool(other)
     if has_period(span.text):
-        if own and other and own[0].isdigit() and has_month(other[0]) and has_month(span.text):
+        # A column that names its own quarter or day is not one of the bare years that this text completes.
+        says_more = bool(other) and (has_quarter(other[0]) or (has_month(other[0]) and has_month(span.text)))
+        if says_more and own and own[0].isdigit():
             return False
         return _is_dated(other) or (bool(other) and (not _is_dated(own) or (alone and is_change(" ".join(other)))))
     if not (_is_dated(own) and _is_dated(other)) or is_change(" ".join(own)) != is_change(" ".join(other)):

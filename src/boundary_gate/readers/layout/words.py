@@ -55,6 +55,7 @@ _SCALE = re.compile(
 )
 _HAS_AMOUNT = re.compile(r"[$€£] ?\.?(?!000)\d|\d,\d{3}")
 _STATEMENT = re.compile(rf"\b{any_of(WORDS['statement_leads'])} {any_of(WORDS['statements'])}\b")
+_QUARTER = re.compile(r"\b(?:[1-4]Q|Q[1-4])(?![A-Za-z])|\b[Qq]uarter\b")
 _CHANGE = re.compile(rf"\b{any_of(WORDS['changes'])}\b")
 _TOTAL = re.compile(rf"{any_of(WORDS['totals'])}\b", re.IGNORECASE)
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -62,7 +63,8 @@ _PERIOD_WORDS = WORDS["period_fillers"] | WORDS["months"]
 DIGIT = re.compile(r"\d")
 
 MARK = r"\((?:\d\d?|[a-z]|i{2,3})(?:, ?(?:\d\d?|[a-z]))*+\)"
-_BRACKET_MARKS = re.compile(rf"(?: ?,?(?:{MARK}|\[\^?\w\w?\]|[*†‡§]))++(?=:?$)")
+_SEE_NOTE = r"\((?:[Ss]ee )?[Nn]otes? \d[\d, and]*+\)"
+_BRACKET_MARKS = re.compile(rf"(?: ?,?(?:{MARK}|{_SEE_NOTE}|\[\^?\w\w?\]|[*†‡§]))++(?=:?$)")
 _ONLY_MARKS = re.compile(r"(?:\([1-9a-z]\)[, ]?|[*†‡]){1,6}")
 _MARKED_NAMES = tuple(WORDS["marked_names"])
 _FIGURE_MARKS = re.compile(r"(?<=[\d)%—–])(?: ?(?:\([a-z](?:, ?[a-z])*+\)|\[\^?\w\w?\]|[*†‡§])|\(\d\))++$")
@@ -129,6 +131,11 @@ def is_scale(text: str) -> bool:
 def has_month(text: str) -> bool:
     """Whether it names a month."""
     return not WORDS["months"].isdisjoint(words_of(text))
+
+
+def has_quarter(text: str) -> bool:
+    """Whether it names a quarter, as "2Q23" does."""
+    return _QUARTER.search(text) is not None
 
 
 def has_amount(text: str) -> bool:

@@ -30,6 +30,7 @@ _SENTENCE_END = re.compile(r"[.:](?= [A-Z]|$)")
 _BARE_DATE = re.compile(rf"(?:{MONTH} \d\d?,|\d\d? {MONTH}) {YEAR}", re.IGNORECASE)
 _SPLIT_WORD = re.compile(r"(?<=[a-z]{3}) (?=[b-z]$)")
 _NUMBERING = re.compile(r"(?:[A-Za-z]+ )?[\dIVX]{1,4}[\w.]*\.?")
+_CHAPTER = re.compile(r"\d\d?\. ")
 _EDGE = 3
 _LEAST_RANK = 1.0
 
@@ -116,7 +117,12 @@ def _rank(text: str, lines: list[PageLine]) -> float | None:
     if "$" in text or runs_on(text) or "follow" in text or _BARE_DATE.fullmatch(text):
         return None
     line = lines[0]
-    if len(line.chunks) > 1 and not _NUMBERING.fullmatch(line.chunks[0].text) and _has_gutter(line):
+    if (
+        len(line.chunks) > 1
+        and not _NUMBERING.fullmatch(line.chunks[0].text)
+        and _has_gutter(line)
+        and not is_statement(text)
+    ):
         return None
     bold, italic = line.style()
     ending = line.page.glyphs.style(lines[-1].runs[-1][1] - 1)
@@ -127,7 +133,8 @@ def _rank(text: str, lines: list[PageLine]) -> float | None:
         return _LEAST_RANK if is_period(text) else None
     # A word that the prose also has in capitals is a name or an acronym, and not in capitals for effect.
     capitals = text.isupper() and (" " in text or line.page.text.count(text) < 2)
-    return round(line.size) + 2.4 * bold + 2.2 * capitals - 0.3 * italic
+    numbered = _CHAPTER.match(text) is not None
+    return round(line.size) + 2.4 * bold + 2.2 * capitals + 0.5 * numbered - 0.3 * italic
 
 
 def _has_gutter(line: PageLine) -> bool:
