@@ -144,7 +144,13 @@ class _Check:
             return stated
         contradicted = stated is not None and stated.verdict == Verdict.REFUTED and stated.firm
         if repeat and repeats_error and alike:
-            if stated and contradicted and stated.target is not None and figure.relation is None:
+            if (
+                stated
+                and contradicted
+                and stated.target is not None
+                and figure.relation is None
+                and figure.dimension != "percent"
+            ):
                 repeat.target, repeat.slack = stated.target, stated.slack
             return repeat
         computed = self._named(figure)
@@ -166,7 +172,9 @@ class _Check:
             if not (computed and computed.verdict == Verdict.REFUTED and computed.firm and not alike):
                 return repeat
         explained = search.explain(figure, self.ledger, self.flat, self.id)
-        if explained and not (contradicted and stated and stated.rule != "wrong-value"):
+        if explained and not (
+            contradicted and stated and (stated.rule != "wrong-value" or figure.dating == Dating.STATED)
+        ):
             return explained
         if (
             stated

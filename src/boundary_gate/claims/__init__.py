@@ -1,6 +1,6 @@
 """Find the figures in a handoff, and what each is about."""
 
-from boundary_gate.claims.figure import Figure
+from boundary_gate.claims.figure import Dating, Figure
 from boundary_gate.claims.layout import segments
 from boundary_gate.claims.reading import Reader
 from boundary_gate.claims.timing import Timeline
@@ -13,6 +13,8 @@ def read_figures(text: str, timeline: Timeline | None = None) -> tuple[list[Figu
     reader = Reader(decimal_mark(text) or ".", timeline)
     figures = reader.read(segments(text))
     for figure in figures:
+        if figure.when is None and (topic := reader.timeline.topic) and topic.year:  # dated only further down
+            figure.when, figure.dating = topic, Dating.ASSUMED
         written = text[figure.start : figure.end]
         if written.count("{") > written.count("}") and text[figure.end : figure.end + 1] == "}":
             figure.quantity.end += 1  # the brace that closes "\text{ million}"

@@ -45,6 +45,8 @@ class Figure:
     """The words of the sentences before it in its paragraph."""
     phrase: tuple[Token, ...] = ()
     """Its wording in order, for relations that have two sides."""
+    trailing: bool = False
+    """Its label stands after it and is not the sentence's subject, as in "with a $500 deductible"."""
     noun: str = ""
     """What a bare number counts."""
     owner: str = ""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
-from boundary_gate.claims.clauses import COPULAS, Slot, has_content, has_item, split_head
+from boundary_gate.claims.clauses import COMPARISONS, COPULAS, Slot, has_content, has_item, split_head
 from boundary_gate.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.claims.segment import Segment
 from boundary_gate.parse.headers import Header, sign_of
@@ -38,7 +38,7 @@ def own_clause(slot: Slot) -> tuple[list[Token], list[Token]]:
         return [token for clause in clauses for token in clause] + (asides if has_item(asides) else []), []
     if (
         len(telling) > 1
-        and clauses[telling[-1]][0].text in ("based", "according", "as")
+        and clauses[telling[-1]][0].text in ("based", "according", "as", "which", "who")
         and telling[-1] < len(clauses) - 1
     ):
         clauses[telling.pop()] = []  # "Revenue, according to the auditors, was"
@@ -78,7 +78,7 @@ def _own_words(slot: Slot, clause: list[Token], figure: Figure) -> list[Token]:
 def _firm(tokens: list[Token]) -> Terms:
     """The words that stand in one noun phrase with an item; with no item, every word."""
     if not has_item(tokens):
-        return terms_of(tokens)
+        return terms_of(t for t in tokens if t.capital or not t.text.endswith(("ed", "ly", "est"))) or terms_of(tokens)
     firm = {
         t.term
         for n, t in enumerate(tokens)
@@ -127,6 +127,7 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
     named = [header.text for header in segment.labels if header_terms([header])]
     figure.name = " ".join(filter(None, (*named, _name(own, segment.text))))
     figure.owner = _owner(slot.head)
+    figure.trailing = bool(own) and own[0].start > slot.token.start and has_content(slot.head)
     figure.polarity = sign_of([token.text for token in own]) or next((h.sign for h in segment.labels if h.sign), 0)
     if figure.dimension is None and slot.tail and slot.tail[0].term:
         run = next((n for n, token in enumerate(slot.tail) if not token.term), len(slot.tail))
@@ -155,10 +156,16 @@ def inherit(
         and wordless
     ):
         figure.label = figure.firm = figure.label | {"total"} | {term for term in source.label if is_item(term)}
-    elif source and wordless:
+    elif (
+        source
+        and wordless
+        and not (
+            previous and previous.trailing and previous.relation is None is figure.relation and not _compares(slot)
+        )
+    ):
         _take_over(figure, source, lacks_part)
     elif source:
-        figure.subject = figure.subject or source.label | source.subject
+        figure.subject = figure.subject or (NO_TERMS if wordless else source.label) | source.subject
     elif heading and wordless:
         words = header_terms([heading])
         figure.name = f"{heading.text.strip(' :')} {figure.name}".strip()
@@ -171,6 +178,18 @@ def inherit(
 
 def _as_tokens(terms: Terms) -> list[Token]:
     return [Token("word", 0, 0, term.lstrip("@"), term) for term in sorted(terms)]
+
+
+def _compares(slot: Slot) -> bool:
+    return slot.depth > 0 or any(
+        token.text in COMPARISONS or token.text in ("to", "and", "or") for token in slot.head[-4:]
+    )
+
+
+def line_topic(tokens: list[Token]) -> Terms:
+    """The few words before a colon that open a line, as in "Leeds: sales of $5, up 3%"."""
+    colon = next((at for at, token in enumerate(tokens[:8]) if token.text in (":", "—")), 0)
+    return NO_TERMS if any(token.quantity for token in tokens[:colon]) else terms_of(tokens[:colon])
 
 
 def _take_over(figure: Figure, source: Figure, lacks_part: bool) -> None:

@@ -1,5 +1,6 @@
 """Read segments one after another into figures, carrying the topic from each to the next."""
 
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -17,6 +18,7 @@ from boundary_gate.parse.tokens import CHANGE, Token, tokenize
 from boundary_gate.parse.units import MONEY, PERCENT, POINTS, TIME
 from boundary_gate.parse.vocabulary import ITEMS, PER_SHARE, STATEMENTS, is_specific
 
+_NOTE_AFTER = re.compile(r",? ?(?:\([^\d(),]{3,24}\)|in [^\d(),]{3,16}(?=[.;,)]|$))")
 _MOODS = frozenset(("~outside", "~assumed", "~forecast", "~altered"))
 _FRAME_RELATIONS = {"~cagr": "cagr", CHANGE: "change", "~yearly": "change", "~average": "average", "~share": "share"}
 
@@ -92,7 +94,7 @@ class Reader:
         figures: list[Figure] = []
         around = labels.header_terms(segment.frames) | {t for h in segment.frames for t in h.terms if t in STATEMENTS}
         moods = _MOODS & {term for header in (*segment.labels, *segment.frames[:2]) for term in header.terms}
-        seen: Terms = NO_TERMS
+        seen = topic = labels.line_topic(tokens)
         previous: Figure | None = None
         outer: Figure | None = None  # the last figure outside brackets
         for slot in slots:
@@ -111,6 +113,7 @@ class Reader:
             if previous is None or segment.labels or figure.quantity.sign:
                 _relation_from_structure(figure, segment)
             labels.inherit(figure, slot, previous, self._last, segment)
+            figure.subject |= topic - figure.label
             _drop_scale(figure)
             if previous and "total" in figure.label:  # the whole, after a figure for a part
                 seen -= previous.label
@@ -183,11 +186,8 @@ def _read_notes(figure: Figure, slot: Slot, tokens: list[Token], segment: Segmen
         and figure.dimension in (None, MONEY)
         and not (quantity.unit and quantity.unit.scale != 1)
     ):
-        after = find_scale(segment.text[quantity.end : quantity.end + 22].split(";")[0].lstrip(" ,").join("  ")[1:])
-        before = find_scale(segment.text[max(0, quantity.start - 200) : quantity.start])
-        near = (
-            after if after and not any(c.isdigit() for c in segment.text[quantity.end : quantity.end + 12]) else before
-        )
+        note = _NOTE_AFTER.match(segment.text, quantity.end)
+        near = (note and find_scale(note[0])) or find_scale(segment.text[max(0, quantity.start - 200) : quantity.start])
         figure.scale_is_near = bool(near)
         figure.scale = near or next((header.scale for header in headers if header.scale), None)
 

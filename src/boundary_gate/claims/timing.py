@@ -7,7 +7,7 @@ from boundary_gate.claims.clauses import COMPARISONS, Slot, has_content, has_ite
 from boundary_gate.claims.figure import Dating, Figure
 from boundary_gate.claims.segment import Segment
 from boundary_gate.parse.periods import When
-from boundary_gate.parse.tokens import Token, cites_document
+from boundary_gate.parse.tokens import CHANGE_VERBS, Token, cites_document
 
 _LIST_GLUE = frozenset((",", "and", "vs", "versus", "&", "/"))
 _FILLERS = frozenset(("the", "in", "to", "with", "of", "that", "same", "period"))
@@ -38,8 +38,7 @@ class Timeline:
         dated = [when for when in periods if (when.year or when.quarter or when.month) and not when.back]
         if not dated:
             return
-        year = When(self.current.year) if self.current and not self.current.month else None
-        self.current = _latest([when.within(year) for when in dated])
+        self.current = _latest([when._replace(year=when.within(self.current).year) for when in dated])
         self.mentioned.update(dated)
         if announces or self.topic is None or (self.current.year or 0) > (self.topic.year or 0):
             self.topic = self.current
@@ -150,10 +149,13 @@ def date_figures(
         said = _complete([*head, *head_others, *tail, *tail_others])
         own = [paired[at]] if at in paired else _complete(tail or head)
         if own and not (len(said) > 1 and figure.versus and not tail and at not in paired) and not own[0].years:
-            base = anchor.when if anchor and anchor.when else standing[0]
+            base = anchor.when if anchor and anchor.when and _latest(own).back else standing[0]
             figure.when = _resolve(_latest(own), outer, base)
             figure.dating = Dating.STATED if len(own) == 1 or figure.relation else Dating.ASSUMED
-            if head and not figure.versus and at not in paired and slot.depth == 0:
+            if _is_vague(slot) and not figure.versus:  # "last year" is the year reported on, or the one before
+                timeline.mentioned.add(figure.when)
+                figure.when, figure.dating = standing
+            elif head and not figure.versus and at not in paired and slot.depth == 0:
                 standing = (_resolve(_latest(_complete(head)), outer, standing[0]), figure.dating)
         elif figure.versus:
             _date_comparison(figure, anchor, said or shared, standing)
@@ -183,12 +185,18 @@ def date_figures(
 
 def _resolve(when: When, outer: When | None, base: When | None) -> When:
     """Fill in what a period leaves out. A heading may add a quarter; earlier text may only add the year."""
-    if when.back or when == When() or (when.months and not (when.year or when.quarter or when.month)):
+    if when == When():  # "the latest year", which only the source can date
+        return when
+    if when.back or (when.months and not (when.year or when.quarter or when.month)):
         return when.within(base)
     when = when.within(outer) if outer and (not when.year or not outer.year) else when
     if base is None or when.year:
         return when
     return when._replace(year=when.within(base).year)
+
+
+def _is_vague(slot: Slot) -> bool:
+    return any(token.when and token.text == "last year" for token in (*slot.head, *slot.tail))
 
 
 def _pair_lists(slots: list[Slot], tokens: list[Token]) -> dict[int, When]:
@@ -203,7 +211,10 @@ def _pair_lists(slots: list[Slot], tokens: list[Token]) -> dict[int, When]:
 
 def _is_comparison(slot: Slot, figure: Figure, anchor: Figure | None) -> bool:
     if slot.lead == "from":
-        return True
+        is_range = "~forecast" in figure.cues or any(token.text.startswith("rang") for token in slot.head[-3:])
+        return not (
+            figure.quantity.ranged and is_range and not any(token.text in CHANGE_VERBS for token in slot.head)
+        ) and not (anchor and figure.dimension != anchor.dimension and anchor.relation is None)
     if (
         anchor is None
         or has_content(slot.head)
@@ -237,7 +248,15 @@ def _date_backwards(figures: list[Figure], slots: list[Slot]) -> None:
             not any(token.when is not None for token in slots[at + 1].tail) and figure.dating == Dating.STATED
         ):
             continue
-        if slots[at + 1].lead == "to" and later.label == figure.label:
+        if (
+            later.versus
+            and figure.when
+            and later.when.year
+            and figure.when.order <= later.when.order
+            and figure.dating < Dating.STATED
+        ):
+            figure.when = later.when.earlier(-1)
+        elif slots[at + 1].lead == "to" and later.label == figure.label and not later.versus:
             figure.when = later.when.earlier() if figure.versus else later.when
             figure.dating = Dating.ASSUMED if figure.versus else Dating.STATED
         elif later.versus and figure.relation == "change" and figure.dating < Dating.STATED:

@@ -90,7 +90,20 @@ def _refute(figure: Figure, readings: list[tuple[str, Term]], report_id: str) ->
         return None
     values = [nearest(figure, targets(figure, term.amount()))[0] for _, term in sure]
     rule, term = sure[0]
-    if all(is_wild(figure.quantity, value, 8 if rule == "measure" and figure.dimension else 2.5) for value in values):
+    if all(
+        is_wild(
+            figure.quantity,
+            value,
+            8
+            if rule == "measure" and figure.dimension
+            else 2.5
+            if not term.is_percent
+            else 1e9
+            if abs(abs(value) - float(figure.quantity.number)) < 13
+            else 2.5,
+        )
+        for value in values
+    ):
         return None  # so far off that the words probably mean another calculation
     # Definitions that differ, or periods that are guessed, leave no one right value.
     agreed = max(map(abs, values)) - min(map(abs, values)) <= max(figure.quantity.step, 0.002 * abs(values[0]))

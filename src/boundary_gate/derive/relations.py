@@ -14,7 +14,7 @@ from boundary_gate.match.lookup import candidates
 from boundary_gate.match.wording import PARTIAL, Query
 from boundary_gate.parse.periods import When
 from boundary_gate.parse.tokens import CHANGE
-from boundary_gate.parse.units import MULTIPLE, PERCENT, POINTS
+from boundary_gate.parse.units import PERCENT, POINTS
 from boundary_gate.parse.vocabulary import ITEMS, is_item, is_specific
 
 _REVENUE = frozenset({"@revenue"})
@@ -88,7 +88,9 @@ class Relations:
         if any(ITEMS[term].unit for term in figure.label if term in ITEMS) and "~share" not in figure.cues:
             return False
         slashed = any(token.text == "/" for token in figure.phrase) and sum(map(is_item, figure.label)) == 2
-        hyphenated = figure.dimension in (None, MULTIPLE) and "ratio" in figure.label
+        hyphenated = "ratio" in figure.label or (
+            figure.dimension == PERCENT and "percentag" in figure.label and not figure.relation
+        )
         return (
             figure.relation in ("share", "ratio") or bool(figure.cues & {"~share", "~ratio"}) or slashed or hyphenated
         )
@@ -213,6 +215,15 @@ class Relations:
 
     def _average(self) -> list[Term]:
         spans, now = self._span(), self._now()
+        own = self.resolver.options(self.query)[:1]
+        if (
+            not spans
+            and own
+            and own[0].fit.words >= PARTIAL
+            and "~average" in own[0].series.cues
+            and self.figure.dating
+        ):
+            return self._quotient(now) if self._divides else []  # the source's own average, not one over years
         if not spans and self.figure.dating == Dating.STATED and now:
             spans = [[now.earlier(), now]]
         elif not spans and len(known := self._known_periods()) > 1:

@@ -9,6 +9,7 @@ from boundary_gate.derive.ledger import Ledger
 from boundary_gate.derive.measures import AVERAGE, PREVIOUS, formulas_of, margin_of
 from boundary_gate.derive.terms import Term, combine, compatible, constant, mean, total
 from boundary_gate.facts.calendar import Timing
+from boundary_gate.facts.entries import Entry
 from boundary_gate.match.lookup import Candidate, Lookup, Option, candidates
 from boundary_gate.match.wording import CLOSE, EXACT, PARTIAL, TIE, Query
 from boundary_gate.parse.periods import When
@@ -51,7 +52,13 @@ class Resolver:
                 [*found, *(o for o in self.lookup.prose(query, None) if o.index.is_short or o.fit.words >= EXACT)],
                 key=lambda o: -o.fit.rank,
             )
-        found = [option for option in found if option.fit.words >= 0.3]
+        found = [
+            o
+            for o in found
+            if o.fit.words >= 0.3
+            or (o.series.records and o.fit.asked >= CLOSE)
+            or ("total" in query.label and o.fit.asked >= EXACT)
+        ]
         levels = [option for option in found if option.series.relation != "change"]
         if levels and found and levels[0].fit.rank >= found[0].fit.rank - 0.2 and not changes:
             return levels
@@ -96,7 +103,11 @@ class Resolver:
     def _from_sources(self, query: Query, when: When | None, changes: bool) -> list[Term]:
         options = self.options(query, changes=changes)
         rate = any(ITEMS[term].unit == "%" for term in query.label if term in ITEMS)
-        found = [c for c in candidates(options[:60], when) if c.timing >= Timing.INSIDE]
+        found = [
+            c
+            for c in candidates(options if options and options[0].series.records else options[:60], when)
+            if c.timing >= Timing.INSIDE
+        ]
         timely = [
             c
             for c in found
@@ -105,7 +116,8 @@ class Resolver:
         timely = [c for c in timely if c.timing >= Timing.ALSO] or timely
         if rate and len(self.lookup.indexes[0].series) > 400:
             timely = [c for c in timely if c.entry.unit == PERCENT_UNIT or abs(c.entry.number) <= 100]
-        terms = self._added_up(found)
+        terms = self._added_up(query, found)
+        timely = [c for c in timely if c.fit.words >= 0.3]
         if not timely:
             return terms
         top = timely[0].fit
@@ -128,27 +140,40 @@ class Resolver:
             for c in ordered[:4]
         ] + terms
 
-    def _added_up(self, found: list[Candidate]) -> list[Term]:
-        """The total over the rows of a query result that the wording leaves open."""
-        rows = self.rows(found)
+    def _added_up(self, query: Query, found: list[Candidate]) -> list[Term]:
+        """The total over the rows that the wording leaves open."""
+        rows = self.rows(found, any_table="total" in query.label)
+        first = rows[0].facts[0] if rows else None
         if (
             len(rows) < 2
-            or any(row.is_percent for row in rows)
-            or any(c.entry.series.relation or c.entry.series.rate_like for c in found[:1])
+            or not isinstance(first, Entry)
+            or rows[0].is_percent
+            or first.series.relation
+            or first.series.rate_like
         ):
             return []
-        return [term for term in each(lambda terms: total(alike(terms)), ([row] for row in rows))]
+        meant = "total" in query.label or all(c.timing == Timing.INSIDE for c in found[:1])
+        return [
+            term if meant else term.doubted()
+            for term in each(lambda terms: total(alike(terms)), ([row] for row in rows))
+        ]
 
     @staticmethod
-    def rows(found: list[Candidate]) -> list[Term]:
-        """The records that answer every word of a query, whatever their other keys."""
-        records = [c for c in found if c.entry.series.records and "total" not in c.entry.series.name]
-        if not records:
+    def rows(found: list[Candidate], *, any_table: bool = False) -> list[Term]:
+        """The cells of one column that answer every word of a query, whatever else their rows say."""
+        cells = [
+            c for c in found if c.entry.series.records or (any_table and c.index.is_short and not c.entry.series.prose)
+        ]
+        if not cells:
             return []
-        asked = max(c.fit.asked for c in records)
-        rows = [c for c in records if c.fit.asked == asked and c.entry.series.group == records[0].entry.series.group]
-        columns = {c.entry.series.label.rpartition(", ")[2] for c in rows}
-        return [_leaf(c, sure=asked >= CLOSE) for c in rows] if len(columns) == 1 else []
+        top = max(cells, key=lambda c: c.fit.asked)
+        series = top.entry.series
+        rows = [c for c in cells if c.fit.asked >= top.fit.asked - 0.05 and c.entry.series.group == series.group]
+        if len({c.entry.series.column for c in rows}) > 1 and len({c.entry.where for c in rows}) > 1:
+            return []
+        parts = [c for c in rows if "total" not in c.entry.series.name]
+        whole = series.records or len(parts) == len(rows)
+        return [_leaf(c, sure=top.fit.asked >= CLOSE and series.records) for c in parts] if whole else []
 
     def _by_definition(self, query: Query, when: When | None, depth: int) -> Iterator[Term]:
         items = sorted(filter(is_item, query.label))
@@ -168,7 +193,7 @@ class Resolver:
                     if unit == "day"
                     else term
                 )
-                yield term.doubted() if ITEMS[item].open else term
+                yield term.doubted() if ITEMS[item].open or items == ["@margin"] else term
 
     def _evaluate(self, node: Node, scope: Query, when: When | None, depth: int) -> list[Term]:
         if not isinstance(node, Leaf):

@@ -12,7 +12,7 @@ from boundary_gate.derive.ledger import Known, Ledger, family
 from boundary_gate.derive.named import luck
 from boundary_gate.derive.terms import Term, combine, compatible, growth, mean, share
 from boundary_gate.derive.verdicts import conclude, states
-from boundary_gate.match.values import distance, targets
+from boundary_gate.match.values import distance, significant_digits, targets
 from boundary_gate.model import Verdict
 from boundary_gate.outcome import Outcome
 from boundary_gate.parse.units import MULTIPLE, PERCENT, POINTS
@@ -103,7 +103,7 @@ def explain(figure: Figure, ledger: Ledger, flat: float | None, report_id: str) 
         key=lambda p: -p[0],
     )
     risked, each_risks = 0.0, luck(figure)
-    for _, a, b in pairs:
+    for pointing, a, b in pairs:
         try:
             terms = list(_pair_terms(figure, a, b))
         except (ArithmeticError, ValueError):
@@ -127,6 +127,8 @@ def explain(figure: Figure, ledger: Ledger, flat: float | None, report_id: str) 
                     and min(a.term.used, b.term.used) > 0
                 ):
                     continue
+                if term.wrong and pointing < 3.5 and significant_digits(figure.quantity) < 3:
+                    continue  # too faint a link to blame a figure on
                 flip = -1 if (value < 0) != (figure.sign < 0) else 1
                 target = None if term.right is None else term.right * value / term.used * flip
                 if (

@@ -75,6 +75,7 @@ class Series:
     """The same for the series of one table or passage."""
     heading: Terms = NO_TERMS
     """The nearest title, which may name a segment."""
+    column: int = 0
     page: int | None = None
     relation: str | None = None
     cues: Terms = NO_TERMS

@@ -6,16 +6,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Set
 from functools import cached_property, lru_cache
 
+from boundary_gate.claims.figure import Terms
 from boundary_gate.document import Document
+from boundary_gate.facts.abbreviations import find_abbreviations
 from boundary_gate.facts.calendar import read_calendar
 from boundary_gate.facts.entries import Series
 from boundary_gate.facts.prose import Prose
 from boundary_gate.facts.settings import Settings, usual_scale
 from boundary_gate.facts.tables import TableFacts
 from boundary_gate.model import Fact
-from boundary_gate.parse.tokens import label_terms
+from boundary_gate.parse.tokens import label_terms, rough_terms
 from boundary_gate.parse.vocabulary import is_specific
 
+_FEW_PASSAGES = 30  # a lone table among so few is what they are about
 _NOT_DIGITS = re.compile(r"\D+")
 
 
@@ -31,6 +34,8 @@ class FactIndex:
         self.document, self.settings = document, settings
         self.name, self.warnings = document.name, document.warnings
         self._tables = [TableFacts(table, self.name, group, settings) for group, table in enumerate(document.tables)]
+        if len(self._tables) == 1 and len(document.passages) < _FEW_PASSAGES:
+            self._tables[0].take_topic(set().union(*(rough_terms(passage.text) for passage in document.passages)))
         self._by_table = [list(table.series()) for table in self._tables]
         self.series = [series for table in self._by_table for series in table]
         self.prose = Prose(document.passages, self.name, len(self._tables), settings)
@@ -65,7 +70,16 @@ class FactIndex:
 
     @cached_property
     def _known(self) -> frozenset[str]:
-        return frozenset(self.vocabulary) | self.settings.entity
+        return frozenset((*self.vocabulary, *self.postings, *self.prose.postings, *self.settings.entity)).union(
+            *(t.title for t in self._tables)
+        )
+
+    @cached_property
+    def abbreviations(self) -> tuple[tuple[Terms, Terms], ...]:
+        """The short names that it defines, as in "North America (NA)"."""
+        return tuple(
+            dict.fromkeys(pair for passage in self.document.passages for pair in find_abbreviations(passage.text))
+        )
 
     def table(self, group: int) -> list[Series]:
         return self._by_table[group]

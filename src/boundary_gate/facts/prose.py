@@ -19,8 +19,8 @@ from boundary_gate.facts.settings import Settings
 from boundary_gate.parse.headers import read_header
 from boundary_gate.parse.numerals import WORDS
 from boundary_gate.parse.tokens import rough_terms
-from boundary_gate.parse.units import any_of
-from boundary_gate.parse.vocabulary import ITEMS
+from boundary_gate.parse.units import MONEY, PERCENT, any_of
+from boundary_gate.parse.vocabulary import ITEMS, PER_SHARE
 
 _NUMBER = re.compile(r"(?!(?:19|20)\d\d\b(?!,\d))\b\d[\d,]*(?:\.\d+)?|\.\d+")
 _CLAUSE_NUMBER = re.compile(r"^\W{0,3}\d{1,2}(?:(?:\.\d{1,2})+\.?|[.)]) +(?=[A-Z])")
@@ -118,23 +118,34 @@ class Prose:
         quantity, entity = figure.quantity, self.settings.entity
         shown = sentence[max(0, quantity.start - 140) :] if quantity.end > 180 else sentence
         whole = figure.context.union(*(other.context for other in figure.sentence[:12]))
+        # In "sales were 79.1 million and services 7.3", the second is said like the first.
+        model = next((other for other in reversed(figure.sentence) if other.start < figure.start), None)
+        elided = model if model and not (figure.unit or quantity.scale or figure.noun) else None
         series = Series(
             self.source, figure.name, figure.label - entity, (figure.context | figure.subject) - entity,
             (whole | figure.earlier_words) - entity, None, partial(str, shown), self.first_group + at,
             header_terms(map(read_header, passage.headings[-1:])) - entity,
-            page=passage.page, relation=figure.relation, cues=figure.cues | ({"~directed"} if figure.sign else set()), noun=figure.noun, prose=True, firm=figure.firm,
+            page=passage.page, relation=figure.relation, cues=figure.cues | ({"~directed"} if figure.sign else set()),
+            noun=figure.noun, prose=True, firm=figure.firm, rate_like=bool(elided and elided.dimension == PERCENT),
         )  # fmt: skip
         signed = quantity.sign or figure.relation or any(ITEMS[term].signed for term in figure.label if term in ITEMS)
         number = float(quantity.number) * (-1 if signed and figure.sign < 0 else 1)
-        given = (
-            self.settings.scale
-            if not quantity.scale and self.settings.scale and figure.tabular and figure.dimension in (None, "money")
-            else None
-        )
+        scale: float | None = figure.factor
+        if scale == 1 and figure.dimension in (None, MONEY) and not figure.noun:
+            given = self.settings.scale if PER_SHARE not in figure.label and "@eps" not in figure.label else None
+            scale = (
+                None
+                if elided and elided.quantity.scale
+                else given
+                if given and self.settings.scale_given
+                else None
+                if given
+                else 1.0
+            )
         series.entries.append(
             Entry(
-                series, number, quantity.step, (figure.scale and figure.factor) or given or figure.factor, figure.unit, figure.when, passage.where,
-                quantity.qualifier, figure.versus, quantity.ambiguous, self.settings.currency,
+                series, number, quantity.step, scale, figure.unit, figure.when, passage.where,
+                quantity.qualifier, figure.versus, quantity.ambiguous, None if figure.noun else self.settings.currency,
             )
         )  # fmt: skip
         return series

@@ -28,6 +28,8 @@ class Settings(NamedTuple):
     entity: Terms
     period: When | None
     scale: float | None
+    scale_given: bool
+    """By the user, rather than by a note that may be about the tables alone."""
     currency: Unit | None
     mark: DecimalMark | None
 
@@ -49,6 +51,7 @@ def read_settings(
         ),
         period=None if period is None else _period(str(period)),
         scale=_noted_scale(document) if scale is None else _scale(scale),
+        scale_given=scale is not None,
         currency=None if currency is None else _currency(currency),
         mark="," if decimal == "," else "." if decimal else decimal_mark(_sample(document)),
     )

@@ -1,5 +1,6 @@
 """Turn a table into series: the one place where a cell gets its label, period, scale and unit."""
 
+import calendar
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial, reduce
@@ -15,14 +16,26 @@ from boundary_gate.parse.periods import When, combine, find_periods
 from boundary_gate.parse.quantities import Quantity, find_quantities
 from boundary_gate.parse.tokens import CHANGE
 from boundary_gate.parse.units import MONEY, PERCENT, PERCENT_UNIT, Unit
-from boundary_gate.parse.vocabulary import ITEMS, PER_SHARE, STATEMENTS, is_specific, per_share, stem, words
+from boundary_gate.parse.vocabulary import (
+    ITEMS,
+    PER_SHARE,
+    SOFT,
+    STATEMENTS,
+    is_item,
+    is_specific,
+    per_share,
+    stem,
+    words,
+)
 
 _RATE_WORDS = frozenset(map(stem, words("rates")))
+_MONEY_WORDS = frozenset(map(stem, words("money")))
 _MAIN_STATEMENTS = STATEMENTS - {"@filing"}
 _NOT_WHOLE_COMPANY = frozenset(map(stem, words("partial_statements")))
 _CUES = frozenset(("~average", "~forecast", "~assumed", "~outside"))
 _CURRENCY = re.compile(r"[$€£¥₹]")
 _SPAN = re.compile(r"\d ?(?:[-–—]|through|and) ?\d")
+_TRAILING_MINUS = re.compile(r"^([\d.,]+)-$")
 _CAPTION = 300  # characters of a lead-in that are read as the table's
 
 
@@ -79,7 +92,15 @@ class TableFacts:
             if len(header.text) < 120
             for term in header.terms
         }
-        self.primary = bool(titles & _MAIN_STATEMENTS) and not titles & _NOT_WHOLE_COMPANY
+        own_titles = (
+            h for h in (*self.headings[:3], *caption, *self.stub) if len(header_terms([h]) - settings.entity - SOFT) < 3
+        )
+        self.primary = (
+            any(_MAIN_STATEMENTS.intersection(h.terms) for h in own_titles) and not titles & _NOT_WHOLE_COMPANY
+        )
+        last = header_terms(map(read_header, table.rows[-1].labels)) if table.rows else NO_TERMS
+        if "total" in last or len(table.rows) < 8:  # the rows above a total are its parts
+            self.title |= frozenset(term for term in last if is_item(term) and not self.primary)
         self.title |= titles & STATEMENTS
         self.cues = _CUES & {
             term for header in (*self.around, *(h for column in heads for h in column)) for term in header.terms
@@ -110,10 +131,23 @@ class TableFacts:
             unit = _first_unit(reversed(headers))
             if cells and "%" in cells[0] and not any(_CURRENCY.search(cell) or "," in cell for cell in cells):
                 unit = PERCENT_UNIT
-            text = " ".join(header.text for header in own if header_terms([header]) or _relation([header]))
+            text = " ".join(_without_periods(header) for header in own if header_terms([header]) or _relation([header]))
             terms = header_terms(own) - self.settings.entity
             columns.append(_Column(at, terms, text, when or outer, _first_scale(reversed(headers)), unit, relation))
         return columns
+
+    def take_topic(self, terms: set[str]) -> None:
+        """A table whose rows name no item, such as a list of countries, is about the items of the text around it."""
+        rows = header_terms(read_header(label) for row in self.table.rows for label in (*row.labels, *row.sections))
+        if not names_item(rows | self.title) and not any(names_item(column.terms) for column in self.columns):
+            self.title |= frozenset(filter(is_item, terms))
+
+    def _labels(self, row: Row) -> list[Header]:
+        """A bare 3 under "quarter" or "month" is a period."""
+        stub = (
+            self.table.stub[-len(row.labels) :] if len(self.table.stub) >= len(row.labels) else ("",) * len(row.labels)
+        )
+        return [read_header(_as_period(label, head.lower())) for label, head in zip(row.labels, stub, strict=False)]
 
     @property
     def periods(self) -> list[When]:
@@ -121,7 +155,7 @@ class TableFacts:
         across = [column.when for column in self.columns if column.when and column.when.year]
         if across or not self.table.records:
             return across
-        return [when for row in self.table.rows[-200:] if (when := _period(map(read_header, row.labels))) and when.year]
+        return [when for row in self.table.rows[-200:] if (when := _period(self._labels(row))) and when.year]
 
     def series(self) -> Iterator[Series]:
         """A series for each row and kind of column."""
@@ -129,7 +163,7 @@ class TableFacts:
         for column in self.columns:
             kinds.setdefault((column.terms, column.relation), []).append(column)
         for row in self.table.rows:
-            labels = [read_header(label) for label in row.labels]
+            labels = self._labels(row)
             sections = [read_header(section) for section in reversed(row.sections)]
             name, section = header_terms(labels), header_terms(sections)
             if not any(map(is_specific, name)) and not _period(labels):  # a total takes its section's name
@@ -146,12 +180,12 @@ class TableFacts:
                     yield Series(
                         self.source, f"{label}, {columns[0].text}".strip(", "), full, section - self.settings.entity, self.title,
                         partial(self._entries, row, columns), partial(_quote, row), self.group, self.heading,
-                        page=self.table.page, relation=relation or own, primary=self.primary, records=self.table.records,
+                        column=columns[0].at, page=self.table.page, relation=relation or own, primary=self.primary, records=self.table.records,
                         cues=cues, rate_like=_is_rate(full | header_terms(sections[:1])),
                     )  # fmt: skip
 
     def _entries(self, row: Row, columns: list[_Column], series: Series) -> list[Entry]:
-        labels = [read_header(label) for label in row.labels]
+        labels = self._labels(row)
         sections = [read_header(section) for section in reversed(row.sections)]
         loss = next((header.sign for header in labels if header.sign), 0) < 0
         signed = any(ITEMS[term].signed for term in series.name if term in ITEMS)
@@ -171,13 +205,19 @@ class TableFacts:
                 )
                 unit = quantity.unit or self._noted_unit(labels, sections, column, quantities, at)
                 currency = self._currency(row, column)
-                scale = self._scale(quantity, unit, [*labels, *sections], column, each and quantity.step < 0.1)
+                scale = self._scale(
+                    quantity,
+                    unit,
+                    [*labels, *sections],
+                    column,
+                    each and (quantity.step < 0.1 or "@eps" in named) and number < 1000,
+                )
                 step = quantity.step if typed is None else min(quantity.step, 10.0 ** int(typed.as_tuple().exponent))
                 entries.append(
                     Entry(
                         series, -number if negative else number, step, scale, unit,
                         self._when(labels, sections, column), cell.where or row.where, quantity.qualifier,
-                        ambiguous=quantity.ambiguous and typed is None, currency=None if series.rate_like else currency,
+                        ambiguous=quantity.ambiguous and typed is None, currency=None if series.rate_like or self._is_count(series, column) else currency,
                     )
                 )  # fmt: skip
         return entries
@@ -185,7 +225,9 @@ class TableFacts:
     def _quantities(self, text: str) -> list[Quantity]:
         if re.search(r"[A-Za-z]{3}|\d[/-]\d+[/-]", text) and find_periods(text):
             return []
-        return find_quantities(re.sub(r"(?<=[-−$(]) +", "", text), self.settings.mark)
+        return find_quantities(
+            _TRAILING_MINUS.sub(r"-\1", re.sub(r"(?<=[-−$(]) +", "", text.partition("±")[0])), self.settings.mark
+        )
 
     def _noted_unit(
         self, labels: list[Header], sections: list[Header], column: _Column, quantities: list[Quantity], at: int
@@ -207,6 +249,18 @@ class TableFacts:
             )
             return next((quantity.unit for quantity in self._quantities(shown)), None)
         return column.unit if column.unit and column.unit.dimension == MONEY else self.currency
+
+    def _is_count(self, series: Series, column: _Column) -> bool:
+        """Whether a column of whole numbers in stored data counts things, whatever currency the data has."""
+        cells = (row.cells[column.at] for row in self.table.rows[:20] if column.at < len(row.cells))
+        whole = all(cell.text.isdecimal() for cell in cells if cell)
+        return (
+            self.table.records
+            and whole
+            and not column.unit
+            and not names_item(series.name)
+            and not series.name & _MONEY_WORDS
+        )
 
     def _scale(
         self, quantity: Quantity, unit: Unit | None, labels: list[Header], column: _Column, each: bool
@@ -237,3 +291,20 @@ def _is_rate(terms: Terms) -> bool:
 
 def _quote(row: Row) -> str:
     return " | ".join((*row.labels, *(cell.text for cell in row.cells if cell)))
+
+
+def _as_period(label: str, head: str) -> str:
+    if label.isdecimal() and head in ("quarter", "qtr", "q") and 0 < int(label) < 5:
+        return f"Q{int(label)}"
+    return (
+        f"in {calendar.month_name[int(label)]}"
+        if label.isdecimal() and head == "month" and 0 < int(label) < 13
+        else label
+    )
+
+
+def _without_periods(header: Header) -> str:
+    text = header.text
+    for start, end, _ in reversed(find_periods(text) if header.periods else []):
+        text = text[:start] + text[end:]
+    return " ".join(text.split())

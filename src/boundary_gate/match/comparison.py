@@ -66,7 +66,7 @@ class Comparison:
         if mine == theirs or {mine, theirs} <= {None, "share", "ratio"} or (mine, theirs) == (None, "average"):
             return True
         if mine == "average":
-            return False if series.prose or "~average" in series.cues else None
+            return True if "~average" in series.cues and len(figure.periods) < 2 else False if series.prose else None
         return False if series.prose or is_rate or mine == "sum" or theirs == "change" else None
 
     def _agrees(self, candidate: Candidate, readings: list[tuple[float, float]]) -> bool:
@@ -90,6 +90,8 @@ class Comparison:
             timely = [
                 r for r in timely if r.candidate.entry.unit or r.candidate.entry.currency or not r.series.records
             ] or timely
+        elif self.figure.dimension not in (None, PERCENT):
+            timely = [r for r in timely if r.candidate.entry.unit] or timely
         in_tables = [r for r in timely if not r.series.prose]
         if in_tables and in_tables[0].words >= EXACT:
             timely = in_tables
@@ -122,15 +124,28 @@ class Comparison:
     def _may_be_meant(self, rival: Rival) -> bool:
         """Whether the fact's period is the figure's, or could be where the figure's is not firm."""
         figure = self.figure
+        if figure.when is None and self.is_outdated(rival):
+            return False
         if rival.timing >= Timing.UNKNOWN:
             return True
         if figure.dating == Dating.STATED:
             whole = any(r.timing == Timing.SAME and r.rank >= rival.rank - TIE for r in self.rivals)
-            return rival.timing == Timing.PART and not whole
+            at_its_end = rival.timing == Timing.INSIDE and rival.series.prose and not self.best
+            return (rival.timing == Timing.PART and not whole) or at_its_end
         if figure.versus or rival.timing == Timing.PART or rival.series.prose:
             return True
         compare, when = rival.candidate.index.compare_periods, rival.candidate.entry.when
         return any(compare(other, when) >= Timing.ALSO for other in (*figure.periods, *self.mentioned))
+
+    def is_outdated(self, rival: Rival) -> bool:
+        """Whether the fact is an earlier year's, in a row that also has the source's latest."""
+        entry, calendar = rival.candidate.entry, rival.candidate.index.calendar
+        latest = calendar.latest.year if calendar.latest else None
+        if not (latest and entry.when and entry.when.year and entry.when.year < latest) or self.figure.versus:
+            return False
+        return any(
+            other.when and other.when.year == latest and other.number != entry.number for other in rival.series.entries
+        )
 
     def _is_enough(self, match: Rival) -> bool:
         """The more distinctive the value, the less the words must do."""
@@ -146,6 +161,8 @@ class Comparison:
             other_item = any(map(is_item, figure.label)) and any(map(is_item, match.series.name)) and fit.asked < 0.3
             return not other_item and (fit.asked >= 0.1 or fit.scoped > 0.15)
         digits += 2 * short
+        if short and digits > 4 and fit.asked >= 0.3 and not (self.best and self.best[0].rank > 2 * match.rank + 0.1):
+            return True
         return fit.words >= (
             0.1 if digits > 4 else FAINT if digits == 4 else 0.3 if digits == 3 else PARTIAL if digits == 2 else CLOSE
         )

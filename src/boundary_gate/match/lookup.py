@@ -14,7 +14,7 @@ from boundary_gate.parse.vocabulary import is_item, is_specific
 
 _FAINT = 0.1  # a fit below this is no match at all
 _SPELLING = 88  # rapidfuzz similarity at which two words are one, misspelt
-_MOST_SERIES = 400
+_MOST_SERIES = 150
 
 
 class Option(NamedTuple):
@@ -74,7 +74,9 @@ class Lookup:
         """The table series that share a telling word with the query."""
         if query not in self._tables:
             found = [option for index in self.sources_for(query) for option in self._in_tables(query, index)]
-            self._tables[query] = sorted(found, key=lambda option: -option.fit.rank)[:_MOST_SERIES]
+            self._tables[query] = sorted(found, key=lambda option: -option.fit.rank)
+            if not (found and found[0].series.records):  # a total needs every row
+                del self._tables[query][_MOST_SERIES:]
         return self._tables[query]
 
     def prose(self, query: Query, near: tuple[float, float] | None = None, *, only_near: bool = False) -> list[Option]:
@@ -99,25 +101,28 @@ class Lookup:
         if any(map(is_specific, query.label - entity)) or query.subject:
             query = query._replace(label=query.label - entity, firm=query.firm - entity)
         for term in sorted(query.label):
-            if len(term) > 5 and term.isalpha() and not index.knows(term) and (known := _respell(term, index)):
+            if len(term) > 3 and term.isalpha() and not index.knows(term) and (known := _respell(term, index)):
                 query = query.swap([term], [known])
-        return variants(query, self.aliases)
+        return variants(query, (*self.aliases, *index.abbreviations))
 
     def _in_tables(self, query: Query, index: FactIndex) -> Iterator[Option]:
         best: dict[Series, Fit] = {}
         for variant in self._variants(query, index):
+            variant = _knowable(variant, index)
             pool = _pool(variant.label, index)
             plain = frozenset(term for term in variant.label - variant.firm if is_specific(term))
-            items = frozenset(filter(is_item, variant.label))
+            items = frozenset(filter(is_item, variant.label)) or variant.firm
             live = frozenset(
                 t
                 for t in plain
                 if any(not items.isdisjoint(s.name | s.section | s.heading) for s in index.postings.get(t, ()))
             )
-            scorer = table_scorer(_knowable(variant, index), live)
+            scorer = table_scorer(variant, live)
             for series in pool:
                 fit = scorer(series)
-                if fit.words >= _FAINT and (series not in best or fit.rank > best[series].rank):
+                if (fit.words >= _FAINT or ((index.is_short or series.records) and fit.asked)) and (
+                    series not in best or fit.rank > best[series].rank
+                ):
                     best[series] = fit
         return (Option(series, fit, index) for series, fit in best.items())
 
@@ -130,14 +135,27 @@ def _pool(label: Terms, index: FactIndex) -> dict[Series, None]:
 
 
 def _knowable(query: Query, index: FactIndex) -> Query:
-    """In a short source, a word that it never uses is likely a paraphrase, unless it narrows a known item."""
-    if not index.is_short or any(map(is_item, query.label)):
+    """In a short source, a word that it never uses is likely a paraphrase, unless it narrows an item that it has."""
+    if not index.is_short or any(is_item(term) and index.knows(term) for term in query.label):
         return query
-    return query._replace(firm=frozenset(term for term in query.firm if index.knows(term)))
+    firm = frozenset(term for term in query.firm if index.knows(term))
+    if not any(map(is_specific, firm)) and not any(index.knows(term) and is_specific(term) for term in query.label):
+        topic = frozenset(term for term in query.subject if index.knows(term) and not is_item(term))
+        return query._replace(label=query.label | topic, firm=firm | topic)
+    return query._replace(firm=firm)
 
 
 def _respell(term: str, index: FactIndex) -> str | None:
+    """The source's word for one that it lacks: the same misspelt or, in a short source, one with the same root."""
     from rapidfuzz import fuzz, process
+    from rapidfuzz.distance import Prefix
 
-    found = process.extractOne(term, index.vocabulary, scorer=fuzz.ratio, score_cutoff=_SPELLING)
-    return found[0] if found and found[0][:2] == term[:2] else None
+    if len(term) > 5 and (
+        found := process.extractOne(term, index.vocabulary, scorer=fuzz.ratio, score_cutoff=_SPELLING)
+    ):
+        return found[0] if found[0][:2] == term[:2] else None
+    if index.is_short and (
+        root := process.extractOne(term, index.vocabulary, scorer=Prefix.similarity, score_cutoff=4)
+    ):
+        return root[0] if root[1] >= 6 or root[1] >= min(len(term), len(root[0])) - (len(term) > 5) else None
+    return None

@@ -53,6 +53,10 @@ def coarser(fact: Fact) -> str:
     return f"{stated(fact)}, which is too rounded to confirm every digit."
 
 
+def undated(fact: Fact) -> str:
+    return f"{stated(fact)}, which is not its latest, and the text gives no period."
+
+
 def ambiguous(fact: Fact) -> str:
     return f'{stated(fact)}, where the point may group thousands; settle it with decimal="." or decimal=",".'
 

@@ -17,7 +17,7 @@ from boundary_gate.parse.units import currencies_differ
 from boundary_gate.parse.vocabulary import is_item, is_specific
 
 _NOT_THE_SOURCES = frozenset(("~outside", "~assumed", "~altered"))
-_PERFECT = 0.93
+_PERFECT = 0.92
 
 
 def check_stated(figure: Figure, lookup: Lookup, mentioned: Set[When], flat: float | None) -> Outcome | None:
@@ -36,6 +36,8 @@ def check_stated(figure: Figure, lookup: Lookup, mentioned: Set[When], flat: flo
         return _confirm(comparison, match)
     if not comparison.best:
         return None
+    if figure.when is None and (old := next((r for r in comparison.tied if r.agrees), None)):
+        return unverified("no-period", reasons.undated(old.candidate.entry.fact()), (old.candidate.entry.fact(),))
     entry = comparison.best[0].candidate.entry
     if entry.ambiguous and is_scale_slip(figure.quantity, comparison.target(comparison.best[0])[0]):
         return unverified("ambiguous-decimal", reasons.ambiguous(entry.fact()), (entry.fact(),))
@@ -56,6 +58,20 @@ def _is_sure(comparison: Comparison) -> bool:
         and (len(figure.periods) > 1 or (series.prose and "total" not in series.title))
     ):
         return False  # it may well be a sum that no source states
+    if ("total" in figure.label or figure.relation == "sum") and "total" not in series.name:
+        parts = {
+            r.candidate.entry.value
+            for r in comparison.rivals
+            if r.timing >= Timing.INSIDE
+            and r.series.group == series.group
+            and r.candidate.fit.asked >= top.candidate.fit.asked
+        }
+        if len(parts) > 1 and top.candidate.fit.named < _PERFECT:
+            return False  # the wording covers several rows, so it means their sum
+    if (figure.relation == "change" and series.prose and not short) or (
+        series.prose and figure.relation and len(figure.periods) > 1 and top.words < CLOSE
+    ):
+        return False
     if "~forecast" in figure.cues and not (series.prose or short):
         return False
     target = comparison.target(top)[0]
@@ -69,7 +85,10 @@ def _is_sure(comparison: Comparison) -> bool:
         named = any(map(is_item, series.name | figure.label))
         needed = _PERFECT if series.prose else EXACT if named else _PERFECT if len(figure.label) > 1 else 2
         return (
-            top.words >= needed and (top.timing >= Timing.ALSO or figure.when is None) and (named or not series.prose)
+            top.words >= needed
+            and (top.candidate.fit.scoped >= 0 or not is_wild(figure.quantity, target, 1.3))
+            and (top.timing >= Timing.ALSO or figure.when is None)
+            and (named or not series.prose)
         )
     known = [top.candidate.index.knows(term) for term in figure.label if is_specific(term)]
     if not series.prose:

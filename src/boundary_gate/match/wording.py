@@ -77,13 +77,16 @@ def variants(query: Query, aliases: Aliases) -> list[Query]:
     found = [query]
     for group in aliases:
         said = next((name for name in group if name <= query.label), None)
-        found += [query.swap(said, other) for other in group if other != said] if said else []
+        if said:
+            found += [query.swap(said, other) for other in group if other != said]
+        elif any(name <= query.context for name in group):
+            found[0] = found[0]._replace(context=found[0].context.union(*group))
     if not any(map(is_item, query.label)):
         found += [query.swap((), [term]) for term in sorted(query.subject) if is_item(term)][:2]
     for variant in list(found):
         for term in sorted(variant.label):
             if item := ITEMS.get(term):
-                found += [variant.swap([term], [f"@{meant}"]) for meant in (*item.means, *filter(None, [item.amount]))]
+                found += [variant.swap([term], [f"@{meant}"]) for meant in item.means]
     return found[:16]
 
 

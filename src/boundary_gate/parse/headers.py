@@ -30,7 +30,9 @@ _SCALE = re.compile(
 )
 _CURRENCY_ALONE = re.compile(rf"(?<![A-Za-z])({_CURRENCY})(?! ?\(?[1-9])(?![a-z]{{3}})|\b(dollars|euros)\b")
 _UNIT_NAMES = any_of(NAMED_UNITS)
-_UNIT_NOTE = re.compile(rf"(?:\((?:in )?(?:US )?|\bin (?=\S+$)|, (?=\S+$))({_UNIT_NAMES})(?: ?\)|$| per\b)", re.I)
+_UNIT_NOTE = re.compile(
+    rf"(?:\((?:in )?(?:US )?|^units?: |\bin (?=\S+$)|, (?=\S+$))({_UNIT_NAMES})(?: ?\)|$| per\b)", re.I
+)
 _UNIT_SUFFIX = re.compile(rf"(?<=[a-z] )({_UNIT_NAMES})$", re.IGNORECASE)
 _PERCENT = re.compile(r"(?<![\d)])(?<!\d )%|\bpercent(?:age)?\b", re.IGNORECASE)
 # "Attributable to Acme shareholders" is the company's own figure, whatever the company is called.

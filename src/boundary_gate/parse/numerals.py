@@ -69,7 +69,7 @@ _BIG = any_of(SCALE_WORDS)
 WORDS = frozenset((*_ONES, *_TENS, "hundred"))
 # The last scale word is left for the caller, so that "two million" is as precise as "2 million".
 SPELLED = (
-    rf"(?:half(?= an? (?:{_BIG}|hour|percent))(?: an?)|a(?= (?:{_BIG})\b)|{_GROUP}(?: (?:{_BIG}),? (?:and )?{_GROUP}){{0,4}}"
+    rf"(?:(?:half|(?:a |one )?quarter of|three[ -]quarters of)(?= an? (?:{_BIG}|hour|percent))(?: an?)|a(?= (?:{_BIG})\b)|{_GROUP}(?: (?:{_BIG}),? (?:and )?{_GROUP}){{0,4}}"
     rf"(?: point(?: (?:{_DIGIT}|oh)\b){{1,9}}| and (?:a|one|three)[ -](?:half|quarters?)\b)?)"
 )
 
@@ -79,8 +79,8 @@ def read_spelled(spelled: str, last_scale: float) -> Numeral:
     whole, _, decimals = spelled.lower().partition(" point ")
     done, group = Decimal(0), Decimal(0)
     tokens = re.findall("[a-z]+", whole)
-    if tokens[0] == "half":
-        return Numeral(Decimal("0.5"))
+    if tokens[-1] in ("a", "an") and len(tokens) > 1:  # "half a", "three quarters of a"
+        return Numeral(Decimal(3 if tokens[0] == "three" else 1) / (2 if tokens[0] == "half" else 4))
     if parts := _PARTS.get(tokens[-1].removesuffix("s")):
         done, tokens = Decimal(_ONES.get(tokens[-2], 1)) / parts, tokens[:-2]
     for word in tokens:

@@ -160,7 +160,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
         lambda m: When(back=1),
     ),
     "later": (r"(?:next|coming|following) (?:fiscal )?year\b", lambda m: When(back=-1)),
-    "this year": (r"(?:this|current|latest)[ -](?:fiscal )?year\b", lambda m: When()),
+    "this year": (r"(?:this|current|latest|recent)[ -](?:fiscal )?year\b", lambda m: When()),
     "some years": (
         rf"(?:(?:past|last|these|those|both|all|(?:over|across|for|of) the) {_COUNT}[ -](?:fiscal )?years?"
         rf"|(?P<n>\d|{any_of(_COUNTS)})[ -]years?(?= (?:average|avg|cagr|period|mean|total|trend)))\b",
@@ -176,7 +176,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
         lambda m: When(months=3),
     ),
     "year": (
-        rf"(?<![$€£₹¥.#])(?:(?<!\d,)|(?<=\b\d{4},))(?<![$€£] )(?<![+*×÷] )(?<![+*×÷])(?<!\b\d\d\d/){_YEAR}(?! ?[+*×÷] ?[\d$])(?:[aef]\b|s\b|(?![a-z])){_NOT_AMOUNT}",
+        rf"(?<![$€£₹¥.#])(?:(?<!\d,)|(?<=\b\d{{4}},))(?<![$€£] )(?<![+*×÷] )(?<![+*×÷])(?<!\b\d\d\d/){_YEAR}(?! ?[+*×÷] ?[\d$])(?:[aef]\b|s\b|(?![a-z])){_NOT_AMOUNT}",
         lambda m: When(_year(m)),
     ),
 }
@@ -184,7 +184,7 @@ _COMPILED = [(re.compile(pattern, re.I), read) for pattern, read in _RULES.value
 _STARTS = any_of([*_MONTHS, *_COUNTS, *_ORDINALS])
 _MAY_START = re.compile(
     rf"\b(?:(?<![.,])\d|(?<=\D[.,])\d|(?<=\d{{4}},)\d|f?q[1-4]|h[12]|f\d|fy|cy|ytd|(?:{_STARTS})\b|quarter|years?\b|fiscal|financial y|calendar|full|previous"
-    r"|(?:a|one|the|this|current|latest|next|coming|following|prior|preceding|last)[ -](?:year|fiscal|financial y|period)"
+    r"|(?:a|one|the|this|current|latest|recent|next|coming|following|prior|preceding|last)[ -](?:year|fiscal|financial y|period)"
     rf"|(?:past|last|these|those|both|all|(?:over|across|for|of|during) the) (?:\d\d?\b|whole|year|{any_of(_COUNTS)}))",
     re.I,
 )

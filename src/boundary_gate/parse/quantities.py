@@ -24,7 +24,9 @@ from boundary_gate.parse.units import (
 from boundary_gate.parse.vocabulary import phrases, words
 
 _CURRENCY = any_of(CURRENCY_MARKS)
-_NUMERAL = re.compile(rf"(?=[\d.])(?<![\d.])(?P<digits>{DIGITS})|(?<![\w-])(?=[tfsoenhaz])(?P<spelled>{SPELLED})", re.I)
+_NUMERAL = re.compile(
+    rf"(?=[\d.])(?<![\d.])(?P<digits>{DIGITS})|(?<![\w-])(?=[tfsoenhazq])(?P<spelled>{SPELLED})", re.I
+)
 _PREFIX = re.compile(
     rf"(?P<sign>[-−–+] ?)?(?P<open>\( ?)?(?:(?<![A-Za-z])(?P<currency>{_CURRENCY}) {{0,2}})?"
     r"(?P<inner>\( ?)?(?P<late_sign>[-−–+])?$"

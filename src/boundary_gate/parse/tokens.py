@@ -1,6 +1,7 @@
 """A sentence or label as a row of tokens: terms, cues, quantities, periods and punctuation."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -32,7 +33,7 @@ CHANGE_VERBS = frozenset().union(*(words("direction", kind) for kind in ("up", "
 _NAMES = re.compile(
     r"https?://\S+|\bwww\.\S+|(?<![\w.])[\w.]{1,64}@\w[\w.]+"  # addresses
     r"|\b(?:10-?[KQ]|8-K|20-F|6-K|11-K|40-F|S-[1348])s?\b(?:/A)?|\b40[13] ?\([kb]\)"  # forms
-    r"|\bv\d+(?:\.\d+)+|(?<![\d.])\d+\.\d\d?(?:\.\d+)+"  # versions
+    r"|\bv\d+(?:\.\d+)+|(?<![\d.])\d{1,3}\.\d\d?(?:\.\d{1,3})+(?!\d)"  # versions
     r"|\b\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b\.?)?|\b\d\d?(?:\.\d\d)? ?[ap]\.?m\b\.?|\b24/7\b"  # times
     r"|\(\d{3}\) ?\d{3}-\d{4}|\b(?:1-)?\d{3}-\d{3}-\d{4}\b"  # phone numbers
     r"|\[\^?\d{1,3}(?:, ?\d{1,3})*]"  # citations
@@ -49,6 +50,7 @@ _BRAND = re.compile(
 )
 _SIGN_NOTE = re.compile(rf"/? ?\((?:{any_of(OPPOSITES)})\) ?/?", re.I)
 _EITHER_WAY = re.compile(r"\(?(?:in|de)creases?\)? ?(?:/ ?\(?|\(|or \(?)(?:in|de)creases?\)?", re.I)
+_SPANS = ("month", "day", "week", "hour")
 _TOKEN = re.compile(rf"{WORD.pattern}|[-+*/×÷·−–—^=≈(){{}}\[\]⟦⧸⟧,;:|→]", re.I)
 _KEY_BREAK = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2}|(?:19|20)\d\d)")
 
@@ -77,6 +79,10 @@ def _blank(match: re.Match[str]) -> str:
     return " " * len(match[0])
 
 
+def _fold(text: str) -> str:
+    return (text if text.isascii() else unicodedata.normalize("NFKC", text)).lower()
+
+
 def _blank_spans(text: str, spans: list[tuple[int, int]]) -> str:
     parts, done = [], 0
     for start, end in spans:
@@ -101,7 +107,7 @@ def tokenize(text: str, mark: DecimalMark | None = ".", *, quantities: bool = Tr
         word = match[0]
         start, end = match.span()
         if word[0].isalnum() or word in "%&":
-            tokens.append(Token("word", start, end, word.lower(), capital=word[0].isupper()))
+            tokens.append(Token("word", start, end, _fold(word), capital=word[0].isupper()))
         elif not (word == "-" and text[start - 1 : start].isalpha() and text[end : end + 1].isalnum()):
             tokens.append(Token("mark", start, end, word))
     tokens.sort(key=lambda token: token.start)
@@ -134,7 +140,9 @@ def _modifies(following: list[Token]) -> bool:
     """Whether the word before these is only the first of a longer name."""
     word = following[0].text if following and following[0].kind == "word" else ""
     is_noun = word not in STOP and word not in CHANGE_VERBS | CHANGE_NOUNS and not word.endswith(("ed", "ly"))
-    return word == "&" or (word.isalpha() and is_noun and stem(word) not in SOFT and word not in set_phrases())
+    return word == "&" or (
+        word.isalpha() and is_noun and (stem(word) not in SOFT or word == "rate") and word not in set_phrases()
+    )
 
 
 def _name_terms(tokens: list[Token]) -> list[Token]:
@@ -154,6 +162,8 @@ def _name_terms(tokens: list[Token]) -> list[Token]:
                 token.text, token.end = " ".join(t.text for t in tokens[at:end]), tokens[end - 1].end
             elif word in CHANGE_NOUNS:
                 token.term = CHANGE
+            elif word in _SPANS and named and named[-1].text == "/":
+                token.term = stem(f"per{word}")
             elif word == "%":
                 token.term = "percent"
             elif word not in STOP and word not in CHANGE_VERBS:
@@ -165,7 +175,7 @@ def _name_terms(tokens: list[Token]) -> list[Token]:
 
 def rough_terms(text: str) -> set[str]:
     """The terms of a passage, found quickly, with no regard to its numbers and dates."""
-    tokens = [Token("word", 0, 0, word) for word in WORD.findall(text.lower())]
+    tokens = [Token("word", 0, 0, word) for word in WORD.findall(_fold(text))]
     return {token.term for token in _name_terms(tokens) if token.term}
 
 

@@ -116,8 +116,8 @@ def weight(term: str) -> float:
     if term[0] == "@":
         return 1.5
     if term == "total":
-        return 0.05
-    return 0.15 if term in SOFT or term[0] == "~" else 1.0
+        return 0.04
+    return 0.1 if term in SOFT or term[0] == "~" else 1.0
 
 
 def is_item(term: str) -> bool:

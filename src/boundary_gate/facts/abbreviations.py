@@ -1,0 +1,22 @@
+"""The abbreviations that a document defines for itself."""
+
+import re
+from collections.abc import Iterator
+
+from boundary_gate.claims.figure import Terms
+from boundary_gate.parse.tokens import label_terms
+from boundary_gate.parse.vocabulary import JOINERS, is_item
+
+_SHORT_NAME = re.compile(r"\([\"“]?([A-Z][A-Z&]{1,5})s?[\"”]?\)")
+
+
+def find_abbreviations(text: str) -> Iterator[tuple[Terms, Terms]]:
+    """Each pair of a name and the initials in brackets after it."""
+    for match in _SHORT_NAME.finditer(text):
+        letters = match[1].replace("&", "").lower()
+        before = re.findall(r"[A-Za-z]+", text[max(0, match.start() - 90) : match.start()])
+        named = [word for word in before if word.lower() not in JOINERS][-len(letters) :]
+        if "".join(word[0] for word in named).lower() == letters:
+            long, short = frozenset(label_terms(" ".join(named))), frozenset(label_terms(match[1]))
+            if long and short and long != short and not any(map(is_item, short)):
+                yield long, short
