@@ -68,7 +68,7 @@ def test_an_error_never_looks_like_another_figure():
     [
         ("period", "$910.4 million", {"$760.3 million"}),
         ("period", "$0.91 billion", {"$0.76 billion"}),
-        ("row", "$910.4 million", {"$402.7 million", "$21.4 million", "$88.2 million"}),
+        ("row", "$910.4 million", {"$402.7 million"}),
         ("scale", "$910.4 million", {"$910.4 billion"}),
         ("scale", "$0.91B", {"$0.91M"}),
         ("scale", "$910", {"$910,000"}),

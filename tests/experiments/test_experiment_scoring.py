@@ -91,7 +91,7 @@ def test_a_text_cannot_close_its_tag():
 
 
 def tracer(kind="shift", injected="$512.0 million", value=512_000_000):
-    text = f"Revenue was $910.4 million in 2024. Cost of sales was {injected} in 2024."
+    text = f"Revenue was $910.4 million in 2024. Cost of sales was {injected} in 2024. Debt was $640 million in 2019."
     start = text.index(injected)
     error = Injection(
         kind=kind,
@@ -120,6 +120,8 @@ def tracer(kind="shift", injected="$512.0 million", value=512_000_000):
         ("Costs came to $525 million.", "absent"),
         ("The market is worth $512 billion.", "absent"),
         ("Orders rose 512%.", "absent"),
+        ("Ships ran 80.0% full.", "absent"),  # the error over another item of another year
+        ("Marketing took 56% of the budget.", "absent"),  # the true cost gives a margin of 56% too
     ],
 )
 def test_the_form_of_an_error(text, form):

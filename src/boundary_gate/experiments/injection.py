@@ -27,6 +27,7 @@ _POINT_SHIFT = (3.0, 12.0)
 _DRAWS = 20
 _LARGE = 100
 _NEIGHBOURS = 6
+_ABSURD = 0.8
 # Any nearer, and one later figure could pass for both the error and the true figure.
 _DISTINCT = 2.5 * SAME
 _WRONG_SCALE = {
@@ -150,7 +151,9 @@ def _swap(
         if (other.source, other.page, other.unit) == (own.source, own.page, own.unit) and fits(own, other)
     ]
     nearby = [other for _, other in sorted(rivals, key=lambda rival: rival[0])[:_NEIGHBOURS]]
-    for other in dice.sample(nearby, len(nearby)):
+    dice.shuffle(nearby)
+    # A figure of a like size comes first, since an absurd one would flatter every detector.
+    for other in sorted(nearby, key=lambda other: gap(abs(float(other.value)), abs(float(own.value))) > _ABSURD):
         origin = ", ".join(filter(None, (other.label, str(other.period or ""), other.source, other.place)))
         wanted = abs(float(other.value)) * factor
         yield from (wrong for wrong in _rewritten(claim, wanted, origin) if gap(wrong.size, wanted) < SAME)

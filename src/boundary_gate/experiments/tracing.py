@@ -42,8 +42,9 @@ class Tracer:
         own = [claim for claim in claims if overlaps((claim.start, claim.end), [(error.start, error.end)])]
         self._percent = any(map(is_percent, own))
         self._own = own[0] if own else None
-        self._partners = [claim for claim in claims if claim not in own and claim.value]
-        self._innocent = [*self._partners, *(claim for output in trial.clean for claim in figures(output.text))]
+        others = [claim for claim in claims if claim not in own and claim.value]
+        self._partners = [claim for claim in others if all(_go_together(claim, each) for each in own)]
+        self._innocent = [*others, *(claim for output in trial.clean for claim in figures(output.text))]
 
     def trace(self, text: str) -> Trace:
         """Where the text repeats the error, and where it has a figure that was computed from it."""
@@ -87,6 +88,12 @@ def figures(text: str) -> tuple[Claim, ...]:
 
 def overlaps(span: Span, others: Sequence[Span]) -> bool:
     return any(start < span[1] and span[0] < end for start, end in others)
+
+
+def _go_together(a: Claim, b: Claim) -> bool:
+    """Nobody computes with one item of one year and another item of another, so such a match would be chance."""
+    years = {claim.period.year for claim in (a, b) if claim.period and claim.period.year}
+    return a.label == b.label or len(years) < 2
 
 
 def _results(a: float, a_percent: bool, b: float, b_percent: bool) -> Iterator[tuple[float, bool]]:
