@@ -1,5 +1,6 @@
 """The pure check: one verdict for every figure of a handoff."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
@@ -13,6 +14,7 @@ from boundary_gate.derive.relations import Relations
 from boundary_gate.derive.resolve import Resolver
 from boundary_gate.derive.shown import Calculation
 from boundary_gate.facts import FactIndex
+from boundary_gate.match.comparison import Comparison
 from boundary_gate.match.lookup import Lookup
 from boundary_gate.match.stated import check_stated
 from boundary_gate.match.wording import read_aliases
@@ -20,6 +22,8 @@ from boundary_gate.model import ACCEPTED, FAILING, Finding, Verdict, report_id
 from boundary_gate.outcome import Outcome, unverified
 from boundary_gate.parse.periods import when_of
 from boundary_gate.parse.tokens import rough_terms
+
+_NEIGHBOURS = 12
 
 
 class Handoff(Protocol):
@@ -64,6 +68,7 @@ class _Check:
         self.lookup = Lookup(checker.indexes, checker.aliases)
         self.ledger, self.timeline = Ledger(), Timeline()
         self.resolver = Resolver(self.lookup, self.ledger)
+        self.figures: list[Figure] = []
         self.known: dict[Figure, Known] = {}
         for handoff in earlier:
             self._recall(handoff)
@@ -86,6 +91,7 @@ class _Check:
     def findings(self) -> tuple[Finding, ...]:
         figures, words = read_figures(self.text, self.timeline)
         self.lookup.spoken |= words
+        self.figures = figures
         for figure in figures:
             if figure not in self.known:
                 # In "rose 5% to $21 from $20" the amounts come first, since the change is made of them.
@@ -111,11 +117,11 @@ class _Check:
             self.ledger.add(Known(term, verdict, said=term.used))
 
     def _stated(self, figure: Figure) -> Outcome | None:
-        return (
-            check_stated(figure, self.lookup, self.timeline.mentioned, self.flat)
-            if figure.label or figure.context
-            else None
-        )
+        if not (figure.label or figure.context or figure.earlier_words):
+            return None
+        at = bisect_left(self.figures, figure.start, key=lambda other: other.start)
+        others = self.figures[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
+        return check_stated(Comparison(figure, self.timeline.mentioned, others, self.flat), self.lookup)
 
     def _named(self, figure: Figure) -> Outcome | None:
         readings = list(Relations(figure, self.resolver).terms()) if figure.label else []
@@ -141,7 +147,8 @@ class _Check:
         stated = self._stated(figure)
         repeats_error = _is(repeat, FAILING)
         if stated and stated.verdict == Verdict.VERIFIED and (stated.firm or not repeats_error):
-            return stated
+            computed = None if stated.firm or not self.ledger.every_failing() else self._named(figure)
+            return computed if computed and computed.firm and computed.verdict == Verdict.TAINTED else stated
         contradicted = stated is not None and stated.verdict == Verdict.REFUTED and stated.firm
         if repeat and repeats_error and alike:
             if (

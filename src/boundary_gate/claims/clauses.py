@@ -53,7 +53,7 @@ def share_out(tokens: list[Token], anchors: list[int]) -> list[Slot]:
     depth, anchored = 0, iter(zip(slots, anchors, strict=True))
     slot, at = next(anchored)
     for position, token in enumerate(tokens[: anchors[-1] + 1]):
-        depth = max(0, depth + (token.text == "(") - (token.text == ")"))
+        depth = max(0, depth + (token.text in ("(", "[")) - (token.text in (")", "]")))
         if position == at:
             slot.depth = depth + bool(token.quantity and token.quantity.bracketed)
             slot, at = next(anchored, (slot, -1))

@@ -1,5 +1,6 @@
 """A quantity in running text, with what it is about."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import IntEnum
@@ -47,6 +48,8 @@ class Figure:
     """Its wording in order, for relations that have two sides."""
     trailing: bool = False
     """Its label stands after it and is not the sentence's subject, as in "with a $500 deductible"."""
+    tokens: Sequence[Token] = ()
+    """Its whole sentence."""
     noun: str = ""
     """What a bare number counts."""
     owner: str = ""

@@ -9,9 +9,19 @@ from boundary_gate.claims.segment import Segment
 from boundary_gate.parse.headers import Header, sign_of
 from boundary_gate.parse.quantities import Quantity
 from boundary_gate.parse.tokens import Token, tokenize
-from boundary_gate.parse.vocabulary import JOINERS, RESTRICTING, STATEMENTS, is_item, is_specific, per_share, words
+from boundary_gate.parse.vocabulary import (
+    ITEMS,
+    JOINERS,
+    RESTRICTING,
+    STATEMENTS,
+    is_item,
+    is_specific,
+    per_share,
+    words,
+)
 
 _ARTICLES = frozenset(("a", "an", "the", "its", "their"))
+_BELOW_ZERO = words("negative") | words("outgoing")
 _PRONOUNS = words("pronouns")
 
 
@@ -129,6 +139,15 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
     figure.owner = _owner(slot.head)
     figure.trailing = bool(own) and own[0].start > slot.token.start and has_content(slot.head)
     figure.polarity = sign_of([token.text for token in own]) or next((h.sign for h in segment.labels if h.sign), 0)
+    if not figure.polarity and any(ITEMS[t].signed and not ITEMS[t].either_way for t in figure.label if t in ITEMS):
+        said = {word for token in figure.tokens for word in token.text.split()} | {
+            w for h in segment.labels for w in h.text.lower().split()
+        }
+        figure.polarity = int(
+            said.isdisjoint(_BELOW_ZERO)
+            and not figure.quantity.bracketed
+            and not any("(" in h.text for h in segment.labels)
+        )
     if figure.dimension is None and slot.tail and slot.tail[0].term:
         run = next((n for n, token in enumerate(slot.tail) if not token.term), len(slot.tail))
         figure.noun = next((t.term for t in slot.tail[:run] if t.text.endswith("s")), slot.tail[0].term)

@@ -45,7 +45,7 @@ class Reader:
             self._block, self._recent, self._last = segment.block, [], None
         if segment.opens_line:
             self.timeline.new_line()
-        tokens = spell_out_fractions(tokenize(segment.text, self.mark))
+        tokens = spell_out_fractions(tokenize(segment.text, self.mark, dates=not _is_one_number(segment)))
         timing.set_aside_citations(tokens, segment.text, self.timeline)
         said = frozenset(token.term for token in tokens if token.term and token.term[0] != "~")
         self.words |= said | labels.header_terms(segment.labels)
@@ -57,7 +57,9 @@ class Reader:
             figures = self._figures(tokens, share_out(tokens, anchors), segment)
             figures = self.workings.link(figures, [tokens[at] for at in anchors], tokens, formulas, template, segment)
         else:
-            if not _MOODS & {token.term for token in tokens}:
+            if not _MOODS & {token.term for token in tokens} and not {"brackets", "parentheses"} & {
+                t.text for t in tokens
+            }:
                 self.timeline.note([token.when for token in tokens if token.when], announces=True)
             self._last = labels.topic_of(tokens, segment) or self._last
             if template:
@@ -99,13 +101,18 @@ class Reader:
         outer: Figure | None = None  # the last figure outside brackets
         for slot in slots:
             assert slot.token.quantity
-            figure = Figure(slot.token.quantity, segment.start, segment.block, bare=segment.bare)
+            figure = Figure(slot.token.quantity, segment.start, segment.block, bare=segment.bare, tokens=tokens)
             own = (*slot.head, *slot.tail, *slot.asides)
             previous = previous if slot.depth or outer is None else outer
             moods = (moods - {"~outside"} if figures and slot.head[:1] and slot.head[0].text == ";" else moods) | (
                 _MOODS & {token.term for token in own}
             )
             figure.cues = moods
+            moods -= (
+                {"~outside"}
+                if any(token.text in ("and", "but") for token in slots[min(len(figures) + 1, len(slots) - 1)].head[:2])
+                else set()
+            )
             _read_notes(figure, slot, tokens, segment)
             clause, earlier = labels.own_clause(slot)
             read_relation(figure, slot, clause, previous)
@@ -145,6 +152,16 @@ def _defines(expression: Expression, tokens: list[Token]) -> bool:
     )
 
 
+def _is_one_number(segment: Segment) -> bool:
+    """A cell or a value that is just "2012" is an amount, unless it is labelled as a year."""
+    dated = any(
+        word in header.text.lower()
+        for header in segment.labels
+        for word in ("year", "date", "period", "since", "founded", "due")
+    )
+    return bool(segment.labels) and segment.text.strip().isdecimal() and not dated
+
+
 def _describers(tokens: list[Token]) -> list[Quantity]:
     """Turn into words the quantities that stand inside another figure's name, and return them."""
     amounts = [at for at, token in enumerate(tokens) if token.quantity]
@@ -177,7 +194,9 @@ def _read_notes(figure: Figure, slot: Slot, tokens: list[Token], segment: Segmen
         stands_alone = not slot.head and slot.token is tokens[0]
         figure.negative_brackets = stands_alone or slot.lead in COPULAS or slot.lead in (":", "=", "of")
     if quantity.unit is None:
-        noted = next((header.unit for header in segment.labels if header.unit), None)
+        noted = next(
+            (header.unit for header in (*segment.labels, *segment.frames[: segment.bare]) if header.unit), None
+        )
         money = next((h.unit for h in headers if h.unit and h.unit.dimension == MONEY), None)
         is_fraction = noted and noted.dimension == PERCENT and quantity.number < 1
         figure.noted_unit = None if is_fraction else noted or (money if segment.labels else None)

@@ -1,10 +1,10 @@
 """Tell a level from a change, a share, a ratio, an average or a sum, by the words around a figure."""
 
-from boundary_gate.claims.clauses import COPULAS, Slot
+from boundary_gate.claims.clauses import COPULAS, Slot, has_content, has_item
 from boundary_gate.claims.figure import Figure
 from boundary_gate.parse.tokens import CHANGE, CHANGE_VERBS, Token
 from boundary_gate.parse.units import MULTIPLE, PERCENT, POINTS
-from boundary_gate.parse.vocabulary import words
+from boundary_gate.parse.vocabulary import ITEMS, words
 
 _DIRECTIONS = {
     word: direction
@@ -12,6 +12,7 @@ _DIRECTIONS = {
     for kind in kinds.split()
     for word in words("direction", kind)
 }
+_QUALITY = dict.fromkeys(words("direction", "better"), 1) | dict.fromkeys(words("direction", "worse"), -1)
 _OF_SIZE = words("direction", "wider") | words("direction", "narrower")
 _COMPARATIVES = words("direction", "higher") | words("direction", "lower")
 _LEVEL_LEADS = frozenset(("to", "from", "at", "versus", "vs", "against", "reaching", "reach", "reached", "→"))
@@ -27,12 +28,18 @@ def read_relation(figure: Figure, slot: Slot, clause: list[Token], previous: Fig
     if "~cagr" in cues:
         figure.relation = "cagr"
     elif said is not None and not (first_cue == "~average" and any(token.term == CHANGE for token in clause)):
-        figure.relation, figure.direction, figure.of_size = "change", _DIRECTIONS.get(said, 0), said in _OF_SIZE
+        figure.relation, figure.direction, figure.of_size = "change", _direction(said, clause), said in _OF_SIZE
     elif previous and _continues(figure, slot, previous):
         figure.relation, figure.direction, figure.of_size = previous.relation, previous.direction, previous.of_size
         figure.cues |= previous.cues
     else:
         figure.relation = _other_relation(figure, slot, clause, cues)
+
+
+def _direction(word: str, clause: list[Token]) -> int:
+    earns = any(token.term == "@revenue" or ITEMS[token.term].signed for token in clause if token.term in ITEMS)
+    loses = any(word in token.text for token in clause for word in ("loss", "deficit"))
+    return _QUALITY.get(word, 0) * (earns and not loses) or _DIRECTIONS.get(word, 0)
 
 
 def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
@@ -59,9 +66,11 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
                 return token.text
         if token.text in ("gain", "gains") and figure.dimension == PERCENT and slot.lead == "of":
             return "up"
+    if slot.lead in ("added", "adding", "gained", "gains") and not has_content(slot.tail) and figure.unit:
+        return "up"
     signed = figure.quantity.sign > 0 and figure.dimension is not None
     timed = any(token.term in _TIME_CUES for token in (*clause, *slot.tail[:2])) and figure.dimension == PERCENT
-    return "" if signed or timed or figure.dimension == POINTS else None
+    return "" if signed or timed or (figure.dimension == POINTS and figure.quantity.sign) else None
 
 
 def _grows(clause: list[Token]) -> bool:
@@ -103,4 +112,6 @@ def _other_relation(figure: Figure, slot: Slot, clause: list[Token], cues: set[s
         return "ratio"
     if "~share" in cues and figure.dimension is None:
         return "share"
-    return "sum" if "~sum" in cues else None
+    return (
+        "sum" if "~sum" in cues else "change" if figure.dimension == POINTS and has_item(clause + slot.tail) else None
+    )

@@ -224,7 +224,7 @@ def _is_comparison(slot: Slot, figure: Figure, anchor: Figure | None) -> bool:
     aside = (
         slot.depth > 0 and figure.dimension == anchor.dimension and not slot.tail and figure.relation == anchor.relation
     )
-    return aside or any(token.text in COMPARISONS for token in slot.head[-4:])
+    return aside or slot.lead == "/" or any(token.text in COMPARISONS for token in slot.head[-4:])
 
 
 def _date_comparison(

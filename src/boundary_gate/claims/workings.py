@@ -36,7 +36,12 @@ def is_arithmetic(expression: Expression, tokens: list[Token]) -> bool:
             and right.start - left.end > 2
             and left.quantity.number > 99
         )
-    return tree.operator != "/" or right.start - left.end > 2
+    # "11,303 / 11,503" on its own is two years side by side; in brackets or in a cell of its own it is a working.
+    alone = (expression.first == 0 and expression.last + 1 == len(tokens)) or tokens[expression.first].text == "("
+    return tree.operator != "/" or (
+        right.start - left.end > 2
+        and (alone or bool(around & _GIVES) or "÷" in {t.text for t in tokens[expression.first : expression.last]})
+    )
 
 
 def _key(figure: Figure) -> Terms:

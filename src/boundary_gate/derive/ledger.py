@@ -14,7 +14,7 @@ from boundary_gate.parse.periods import When, when_of
 from boundary_gate.parse.quantities import Quantity
 from boundary_gate.parse.tokens import label_terms
 from boundary_gate.parse.units import MONEY, unit_of
-from boundary_gate.parse.vocabulary import ITEMS, is_item, is_specific
+from boundary_gate.parse.vocabulary import is_specific
 
 _BUCKETS = 100  # for each power of ten
 _REMEMBERED = 300  # the most recent figures that are searched; this keeps a long text linear
@@ -38,17 +38,6 @@ class Known:
     @property
     def failing(self) -> bool:
         return self.verdict in FAILING
-
-
-def family(terms: Terms) -> Terms:
-    """The terms, with the items that their everyday words may mean."""
-    return terms.union(*({f"@{meant}" for meant in ITEMS[term].means} for term in terms if term in ITEMS))
-
-
-def other_item(a: Terms, b: Terms) -> bool:
-    """Whether both name items, and none the same."""
-    mine, theirs = frozenset(filter(is_item, family(a))), frozenset(filter(is_item, family(b)))
-    return bool(mine and theirs) and mine.isdisjoint(theirs)
 
 
 def _unsaid_scale(finding: Finding) -> float | None:

@@ -35,7 +35,9 @@ def _sign_is_fixed(figure: Figure, rule: str, term: Term) -> bool:
 
 def _signed(figure: Figure, rule: str, term: Term, value: float) -> float:
     """The value with the sign that the figure should show."""
-    if _sign_is_fixed(figure, rule, term) and (figure.sign or rule == "measure"):
+    if _sign_is_fixed(figure, rule, term) and (
+        figure.sign or rule == "measure" or figure.bare or (figure.tabular and not figure.working)
+    ):
         return value
     agrees = -1 if term.used * (figure.sign or 1) < 0 else 1
     return value * agrees if term.wrong else abs(value) * (figure.sign or 1)

@@ -123,7 +123,17 @@ def found_in_table(figure: Figure, lookup: Lookup, flat: float | None) -> Outcom
             for entry in series.entries:
                 amount = Candidate(entry, Fit(1, named), index, Timing.UNKNOWN).amount
                 options = [option for option in targets(figure, amount) if equals(figure.quantity, option[0], 0, flat)]
-                if options:
+                timely = (
+                    figure.when is None
+                    or figure.periods
+                    or any(
+                        index.compare_periods(when, entry.when) >= Timing.PART
+                        for when in (figure.when, figure.when.earlier(), figure.when.earlier(-1))
+                    )
+                )
+                if options and (
+                    timely or (figure.operand_of and figure.operand_of.about.relation in ("average", "cagr"))
+                ):
                     fact, (target, slack) = entry.fact(), nearest(figure, options)
                     return Outcome(
                         Verdict.VERIFIED,

@@ -1,13 +1,13 @@
 """Link a figure to an earlier mention of it, through rounding, rescaling and paraphrase."""
 
 from boundary_gate.claims.figure import Dating, Figure
-from boundary_gate.derive.ledger import Known, Ledger, family, other_item
+from boundary_gate.derive.ledger import Known, Ledger
 from boundary_gate.derive.verdicts import conclude, evidence_of, introduced, shown
 from boundary_gate.match.values import THOUSANDS, allowance, distance, satisfies, significant_digits, targets
 from boundary_gate.model import Verdict
 from boundary_gate.outcome import Outcome
 from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, currencies_differ
-from boundary_gate.parse.vocabulary import is_specific
+from boundary_gate.parse.vocabulary import family, is_specific, other_item
 
 _BOUND_REACH = 0.08  # "over $6 billion" repeats 6.05, and not 9
 
@@ -25,7 +25,12 @@ def _worths(figure: Figure, known: Known) -> list[float]:
             found += [scale / figure.factor for scale in THOUSANDS]
         if figure.operand_of and not figure.quantity.scale:
             found += [1 / scale for scale in THOUSANDS]
-    return found
+    return (
+        found
+        if not (figure.dimension not in (None, MONEY, PERCENT, POINTS, MULTIPLE) and term.unit is None)
+        or significant_digits(figure.quantity) > 2
+        else []
+    )
 
 
 def _repeats(figure: Figure, known: Known, flat: float | None) -> float | None:
@@ -58,6 +63,8 @@ def _closeness(figure: Figure, known: Known) -> int:
     ):
         if when.year and known.when.year and when.year != known.when.year and known.when.month in (None, 12):
             return 0
+    if {figure.relation, known.relation} == {"share", "change"} and significant_digits(figure.quantity) < 3:
+        return 0
     near = family(figure.label | figure.subject)
     if not near.isdisjoint(family(known.label)):
         return 2

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from boundary_gate.claims.figure import Figure
-from boundary_gate.derive.ledger import Known, Ledger, family
+from boundary_gate.derive.ledger import Known, Ledger
 from boundary_gate.derive.named import luck
 from boundary_gate.derive.terms import Term, combine, compatible, growth, mean, share
 from boundary_gate.derive.verdicts import conclude, states
@@ -16,6 +16,7 @@ from boundary_gate.match.values import distance, significant_digits, targets
 from boundary_gate.model import Verdict
 from boundary_gate.outcome import Outcome
 from boundary_gate.parse.units import MULTIPLE, PERCENT, POINTS
+from boundary_gate.parse.vocabulary import family
 
 _CHANCE = 0.04
 _MOST_OPERANDS = 24
@@ -117,7 +118,8 @@ def explain(figure: Figure, ledger: Ledger, flat: float | None, report_id: str) 
                 if not (
                     term.used
                     and states(figure, value, min(slack, 0.01 * abs(value)), flat)
-                    and distance(figure.quantity, value) < 0.3
+                    and distance(figure.quantity, value)
+                    < (0.06 if figure.quantity.qualifier in ("over", "under") else 0.3)
                 ):
                     continue
                 if (

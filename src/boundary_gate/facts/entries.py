@@ -87,6 +87,8 @@ class Series:
     records: bool = False
     rate_like: bool = False
     """Named like a rate, so that a bare number in it may be a percentage."""
+    window: Callable[[], dict[str, float]] | None = None
+    """For a figure in a sentence: the words around it."""
     _entries: list[Entry] = field(default_factory=list)
 
     @property

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Set
 from functools import cached_property, lru_cache
 
 from boundary_gate.claims.figure import Terms
+from boundary_gate.claims.window import Window, label_words, raise_to
 from boundary_gate.document import Document
 from boundary_gate.facts.abbreviations import find_abbreviations
 from boundary_gate.facts.calendar import read_calendar
@@ -25,6 +26,13 @@ _NOT_DIGITS = re.compile(r"\D+")
 def digits_of(text: str) -> str:
     """A number's digits alone, which are the same at any scale."""
     return _NOT_DIGITS.sub("", text).strip("0")
+
+
+def _table_window(series: Series) -> Window:
+    window: Window = {}
+    for terms, weight in ((label_words(series.label) | series.name, 1.0), (series.section, 0.7), (series.title, 0.4)):
+        raise_to(window, terms, weight)
+    return window
 
 
 class FactIndex:
@@ -80,6 +88,24 @@ class FactIndex:
         return tuple(
             dict.fromkeys(pair for passage in self.document.passages for pair in find_abbreviations(passage.text))
         )
+
+    @cached_property
+    def windows(self) -> list[tuple[Series, Window]]:
+        """Each series of a short document, with the words around it."""
+        prose = (series for at in range(len(self.prose.passages)) for series in self.prose.read(at))
+        return [
+            (series, series.window() if series.window else _table_window(series)) for series in (*self.series, *prose)
+        ]
+
+    @cached_property
+    def word_rarity(self) -> dict[str, float]:
+        """From 1 for a word that stands by one figure, down towards 0 for one that stands by all."""
+        counts: dict[str, float] = defaultdict(float)
+        for _, window in self.windows:
+            for word, weight in window.items():
+                counts[word] += weight
+        size = len(self.windows) + 2
+        return {word: math.log(1 + size / max(1, count)) / math.log(1 + size) for word, count in counts.items()}
 
     def table(self, group: int) -> list[Series]:
         return self._by_table[group]

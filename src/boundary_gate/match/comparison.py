@@ -1,7 +1,7 @@
 """Hold one figure against the facts that its words point to, and say which of them it can mean."""
 
 from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from boundary_gate.match.values import distance, equals, nearest, satisfies, sig
 from boundary_gate.match.wording import CLOSE, EXACT, FAINT, PARTIAL, TIE
 from boundary_gate.parse.periods import When
 from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
-from boundary_gate.parse.vocabulary import ITEMS, is_item
+from boundary_gate.parse.vocabulary import ITEMS
 
 _BOUND_REACH = 0.3  # a loosely matched fact confirms "over 100" only if it is this near to 100
 _DOUBT = 0.7  # what is left of a fit where the fact may stand in another relation to its item
@@ -42,17 +42,39 @@ class Rival(NamedTuple):
 
 
 class Comparison:
-    def __init__(self, figure: Figure, options: Iterable[Option], mentioned: Set[When], flat: float | None) -> None:
-        self.figure, self.mentioned, self.flat = figure, mentioned, flat
+    def __init__(self, figure: Figure, mentioned: Set[When], others: Sequence[Figure], flat: float | None) -> None:
+        """`mentioned` are the periods that the text speaks of, and `others` the figures near this one."""
+        self.figure, self.mentioned, self.others, self.flat = figure, mentioned, others, flat
         self.rivals: list[Rival] = []
+
+    def over(self, options: Iterable[Option], *, loosely: bool = False) -> "Comparison":
+        """The comparison with these series."""
+        figure, made = self.figure, Comparison(self.figure, self.mentioned, self.others, self.flat)
         for option in options:
-            if (same_kind := self._same_kind(option.series)) is None:
+            same_kind = self._same_kind(option.series)
+            if same_kind is None and not loosely:
                 continue
             rank = option.fit.rank * (1 if same_kind else _DOUBT)
             for candidate in candidates([option], figure.when):
                 if readings := targets(figure, candidate.amount):
-                    self.rivals.append(Rival(candidate, rank, same_kind, self._agrees(candidate, readings)))
-        self.rivals.sort(key=lambda rival: -rival.rank)
+                    made.rivals.append(Rival(candidate, rank, bool(same_kind), self._agrees(candidate, readings)))
+        made.rivals.sort(key=lambda rival: -rival.rank)
+        return made
+
+    def is_taken(self, rival: Rival) -> bool:
+        """Whether a neighbouring figure states this fact, as the 3 of "won 3-2" does when the 2 is being checked."""
+        figure, amount = self.figure, rival.candidate.amount
+        for other in self.others:
+            distinct = other.label != figure.label or other.sentence is figure.sentence
+            if (
+                other is not figure
+                and distinct
+                and other.dimension == figure.dimension
+                and other.quantity.number != figure.quantity.number
+            ):
+                if any(equals(other.quantity, target, 0, None) for target, _ in targets(other, amount)):
+                    return True
+        return False
 
     def _same_kind(self, series: Series) -> bool | None:
         """True if the fact stands in the same relation to its item as the figure does, False if it might, else None."""
@@ -83,7 +105,7 @@ class Comparison:
     @cached_property
     def tied(self) -> list[Rival]:
         """The facts of the right period that the wording fits best, before any value is looked at."""
-        timely = [r for r in self.rivals if r.timing >= Timing.UNKNOWN and (r.same_kind or self._may_stand_in(r))]
+        timely = [r for r in self.rivals if r.timing >= Timing.UNKNOWN and r.same_kind]
         if self.figure.dimension is None:  # a bare number is first of all a count or an amount
             timely = [r for r in timely if not _is_rate(r.candidate) or r.series.rate_like] or timely
         if self.figure.dimension == MONEY:
@@ -96,10 +118,6 @@ class Comparison:
         if in_tables and in_tables[0].words >= EXACT:
             timely = in_tables
         return [r for r in timely if r.rank >= timely[0].rank - TIE]
-
-    def _may_stand_in(self, rival: Rival) -> bool:
-        """A summary words a rate more loosely than its short source does."""
-        return rival.series.prose and rival.candidate.index.is_short and self.figure.dimension == PERCENT
 
     @cached_property
     def best(self) -> list[Rival]:
@@ -116,12 +134,12 @@ class Comparison:
         usable = [
             r
             for r in self.rivals
-            if r.agrees and self._may_be_meant(r) and self._is_enough(r) and not self._outranked(r)
+            if r.agrees and self.may_be_meant(r) and self._is_enough(r) and not self._outranked(r)
         ]
         tied = [r for r in usable if r.rank >= usable[0].rank - TIE]
         return max(tied, key=lambda r: (r in self.best, self.has_sign(r), r.timing, r.series.primary), default=None)
 
-    def _may_be_meant(self, rival: Rival) -> bool:
+    def may_be_meant(self, rival: Rival) -> bool:
         """Whether the fact's period is the figure's, or could be where the figure's is not firm."""
         figure = self.figure
         if figure.when is None and self.is_outdated(rival):
@@ -135,13 +153,28 @@ class Comparison:
         if figure.versus or rival.timing == Timing.PART or rival.series.prose:
             return True
         compare, when = rival.candidate.index.compare_periods, rival.candidate.entry.when
-        return any(compare(other, when) >= Timing.ALSO for other in (*figure.periods, *self.mentioned))
+        return any(
+            compare(other, when) >= Timing.ALSO
+            for other in (
+                *figure.periods,
+                *(() if self.best and self.best[0].words >= EXACT and figure.dating else self.mentioned),
+            )
+        )
+
+    def was_mentioned(self, rival: Rival) -> bool:
+        """Whether the text speaks of the fact's period anywhere."""
+        compare, when = rival.candidate.index.compare_periods, rival.candidate.entry.when
+        return any(compare(other, when) >= Timing.ALSO for other in self.mentioned)
 
     def is_outdated(self, rival: Rival) -> bool:
         """Whether the fact is an earlier year's, in a row that also has the source's latest."""
         entry, calendar = rival.candidate.entry, rival.candidate.index.calendar
         latest = calendar.latest.year if calendar.latest else None
-        if not (latest and entry.when and entry.when.year and entry.when.year < latest) or self.figure.versus:
+        if (
+            not (latest and entry.when and entry.when.year and entry.when.year < latest)
+            or self.figure.versus
+            or rival.series.prose
+        ):
             return False
         return any(
             other.when and other.when.year == latest and other.number != entry.number for other in rival.series.entries
@@ -149,21 +182,12 @@ class Comparison:
 
     def _is_enough(self, match: Rival) -> bool:
         """The more distinctive the value, the less the words must do."""
-        figure, fit, short = self.figure, match.candidate.fit, match.candidate.index.is_short
-        if "~outside" in figure.cues and "~outside" not in match.series.cues:
-            return short and fit.words >= PARTIAL and figure.quantity.qualifier == "exact"
-        if "~assumed" in figure.cues and fit.words < CLOSE and not short:
+        figure, words = self.figure, match.words
+        if "~outside" in figure.cues - match.series.cues or ("~assumed" in figure.cues and words < CLOSE):
             return False
-        digits = significant_digits(figure.quantity)
-        if figure.quantity.qualifier in ("over", "under") and match.candidate.entry.qualifier == "exact":
-            digits = 0
-        if match.series.prose and short:
-            other_item = any(map(is_item, figure.label)) and any(map(is_item, match.series.name)) and fit.asked < 0.3
-            return not other_item and (fit.asked >= 0.1 or fit.scoped > 0.15)
-        digits += 2 * short
-        if short and digits > 4 and fit.asked >= 0.3 and not (self.best and self.best[0].rank > 2 * match.rank + 0.1):
-            return True
-        return fit.words >= (
+        is_bound = figure.quantity.qualifier in ("over", "under") and match.candidate.entry.qualifier == "exact"
+        digits = 0 if is_bound else significant_digits(figure.quantity)
+        return words >= (
             0.1 if digits > 4 else FAINT if digits == 4 else 0.3 if digits == 3 else PARTIAL if digits == 2 else CLOSE
         )
 
@@ -186,6 +210,10 @@ class Comparison:
             # An undated cell must not excuse what a dated row shows to be another year's figure.
             if any(r.agrees and r.timing == Timing.OTHER and r.rank >= top.rank - TIE for r in self.rivals):
                 return True
+        if same_table and top.candidate.index.is_short and not all(map(top.candidate.index.knows, self.figure.label)):
+            return (
+                top.candidate.fit.asked > match.candidate.fit.asked + TIE
+            )  # an unknown word may be the other column's
         if same_table:
             return top.words - match.words > TIE or lead > 0.12
         if match.series.primary and match.candidate.fit.asked >= EXACT and not top.series.primary:
@@ -207,7 +235,16 @@ class Comparison:
         if series.relation or figure.relation:
             # A cash flow statement prints a rise in an asset as a negative.
             is_change = series.relation == figure.relation == "change" and "@cash_flow_statement" not in series.title
-            return is_change and bool(figure.sign) and (not series.prose or "~directed" in series.cues)
+            moves = (
+                figure.relation == "change"
+                and figure.direction
+                and series.rate_like
+                and not series.prose
+                and target < 0
+            )
+            return bool(moves) or (
+                is_change and bool(figure.sign or figure.tabular) and (not series.prose or "~directed" in series.cues)
+            )
         names = series.name | figure.label
         if target < 0 and names & _PROFITS and "@revenue" in names and not figure.quantity.bracketed:
             return (
@@ -217,7 +254,7 @@ class Comparison:
                 and figure.firm <= {"@revenue", "total", "net"}
             )
         signed = any(ITEMS[term].signed for term in names if term in ITEMS)
-        return signed and bool(figure.sign or (figure.tabular and not figure.quantity.bracketed and names & _PROFITS))
+        return signed and bool(figure.sign)
 
     def has_sign(self, rival: Rival) -> bool:
         target = self.target(rival)[0]

@@ -57,6 +57,7 @@ class Lookup:
         self.indexes, self.aliases = indexes, aliases
         self.spoken: set[str] = set()
         """Every term of the handoffs so far, which says whose figures they are about."""
+        self._spellings: dict[tuple[str, FactIndex], str | None] = {}
         self._tables: dict[Query, list[Option]] = {}
 
     def sources_for(self, query: Query) -> list[FactIndex]:
@@ -83,8 +84,8 @@ class Lookup:
         """The figures of sentences that share words with the query. A long source is searched by the digits `near` too."""
         found = []
         for index in self.sources_for(query):
-            meant = self._variants(query, index)
-            scorers = [prose_scorer(_knowable(variant, index), index.prose.rarity, index.is_short) for variant in meant]
+            meant = self.variants(query, index)
+            scorers = [prose_scorer(_knowable(variant, index), index.prose.rarity) for variant in meant]
             terms = frozenset(term for variant in meant for term in variant.label if is_specific(term)) or query.label
             for series in index.prose.about(
                 terms | (query.context if index.prose.short else query.subject), near, only_near
@@ -94,20 +95,25 @@ class Lookup:
                     found += [Option(series, fit, index)] if fit.rank else []
         return found
 
-    def _variants(self, query: Query, index: FactIndex) -> list[Query]:
+    def variants(self, query: Query, index: FactIndex) -> list[Query]:
         entity = index.settings.entity | (
             {query.owner} if query.owner and not index.postings.get(query.owner) else set()
         )
         if any(map(is_specific, query.label - entity)) or query.subject:
             query = query._replace(label=query.label - entity, firm=query.firm - entity)
         for term in sorted(query.label):
-            if len(term) > 3 and term.isalpha() and not index.knows(term) and (known := _respell(term, index)):
+            if not index.knows(term) and (known := self.respell(term, index)):
                 query = query.swap([term], [known])
         return variants(query, (*self.aliases, *index.abbreviations))
 
+    def respell(self, term: str, index: FactIndex) -> str | None:
+        if (term, index) not in self._spellings:
+            self._spellings[term, index] = _respell(term, index) if len(term) > 3 and term.isalpha() else None
+        return self._spellings[term, index]
+
     def _in_tables(self, query: Query, index: FactIndex) -> Iterator[Option]:
         best: dict[Series, Fit] = {}
-        for variant in self._variants(query, index):
+        for variant in self.variants(query, index):
             variant = _knowable(variant, index)
             pool = _pool(variant.label, index)
             plain = frozenset(term for term in variant.label - variant.firm if is_specific(term))

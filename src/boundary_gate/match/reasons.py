@@ -54,7 +54,7 @@ def coarser(fact: Fact) -> str:
 
 
 def undated(fact: Fact) -> str:
-    return f"{stated(fact)}, which is not its latest, and the text gives no period."
+    return f"{stated(fact)}, but the text does not give it that period."
 
 
 def ambiguous(fact: Fact) -> str:

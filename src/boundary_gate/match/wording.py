@@ -132,7 +132,7 @@ def table_scorer(query: Query, live: Terms) -> Callable[[Series], Fit]:
     return fit
 
 
-def prose_scorer(query: Query, rarity: Callable[[str], float], short: bool) -> Callable[[Series], Fit]:
+def prose_scorer(query: Query, rarity: Callable[[str], float]) -> Callable[[Series], Fit]:
     """Likewise for a figure in a sentence, whose label is looser: rare words count for more than common ones."""
 
     def worth(term: str) -> float:
@@ -162,7 +162,7 @@ def prose_scorer(query: Query, rarity: Callable[[str], float], short: bool) -> C
                     1 if telling and has_item else 0.3 if term in around else 0.6 if term in query.earlier else 1
                 )
         shared = sum(w for term, w in others.items() if term in series.title)
-        named = 1 - (0.6 if short else 1) * (missing / size if size else 0.5)
+        named = 1 - (missing / size if size else 0.5)
         return Fit(round(asked / total, 6), round(named, 6), round(min(1.0, shared / 3), 6))
 
     return fit

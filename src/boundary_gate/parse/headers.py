@@ -37,6 +37,7 @@ _UNIT_SUFFIX = re.compile(rf"(?<=[a-z] )({_UNIT_NAMES})$", re.IGNORECASE)
 _PERCENT = re.compile(r"(?<![\d)])(?<!\d )%|\bpercent(?:age)?\b", re.IGNORECASE)
 # "Attributable to Acme shareholders" is the company's own figure, whatever the company is called.
 _OWNERS = re.compile(r"(?<=attributable) to (?!.*(?:non-? ?controlling|minority|preferred|participating))[^:(,]*", re.I)
+_BRACKETS = re.compile(r"\bin (?:square )?(?:brackets|parentheses)")
 NEGATIVE, POSITIVE = words("negative"), words("positive")
 
 
@@ -72,11 +73,9 @@ def _find_unit(text: str, is_key: bool) -> Unit | None:
 
 def sign_of(wording: list[str]) -> int:
     """Whether lower-case words speak of a loss (-1), a profit (1), or both or neither (0)."""
-    said = {word for phrase in wording for word in phrase.split()}
+    said = set(re.sub(r"income tax|credit loss|loan loss", "", " ".join(wording)).split())
     loss, profit = bool(said & NEGATIVE), bool(said & POSITIVE)
-    if "negative" in said or (loss and "tax" in {word[:3] for word in said} and said & POSITIVE == {"income"}):
-        return -1 if "negative" in said or not re.search(r"income before|\(loss", " ".join(wording)) else 0
-    return 0 if loss == profit else -1 if loss else 1
+    return -1 if "negative" in said else 0 if loss == profit else -1 if loss else 1
 
 
 @lru_cache(maxsize=16384)
@@ -96,4 +95,6 @@ def read_header(text: str) -> Header:
     periods = tuple(
         t.when for at, t in enumerate(tokens) if t.when is not None and not cites_document(tokens, at, plain)
     )
+    if _BRACKETS.search(text) and len({when.year for when in periods}) < 2:
+        periods = ()  # "2021 in brackets" dates only the figures that stand in them
     return Header(text.strip(), terms, periods, scale, unit, sign_of(re.findall("[a-z]+", spaced.lower())))

@@ -155,7 +155,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
         lambda m: When(months=3, back=1),
     ),
     "earlier": (
-        r"(?:a|one|the) year (?:earlier|ago|before|prior)\b|year[ -](?:ago|earlier)\b|previously\b"
+        r"(?:a|one|the) year (?:earlier|ago|before|prior)\b|year[ -](?:ago|earlier)\b|previously\b|py\b"
         r"|(?:prior|previous|preceding|last)[ -](?:fiscal |financial )?(?:year|period)\b(?:[ -]end)?",
         lambda m: When(back=1),
     ),
@@ -183,7 +183,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
 _COMPILED = [(re.compile(pattern, re.I), read) for pattern, read in _RULES.values()]
 _STARTS = any_of([*_MONTHS, *_COUNTS, *_ORDINALS])
 _MAY_START = re.compile(
-    rf"\b(?:(?<![.,])\d|(?<=\D[.,])\d|(?<=\d{{4}},)\d|f?q[1-4]|h[12]|f\d|fy|cy|ytd|(?:{_STARTS})\b|quarter|years?\b|fiscal|financial y|calendar|full|previous"
+    rf"\b(?:(?<![.,])\d|(?<=\D[.,])\d|(?<=\d{{4}},)\d|f?q[1-4]|h[12]|f\d|fy|cy|ytd|(?:{_STARTS})\b|quarter|years?\b|fiscal|financial y|calendar|full|py\b|previous"
     r"|(?:a|one|the|this|current|latest|recent|next|coming|following|prior|preceding|last)[ -](?:year|fiscal|financial y|period)"
     rf"|(?:past|last|these|those|both|all|(?:over|across|for|of|during) the) (?:\d\d?\b|whole|year|{any_of(_COUNTS)}))",
     re.I,

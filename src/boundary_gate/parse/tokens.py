@@ -27,7 +27,9 @@ from boundary_gate.parse.vocabulary import (
 
 CHANGE = "~change"
 CHANGE_NOUNS = words("direction", "up_nouns") | words("direction", "down_nouns") | words("direction", "either_nouns")
-CHANGE_VERBS = frozenset().union(*(words("direction", kind) for kind in ("up", "down", "wider", "narrower", "either")))
+CHANGE_VERBS = frozenset().union(
+    *(words("direction", kind) for kind in ("up", "down", "wider", "narrower", "either", "better", "worse"))
+)
 
 # Strings of digits that name something.
 _NAMES = re.compile(
@@ -36,7 +38,7 @@ _NAMES = re.compile(
     r"|\bv\d+(?:\.\d+)+|(?<![\d.])\d{1,3}\.\d\d?(?:\.\d{1,3})+(?!\d)"  # versions
     r"|\b\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b\.?)?|\b\d\d?(?:\.\d\d)? ?[ap]\.?m\b\.?|\b24/7\b"  # times
     r"|\(\d{3}\) ?\d{3}-\d{4}|\b(?:1-)?\d{3}-\d{3}-\d{4}\b"  # phone numbers
-    r"|\[\^?\d{1,3}(?:, ?\d{1,3})*]"  # citations
+    r"|\[\^?\d\d?(?:, ?\d\d?(?!\d))*]"  # citations
     r"|\b(?:[Pp]ages|pp\.|[Nn]otes|[Ss]teps|[Ss]ections) \d+ ?(?:[-–]|and|to) ?\d+"
     r"|\b\d\d?(?= decimals?\b)|\b(?:one|two|three|four)(?=[ -]decimals?\b)"
     r"|\b\d\d(?:\.\d)?%(?= (?:CI|confidence interval))"
@@ -91,12 +93,12 @@ def _blank_spans(text: str, spans: list[tuple[int, int]]) -> str:
     return "".join(parts) + text[done:]
 
 
-def tokenize(text: str, mark: DecimalMark | None = ".", *, quantities: bool = True) -> list[Token]:
+def tokenize(text: str, mark: DecimalMark | None = ".", *, quantities: bool = True, dates: bool = True) -> list[Token]:
     """The tokens of a sentence. Without `quantities`, numbers are words, as they are in a row's label."""
     if "(" in text:
         text = _SIGN_NOTE.sub(_blank, _EITHER_WAY.sub(lambda match: "change".ljust(len(match[0])), text))
     text = _NAMES.sub(lambda match: "\1" * len(match[0]), text)
-    periods = find_periods(text)
+    periods = find_periods(text) if dates else []
     tokens = [Token("period", start, end, text[start:end].lower(), when=when) for start, end, when in periods]
     text = _blank_spans(text, [(start, end) for start, end, _ in periods])
     if quantities:

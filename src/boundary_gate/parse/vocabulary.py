@@ -53,6 +53,7 @@ class Item(NamedTuple):
     formulas: tuple[str, ...] = ()
     amount: str | None = None
     per_share: str | None = None
+    either_way: bool = False
     everyday: bool = False
     open: bool = False
     statement: bool = False
@@ -136,3 +137,14 @@ def per_share(terms: frozenset[str]) -> frozenset[str]:
         return terms
     changed = {term: f"@{ITEMS[term].per_share}" for term in terms if term in ITEMS and ITEMS[term].per_share}
     return frozenset(changed.get(term, term) for term in terms) - {PER_SHARE} if changed else terms
+
+
+def family(terms: frozenset[str]) -> frozenset[str]:
+    """The terms, with the items that their everyday words may mean."""
+    return terms.union(*({f"@{meant}" for meant in ITEMS[term].means} for term in terms if term in ITEMS))
+
+
+def other_item(a: frozenset[str], b: frozenset[str]) -> bool:
+    """Whether both name items, and none the same."""
+    mine, theirs = frozenset(filter(is_item, family(a))), frozenset(filter(is_item, family(b)))
+    return bool(mine and theirs) and mine.isdisjoint(theirs)

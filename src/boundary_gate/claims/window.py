@@ -1,0 +1,59 @@
+"""Every word around a figure, weighted by how near it stands. Loose prose is matched on these."""
+
+from collections.abc import Iterable, Iterator
+
+from boundary_gate.claims.figure import Figure
+from boundary_gate.parse.tokens import Token, split_key, tokenize
+from boundary_gate.parse.vocabulary import stem, words
+
+Window = dict[str, float]
+
+_FUNCTION_WORDS = words("function")
+_FADE = 0.12  # for each word that stands between
+_OTHER_CLAUSE, _LABEL, _SUBJECT, _CONTEXT, _EARLIER = 0.5, 0.8, 0.55, 0.35, 0.2
+
+
+def _words(token: Token) -> Iterator[str]:
+    if token.quantity:
+        yield f"{token.quantity.number.normalize():f}"
+    elif token.kind == "word":
+        if token.term and token.term[0] != "~":
+            yield token.term
+        elif token.text not in _FUNCTION_WORDS:
+            yield from (stem(word) for word in token.text.split() if word not in _FUNCTION_WORDS)
+
+
+def label_words(text: str) -> set[str]:
+    """The words of a table's label, those that labels usually ignore included."""
+    return {word for token in tokenize(split_key(text), quantities=False) for word in _words(token)}
+
+
+def raise_to(window: Window, terms: Iterable[str], weight: float) -> None:
+    for term in terms:
+        window[term] = max(window.get(term, 0), weight)
+
+
+def window_of(figure: Figure) -> Window:
+    window: Window = {}
+    tokens = figure.tokens
+    at = next((n for n, token in enumerate(tokens) if token.quantity is figure.quantity), 0)
+    own = {id(token) for token in figure.phrase}
+    for side in (tokens[max(0, at - 60) : at][::-1], tokens[at + 1 : at + 60]):
+        between = 0
+        for token in side:
+            if said := list(_words(token)):
+                raise_to(window, said, (1 if id(token) in own else _OTHER_CLAUSE) / (1 + _FADE * between))
+                between += 1
+    layers = (
+        (figure.label, _LABEL),
+        (figure.subject, _SUBJECT),
+        (figure.context, _CONTEXT),
+        (figure.earlier_words, _EARLIER),
+    )
+    for terms, weight in layers:
+        raise_to(
+            window,
+            (term for term in terms if term not in window or weight != _LABEL or window[term] <= _OTHER_CLAUSE),
+            weight,
+        )
+    return window
