@@ -1,0 +1,32 @@
+"""Gate the replies of AutoGen agents: `GatedAgent` for autogen-agentchat, `register_gate` for the classic API."""
+
+from typing import TYPE_CHECKING, Any
+
+from boundary_gate import Report, SettingError
+from boundary_gate.adapters._extras import installed, missing
+from boundary_gate.adapters._handoff import restored
+from boundary_gate.adapters.autogen._classic import register_gate, stored_in_history
+from boundary_gate.adapters.autogen._record import stored_in
+
+if TYPE_CHECKING or installed("autogen_agentchat"):
+    from boundary_gate.adapters.autogen._agent import GatedAgent, gate_agents
+elif installed("autogen"):
+
+    def __getattr__(name: str) -> Any:
+        if name in __all__:
+            raise missing("autogen", "autogen_agentchat")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+else:
+    raise missing("autogen", "autogen_agentchat")
+
+__all__ = ["GatedAgent", "gate_agents", "register_gate", "reports"]
+
+
+def reports(result: Any) -> list[Report]:
+    """The reports in a `TaskResult` or a classic `ChatResult`, oldest first."""
+    if hasattr(result, "chat_history"):
+        return restored(stored_in_history(result.chat_history))
+    if hasattr(result, "messages"):
+        return restored(stored_in(result.messages))
+    raise SettingError(f"reports takes a TaskResult or a ChatResult, not {type(result).__name__}")

@@ -1,0 +1,74 @@
+"""The keys of a graph's state that a gate reads and writes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.messages import BaseMessage
+
+from boundary_gate import SettingError
+from boundary_gate.adapters._handoff import Handoff, Stored, Trail
+from boundary_gate.adapters.langgraph._messages import as_messages, holds_messages, run_start, stored_in, trail_of
+from boundary_gate.adapters.langgraph._state import appending, current, merges_messages, overwriting, read, require_key
+
+_STRUCTURED = "structured_response"
+
+
+@dataclass(frozen=True)
+class Keys:
+    """Where the handoff is, and where its reports go if messages do not carry them."""
+
+    key: str
+    reports_key: str | None
+
+    def require(self) -> None:
+        require_key("key", self.key)
+        if self.reports_key:
+            require_key("reports_key", self.reports_key)
+
+    def history(self, state: Any) -> list[BaseMessage]:
+        """The messages under the key. Beside a key that holds text, those under "messages" can hold tool results."""
+        for key in (self.key, "messages"):
+            if holds_messages(key, value := current(state, key)):
+                return as_messages(value)
+        return []
+
+    def trail(self, state: Any, history: Sequence[BaseMessage], start: int) -> Trail:
+        """The run so far, whose messages begin at `start`."""
+        trail = trail_of(history, start)
+        listed = list(current(state, self.reports_key) or ()) if self.reports_key else []
+        if trail.run_id:
+            listed = [report for report in listed if report.get("run_id") == trail.run_id]
+        trail.reports = listed + [report for report in trail.reports if report not in listed]
+        return trail
+
+    def stored(self, state: Any) -> list[Stored]:
+        """The reports that a user can ask for."""
+        if self.reports_key:
+            return list(current(state, self.reports_key) or ())
+        value = current(state, self.key)
+        if not holds_messages(self.key, value) and value != []:
+            raise SettingError(f"{self.key!r} holds no messages to carry reports: pass the gate's reports_key")
+        messages = as_messages(value)
+        return stored_in(messages[run_start(messages) :])
+
+    def replacing(self, old: Sequence[BaseMessage], new: list[BaseMessage]) -> Any:
+        """The update that turns the key's messages from `old` into `new`."""
+        if merges_messages(self.key) and all(message.id for message in old):
+            return [message for message, was in zip(new, old, strict=True) if message is not was]
+        return overwriting(self.key, new)
+
+    def reporting(self, state: Any, new: list[Stored]) -> dict[str, Any]:
+        """The update that keeps a handoff's reports."""
+        return {self.reports_key: appending(self.reports_key, state, new)} if self.reports_key else {}
+
+
+def structured_update(handoff: Handoff, holder: Any) -> dict[str, Any]:
+    """`create_agent` keeps a parsed copy of its answer, which must follow a correction of the message."""
+    value = read(holder, _STRUCTURED) if handoff.failed and not handoff.attempt else None
+    if value is None:
+        return {}
+    done = len(handoff.reports)
+    output = handoff.enforce(value)
+    del handoff.reports[done:]  # the message's report already covers these figures
+    return {_STRUCTURED: output}

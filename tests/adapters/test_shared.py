@@ -1,0 +1,71 @@
+"""What holds for every adapter, with or without its framework."""
+
+import importlib
+import subprocess
+import sys
+
+import pytest
+from adapters.scripted import gate
+
+from boundary_gate import Gate, SettingError, SourceError
+
+FRAMEWORKS = ["langgraph", "langchain", "autogen_agentchat", "autogen", "crewai"]
+
+
+def python(code, hidden=()):
+    hide = f"import sys; sys.modules.update(dict.fromkeys({list(hidden)}))\n"
+    return subprocess.run([sys.executable, "-c", hide + code], capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("extra", ["langgraph", "autogen", "crewai"])
+def test_a_missing_extra_names_its_install_command(extra):
+    error = python(f"import boundary_gate.adapters.{extra}", FRAMEWORKS).stderr.splitlines()[-1]
+    assert error.startswith("ModuleNotFoundError")
+    assert f'pip install ".[{extra}]"' in error
+
+
+def test_the_core_loads_no_framework():
+    result = python(f"import boundary_gate.adapters; print([name for name in {FRAMEWORKS} if name in sys.modules])")
+    assert result.stdout == "[]\n"
+
+
+def test_the_classic_hook_needs_no_agentchat():
+    pytest.importorskip("autogen")
+    code = "from boundary_gate.adapters.autogen import {}".format
+    assert python(code("register_gate"), ["autogen_agentchat"]).returncode == 0
+    assert ".[autogen]" in python(code("GatedAgent"), ["autogen_agentchat"]).stderr
+
+
+@pytest.fixture(params=["langgraph", "autogen", "crewai"])
+def adapt(request):
+    pytest.importorskip({"autogen": "autogen_agentchat"}.get(request.param, request.param))
+    module = importlib.import_module(f"boundary_gate.adapters.{request.param}")
+    if request.param == "autogen":
+        agent = importlib.import_module("autogen_agentchat.agents").UserProxyAgent("author")
+        return lambda gate, **options: module.GatedAgent(agent, gate, **options)
+    return module.gate_node if request.param == "langgraph" else module.gated
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"trusted_tools": True}, "no setting for all tools"),
+        ({"trusted_tools": "all"}, "no setting for all tools"),
+        ({"trusted_tools": ["*"]}, "no setting for all tools"),
+        ({"trusted_tools": [print]}, "by name"),
+        ({"sources": ["report.pdf"]}, "must be a function"),
+        ({"on_error": "ignore"}, "on_error must be"),
+        ({"name": 7}, "name must be"),
+        ({"on_fail": "block"}, "no option 'on_fail'"),
+    ],
+)
+def test_a_bad_option_is_refused_at_once(adapt, options, message):
+    with pytest.raises(SettingError, match=message):
+        adapt(gate(), **options)
+
+
+def test_a_gate_and_some_source_are_needed(adapt):
+    with pytest.raises(SettingError, match="must be a Gate"):
+        adapt("report.pdf")
+    with pytest.raises(SourceError, match="no source"):
+        adapt(Gate())
