@@ -5,7 +5,8 @@ import re
 from decimal import ROUND_HALF_UP, Decimal
 
 from boundary_gate.claims.figure import Figure
-from boundary_gate.parse.units import CURRENCY_MARKS, any_of
+from boundary_gate.parse.numerals import spell
+from boundary_gate.parse.units import CURRENCY_MARKS, PERCENT, any_of
 from boundary_gate.parse.writing import currency_mark, decimals_of
 
 _WORST_ROUNDING = 0.04  # more decimals are added until rounding moves the value by less than this
@@ -47,6 +48,8 @@ def _with_other_sign(figure: Figure, before: str, digits: str, after: str) -> tu
         return f"-{before.replace('+', '', 1)}{digits}{after}", not by_words
     if not (figure.quantity.sign or figure.negative_brackets):
         return f"+{before}{digits}{after}", False
+    if after == "-":
+        return before + digits, by_words >= 0
     if re.search("[-−–]", before):
         return re.sub("[-−–]", "", before, count=1) + digits + after, by_words >= 0
     return before.replace("(", "", 1) + digits + after.replace(")", "", 1), by_words >= 0
@@ -67,7 +70,10 @@ def _digits(figure: Figure, written: str, value: float, slack: float) -> str:
         decimals += 1
     plain = f"{Decimal(f'{value:.15g}').quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP) if value < 1e15 else Decimal(int(value)):,f}"
     if quantity.spelled:
-        return plain
+        if figure.dimension == PERCENT and quantity.digits[1] == quantity.end:
+            return f"{plain}%"  # for "two thirds"
+        in_words = spell(int(plain)) if plain.isdecimal() and int(plain) < 100 else plain
+        return in_words.capitalize() if written[0].isupper() else in_words
     separators = _SEPARATOR.findall(written)
     point = separators.pop() if quantity.step < 1 and separators else "," if separators[:1] == ["."] else "."
     ungrouped = figure.bare or (not separators and quantity.number >= 1000)

@@ -17,6 +17,7 @@ from boundary_gate.facts import FactIndex
 from boundary_gate.match.comparison import Comparison
 from boundary_gate.match.lookup import Lookup
 from boundary_gate.match.stated import check_stated
+from boundary_gate.match.values import significant_digits
 from boundary_gate.match.wording import read_aliases
 from boundary_gate.model import ACCEPTED, FAILING, Finding, Verdict, report_id
 from boundary_gate.outcome import Outcome, unverified
@@ -178,7 +179,15 @@ class _Check:
         ):
             if not (computed and computed.verdict == Verdict.REFUTED and computed.firm and not alike):
                 return repeat
-        explained = search.explain(figure, self.ledger, self.flat, self.id)
+        explained = search.explain(figure, self.ledger, self.lookup, self.flat, self.id)
+        if (
+            explained
+            and stated
+            and stated.verdict == Verdict.REFUTED
+            and not explained.origin
+            and significant_digits(figure.quantity) < 3 + (not figure.relation)
+        ):
+            explained = None
         if explained and not (
             contradicted and stated and (stated.rule != "wrong-value" or figure.dating == Dating.STATED)
         ):
@@ -231,7 +240,11 @@ class _Check:
         if sure and outcomes[0] and not repeat and outcomes[0].rule in ("wrong-period", "wrong-scale"):
             return outcomes[0]
         found = found or operands.found_in_table(figure, self.lookup, self.flat) or repeat
-        return found or search.explain(figure, self.ledger, self.flat, self.id) or (outcomes[0] if sure else None)
+        return (
+            found
+            or search.explain(figure, self.ledger, self.lookup, self.flat, self.id)
+            or (outcomes[0] if sure else None)
+        )
 
 
 def _unsettled(figure: Figure) -> Outcome:

@@ -87,7 +87,9 @@ class _Outline:
     def _row(self, start: int, end: int, columns: list[Header]) -> Iterator[Segment]:
         cells = self._cells(start, end)
         named = [
-            (n == 0 and re.search("[A-Za-z]{2}", cell[0])) or not _has_figure(cell[0]) for n, cell in enumerate(cells)
+            (n == 0 and re.search("[A-Za-z]{2}", cell[0]))
+            or not (_has_figure(cell[0]) or (n and cell[0].strip().isdecimal()))
+            for n, cell in enumerate(cells)
         ]
         row = tuple(
             read_header(cell[0]) for cell, name in zip(cells, named, strict=True) if name and "/a" not in cell[0]

@@ -167,7 +167,11 @@ def _describers(tokens: list[Token]) -> list[Quantity]:
     amounts = [at for at, token in enumerate(tokens) if token.quantity]
     verb = next((at for at, token in enumerate(tokens) if token.text in COPULAS or token.text == ":"), 0)
     main = next((tokens[at].quantity for at in amounts if at > verb), None)
-    if not main or (not tokens[verb + 1].quantity and tokens[verb].text == ":"):
+    if (
+        not main
+        or not any(token.quantity for token in tokens[verb + 1 : verb + 3])
+        or tokens[verb + 1].text in ("a", "an")
+    ):
         return []
     found = []
     for at in reversed([at for at in amounts if at < verb]):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from boundary_gate.claims.figure import Figure
 from boundary_gate.parse.tokens import Token, split_key, tokenize
-from boundary_gate.parse.vocabulary import stem, words
+from boundary_gate.parse.vocabulary import root, stem, words
 
 Window = dict[str, float]
 
@@ -29,7 +29,8 @@ def label_words(text: str) -> set[str]:
 
 
 def raise_to(window: Window, terms: Iterable[str], weight: float) -> None:
-    for term in terms:
+    """Give each term's root at least this weight."""
+    for term in map(root, terms):
         window[term] = max(window.get(term, 0), weight)
 
 
@@ -53,7 +54,7 @@ def window_of(figure: Figure) -> Window:
     for terms, weight in layers:
         raise_to(
             window,
-            (term for term in terms if term not in window or weight != _LABEL or window[term] <= _OTHER_CLAUSE),
+            (term for term in terms if weight != _LABEL or window.get(root(term), 0) <= _OTHER_CLAUSE),
             weight,
         )
     return window

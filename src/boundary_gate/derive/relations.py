@@ -10,6 +10,7 @@ from boundary_gate.derive.resolve import Resolver, alike, each
 from boundary_gate.derive.sides import Side, listed, two_sides
 from boundary_gate.derive.terms import Term, combine, compound_growth, growth, mean, share, total
 from boundary_gate.facts.calendar import Timing
+from boundary_gate.facts.entries import Entry
 from boundary_gate.match.lookup import candidates
 from boundary_gate.match.wording import PARTIAL, Query
 from boundary_gate.parse.periods import When
@@ -354,7 +355,10 @@ def _divide(pair: list[Term]) -> Term:
 
 def _of_one_kind(terms: list[Term]) -> list[Term]:
     """The same item in several periods: from one row if from one table, and never one cell twice."""
-    if len({term.operands for term in terms}) < len(terms):
+    dates = [fact.when for term in terms for fact in term.facts[:1] if isinstance(fact, Entry)]
+    if len({term.operands for term in terms}) < len(terms) or (
+        None in dates and len(set(dates)) < 2 + (terms[0].used == terms[-1].used)
+    ):
         raise ValueError("the same figure twice")
     labels = {tuple(f.series.name for f in term.facts if hasattr(f, "series")) for term in terms}
     return alike(terms if len(labels) == 1 else [term.doubted() for term in terms])

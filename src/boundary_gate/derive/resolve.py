@@ -133,7 +133,7 @@ class Resolver:
         by_value = {abs(c.entry.number): c for c in reversed([*best, *near])}
         ordered = [by_value[number] for number in dict.fromkeys(abs(c.entry.number) for c in [*best, *near])]
         return [
-            _leaf(
+            leaf(
                 c,
                 sure=c in best and c.fit.words >= needed and (when is None or c.timing != Timing.UNKNOWN or not terms),
             )
@@ -166,14 +166,18 @@ class Resolver:
         ]
         if not cells:
             return []
-        top = max(cells, key=lambda c: c.fit.asked)
+        top = max(cells, key=lambda c: (c.fit.asked, c.fit.rank))
         series = top.entry.series
         rows = [c for c in cells if c.fit.asked >= top.fit.asked - 0.05 and c.entry.series.group == series.group]
-        if len({c.entry.series.column for c in rows}) > 1 and len({c.entry.where for c in rows}) > 1:
+        if series.records and all(c.fit.rank < top.fit.rank for c in rows if c.entry.series.column != series.column):
+            rows = [c for c in rows if c.entry.series.column == series.column]
+        if len({c.entry.series.column for c in rows}) > 1 and (
+            series.records or len({c.entry.where for c in rows}) > 1
+        ):
             return []
         parts = [c for c in rows if "total" not in c.entry.series.name]
         whole = series.records or len(parts) == len(rows)
-        return [_leaf(c, sure=top.fit.asked >= CLOSE and series.records) for c in parts] if whole else []
+        return [leaf(c, sure=top.fit.asked >= CLOSE and series.records) for c in parts] if whole else []
 
     def _by_definition(self, query: Query, when: When | None, depth: int) -> Iterator[Term]:
         items = sorted(filter(is_item, query.label))
@@ -217,7 +221,7 @@ class Resolver:
         return each(lambda terms: mean(alike(terms)), values) if cue == AVERAGE else values[0]
 
 
-def _leaf(candidate: Candidate, *, sure: bool) -> Term:
+def leaf(candidate: Candidate, *, sure: bool) -> Term:
     entry, amount = candidate.entry, candidate.amount
     unit = entry.unit
     rate = any(ITEMS[term].unit == "%" for term in entry.series.name if term in ITEMS)

@@ -5,20 +5,27 @@ long as a match by luck stays unlikely.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from boundary_gate.claims.figure import Figure
 from boundary_gate.derive.ledger import Known, Ledger
 from boundary_gate.derive.named import luck
-from boundary_gate.derive.terms import Term, combine, compatible, growth, mean, share
+from boundary_gate.derive.resolve import leaf
+from boundary_gate.derive.terms import Term, combine, compatible, constant, growth, mean, share
 from boundary_gate.derive.verdicts import conclude, states
+from boundary_gate.match.lookup import Lookup, candidates
+from boundary_gate.match.loose import pointed_to
 from boundary_gate.match.values import distance, significant_digits, targets
 from boundary_gate.model import Verdict
 from boundary_gate.outcome import Outcome
-from boundary_gate.parse.units import MULTIPLE, PERCENT, POINTS
+from boundary_gate.parse.tokens import label_terms
+from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
 from boundary_gate.parse.vocabulary import family
 
 _CHANCE = 0.04
+_A_MONTH, _A_YEAR = label_terms("monthly")[0], frozenset(label_terms("annual, year"))
 _MOST_OPERANDS = 24
 _NEAR = 160  # characters
 
@@ -42,13 +49,53 @@ def _pointing(figure: Figure, known: Known, report_id: str) -> float:
     return score
 
 
-def _operands(figure: Figure, ledger: Ledger, report_id: str) -> list[tuple[float, Known]]:
+def _operands(figure: Figure, ledger: Ledger, lookup: Lookup, report_id: str) -> list[tuple[float, Known]]:
+    """Earlier figures, and the facts of short sources, each with how directly the wording points to it."""
+    pointed = [(_pointing(figure, known, report_id), known) for known in ledger.recent() if known.finding]
+    # Among a source's round numbers some pair gives any round number, so they need a distinctive figure or a cue.
+    cued = (
+        figure.relation in ("sum", "share", "ratio", "average") or "total" in figure.label or figure.dimension == POINTS
+    )
+    options = pointed_to(figure, lookup) if cued or significant_digits(figure.quantity) > 2 else []
+    for candidate in islice(candidates(options, figure.when), 30):
+        entry = candidate.entry
+        known = Known(
+            leaf(candidate, sure=False), Verdict.VERIFIED, entry.series.name, entry.when, entry.series.relation
+        )
+        pointed.append((1.2 + 1.6 * candidate.fit.rank / options[0].fit.rank, known))
     best: dict[float, tuple[float, Known]] = {}
-    for known in ledger.recent():
-        if known.finding and known.term.used and (score := _pointing(figure, known, report_id)):
+    for score, known in pointed:
+        if score and known.term.used:
             key = float(f"{abs(known.term.used):.9g}")
             best[key] = max(best.get(key, (0.0, known)), (score, known), key=lambda entry: entry[0])
     return sorted(best.values(), key=lambda entry: -entry[0])[:_MOST_OPERANDS]
+
+
+def _single_terms(figure: Figure, known: Known) -> Iterator[tuple[str, Term]]:
+    """What one figure makes alone: itself over a year or a month, or the rest of a hundred percent."""
+    said = figure.label | figure.context
+    if not said.isdisjoint(_A_YEAR) and _A_MONTH in known.label:
+        yield "annualised", combine("*", known.term, constant(12))
+    if _A_MONTH in figure.label and not known.label.isdisjoint(_A_YEAR):
+        yield "monthly", combine("/", known.term, constant(12))
+    if (
+        figure.dimension == PERCENT
+        and known.term.is_percent
+        and known.relation != "change"
+        and 0 < known.term.used < 100
+    ):
+        yield "remainder", combine("-", constant(100), known.term)
+
+
+def _readings(figure: Figure, operands: list[tuple[float, Known]]) -> Iterator[tuple[float, str, Term]]:
+    """Every way to make the figure, the most directly pointed to first."""
+    pairs = [
+        (s + t, _pair_terms(figure, a, b)) for s, a in operands for t, b in operands if a is not b and max(s, t) >= 1.5
+    ]
+    singles = [(2 * score, _single_terms(figure, known)) for score, known in operands[:4] if score >= 2]
+    for pointing, terms in sorted([*singles, *pairs], key=lambda entry: -entry[0]):
+        with suppress(ArithmeticError, ValueError):
+            yield from ((pointing, rule, term) for rule, term in terms)
 
 
 def _pair_terms(figure: Figure, a: Known, b: Known) -> Iterator[tuple[str, Term]]:
@@ -62,11 +109,27 @@ def _pair_terms(figure: Figure, a: Known, b: Known) -> Iterator[tuple[str, Term]
     later = bool(a.when and b.when and a.when.order > b.when.order)
     is_rate = figure.dimension in (PERCENT, POINTS)
     if not compatible(x, y):
-        if figure.dimension not in (PERCENT, POINTS, MULTIPLE) and y.is_percent and not x.is_percent:
+        if (
+            figure.dimension == MONEY
+            and x.unit
+            and x.unit.dimension == MONEY
+            and y.unit
+            and y.unit.dimension not in (MONEY, PERCENT)
+        ):
+            yield "product", combine("*", x, y)
+            yield "ratio", replace(combine("/", x, y), unit=x.unit)
+        if (
+            figure.dimension not in (PERCENT, POINTS, MULTIPLE)
+            and y.is_percent
+            and not x.is_percent
+            and b.relation != "change"
+        ):
             yield (
                 "share",
                 combine("*", x, replace(y, used=y.used / 100, right=y.right and y.right / 100, slack=y.slack / 100)),
             )
+        return
+    if x.operands == y.operands or x.used == y.used:
         return
     if is_rate and not x.is_percent:
         if (
@@ -90,57 +153,50 @@ def _pair_terms(figure: Figure, a: Known, b: Known) -> Iterator[tuple[str, Term]
         yield "difference", combine("-", x, y)
         if figure.relation != "change":
             yield "sum", combine("+", x, y)
-    if not is_rate and figure.relation is None and one_period and y.unit is None and x.unit:
+    if not is_rate and figure.relation != "change" and one_period and y.unit is None and x.unit:
         yield "ratio", replace(combine("/", x, y), unit=x.unit)
+        yield "product", combine("*", x, y)
 
 
-def explain(figure: Figure, ledger: Ledger, flat: float | None, report_id: str) -> Outcome | None:
-    """The first pair of pointed-to figures that gives this one."""
-    if "~outside" in figure.cues or not figure.quantity.number:
+def explain(figure: Figure, ledger: Ledger, lookup: Lookup, flat: float | None, report_id: str) -> Outcome | None:
+    """The first reading that gives the figure."""
+    quantity = figure.quantity
+    if "~outside" in figure.cues or not quantity.number:
         return None
-    operands = _operands(figure, ledger, report_id)
-    pairs = sorted(
-        ((s + t, a, b) for s, a in operands for t, b in operands if a is not b and max(s, t) >= 1.5),
-        key=lambda p: -p[0],
-    )
     risked, each_risks = 0.0, luck(figure)
-    for pointing, a, b in pairs:
-        try:
-            terms = list(_pair_terms(figure, a, b))
-        except (ArithmeticError, ValueError):
-            continue
-        for rule, term in terms:
-            readings = targets(figure, term.amount())
-            risked += each_risks * bool(readings)
-            if risked > max(_CHANCE, min(2 * each_risks, 0.12)):
-                return None
-            for value, slack in readings:
-                if not (
-                    term.used
-                    and states(figure, value, min(slack, 0.01 * abs(value)), flat)
-                    and distance(figure.quantity, value)
-                    < (0.06 if figure.quantity.qualifier in ("over", "under") else 0.3)
-                ):
-                    continue
-                if (
-                    rule == "change"
-                    and figure.sign
-                    and (value < 0) != (figure.sign < 0)
-                    and min(a.term.used, b.term.used) > 0
-                ):
-                    continue
-                if term.wrong and pointing < 3.5 and significant_digits(figure.quantity) < 3:
-                    continue  # too faint a link to blame a figure on
-                flip = -1 if (value < 0) != (figure.sign < 0) else 1
-                target = None if term.right is None else term.right * value / term.used * flip
-                if (
-                    term.wrong
-                    and target is not None
-                    and target * (figure.sign or 1) > 0
-                    and states(figure, target, 0, flat)
-                ):
-                    term = replace(term, wrong=())
-                outcome = conclude(figure, term, rule, holds=True, target=target, report_id=report_id)
-                if outcome.verdict != Verdict.UNVERIFIED:
-                    return outcome
+    reach = 0.06 if quantity.qualifier in ("over", "under") else 0.3
+    for pointing, rule, term in _readings(figure, _operands(figure, ledger, lookup, report_id)):
+        values = targets(figure, term.amount())
+        risked += each_risks * bool(values)
+        if risked > max(_CHANCE, min(2 * each_risks, 0.12)):
+            return None
+        if not term.used or (term.wrong and pointing < 3.5 and significant_digits(quantity) < 3):
+            continue  # too faint a link to blame a figure on
+        for value, slack in values:
+            if not states(figure, value, min(slack, 0.01 * abs(value)), flat) or distance(quantity, value) >= reach:
+                continue
+            if rule in ("sum", "difference") and any(
+                abs(abs(float(o.value)) - abs(term.used)) < 0.02 * abs(term.used) for o in term.operands
+            ):
+                continue  # one operand all but alone
+            flip = -1 if (value < 0) != (figure.sign < 0) else 1
+            if (
+                rule == "change"
+                and figure.sign
+                and flip < 0
+                and all(float(operand.value) > 0 for operand in term.operands)
+            ):
+                continue
+            target = None if term.right is None else term.right * value / term.used * flip
+            harmless = target is not None and target * (figure.sign or 1) > 0 and states(figure, target, 0, flat)
+            outcome = conclude(
+                figure,
+                replace(term, wrong=()) if harmless else term,
+                rule,
+                holds=True,
+                target=target,
+                report_id=report_id,
+            )
+            if outcome.verdict != Verdict.UNVERIFIED:
+                return outcome
     return None

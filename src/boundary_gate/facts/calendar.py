@@ -118,7 +118,7 @@ def read_calendar(text: str, column_periods: Iterable[list[When]]) -> Calendar:
     ends = [found.when for match in _YEAR_END.finditer(text) for found in find_periods(match[0])[:1]]
     ends += [when for periods in tables for when in periods if when.months == 12]
     months = Counter(_settled(when).month for when in ends if when.month)
-    year_end = months.most_common(1)[0][0] if months else _from_year_to_date(tables)
+    year_end = months.most_common(1)[0][0] if months else _from_year_to_date(tables) or _from_named_quarter(text[:1500])
     latest = Counter(_settled(max(periods, key=lambda when: when.order)) for periods in tables)
     years = Counter(when.year for when in latest.elements() if when.year)
     main_year = max(years, key=lambda year: (years[year], year), default=None)
@@ -135,3 +135,11 @@ def _from_year_to_date(tables: list[list[When]]) -> int | None:
     spans = (_settled(when) for periods in tables for when in periods if when.months in (6, 9) and when.month)
     ends = Counter(((when.month or 0) - (when.months or 0) - 1) % 12 + 1 for when in spans)
     return ends.most_common(1)[0][0] if ends else None
+
+
+def _from_named_quarter(opening: str) -> int | None:
+    """A report on "Q2", for "the quarter ended September 30", has a year that ends in March."""
+    periods = [found.when for found in find_periods(opening)]
+    quarter = next((when.quarter for when in periods if when.quarter and when.months == 3), None)
+    month = next((_settled(when).month for when in periods if when.month and when.day and when.months == 3), None)
+    return (month - 3 * quarter - 1) % 12 + 1 if quarter and month else None

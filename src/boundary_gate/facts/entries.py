@@ -32,6 +32,9 @@ class Entry:
     currency: Unit | None = None
     """The currency of its table, for a cell that shows none."""
 
+    dated: bool = True
+    """False if its period is only carried over from an earlier sentence."""
+
     @property
     def value(self) -> float:
         return self.number * (self.scale or 1)

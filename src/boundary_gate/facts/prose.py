@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from boundary_gate.claims.figure import Figure, Terms
+from boundary_gate.claims.figure import Dating, Figure, Terms
 from boundary_gate.claims.labels import header_terms
 from boundary_gate.claims.reading import Reader
 from boundary_gate.claims.segment import Segment, sentences
@@ -147,6 +147,7 @@ class Prose:
             Entry(
                 series, number, quantity.step, scale, figure.unit, figure.when, passage.where,
                 quantity.qualifier, figure.versus, quantity.ambiguous, None if figure.noun else self.settings.currency,
+                figure.dating == Dating.STATED or figure.versus or figure.when == self.settings.period,
             )
         )  # fmt: skip
         return series

@@ -35,7 +35,8 @@ _NOT_WHOLE_COMPANY = frozenset(map(stem, words("partial_statements")))
 _CUES = frozenset(("~average", "~forecast", "~assumed", "~outside"))
 _CURRENCY = re.compile(r"[$€£¥₹]")
 _SPAN = re.compile(r"\d ?(?:[-–—]|through|and) ?\d")
-_TRAILING_MINUS = re.compile(r"^([\d.,]+)-$")
+_THOUSANDTHS = re.compile(r"0?\.\d{3}")
+_EARLIER = re.compile(r"(?:prev|previous|prior)[ _A-Z]")
 _CAPTION = 300  # characters of a lead-in that are read as the table's
 
 
@@ -127,10 +128,14 @@ class TableFacts:
                     if not when.year
                     else combine(when, outer._replace(year=None) if not when.quarter else When())
                 )
+            if when is None and outer and any(_EARLIER.match(header.text) for header in own):
+                when = outer.previous()
             cells = [cell.text for row in self.table.rows[:40] if at < len(row.cells) and (cell := row.cells[at])]
             unit = _first_unit(reversed(headers))
             if cells and "%" in cells[0] and not any(_CURRENCY.search(cell) or "," in cell for cell in cells):
                 unit = PERCENT_UNIT
+            elif unit == PERCENT_UNIT and len(cells) > 2 and all(_THOUSANDTHS.fullmatch(cell) for cell in cells):
+                unit = None  # ".472" under "FG%" is a fraction
             text = " ".join(_without_periods(header) for header in own if header_terms([header]) or _relation([header]))
             terms = header_terms(own) - self.settings.entity
             columns.append(_Column(at, terms, text, when or outer, _first_scale(reversed(headers)), unit, relation))
@@ -225,9 +230,7 @@ class TableFacts:
     def _quantities(self, text: str) -> list[Quantity]:
         if re.search(r"[A-Za-z]{3}|\d[/-]\d+[/-]", text) and find_periods(text):
             return []
-        return find_quantities(
-            _TRAILING_MINUS.sub(r"-\1", re.sub(r"(?<=[-−$(]) +", "", text.partition("±")[0])), self.settings.mark
-        )
+        return find_quantities(re.sub(r"(?<=[-−$(]) +", "", text.partition("±")[0]), self.settings.mark)
 
     def _noted_unit(
         self, labels: list[Header], sections: list[Header], column: _Column, quantities: list[Quantity], at: int

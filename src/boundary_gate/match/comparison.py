@@ -17,7 +17,6 @@ from boundary_gate.parse.vocabulary import ITEMS
 
 _BOUND_REACH = 0.3  # a loosely matched fact confirms "over 100" only if it is this near to 100
 _DOUBT = 0.7  # what is left of a fit where the fact may stand in another relation to its item
-_PROFITS = frozenset(("@net_income", "@operating_income", "@profit", "@eps", "@gross_profit", "@revenue"))
 
 
 class Rival(NamedTuple):
@@ -85,6 +84,12 @@ class Comparison:
             return False if mine == theirs or is_rate else None
         if mine in ("share", "ratio") and theirs is None and not is_rate:
             return series.rate_like or None
+        if (
+            figure.dimension == POINTS
+            and not figure.sign
+            and any(e.unit and e.unit.dimension == POINTS for e in series.entries[:1])
+        ):
+            return True  # a spread of 190 bps is a level
         if mine == theirs or {mine, theirs} <= {None, "share", "ratio"} or (mine, theirs) == (None, "average"):
             return True
         if mine == "average":
@@ -232,29 +237,20 @@ class Comparison:
     def _sign_matters(self, series: Series, target: float) -> bool:
         """A cost's sign is only a way of printing it; a profit's or a change's is a fact."""
         figure = self.figure
-        if series.relation or figure.relation:
+        if figure.relation == "change":
+            if series.prose:
+                return bool(figure.sign) and series.relation == "change" and "~directed" in series.cues
             # A cash flow statement prints a rise in an asset as a negative.
-            is_change = series.relation == figure.relation == "change" and "@cash_flow_statement" not in series.title
-            moves = (
-                figure.relation == "change"
-                and figure.direction
-                and series.rate_like
-                and not series.prose
-                and target < 0
+            is_change = series.relation == "change" and "@cash_flow_statement" not in series.title
+            return (is_change and bool(figure.sign or figure.tabular)) or (
+                series.rate_like and bool(figure.direction) and target < 0
             )
-            return bool(moves) or (
-                is_change and bool(figure.sign or figure.tabular) and (not series.prose or "~directed" in series.cues)
-            )
-        names = series.name | figure.label
-        if target < 0 and names & _PROFITS and "@revenue" in names and not figure.quantity.bracketed:
-            return (
-                series.name >= {"@revenue"}
-                and "@cash_flow_statement" not in series.title
-                and len(figure.label & _PROFITS) == 1
-                and figure.firm <= {"@revenue", "total", "net"}
-            )
-        signed = any(ITEMS[term].signed for term in names if term in ITEMS)
-        return signed and bool(figure.sign)
+        signed = any(ITEMS[term].signed for term in series.name | figure.label if term in ITEMS)
+        return (
+            not (series.relation or figure.relation)
+            and bool(figure.sign)
+            and (signed or (figure.quantity.sign > 0 and target < 0))
+        )
 
     def has_sign(self, rival: Rival) -> bool:
         target = self.target(rival)[0]

@@ -37,8 +37,16 @@ class Candidate(NamedTuple):
     def amount(self) -> Amount:
         entry, series = self.entry, self.entry.series
         slack = entry.step * (entry.scale or 1) / 2
-        fraction = series.rate_like and all(abs(other.number) <= 1 for other in series.entries[:20])
-        return Amount(entry.value, slack, entry.unit, entry.scale, series.rate_like, fraction)
+        fraction = (
+            entry.unit is None
+            and entry.step < 1
+            and not series.prose
+            and all(abs(other.number) <= 1 for other in series.entries[:20])
+        )
+        fraction |= series.rate_like and abs(entry.number) <= 1 and series.prose
+        return Amount(
+            entry.value, slack, entry.unit, entry.scale, series.rate_like or (fraction and not entry.currency), fraction
+        )
 
 
 def candidates(options: Sequence[Option], when: When | None) -> Iterator[Candidate]:
@@ -47,7 +55,9 @@ def candidates(options: Sequence[Option], when: When | None) -> Iterator[Candida
         for entry in series.entries:
             if entry.when not in timings:
                 timings[entry.when] = index.compare_periods(when, entry.when)
-            yield Candidate(entry, fit, index, timings[entry.when])
+            yield Candidate(
+                entry, fit, index, timings[entry.when] if entry.dated else max(timings[entry.when], Timing.PART)
+            )
 
 
 class Lookup:

@@ -8,21 +8,25 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from boundary_gate.claims.figure import Dating, Figure
-from boundary_gate.claims.window import Window, raise_to, window_of
+from boundary_gate.claims.window import raise_to, window_of
 from boundary_gate.facts import FactIndex
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.match.comparison import Comparison, Rival
 from boundary_gate.match.lookup import Lookup, Option
 from boundary_gate.match.values import distance, is_scale_slip, significant_digits
 from boundary_gate.match.wording import Fit, Query
-from boundary_gate.parse.units import MONEY, PERCENT, POINTS
-from boundary_gate.parse.vocabulary import RESTRICTING, SOFT, other_item
+from boundary_gate.parse.tokens import label_terms
+from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
+from boundary_gate.parse.vocabulary import RESTRICTING, SOFT, other_item, root
 
+_SOFT = frozenset(map(root, SOFT))
+_SPANS = frozenset(map(root, label_terms("monthly, daily, weekly, hourly, annual")))
 _NEAR = 0.5  # the weight from which a word is the figure's own
-_OUTSCORED = 1.6  # how many times better a fact must fit to overrule one that has the figure's value
+_DOUBTED = 1.3  # how many times better a fact must fit to cast doubt on one that has the figure's value
+_OUTSCORED = 1.7  # and to overrule it
 _CLEAR = 1.3  # and how many times better than the next, to be the correction
-_TELLING = 0.3  # the least score that shows a claim to be about a fact
-_FARTHEST = 0.8  # values further apart than this, as a share of the larger, are about different things
+_TELLING = 0.2  # the least score that shows a claim to be about a fact
+_FARTHEST = 0.94  # values further apart than this, as a share of the larger, are about different things
 
 
 class Reading(NamedTuple):
@@ -35,18 +39,18 @@ class Reading(NamedTuple):
 
 def _options(figure: Figure, index: FactIndex, lookup: Lookup) -> tuple[list[Option], float]:
     """An option for each fact, with the score in `scoped`; and the share of the claim's own words that the source uses."""
-    window: Window = {}
-    for word, weight in window_of(figure).items():
-        raise_to(window, [word if word in index.word_rarity else lookup.respell(word, index) or word], weight)
+    window = window_of(figure)
     for variant in lookup.variants(Query.of(figure), index)[1:]:
         raise_to(window, variant.label - figure.label, 0.7)
     rarity = index.word_rarity
     worth = {
-        word: weight * rarity[word] * (0.4 if word in SOFT else 1)
+        word: weight * rarity[word] * (0.5 if word in _SOFT else 1)
         for word, weight in sorted(window.items())
         if word in rarity
     }
-    own = [word for word, weight in window.items() if weight > _NEAR and word not in SOFT]
+    own = [word for word, weight in window.items() if weight > _NEAR and word not in _SOFT]
+    if not any(word in rarity for word in own):
+        own = [word for word, weight in window.items() if weight > _NEAR]
     asked = sum(worth.get(word, 0) for word in own) or 1
     options = []
     for series, words in index.windows:
@@ -54,9 +58,12 @@ def _options(figure: Figure, index: FactIndex, lookup: Lookup) -> tuple[list[Opt
         if other_item(figure.label, series.name):
             score *= 0.25
         score *= 0.75 ** len((figure.label ^ series.name) & RESTRICTING)
+        spans = _SPANS & window.keys(), {word for word in _SPANS if words.get(word, 0) > _NEAR}
+        score *= 0.4 if all(spans) and not spans[0] & spans[1] else 1  # a month against a year
         shared = sum(worth.get(word, 0) for word in own if words.get(word, 0) >= _NEAR) / asked
         options.append(Option(series, Fit(0, round(shared, 6), round(10 * score, 6)), index))
-    return options, sum(word in rarity for word in own) / (len(own) or 1)
+    named = [root(term) in rarity or term[0] == "@" for term in figure.label if term not in SOFT]
+    return options, sum(named) / len(named) if named else 1
 
 
 def _score(figure: Figure, rival: Rival) -> float:
@@ -72,59 +79,81 @@ def _score(figure: Figure, rival: Rival) -> float:
 def _same_sort(figure: Figure, rival: Rival) -> bool:
     """Money is only ever a wrong sum of money, and a count a wrong count of the same thing."""
     entry, series = rival.candidate.entry, rival.series
-    theirs = entry.unit.dimension if entry.unit else None
+    mine, theirs = figure.dimension, entry.unit.dimension if entry.unit else None
+    if {mine, theirs} == {PERCENT, POINTS}:
+        return figure.relation == series.relation
     if not series.prose:
-        return theirs in (None, figure.dimension) or (figure.dimension is None and theirs == MONEY and not figure.noun)
-    if figure.dimension is None:
         return (
-            theirs is None
-            and (figure.noun == series.noun or figure.noun in series.name or series.noun in figure.label)
-            and (bool(figure.noun or series.noun) or rival.candidate.fit.named > 0.9)
+            theirs == mine
+            or (theirs is None and mine in (MONEY, PERCENT, POINTS, MULTIPLE))
+            or (mine is None and theirs == MONEY and not figure.noun)
         )
-    return theirs == figure.dimension or (
-        theirs is None
-        and not series.noun
-        and (entry.scale != 1 or series.rate_like)
-        and figure.dimension in (MONEY, PERCENT)
-    )
+    if mine is None:
+        same_noun = (
+            root(figure.noun) in map(root, (series.noun, *series.name)) if figure.noun else series.noun in figure.label
+        )
+        return theirs is None and (same_noun or (not (figure.noun or series.noun) and rival.candidate.fit.named > 0.9))
+    elided = theirs is None and not series.noun and (entry.scale != 1 or series.rate_like)
+    return theirs == mine or (elided and mine in (MONEY, PERCENT))
 
 
-def read_loosely(figure: Figure, indexes: Sequence[FactIndex], lookup: Lookup, compare: Comparison) -> Reading | None:
+def pointed_to(figure: Figure, lookup: Lookup) -> list[Option]:
+    """The series of the short sources that share most with a figure's words, for use as operands."""
+    indexes = (index for index in lookup.sources_for(Query.of(figure)) if index.is_short)
+    options = [
+        option for index in indexes for option in _options(figure, index, lookup)[0] if option.fit.rank >= _TELLING / 2
+    ]
+    return sorted(options, key=lambda option: -option.fit.rank)[:10]
+
+
+def read_loosely(figure: Figure, indexes: Sequence[FactIndex], lookup: Lookup, blank: Comparison) -> Reading | None:
     """The fact that the figure is about, if the words single one out."""
     found = [_options(figure, index, lookup) for index in indexes]
-    comparison = compare.over([option for options, _ in found for option in options], loosely=True)
-    known = max(share for _, share in found)
+    comparison = blank.over([option for options, _ in found for option in options], loosely=True)
     ranked = sorted(comparison.rivals, key=lambda rival: -_score(figure, rival))
-    matches = [r for r in ranked if r.agrees and comparison.may_be_meant(r) and _may_state(figure, r)]
-    others = [
-        r
-        for r in ranked
-        if not r.agrees and r.timing >= Timing.PART and _same_sort(figure, r) and not comparison.is_taken(r)
-    ]
-    match, top = (matches or [None])[0], (others or [None])[0]
-    mine, theirs = (_score(figure, rival) if rival else 0.0 for rival in (match, top))
-    if match and mine > 0 and theirs <= _outscoring(match, top) * mine + 0.05:
+    match = next((r for r in ranked if r.agrees and comparison.may_be_meant(r) and _may_state(figure, r)), None)
+    others = [r for r in ranked if r.rank and not r.agrees and _could_be_right(comparison, r)]
+    mine, theirs = (_score(figure, rival) if rival else 0.0 for rival in (match, others[0] if others else None))
+    # Cells of one table differ by exactly the words that matter, so a small lead there is enough.
+    side_by_side = match and others and not match.series.prose and match.series.group == others[0].series.group
+    if match and theirs <= (1.12 if side_by_side else _DOUBTED) * mine + 0.03:
         return Reading(comparison, match)
-    if top is None or theirs < _TELLING or (not top.same_kind and figure.dimension != PERCENT):
+    if (
+        not others
+        or theirs < _TELLING
+        or (match and theirs <= (_DOUBTED if side_by_side else _OUTSCORED) * mine + 0.05)
+    ):
         return None
-    target = comparison.target(top)[0]
-    slip = is_scale_slip(figure.quantity, target)
-    swapped = any(rival.agrees and _same_sort(figure, rival) for rival in ranked)
-    if match and theirs <= 2 * mine + 0.1:
-        return None
+    top = others[0]
+    gap = distance(figure.quantity, comparison.target(top)[0])
+    slip = is_scale_slip(figure.quantity, comparison.target(top)[0])
+    misplaced = any(rival.agrees and _same_sort(figure, rival) for rival in ranked)
     if not slip and (
-        (distance(figure.quantity, target) > _FARTHEST and not (swapped and theirs > 1))
-        or top.candidate.fit.named < 0.5
-        or known < 0.4
+        top.candidate.fit.named < 0.5
+        or max(known for _, known in found) < 0.3
+        or gap > (_FARTHEST if misplaced else 0.75)
+    ):
+        return None
+    if (
+        not top.same_kind
+        and not (figure.dimension == PERCENT and top.series.prose)
+        and not (figure.noun and figure.noun == top.series.noun)
     ):
         return None
     runner_up = next((r for r in others if r.candidate.entry.value != top.candidate.entry.value), None)
+    if runner_up and not misplaced and not top.series.prose and theirs < 1.05 * _score(figure, runner_up):
+        return None  # the words fit several cells, so it may be their total
     return Reading(comparison, top, slip or runner_up is None or theirs >= _CLEAR * _score(figure, runner_up))
 
 
-def _outscoring(match: Rival, top: Rival | None) -> float:
-    """Cells of one table differ by exactly the words that matter, so a small lead there is enough."""
-    return 1.15 if top and not top.series.prose and top.series.group == match.series.group else _OUTSCORED
+def _could_be_right(comparison: Comparison, rival: Rival) -> bool:
+    """Whether a fact that disagrees could be the value that the figure should have had."""
+    figure = comparison.figure
+    if rival.timing < (Timing.PART if rival.candidate.entry.dated else Timing.UNKNOWN) or not _same_sort(figure, rival):
+        return False
+    target = comparison.target(rival)[0]
+    plausible = distance(figure.quantity, target) <= _FARTHEST or is_scale_slip(figure.quantity, target)
+    return plausible and not comparison.is_taken(rival)
 
 
 def _may_state(figure: Figure, rival: Rival) -> bool:

@@ -11,7 +11,7 @@ from boundary_gate.match.values import allowance, equals, is_scale_slip, is_wild
 from boundary_gate.match.wording import CLOSE, EXACT, PARTIAL, TIE, Query
 from boundary_gate.model import Verdict
 from boundary_gate.outcome import Outcome, unverified
-from boundary_gate.parse.units import currencies_differ
+from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, currencies_differ
 from boundary_gate.parse.vocabulary import is_item, is_specific
 
 _NOT_THE_SOURCES = frozenset(("~outside", "~assumed", "~altered"))
@@ -22,38 +22,42 @@ def check_stated(blank: Comparison, lookup: Lookup) -> Outcome | None:
     """The verdict, or None where no fact is about the figure."""
     figure = blank.figure
     query = Query.of(figure)
+    sources = lookup.sources_for(query)
+    short = [index for index in sources if index.is_short]
+    comparison = _by_label(blank, query, lookup, with_prose=len(short) < len(sources))
+    match = comparison.confirming()
+    if match and (match.words >= CLOSE or not match.candidate.index.is_short):
+        return _confirm(comparison, match)
+    by_label = None if match else _disagree(comparison)
+    reading = read_loosely(figure, short, lookup, blank) if short else None
+    if reading and reading.rival.agrees:
+        near = reading.rival.candidate.fit.named >= 0.5
+        top = comparison.best[0].candidate.fit if by_label else None
+        # A row that accounts for every word of the label outranks a loose match elsewhere.
+        if not (top and top.words >= EXACT and top.asked > _PERFECT and not (near and reading.rival.series.prose)):
+            return _confirm(reading.comparison, reading.rival, sure=near)
+    elif (
+        reading
+        and not by_label
+        and not _is_beyond(figure, reading.rival)
+        and not (match and reading.rival.series.prose)
+    ):
+        return _refute(reading.comparison, reading.rival, clear=reading.clear)
+    return by_label or (_confirm(comparison, match) if match and match.words >= PARTIAL else None)
+
+
+def _by_label(blank: Comparison, query: Query, lookup: Lookup, *, with_prose: bool) -> Comparison:
+    """The comparison with the tables and, where they do not state the figure, with the prose of long sources."""
     options = lookup.tables(query)
     comparison = blank.over(options)
     match = comparison.confirming()
-    sources = lookup.sources_for(query)
-    short = [index for index in sources if index.is_short]
-    if not (match and match.words >= EXACT) and len(short) < len(
-        sources
-    ):  # prose is slower to read, so it comes second
-        near = float(figure.quantity.number), allowance(figure.quantity, blank.flat)
-        settled = bool(comparison.best) and comparison.best[0].words >= EXACT
-        if prose := [option for option in lookup.prose(query, near, only_near=settled) if not option.index.is_short]:
-            comparison = blank.over([*options, *prose])
-            match = comparison.confirming()
-    if match and (match.words >= CLOSE or not match.candidate.index.is_short):
-        return _confirm(comparison, match)
-    strict = None if match else _disagree(comparison)
-    reading = read_loosely(figure, short, lookup, blank) if short else None
-    if (
-        reading
-        and reading.rival.agrees
-        and not (strict and (not reading.rival.series.prose or reading.rival.candidate.fit.named < 0.5))
-    ):
-        return _confirm(reading.comparison, reading.rival, sure=reading.rival.candidate.fit.named >= 0.5)
-    if (
-        strict
-        or not reading
-        or reading.rival.agrees
-        or _is_beyond(figure, reading.rival)
-        or (match and reading.rival.series.prose)
-    ):
-        return strict or (_confirm(comparison, match) if match and match.words >= PARTIAL else None)
-    return _refute(reading.comparison, reading.rival, clear=reading.clear)
+    if not with_prose or (match and match.words >= EXACT):
+        return comparison
+    quantity = blank.figure.quantity
+    settled = bool(comparison.best) and comparison.best[0].words >= EXACT
+    prose = lookup.prose(query, (float(quantity.number), allowance(quantity, blank.flat)), only_near=settled)
+    prose = [option for option in prose if not option.index.is_short]
+    return blank.over([*options, *prose]) if prose else comparison
 
 
 def _disagree(comparison: Comparison) -> Outcome | None:
@@ -80,7 +84,7 @@ def _is_beyond(figure: Figure, top: Rival) -> bool:
     series, entry = top.series, top.candidate.entry
     if (figure.cues & _NOT_THE_SOURCES) - series.cues or currencies_differ(figure.unit, entry.unit or entry.currency):
         return True
-    if figure.quantity.spelled and not (figure.unit or figure.noun):
+    if figure.describes or (figure.quantity.spelled and not (figure.unit or figure.noun)):
         return True
     summed = "total" in figure.label or figure.relation == "sum"
     many = len(figure.periods) > 1 and (figure.dating < Dating.STATED or (series.prose and figure.relation is not None))
@@ -108,6 +112,8 @@ def _is_sure(comparison: Comparison) -> bool:
     plain = not series.prose and top.words >= _PERFECT and figure.relation is None and _is_like(figure, entry)
     if is_wild(figure.quantity, target, 3) and not (explained or plain):
         return False  # so far off that the words probably mean something else
+    if entry.unit is None and figure.dimension not in (None, MONEY, PERCENT, POINTS, MULTIPLE) and not plain:
+        return False
     if index.is_short:
         known = [index.knows(term) for term in figure.label if is_specific(term)]
         return top.words >= CLOSE and 2 * sum(known) >= len(known)

@@ -47,6 +47,8 @@ def _worths(figure: Figure, amount: Amount) -> list[float]:
             return [] if (figure.noun and figure.quantity.step == 1) or figure.quantity.scale else [1.0, 100.0]
         return [figure.factor] if mine in _RATES else [100.0] if mine == MULTIPLE and theirs == PERCENT else []
     if mine in _RATES:
+        if theirs is None and mine == POINTS and figure.factor == 1:
+            return [amount.shown_in or 1]  # the points of a score
         if theirs is not None or not amount.rate_like:
             return []
         worth = figure.factor * (amount.shown_in or 1)

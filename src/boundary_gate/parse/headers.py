@@ -29,14 +29,19 @@ _SCALE = re.compile(
     re.IGNORECASE,
 )
 _CURRENCY_ALONE = re.compile(rf"(?<![A-Za-z])({_CURRENCY})(?! ?\(?[1-9])(?![a-z]{{3}})|\b(dollars|euros)\b")
+_PHYSICAL = ("mass", "volume", "length", "area", "energy", "power", "data")
 _UNIT_NAMES = any_of(NAMED_UNITS)
 _UNIT_NOTE = re.compile(
     rf"(?:\((?:in )?(?:US )?|^units?: |\bin (?=\S+$)|, (?=\S+$))({_UNIT_NAMES})(?: ?\)|$| per\b)", re.I
 )
 _UNIT_SUFFIX = re.compile(rf"(?<=[a-z] )({_UNIT_NAMES})$", re.IGNORECASE)
+_UNIT_ALONE = re.compile(
+    rf"({any_of(name for name, unit in NAMED_UNITS.items() if unit.dimension in _PHYSICAL)})", re.I
+)
 _PERCENT = re.compile(r"(?<![\d)])(?<!\d )%|\bpercent(?:age)?\b", re.IGNORECASE)
 # "Attributable to Acme shareholders" is the company's own figure, whatever the company is called.
 _OWNERS = re.compile(r"(?<=attributable) to (?!.*(?:non-? ?controlling|minority|preferred|participating))[^:(,]*", re.I)
+_NOTES = re.compile(r"\(?\b[nN] ?= ?[\d,]+\)?|\b(?:n|no\.) \(%\)|\(?95% CI\)?")
 _BRACKETS = re.compile(r"\bin (?:square )?(?:brackets|parentheses)")
 NEGATIVE, POSITIVE = words("negative"), words("positive")
 
@@ -62,7 +67,7 @@ def find_scale(text: str) -> float | None:
 
 
 def _find_unit(text: str, is_key: bool) -> Unit | None:
-    named = _UNIT_NOTE.search(text) or (_UNIT_SUFFIX.search(text) if is_key else None)
+    named = _UNIT_NOTE.search(text) or (_UNIT_SUFFIX.search(text) if is_key else None) or _UNIT_ALONE.fullmatch(text)
     unit = NAMED_UNITS[named[1].lower().replace("-", " ")] if named else None
     if named and unit and (len(named[1]) > 1 or named[1] in "%g") and (unit.dimension == MONEY or not find_scale(text)):
         return unit
@@ -87,7 +92,7 @@ def read_header(text: str) -> Header:
     if unit:
         plain = _CURRENCY_ALONE.sub(" ", plain)
         plain = _UNIT_SUFFIX.sub(" ", plain) if unit.dimension == MONEY else plain
-    plain = _OWNERS.sub(" ", plain)
+    plain = _NOTES.sub(" ", _OWNERS.sub(" ", plain))
     tokens = tokenize(plain, quantities=False)
     terms = tuple(dict.fromkeys(token.term for token in tokens if token.term))
     if not terms and any(token.text in CHANGE_VERBS for token in tokens):

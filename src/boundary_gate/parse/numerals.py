@@ -69,9 +69,32 @@ _BIG = any_of(SCALE_WORDS)
 WORDS = frozenset((*_ONES, *_TENS, "hundred"))
 # The last scale word is left for the caller, so that "two million" is as precise as "2 million".
 SPELLED = (
-    rf"(?:(?:half|(?:a |one )?quarter of|three[ -]quarters of)(?= an? (?:{_BIG}|hour|percent))(?: an?)|a(?= (?:{_BIG})\b)|{_GROUP}(?: (?:{_BIG}),? (?:and )?{_GROUP}){{0,4}}"
+    rf"(?:(?:half|(?:a |one )?quarter of|three[ -]quarters of)(?= an? (?:{_BIG}|hour|percent))(?: an?)|a(?= (?:{_BIG}|{any_of(_PARTS)})\b)|{_GROUP}(?: (?:{_BIG}),? (?:and )?{_GROUP}){{0,4}}"
     rf"(?: point(?: (?:{_DIGIT}|oh)\b){{1,9}}| and (?:a|one|three)[ -](?:half|quarters?)\b)?)"
 )
+
+
+FRACTION = re.compile(
+    rf"(?P<top>two|three|four)[ -](?P<part>{any_of(_PARTS)})s\b(?! of an? | ended| in a row)|(?:an?|one)[ -](?P<one>{any_of(_PARTS)})(?= of (?!an? |the year|fiscal|\d))",
+    re.IGNORECASE,
+)
+
+
+def read_fraction(match: re.Match[str]) -> Numeral:
+    """A match of FRACTION, as a whole percentage."""
+    return Numeral(
+        Decimal(round(100 * _ONES[(match["top"] or "one").lower()] / _PARTS[(match["part"] or match["one"]).lower()]))
+    )
+
+
+def spell(number: int) -> str:
+    """A number under a hundred, in words."""
+    ones = list(_ONES)
+    return (
+        ones[number]
+        if number < len(ones)
+        else list(_TENS)[number // 10 - 2] + (f"-{ones[number % 10]}" if number % 10 else "")
+    )
 
 
 def read_spelled(spelled: str, last_scale: float) -> Numeral:

@@ -175,6 +175,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
         rf"quarters?{_ENDED}|(?<=the )quarter\b|(?<=this )quarter\b|(?<=\()quarter(?=\))|quarterly\b(?! report| div)",
         lambda m: When(months=3),
     ),
+    "season": (rf"(?:fall|autumn|spring|summer|winter) {_YEAR}", lambda m: When(_year(m))),
     "year": (
         rf"(?<![$€£₹¥.#])(?:(?<!\d,)|(?<=\b\d{{4}},))(?<![$€£] )(?<![+*×÷] )(?<![+*×÷])(?<!\b\d\d\d/){_YEAR}(?! ?[+*×÷] ?[\d$])(?:[aef]\b|s\b|(?![a-z])){_NOT_AMOUNT}",
         lambda m: When(_year(m)),
@@ -183,7 +184,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
 _COMPILED = [(re.compile(pattern, re.I), read) for pattern, read in _RULES.values()]
 _STARTS = any_of([*_MONTHS, *_COUNTS, *_ORDINALS])
 _MAY_START = re.compile(
-    rf"\b(?:(?<![.,])\d|(?<=\D[.,])\d|(?<=\d{{4}},)\d|f?q[1-4]|h[12]|f\d|fy|cy|ytd|(?:{_STARTS})\b|quarter|years?\b|fiscal|financial y|calendar|full|py\b|previous"
+    rf"\b(?:(?<![.,])\d|(?<=\D[.,])\d|(?<=\d{{4}},)\d|f?q[1-4]|h[12]|f\d|fy|cy|ytd|(?:{_STARTS})\b|quarter|years?\b|fiscal|financial y|calendar|fall|autumn|spring|summer|winter|full|py\b|previous"
     r"|(?:a|one|the|this|current|latest|recent|next|coming|following|prior|preceding|last)[ -](?:year|fiscal|financial y|period)"
     rf"|(?:past|last|these|those|both|all|(?:over|across|for|of|during) the) (?:\d\d?\b|whole|year|{any_of(_COUNTS)}))",
     re.I,

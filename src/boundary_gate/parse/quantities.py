@@ -14,6 +14,7 @@ from boundary_gate.parse.units import (
     MONEY,
     MULTIPLE,
     NAMED_UNITS,
+    PERCENT_UNIT,
     SCALE_LETTERS,
     SCALES,
     TIME,
@@ -36,6 +37,7 @@ _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−", "-0123456789-
 _GAP = r"(?:[ \u00a0\u202f]{0,9}|-)"
 _SCALE = re.compile(rf"(?P<gap>{_GAP})(?P<word>{any_of([*SCALES, *SCALE_LETTERS])})(?![\w&]|-[A-Z])", re.I)
 _UNIT = re.compile(rf"(?P<gap>{_GAP})(?P<word>{any_of([*NAMED_UNITS, '€', '£'])})(?:(?<!\w)|(?![\w&]))", re.I)
+_TRAILING_MINUS = re.compile(r"- *$")  # as ledgers print it
 _CLOSE = re.compile(r" ?\)")
 _HEDGES: dict[str, Qualifier] = {
     phrase: kind for kind in ("about", "over", "under") for phrase in phrases(load("words")["qualifiers"][kind])
@@ -108,6 +110,12 @@ def _scan(text: str, mark: DecimalMark | None) -> Iterator[Quantity]:
 
 
 def _spelled(text: str, match: re.Match[str]) -> Quantity | None:
+    fraction = numerals.FRACTION.match(text, match.start())
+    if fraction and not re.search(
+        r"(?:first|last|past|next|for|over) $", text[max(0, match.start() - 6) : match.start()]
+    ):
+        number = numerals.read_fraction(fraction).number
+        return Quantity(*fraction.span(), fraction.span(), number, unit=PERCENT_UNIT, qualifier="about", spelled=True)
     quantity = Quantity(*match.span(), match.span(), Decimal(0), spelled=True)
     _read_suffix(text, quantity)
     quantity.number = numerals.read_spelled(match[0], quantity.scale or 1).number
@@ -134,6 +142,8 @@ def _in_digits(text: str, match: re.Match[str], floor: int, mark: DecimalMark | 
     closed = _CLOSE.match(text, quantity.end) if prefix["open"] or prefix["inner"] else None
     if closed:
         quantity.end = closed.end()
+    if quantity.step < 1 and _TRAILING_MINUS.match(text, quantity.end):
+        quantity.sign, quantity.end = -1, quantity.end + 1
     _read_suffix(text, quantity)
     if text[quantity.end : quantity.end + 1].isalpha() and not _is_times(text, quantity.end):
         return None

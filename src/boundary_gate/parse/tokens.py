@@ -54,6 +54,9 @@ _SIGN_NOTE = re.compile(rf"/? ?\((?:{any_of(OPPOSITES)})\) ?/?", re.I)
 _EITHER_WAY = re.compile(r"\(?(?:in|de)creases?\)? ?(?:/ ?\(?|\(|or \(?)(?:in|de)creases?\)?", re.I)
 _SPANS = ("month", "day", "week", "hour")
 _TOKEN = re.compile(rf"{WORD.pattern}|[-+*/×÷·−–—^=≈(){{}}\[\]⟦⧸⟧,;:|→]", re.I)
+_PASCAL_KEY = re.compile(
+    r"(?:Total|Net|Gross|Operating|Avg|Num)[A-Z]\w*|\w+(?:Revenue|Sales|Cost|Amount|Rate|Count|Price|Income|Total)"
+)
 _KEY_BREAK = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2}|(?:19|20)\d\d)")
 
 
@@ -74,7 +77,11 @@ class Token:
 
 def split_key(key: str) -> str:
     """A snake_case or camelCase name as words."""
-    return _KEY_BREAK.sub(" ", key) if " " not in key or "_" in key else key
+    return (
+        _KEY_BREAK.sub(" ", key)
+        if (" " not in key and key[:1].islower()) or "_" in key or _PASCAL_KEY.fullmatch(key)
+        else key
+    )
 
 
 def _blank(match: re.Match[str]) -> str:

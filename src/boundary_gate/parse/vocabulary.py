@@ -148,3 +148,25 @@ def other_item(a: frozenset[str], b: frozenset[str]) -> bool:
     """Whether both name items, and none the same."""
     mine, theirs = frozenset(filter(is_item, family(a))), frozenset(filter(is_item, family(b)))
     return bool(mine and theirs) and mine.isdisjoint(theirs)
+
+
+_DERIVED = re.compile(
+    r"(?<=\w{4})(?:er|ist|or|al|ant|anc|enc|ent|at|age?|ly|ery?|est|ic|iv|ful|abl|y)$|(?<=\w\w(\w))\1er$"
+)
+
+
+def _bare(term: str) -> str:
+    return _DERIVED.sub("", term) if term.isalpha() else term
+
+
+_NEAR_SYNONYMS = {
+    _bare(stem(word)): _bare(stem(line.split()[0]))
+    for line in reversed(_WORDS["near_synonyms"]["groups"].strip().splitlines())
+    for word in line.split()
+}
+
+
+@lru_cache(maxsize=65536)
+def root(term: str) -> str:
+    """One word for a whole family, as "finish" is for "finisher", and for its near synonyms."""
+    return term if term in _NEAR_SYNONYMS.values() else _NEAR_SYNONYMS.get(_bare(term), _bare(term))
