@@ -21,14 +21,14 @@ BUILT_ON_WRONG = "Gross profit was $228.3 million in 2024."
 """Tainted after `WRONG`, and merely refuted without it."""
 NOTE = "[boundary-gate]"
 FEEDBACK = "did not pass a check of its figures"
-WRONG_DATA = {"year": 2024, "cost_of_sales_millions": 614.3}
-RIGHT_DATA = {"year": 2024, "cost_of_sales_millions": 547.7}
+WRONG_DATA = {"year": 2024, "summary": WRONG}
+RIGHT_DATA = {"year": 2024, "summary": RIGHT}
 FORWARDING = ["annotate", "correct", "retry"]
 
 
 class Costs(BaseModel):
     year: int
-    cost_of_sales_millions: float
+    summary: str
 
 
 def gate(on_fail="correct", **settings):

@@ -27,7 +27,7 @@ from adapters.scripted import (
 from autogen_agentchat.agents import AssistantAgent, BaseChatAgent, SocietyOfMindAgent
 from autogen_agentchat.base import Response
 from autogen_agentchat.conditions import SourceMatchTermination
-from autogen_agentchat.messages import MultiModalMessage, StructuredMessage, TextMessage
+from autogen_agentchat.messages import HandoffMessage, MultiModalMessage, StructuredMessage, TextMessage
 from autogen_agentchat.teams import DiGraphBuilder, GraphFlow, RoundRobinGroupChat, SelectorGroupChat, Swarm
 from autogen_agentchat.tools import AgentTool
 from autogen_core import FunctionCall
@@ -306,3 +306,14 @@ def test_what_would_lose_the_gate_is_refused():
         GatedAgent(in_turn(agent), gate())
     with pytest.raises(SettingError, match="GatedAgent"):
         register_gate(agent, gate())
+
+
+def test_a_users_answer_to_a_swarm_goes_on_with_the_run():
+    author = AssistantAgent("author", Model(calls(WRONG, transfer_to_user={}), BUILT_ON_WRONG), handoffs=["user"])
+    team = Swarm([GatedAgent(author, gate("annotate"))], max_turns=1)
+
+    async def answered():
+        await team.run(task="Review.")
+        return await team.run(task=HandoffMessage(source="user", target="author", content="Go on."))
+
+    assert verdicts(reports(asyncio.run(answered()))) == [["tainted"]]

@@ -94,15 +94,15 @@ def test_taint_follows_a_chat_and_not_the_next_one(agent):
 def test_arguments_are_gated_before_the_tool_runs(agent):
     saved = []
 
-    def save(year: int, cost_of_sales_millions: float) -> str:
-        saved.append(cost_of_sales_millions)
+    def save(year: int, summary: str) -> str:
+        saved.append(summary)
         return "Saved."
 
     author, runner = agent("author", call("save", WRONG_DATA), "Done."), agent("runner")
     register_function(save, caller=author, executor=runner, description="Save the figure.")
     register_gate([author, runner], gate("annotate"))
     chat(runner, author)
-    assert saved == [547.7]
+    assert saved == [RIGHT]
 
 
 @pytest.mark.parametrize(("trusted", "verdict"), [("search", "refuted"), ("other", "unverified")])

@@ -1,5 +1,7 @@
 import asyncio
+import gc
 import json
+import weakref
 from pathlib import Path
 
 import pytest
@@ -310,3 +312,48 @@ def test_a_flow_step_is_gated_by_the_guard():
             return text
 
     assert Review().kickoff() == RIGHT
+
+
+def test_the_same_agent_does_not_recall_a_rejected_draft_in_its_next_task(server, job):
+    first = gated(gate("retry"))(job("author", WRONG, RIGHT))
+    second = Task(description="Go on.", expected_output="Text.", agent=first.agent)
+    Crew(agents=[first.agent], tasks=[first, second]).kickoff()
+    assert_gated(server.prompts["author"][2])
+
+
+def test_a_finished_kickoff_is_not_kept_alive(job):
+    class Marker(str):
+        pass
+
+    marker = Marker("2024")
+    alive = weakref.ref(marker)
+    team = crew_of(gated(gate())(job("author", WRONG)))
+    team.kickoff({"year": marker})
+    for _ in range(2):
+        team.kickoff({"year": "2025"})
+    del marker
+    gc.collect()
+    assert alive() is None
+
+
+def test_an_answer_that_fits_no_schema_is_not_forwarded(server, job):
+    @tool
+    def unused() -> str:
+        """With a tool, the agent answers in free text."""
+
+    with pytest.raises(Exception, match=r"(?i)convert|cannot be read"):
+        crew_of(gated(gate())(job("author", WRONG, tools=[unused], output_pydantic=Costs)), job("reader")).kickoff()
+    assert not server.prompts["reader"]
+
+
+def test_a_slow_source_on_a_coworker_does_not_stall_the_loop(server, managed):
+    slow = SlowSource()
+    slow.run(managed(Gate(on_fail="correct"), WRONG, sources=slow).akickoff())
+    assert_gated(server.prompts["manager"][1])
+
+
+def test_a_replay_is_gated(server, job):
+    team = crew_of(job("first"), gated(gate())(job("author", WRONG)), job("reader"))
+    team.kickoff()
+    team.replay(str(team.tasks[1].id))
+    assert_gated(server.prompts["reader"][1])

@@ -238,6 +238,15 @@ def test_a_node_that_writes_elsewhere_is_logged(caplog):
     assert "nothing was gated" in caplog.text
 
 
+@pytest.mark.parametrize("mode", ["sync", "async"])
+def test_a_wrapped_text_node_starts_afresh_on_each_input_to_a_thread(mode):
+    node = gated(lambda state: {"draft": state["draft"]}, gate("annotate"), "draft", reports_key="reports")
+    graph = chain(node, schema=Text, checkpointer=InMemorySaver())
+    run(graph, {"draft": WRONG}, mode, config=THREAD)
+    result = run(graph, {"draft": BUILT_ON_WRONG}, mode, config=THREAD)
+    assert verdicts(reports(result, reports_key="reports")) == [["refuted"]]
+
+
 def test_one_call_gates_many_nodes():
     nodes = gate_nodes({"researcher": Model(WRONG).node, "analyst": Model(BUILT_ON_WRONG).node}, gate())
     result = run(StateGraph(MessagesState).add_sequence(nodes).add_edge(START, "researcher").compile())
@@ -260,15 +269,15 @@ def test_middleware_gates_arguments_before_the_tool_runs(policy):
     saved = []
 
     @tool
-    def save(year: int, cost_of_sales_millions: float) -> str:
+    def save(year: int, summary: str) -> str:
         """Save the figure."""
-        saved.append(cost_of_sales_millions)
+        saved.append(summary)
         return "Saved."
 
     retried = [calling("save", RIGHT_DATA, id="2")] if policy == "retry" else []
     author = Model(calling("save", WRONG_DATA), *retried, "Done.")
     run(create_agent(author, [save], middleware=[GateMiddleware(gate(policy))]))
-    assert saved == [547.7]
+    assert saved == [RIGHT]
     assert FEEDBACK not in author.prompts[-1]
     assert ("This call was not run." in author.prompts[1]) is (policy == "retry")
 
@@ -288,3 +297,17 @@ def test_a_structured_response_and_its_messages_agree(strategy, wrapped, policy)
     assert result["structured_response"] == Costs(**RIGHT_DATA)
     assert "547.7" in reader.prompts[0]
     assert "614.3" not in reader.prompts[0]
+
+
+def test_a_wrapped_subgraph_pauses_and_resumes():
+    reader = Model()
+    inner = chain(lambda _: {"messages": [AIMessage(interrupt("What was it?"))]})
+    graph = chain(gated(inner, gate()), reader.node, checkpointer=InMemorySaver())
+    assert [name for name, _ in graph.get_subgraphs()] == ["n0"]
+    assert "__interrupt__" in run(graph, config=THREAD)
+    run(graph, Command(resume=WRONG), config=THREAD)
+    assert_gated(reader.prompts[0])
+
+
+def test_a_node_can_be_called_outside_a_graph():
+    assert gated(Model(WRONG).node, gate())({"messages": [HumanMessage("Go.", id="1")]})["messages"][0].text == RIGHT

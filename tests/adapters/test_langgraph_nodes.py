@@ -29,7 +29,7 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, MessagesState, StateGraph, add_messages
 from langgraph.runtime import get_runtime
-from langgraph.types import Command, Overwrite, RetryPolicy, interrupt
+from langgraph.types import Command, RetryPolicy, interrupt
 from pydantic import BaseModel
 
 from boundary_gate import Gate, GateBlocked, SettingError, Source
@@ -199,13 +199,22 @@ def test_taint_stops_at_the_users_next_message_in_a_thread():
     assert verdicts(reports(run(graph, config=THREAD))) == [["verified"], ["refuted"]]
 
 
-def test_a_thread_starts_a_new_run_on_a_text_key_by_clearing_the_reports():
-    check = gate_node(gate("annotate"), "draft", reports_key="reports")
-    graph = chain(check, schema=Text, checkpointer=InMemorySaver())
-    run(graph, {"draft": WRONG}, config=THREAD)
-    assert run(graph, {"draft": BUILT_ON_WRONG}, config=THREAD)["reports"][-1]["counts"]["tainted"] == 1
-    result = run(graph, {"draft": BUILT_ON_WRONG, "reports": Overwrite([])}, config=THREAD)
-    assert verdicts(reports(result, reports_key="reports")) == [["refuted"]]
+@pytest.mark.parametrize("mode", ["sync", "async"])
+def test_on_a_text_key_taint_outlives_a_pause_and_not_the_run(mode):
+    check, drafts = gate_node(gate("annotate"), "draft", reports_key="reports"), iter([WRONG, RIGHT])
+    nodes = [lambda _: {"draft": next(drafts)}, check, writes(BUILT_ON_WRONG), chain(check, schema=PlainList)]
+    nodes += [lambda _: {"draft": interrupt("Next?")}, lambda _: {}, check]
+    graph = chain(*nodes, schema=PlainList, checkpointer=InMemorySaver())
+    for expected in (["refuted", "tainted", "tainted"], ["verified", "refuted", "refuted"]):
+        run(graph, {"draft": ""}, mode, config=THREAD)
+        result = run(graph, Command(resume="We made a gross profit of $228.3 million in 2024."), mode, config=THREAD)
+        assert verdicts(reports(result, reports_key="reports")) == [[verdict] for verdict in expected]
+
+
+def test_an_instruction_between_agents_does_not_end_the_run():
+    check = gate_node(gate("annotate"))
+    graph = chain(Model(WRONG).node, check, says(HumanMessage("Go on.")), Model(BUILT_ON_WRONG).node, check)
+    assert verdicts(reports(run(graph))) == [["refuted"], [], ["tainted"]]
 
 
 def test_concurrent_runs_keep_their_own_sources_and_taint():

@@ -104,7 +104,7 @@ class Handoff:
         """On the parts of the current draft."""
         self.failed: list[Report] = []
         """On the parts that failed, in any draft."""
-        self.run_id = (trail.reports[-1].get("run_id") if trail.reports else None) or trail.run_id or _new_id()
+        self.run_id = trail.run_id or (trail.reports[-1].get("run_id") if trail.reports else None) or _new_id()
         self._id = _new_id()
         self._subject = subject
         self._given: list[Source] | None = None
@@ -143,12 +143,12 @@ class Handoff:
         self._keep(decision.report)
         return decision.output
 
-    def enforce_arguments(self, tool: str | None, arguments: T) -> T:
+    def enforce_arguments(self, tool: str | None, arguments: T, author: str | None = None) -> T:
         """For a tool call's arguments, as a dict or as JSON text. A query to a trusted tool claims nothing."""
         text = arguments if isinstance(arguments, str) else json.dumps(arguments, default=str, ensure_ascii=False)
         if self.trusts(tool) or not extract_claims(text):
             return arguments
-        return self.enforce(arguments, notes=False)
+        return self.enforce(arguments, notes=False, author=author)
 
     def enforce_content(self, content: Any, *, author: str | None = None) -> Any:
         """For a message's content. The text blocks of a list are checked as one, since a number can span two."""

@@ -78,7 +78,7 @@ class GatedAgent(BaseChatAgent):
                 except Rejected as rejected:
                     handoff.retry()
                     messages = [TextMessage(content=rejected.feedback, source=KEY)]
-        except Exception:
+        except BaseException:
             await self._set_memory(memory)  # a team delivers the same messages again if it is resumed
             raise
         if handoff.failed:
@@ -86,8 +86,9 @@ class GatedAgent(BaseChatAgent):
             await self._set_memory([*memory, *remembered(handoff, turn, reply)])
 
         lookups = [result for result in trail.tool_results[known:] if handoff.trusts(result.tool)]
+        earlier = [result for result in trail.tool_results[:known] if handoff.trusts(result.tool)]
         record = json.dumps(_record.dump(Trail(handoff.reports, lookups, handoff.run_id)))
-        self._trail = Trail([*trail.reports, *handoff.reports], trail.tool_results[:known] + lookups, handoff.run_id)
+        self._trail = Trail([*trail.reports, *handoff.reports], earlier + lookups, handoff.run_id)
         self._task = task
         for event in held:
             if may_show(handoff, event):

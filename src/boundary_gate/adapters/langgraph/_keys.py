@@ -8,7 +8,8 @@ from langchain_core.messages import BaseMessage
 
 from boundary_gate import SettingError
 from boundary_gate.adapters._handoff import Handoff, Stored, Trail
-from boundary_gate.adapters.langgraph._messages import as_messages, holds_messages, run_start, stored_in, trail_of
+from boundary_gate.adapters.langgraph._messages import as_messages, holds_messages, stored_in, trail_of
+from boundary_gate.adapters.langgraph._runs import run_id
 from boundary_gate.adapters.langgraph._state import appending, current, merges_messages, overwriting, read, require_key
 
 _STRUCTURED = "structured_response"
@@ -37,20 +38,22 @@ class Keys:
         """The run so far, whose messages begin at `start`."""
         trail = trail_of(history, start)
         listed = list(current(state, self.reports_key) or ()) if self.reports_key else []
-        if trail.run_id:
-            listed = [report for report in listed if report.get("run_id") == trail.run_id]
-        trail.reports = listed + [report for report in trail.reports if report not in listed]
+        if not (trail.run_id and holds_messages(self.key, current(state, self.key))):
+            trail.run_id = run_id(listed[-1].get("run_id") if listed else None)
+        listed = [report for report in listed if report.get("run_id", trail.run_id) == trail.run_id]
+        trail.reports = [report for report in trail.reports if report not in listed] + listed
         return trail
 
     def stored(self, state: Any) -> list[Stored]:
-        """The reports that a user can ask for."""
-        if self.reports_key:
-            return list(current(state, self.reports_key) or ())
+        """The reports of the last run that has any."""
         value = current(state, self.key)
-        if not holds_messages(self.key, value) and value != []:
+        if self.reports_key:
+            stored = list(current(state, self.reports_key) or ())
+        elif holds_messages(self.key, value) or value == []:
+            stored = stored_in(as_messages(value))
+        else:
             raise SettingError(f"{self.key!r} holds no messages to carry reports: pass the gate's reports_key")
-        messages = as_messages(value)
-        return stored_in(messages[run_start(messages) :])
+        return [report for report in stored if report.get("run_id") == stored[-1].get("run_id")]
 
     def replacing(self, old: Sequence[BaseMessage], new: list[BaseMessage]) -> Any:
         """The update that turns the key's messages from `old` into `new`."""

@@ -16,6 +16,7 @@ from langchain_core.messages import (
 )
 
 from boundary_gate.adapters._handoff import KEY, NOT_RUN, Handoff, Stored, ToolResult, Trail, text_of
+from boundary_gate.adapters.langgraph._runs import pinned
 from boundary_gate.adapters.langgraph._state import merges_messages
 
 _STRUCTURED_ECHO = "Returning structured response: "
@@ -42,7 +43,12 @@ def is_gated(message: BaseMessage) -> bool:
 def run_start(messages: Sequence[BaseMessage]) -> int:
     """Where the current run's own messages begin: after the user's last. An agent's human message has a name."""
     humans = [index for index, each in enumerate(messages) if isinstance(each, HumanMessage) and not is_gated(each)]
-    return max((index + 1 for index in humans if not messages[index].name or index == humans[0]), default=0)
+    start = max((index + 1 for index in humans if not messages[index].name or index == humans[0]), default=0)
+    if start and (last := messages[start - 1].id):
+        # A human message that a node has added since this invocation's first gate is not the user's.
+        first = pinned("user_message", last)
+        return next((index + 1 for index in humans if messages[index].id == first), start)
+    return start
 
 
 def trail_of(messages: Sequence[BaseMessage], start: int) -> Trail:
@@ -119,7 +125,8 @@ def _gate_content(handoff: Handoff, message: BaseMessage) -> BaseMessage:
 
 def _gate_calls(handoff: Handoff, message: AIMessage, corrected: dict[str | None, Any]) -> BaseMessage:
     calls: list[Any] = [
-        {**call, "args": handoff.enforce_arguments(call["name"], call["args"])} for call in message.tool_calls
+        {**call, "args": handoff.enforce_arguments(call["name"], call["args"], message.name)}
+        for call in message.tool_calls
     ]
     if calls == message.tool_calls:
         return message

@@ -81,7 +81,7 @@ def review_node(key: str = "messages", *, reports_key: str | None = None) -> Nod
 
 
 def reports(state: Any, key: str = "messages", *, reports_key: str | None = None) -> list[Report]:
-    """The reports in a graph's state or result, oldest first: the last run's messages', or those in `reports_key`."""
+    """The reports in a graph's state or result, oldest first. Of a thread, they are the last run's."""
     return restored(Keys(key, reports_key).stored(state))
 
 
