@@ -106,7 +106,11 @@ def test_a_query_result_has_several_labels():
 @pytest.mark.parametrize(
     "lines",
     [
-        ("Region|Orders", "West|1", "East|2", "Total|3"),
+        ("Region|Orders", "West|1", "East|2", "Subtotal|3", "North|4", "Total|7"),
+        ("Region|Orders", "West|1", "East|2", "Subtotal|3"),
+        ("Region|Orders", "West|1", "East|2", "Total|3", "Abroad|4"),
+        ("Account|Amount", "Debt|1", "Equity|2", "Total liabilities and equity|3"),
+        ("Line|Year ended|Year ended", "|2024|2023", "Sales|5|4", "Costs|3|2"),
         ("Item|2024|2023", "Sales|5|4", "Costs|3|2"),
         ("Metric|Value", "Orders|5", "Returns|3"),
     ],

@@ -178,3 +178,25 @@ def test_a_section_run_into_its_first_row():
         "Net income > Diluted | 1.9 | 1.8",
         "Staff: total | 9 | 8",
     ]
+
+
+def printed_sheet(*lines):
+    """As a spreadsheet prints: texts and "%" cells at the left of their columns, and numbers at the right."""
+    return [
+        Text(149 + 100 * column, 100 + 14 * row, text, "right")
+        if text[0].isdigit() and text[-1] != "%"
+        else Text(51.5 + 100 * column, 100 + 14 * row, text)
+        for row, line in enumerate(lines)
+        for column, text in enumerate(line.split("|"))
+    ]
+
+
+def test_a_printed_sheet_has_names_at_the_left_and_cells_that_nearly_touch():
+    table = only(*printed_sheet("Depot|Parcels|Revenue|On time", "Leeds|12400|1530.5|91.5%", "York|960|220.25|88.0%"))
+    assert names(table) == ["Parcels", "Revenue", "On time"]
+    assert outline(table) == ["Leeds | 12400 | 1530.5 | 91.5%", "York | 960 | 220.25 | 88.0%"]
+
+
+def test_a_figure_grouped_by_spaces_is_one_cell():
+    table = only(*rows(100, YEARS, "Sales | 120 500 | 110 250.5", "Costs | 700 100 200 | 650"))
+    assert outline(table) == ["Sales | 120 500 | 110 250.5", "Costs | 700 100 200 | 650"]

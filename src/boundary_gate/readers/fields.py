@@ -10,6 +10,9 @@ from boundary_gate.document import Cell
 from boundary_gate.readers.plain import Node
 from boundary_gate.readers.values import has_digit, is_figure, is_year, show_number, squeeze
 
+VALUE_KEYS = frozenset({"value", "amount", "val", "raw"})
+"""Keys that say nothing of their value, so the key above them is its label."""
+
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+")
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
 _CODE_WORDS = frozenset({"id", "ids", "uuid", "code", "zip", "postcode", "sku", "phone", "version", "cik", "isbn"})

@@ -1,12 +1,14 @@
 """Turn a raw grid of cells into tables: find its titles, headers, label columns and sections."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
 from boundary_gate.document import Cell, Table
+from boundary_gate.readers.layout.records import as_records
 from boundary_gate.readers.layout.sections import Entry, place_rows
 from boundary_gate.readers.layout.spans import Span, by_meaning, by_repeats, date_shares, inherit, stack_on
 from boundary_gate.readers.layout.words import (
@@ -19,10 +21,10 @@ from boundary_gate.readers.layout.words import (
     has_period,
     is_period,
     is_scale,
-    is_total,
     kind_of,
     tidy,
 )
+from boundary_gate.readers.values import is_year
 
 _CLOSERS = frozenset([")", "%", ")%", "%)", ") %", "bps", "pts"])
 _SPACED_YEAR = re.compile(r"[12] [09] \d \d")
@@ -37,12 +39,8 @@ class _Line(NamedTuple):
     cells: dict[int, Cell]
     kinds: dict[int, Kind]
     where: str | None
-
-    @property
-    def is_banner(self) -> bool:
-        """One text alone, which a caller may have repeated across the row."""
-        texts = {cell.text for cell in self.cells.values()}
-        return len(texts) == 1 and max(self.kinds.values()) <= Kind.DATE
+    is_banner: bool
+    """One text alone, which a caller may have repeated across the row."""
 
     @property
     def text(self) -> str:
@@ -95,7 +93,9 @@ def _line(row: Sequence[Cell | None], where: str | None) -> _Line:
                 text = text.replace(" ", "")
             cells[column] = cell if text == cell.text else cell._replace(text=text)
     _join_pieces(cells)
-    return _Line(cells, {column: kind_of(cell.text) for column, cell in cells.items()}, where)
+    kinds = {column: kind_of(cell.text) for column, cell in cells.items()}
+    is_banner = len({cell.text for cell in cells.values()}) == 1 and max(kinds.values()) <= Kind.DATE
+    return _Line(cells, kinds, where, is_banner)
 
 
 def _join_pieces(cells: dict[int, Cell]) -> None:
@@ -145,7 +145,7 @@ def _header_depth(lines: list[_Line], left: int) -> int:
             return depth
         # A full row of names is followed by records, even if the first of them hold no figure.
         is_full = depth and left in names.cells and named >= len(line.cells) - 1 and not _is_remark(names.text)
-        if is_full and left in line.cells and _is_plain_text(line, left):
+        if is_full and left in line.cells and (_is_plain_text(line, left) or _has_counts(line, names, below, left)):
             return depth
         depth = index + 1
     first = next((index for index, line in enumerate(lines) if not line.is_banner), 0)
@@ -168,6 +168,20 @@ def _is_plain_text(line: _Line, left: int) -> bool:
     return not any(has_period(cell.text) or is_scale(cell.text) for cell in line.cells.values()) and any(
         kind >= Kind.BLANK or len(line.cells[column].text) > 40 for column, kind in line.kinds.items() if column > left
     )
+
+
+def _has_counts(line: _Line, names: _Line, below: _Line, left: int) -> bool:
+    """Whether the years in a labelled row are its values, as in "Leeds, 2010" under "site, staff"."""
+    if line.text == names.text or _is_remark(line.text) or line.text.lower() in WORDS["metric_stubs"]:
+        return False
+    if any(has_period(cell.text) for cell in names.cells.values()):
+        return False
+    years = _bare_years(line, left)
+    return len(years) == 1 or (left in below.cells and below is not line and bool(years & _bare_years(below, left)))
+
+
+def _bare_years(line: _Line, left: int) -> set[int]:
+    return {column for column, cell in line.cells.items() if column > left and is_year(cell.text)}
 
 
 def _is_data(line: _Line, below: _Line, left: int, *, headed: bool) -> bool:
@@ -216,9 +230,10 @@ def _table(block: _Block, left: int) -> Table:
     end = max((index for index, line in enumerate(block.body) if not line.is_banner), default=-1)
     found = (_entry(line, labels, values, left, is_last=index > end) for index, line in enumerate(block.body))
     entries = [entry for entry in found if entry]
-    rows = place_rows(entries)
-    table = Table(tuple(columns), rows, stub, tuple(titles))
-    return table._replace(records=len(header) == 1 and len(entries) == len(rows) and _are_records(table, len(labels)))
+    table = Table(tuple(columns), place_rows(entries), stub, tuple(titles))
+    # A text that is merged across the row, or stands outside the label column, is not a record's name.
+    is_divided = any(line.is_banner and list(line.cells) != [left] for line in block.body[: end + 1])
+    return table if is_divided else as_records(table, entries, len(labels)) or table
 
 
 def _sort_columns(header: list[_Line], body: list[_Line], left: int) -> tuple[list[int], list[int]]:
@@ -229,6 +244,7 @@ def _sort_columns(header: list[_Line], body: list[_Line], left: int) -> tuple[li
             for column, kind in line.kinds.items():
                 kinds.setdefault(column, []).append(kind)
     names = {column: cell.text for line in header for column, cell in line.cells.items()}
+    uses = Counter(names.values())
     labels: list[int] = []
     values: list[int] = []
     for column, held in sorted(kinds.items()):
@@ -241,7 +257,9 @@ def _sort_columns(header: list[_Line], body: list[_Line], left: int) -> tuple[li
             is_value = numbers >= texts if column > left else numbers > len(held) / 2
         else:
             is_value = column > left and ((Kind.BLANK in held and not texts) or has_period(name))
-        (values if is_value and not _is_key(name, column, body) else labels).append(column)
+        # A word that heads several columns, as "Quarter" does under "First" and "Second", is not a key.
+        is_key = uses[name] == 1 and _is_key(name, column, body)
+        (values if is_value and not is_key else labels).append(column)
     if not values:
         # With no column of figures, any that there are stand inside the texts.
         cut = 1 if len(labels) > 1 else 0
@@ -311,21 +329,3 @@ def _entry(line: _Line, labels: list[int], values: list[int], left: int, *, is_l
             cell = None
         cells.append(cell)
     return Entry(tuple(dict.fromkeys(filter(None, names))), tuple(cells), where=line.where)
-
-
-def _are_records(table: Table, keys: int) -> bool:
-    """One quantity to a column, one thing to a row, and no total among them."""
-    if len(table.rows) < 2 or not all(table.columns) or len(table.stub) < keys:
-        return False
-    if keys and any(not row.labels or is_total(row.labels[0]) for row in table.rows):
-        return False
-    if any(text.lower() in WORDS["metric_stubs"] or (_is_remark(text) and " " in text) for text in table.stub):
-        return False
-    if keys < 2 and any(is_period(text) for texts in table.columns for text in texts):
-        return False
-    if any(cell and cell.text.find(" (") > 0 for row in table.rows for cell in row.cells):
-        return False
-    return all(
-        len({cell.text.endswith("%") for cell in cells if cell and DIGIT.search(cell.text)}) < 2
-        for cells in zip(*(row.cells for row in table.rows), strict=True)
-    )

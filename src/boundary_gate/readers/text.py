@@ -22,6 +22,7 @@ from boundary_gate.readers.layout.words import (
     runs_on,
     tidy,
 )
+from boundary_gate.readers.values import text_cell
 
 _HEADING = re.compile(r" {0,3}(#{1,6}) +(\S.*)")
 _ITEM = re.compile(r"\s*+(?:[-*+•●▪◦–]|\d{1,3}[.)])\s++(?=\S)")
@@ -104,7 +105,7 @@ def _delimited_tables(lines: list[str]) -> Iterator[tuple[Sequence[int], list[Bl
         if not mark or len(used) < 2:
             continue
         numbers = [number for number in used if not _is_divider(lines[number])]
-        grid = [[Cell(text) if text else None for text in _cells(lines[number], mark)] for number in numbers]
+        grid = [[text_cell(text) for text in _cells(lines[number], mark)] for number in numbers]
         if mark == "\t":
             grid = _align_tabbed(grid)
         if max((len(list(filter(None, row))) for row in grid), default=0) > 1 or len(numbers) < len(used):

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from boundary_gate.document import Cell, Document, Passage, Row, Table
 from boundary_gate.limits import CellBudget, Limits
-from boundary_gate.readers.fields import as_cell, as_label, child_path, is_context, is_passage, words
+from boundary_gate.readers.fields import VALUE_KEYS, as_cell, as_label, child_path, is_context, is_passage, words
 from boundary_gate.readers.grid import tables_from_grid
+from boundary_gate.readers.keyed import keyed_records
 from boundary_gate.readers.layout.outline import OPENING
 from boundary_gate.readers.layout.words import has_year
 from boundary_gate.readers.plain import Node, distinct_keys
 from boundary_gate.readers.text import read_text
 from boundary_gate.readers.values import is_figure, show_number, squeeze, text_cell
 
-_VALUE_KEYS = frozenset({"value", "amount", "val", "raw"})
 _COLUMN_KEYS = frozenset({"columns", "column_names", "columnnames", "cols", "fields", "header", "headers"})
 _ABOUT_KEYS = frozenset({"meta", "metadata", "context", "info", "params", "parameters", "filters", "query"})
 _SPAN_WORDS = frozenset({"period", "year", "quarter", "month", "range", "window", "title"})
@@ -114,18 +114,29 @@ class _TreeReader:
         place = place.told(shared)._replace(note=note or place.note)
         names = _column_names(node)
         subjects = _subjects(node)
+        if keyed := keyed_records(node):
+            self._keyed(keyed, place)
         rows = []
         for key, value in node.items():
+            if key in keyed:
+                continue
             inner = place.enter(key).told(own[key]) if key in own else place.enter(key)
             if key not in own and (cell := as_cell(key, value, inner.path)):
                 # In {"weight": {"value": 12, "unit": "kg"}} the outer key is the label.
-                keys = place.keys if place.keys and key.lower() in _VALUE_KEYS else inner.keys
+                keys = place.keys if place.keys and key.lower() in VALUE_KEYS else inner.keys
                 rows.append(place.row(keys, cell))
             elif names and (listed := _rows_of(value, len(names))):
                 self._named_rows(listed, names, inner)
             else:
                 self.visit(value, inner.about(subjects.get(key, [])))
         self._add_rows(rows, place)
+
+    def _keyed(self, objects: dict[str, _Record], place: _Place) -> None:
+        records = []
+        for key, record in objects.items():
+            path = child_path(place.path, key)
+            records.append(({**dict(_flatten(record, (), path)), ("",): _Field(key, path)}, path))
+        self._table(records, place, sections=place.keys)
 
     def _list(self, items: list[Node], place: _Place) -> None:
         if grid := _rows_of(items):
@@ -174,7 +185,7 @@ class _TreeReader:
         for kind in kinds.values():
             self._table(kind, place)
 
-    def _table(self, records: list[tuple[_Fields, str]], place: _Place) -> None:
+    def _table(self, records: list[tuple[_Fields, str]], place: _Place, sections: _Keys = ()) -> None:
         columns, stub = _sort_fields([record for record, _ in records])
         self._budget.spend(len(records) * (len(columns) + len(stub)))
         names = [squeeze(" ".join(keys)) for keys in stub]
@@ -184,7 +195,7 @@ class _TreeReader:
             labels = tuple(_row_label(keys, record[keys].value) if keys in record else "" for keys in stub)
             cells = tuple(as_cell(keys[-1], *record[keys]) if keys in record else None for keys in columns)
             if any(cells):
-                rows.append(Row(subject + labels, cells, where=path))
+                rows.append(Row(subject + labels, cells, sections, path))
             own = [pair for pair in zip(names[:_MOST_HEADINGS], labels, strict=False) if pair[1]]
             for keys, (value, at) in record.items():
                 is_text = isinstance(value, str) and is_passage(keys[-1], value) and not as_cell(keys[-1], value, at)

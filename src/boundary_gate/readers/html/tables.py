@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 from boundary_gate.document import Cell
 from boundary_gate.limits import CellBudget
 from boundary_gate.readers.html.blocks import HEADINGS, Page
-from boundary_gate.readers.values import has_digit, is_figure, squeeze
+from boundary_gate.readers.values import has_digit, is_figure, squeeze, text_cell
 from boundary_gate.readers.worksheet import spread
 
 MARK = re.compile(r"[^\w$€£¥]{1,3}|o|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]|\d{1,2}(?:\.\d{1,2})++\.?")
@@ -88,8 +88,7 @@ def _lay_out(rows: list[_Row], texts: list[list[str]], header_rows: int, budget:
             budget.spend(len(down) * len(across))
             for y, x in product(down, across):
                 taken[y].setdefault(x, None)
-            if text:
-                cell = Cell(text)
+            if cell := text_cell(text):
                 for y, x in product(down, across) if top < header_rows else spread(cell, down, across):
                     taken[y][x] = cell
     width = max((max(line) + 1 for line in taken if line), default=0)

@@ -176,9 +176,7 @@ def _add_level(heads: list[_Head], chunks: list[Chunk], line: Line) -> None:
 
 def _anchor(heads: list[_Head], chunks: list[Chunk]) -> list[tuple[Span, Chunk]]:
     """The columns that each chunk is right over, or else the nearest. No column goes to two chunks."""
-    if len(chunks) == len(heads) and all(
-        chunk.x1 > head.x0 and chunk.x0 < head.x1 for chunk, head in zip(chunks, heads, strict=True)
-    ):
+    if len(chunks) == len(heads) and _name_one_each(heads, chunks):
         return [(Span(index, index, chunk.text), chunk) for index, chunk in enumerate(chunks)]
     placed: list[tuple[Span, Chunk]] = []
     for chunk in chunks[: 2 * MOST_COLUMNS]:
@@ -204,6 +202,15 @@ def _anchor(heads: list[_Head], chunks: list[Chunk]) -> list[tuple[Span, Chunk]]
                 continue
         placed.append((Span(first, last, chunk.text), chunk))
     return placed
+
+
+def _name_one_each(heads: list[_Head], chunks: list[Chunk]) -> bool:
+    """Each text is over its column, or in the gap before it: a printed sheet sets names left and figures right."""
+    floors = [float("-inf"), *(head.x1 for head in heads[:-1])]
+    return all(
+        chunk.x0 < head.x1 and (chunk.x1 > head.x0 or (chunk.x0 >= floor and len(heads) > 1))
+        for chunk, head, floor in zip(chunks, heads, floors, strict=True)
+    )
 
 
 def _own_room(head: _Head, chunk: Chunk) -> float:

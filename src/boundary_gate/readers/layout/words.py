@@ -25,17 +25,19 @@ SUFFIX = any_of(WORDS["suffixes"])
 YEAR = r"(?:19|20)\d\d"
 DASHES = "-–—―‒−_"
 
-_NUMBER = r"(?:\d{1,3}(?:[ ]\d{3})++(?:[.,]\d++)?|\d++(?:[.,'’]\d++)*+|\.\d++)(?:[eE][-+]?\d++)?"
+_EXPONENT = r"(?:[eE][-+]?\d++| ?[×x*] ?10(?:(?:\^|\*\*)[-+−]?\d++|⁻?[⁰¹²³⁴-⁹]++))"
+_NUMBER = rf"(?:\d{{1,3}}(?:[ ]\d{{3}})++(?:[.,]\d++)?|\d++(?:[.,'’]\d++)*+|\.\d++){_EXPONENT}?"
 _SIGN = r"(?:[-+−–—<>≤≥~≈±] ?)?"
 _AMOUNT = rf"{_SIGN}(?:\( ?)?(?:{CURRENCY} ?)?(?:\( ?)?{_SIGN}{_NUMBER}(?: ?\))?(?: ?(?i:{SUFFIX}|[€£$]))?(?: ?\))?"
 _RANGE = rf"{_AMOUNT}(?: ?(?:[-–—±/,;]|to|\+/-) ?{_AMOUNT})?"
 _UNIT = r"(?: ?[^\W\d][\w/²³]{0,11}\.?| ?°[CF]?)(?: (?:per|a|/) ?\w{1,12}| points?)?"
 _BRACKET = rf"(?: ?[(\[](?:95% CI[:,]? )?{_RANGE}[)\]])?"
-_FIGURE = re.compile(_AMOUNT)
+_SCALE_WORD = rf"(?: (?i:{any_of(WORDS['scales'])}))?"
+_FIGURE = re.compile(rf"{_AMOUNT}|(?!{YEAR}-)[\d.,]*\d-")  # Ledgers put the minus last. "2019-" is an open span.
 _COMPOUND = re.compile(_RANGE + _BRACKET)
 _MEASURE = re.compile(
-    rf"(?:{_AMOUNT}{_UNIT} (?:to|[-–—]) )?{_RANGE}{_UNIT}{_BRACKET}"
-    rf"|(?i:{any_of(WORDS['hedges'])}) {_RANGE}(?:{_UNIT})?"
+    rf"(?:{_AMOUNT}{_UNIT} (?:to|[-–—]) )?{_RANGE}{_SCALE_WORD}{_UNIT}{_BRACKET}"
+    rf"|(?i:{any_of(WORDS['hedges'])}) {_RANGE}{_SCALE_WORD}(?:{_UNIT})?"
 )
 _BLANK = re.compile(rf"(?:{CURRENCY} ?)?\(?(?:[{DASHES}][{DASHES} ]*+|\*++|(?i:{any_of(WORDS['blanks'])}))\)? ?%?")
 _DATE = re.compile(
@@ -43,6 +45,7 @@ _DATE = re.compile(
     rf"|\d\d?/{YEAR}|{YEAR} ?[A-Za-z].*|\d\d? ?{MONTH}\b.*|[1-4][QH] ?\d*|{YEAR} ?\(.*",
     re.IGNORECASE,
 )
+_YEAR_AND_WORD = re.compile(rf"{YEAR} ?([^\W\d][\w²³]*+)(?:/\w++| (?:per|a) \w++)?")
 _THOUSANDS = re.compile(rf"\(?(?:{CURRENCY} ?)?['’‘]?000['’]?s?\)?")
 _HAS_YEAR = re.compile(rf"(?<![\d,.$]){YEAR}(?![\d%]|[,.]\d)|\b(?:FY|[1-4]Q|Q[1-4]) ?['’]?\d\d\b|\d/\d\d?/\d\d\b")
 _PERIOD = re.compile(
@@ -60,6 +63,13 @@ _CHANGE = re.compile(rf"\b{any_of(WORDS['changes'])}\b")
 _TOTAL = re.compile(rf"{any_of(WORDS['totals'])}\b", re.IGNORECASE)
 _LETTERS = re.compile(r"[^\W\d_]+")
 _PERIOD_WORDS = WORDS["period_fillers"] | WORDS["months"]
+_UNITS = frozenset(
+    spelling
+    for units in lexicon.load("units")["measures"].values()
+    for _, *spellings in units.values()
+    for spelling in spellings
+).union(WORDS["scales"], ["unit", "iu"])
+_UNIT_PLURALS = frozenset(f"{unit}s" for unit in _UNITS)
 DIGIT = re.compile(r"\d")
 
 MARK = r"\((?:\d\d?|[a-z]|i{2,3})(?:, ?(?:\d\d?|[a-z]))*+\)"
@@ -69,7 +79,10 @@ _ONLY_MARKS = re.compile(r"(?:\([1-9a-z]\)[, ]?|[*†‡]){1,6}")
 _MARKED_NAMES = tuple(WORDS["marked_names"])
 _FIGURE_MARKS = re.compile(r"(?<=[\d)%—–])(?: ?(?:\([a-z](?:, ?[a-z])*+\)|\[\^?\w\w?\]|[*†‡§])|\(\d\))++$")
 _SPACED_MARK = re.compile(r"(?:[$€£].*\d|\d,\d{3})\)?( \(\d\))")
-_RAISED = re.compile(r"(?<!\bm)(?<!\b[ck]m)(?<!\bft)(?<!\b[Rχ])⁽?[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉ]++⁾?")
+_RAISED = re.compile(
+    r"(?<![⁰¹²³⁴-⁹⁻])(?<![×x*]10)(?<![×x*] 10)(?<!\bm)(?<!\b[ck]m)(?<!\bft)(?<!\b[Rχ])⁽?[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉ]++⁾?"
+)
+_NARROW = str.maketrans("０１２３４５６７８９．％－", "0123456789.%-", "\u200b")
 _FUSED = re.compile(r"(?<![\w-])([A-Za-z][a-z]{3,}\)?|[A-Z]{7,})[1-9](?:,[1-9])*+(?=:?$)")
 
 
@@ -98,10 +111,18 @@ def kind_of(text: str) -> Kind:
     if _BLANK.fullmatch(text):
         return Kind.BLANK
     if _DATE.fullmatch(text):
-        return Kind.DATE
+        measured = _YEAR_AND_WORD.fullmatch(text)
+        return Kind.MEASURE if measured and _is_unit(measured[1]) else Kind.DATE
     if _COMPOUND.fullmatch(text):
         return Kind.MEASURE if text[0].isdigit() and text[-1].isdigit() and "." not in text else Kind.FIGURE
     return Kind.MEASURE if _MEASURE.fullmatch(text) else Kind.TEXT
+
+
+def _is_unit(word: str) -> bool:
+    """Whether the word makes "2000" an amount. Those in "2024 H", "2024 Tonnes" and "2024 year" head a column."""
+    if word.istitle() or word.lower() in WORDS["period_fillers"] - _UNIT_PLURALS:
+        return False
+    return word.lower() in _UNITS or word.lower() in _UNIT_PLURALS
 
 
 @lru_cache(maxsize=4096)
@@ -183,8 +204,8 @@ def words_of(text: str) -> list[str]:
 
 
 def tidy(text: str) -> str:
-    """With single spaces, and no raised footnote marks."""
-    return " ".join((text if text.isascii() else _RAISED.sub("", text.replace("\u200b", ""))).split())
+    """With single spaces, plain digits and no raised footnote marks."""
+    return " ".join((text if text.isascii() else _RAISED.sub("", text.translate(_NARROW))).split())
 
 
 def bare_label(text: str) -> str:

@@ -73,7 +73,13 @@ def _are_two_cells(held: str, word: str) -> bool:
     """In a tight table the next column's "$" may be no further off than a space."""
     if word in _SYMBOLS or ("," in word and word[-1] != "," and "," in held):
         return kind_of(held) >= Kind.BLANK and kind_of(held) != Kind.MEASURE
-    return False
+    # So may a cell that is set left from a figure that is set right. "1 200" is still one figure.
+    if not (held[-1].isdigit() and (word[0].isdigit() or word[0] in _SYMBOLS)) or kind_of(held) != Kind.FIGURE:
+        return False
+    if kind_of(word) == Kind.DATE:
+        return len(word) >= len("2024-1-1")
+    is_digit_group = held.lstrip("+").replace(" ", "").isdecimal() and word.isdecimal()  # As in a telephone number.
+    return kind_of(word) == Kind.FIGURE and not is_digit_group and kind_of(f"{held} {word}") == Kind.TEXT
 
 
 def stack_chunks(rows: list[list[Chunk]]) -> list[Chunk]:
