@@ -5,9 +5,10 @@ import re
 from decimal import ROUND_HALF_UP, Decimal
 
 from boundary_gate.claims.figure import Figure
+from boundary_gate.match.values import is_scale_slip
 from boundary_gate.parse.numerals import spell
 from boundary_gate.parse.units import CURRENCY_MARKS, PERCENT, any_of
-from boundary_gate.parse.writing import currency_mark, decimals_of
+from boundary_gate.parse.writing import SCALE_NAMES, currency_mark, decimals_of
 
 _WORST_ROUNDING = 0.04  # more decimals are added until rounding moves the value by less than this
 _SEPARATOR = re.compile(r"\{,\}|\D")
@@ -22,6 +23,8 @@ def write_correction(
         return None, True
     a, b = (figure.offset + at for at in figure.quantity.digits)
     before, after = text[figure.start : a], text[b : figure.end]
+    if rescaled := _other_scale_word(figure, after, abs(target)):
+        after, target, slack = rescaled[0], target / rescaled[1], slack / rescaled[1]
     digits = _digits(figure, text[a:b], abs(target), slack)
     if currency:
         before, swapped = _MARK.subn(lambda _: currency_mark(currency), before, count=1)
@@ -33,6 +36,16 @@ def write_correction(
     # "Over $5" does not become true by writing the exact figure in it.
     fits &= figure.quantity.qualifier not in ("over", "under") or _keeps_bound(figure, digits, abs(target))
     return (written if written != text[figure.start : figure.end] else None), fits
+
+
+def _other_scale_word(figure: Figure, after: str, value: float) -> tuple[str, float] | None:
+    """Where only "million" or "billion" is wrong: the text after the digits with the right word, and the factor between."""
+    scale = figure.quantity.scale
+    if not scale or not is_scale_slip(figure.quantity, value):
+        return None
+    factor = 10.0 ** round(math.log10(value / figure.quantity.size))
+    wrong, right = SCALE_NAMES.get(scale), SCALE_NAMES.get(float(round(scale * factor)))
+    return (after.replace(wrong, right), factor) if wrong and right and wrong in after else None
 
 
 def _keeps_bound(figure: Figure, digits: str, target: float) -> bool:
@@ -60,11 +73,11 @@ def _digits(figure: Figure, written: str, value: float, slack: float) -> str:
     if re.search(r"\d[eE]|10 ?[\^⁻⁰¹²³⁴⁵⁶⁷⁸⁹]", written):
         return f"{value:.{max(0, len(quantity.number.as_tuple().digits) - 1)}e}"
     known = decimals_of(2 * slack) if slack else 12
-    decimals = min(decimals_of(quantity.step), known if value > 100 * float(quantity.number) else 12)
+    decimals = min(decimals_of(quantity.step), known if value > 100 * quantity.size else 12)
     while decimals < max(known, 1) and value:
         rounded = round(value, decimals)
         if abs(rounded - value) <= _WORST_ROUNDING * value and (
-            rounded != float(quantity.number) or abs(rounded - value) <= quantity.step / 2
+            rounded != quantity.size or abs(rounded - value) <= quantity.step / 2
         ):
             break
         decimals += 1
@@ -74,7 +87,7 @@ def _digits(figure: Figure, written: str, value: float, slack: float) -> str:
             return f"{plain}%"  # for "two thirds"
         in_words = spell(int(plain)) if plain.isdecimal() and int(plain) < 100 else plain
         return in_words.capitalize() if written[0].isupper() else in_words
-    separators = _SEPARATOR.findall(written)
+    separators = [] if re.search("[/¼-¾⅓-⅞]", written) else _SEPARATOR.findall(written)
     point = separators.pop() if quantity.step < 1 and separators else "," if separators[:1] == ["."] else "."
     ungrouped = figure.bare or (not separators and quantity.number >= 1000)
     group = "" if ungrouped else separators[0] if separators else "." if point == "," else ","

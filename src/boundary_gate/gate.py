@@ -206,7 +206,7 @@ class Gate:
         if isinstance(source, Source):
             return source
         if isinstance(source, str | os.PathLike):
-            return Source.from_file(source, limits=self._limits)
+            return Source._from_path(source, None, {"limits": self._limits}, self._cache_dir)
         raise SettingError(
             f"a source must be a path or a Source, not {type(source).__name__}: "
             "wrap it with Source.from_text, from_bytes or from_data"

@@ -3,17 +3,20 @@
 import hashlib
 import os
 import stat
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Literal, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Literal, Self, TypedDict, Unpack
 
 from boundary_gate import readers
 from boundary_gate.document import Document
 from boundary_gate.errors import SettingError, SourceError
-from boundary_gate.facts import FactIndex, index_document
 from boundary_gate.limits import Limits, check_limit
 from boundary_gate.model import Fact
+
+if TYPE_CHECKING:
+    from boundary_gate.facts import FactIndex
 
 _CAUSES_QUOTED = 3
 
@@ -47,25 +50,32 @@ class Source:
     """One sentence for each page, part or file that could not be read."""
     sha256: str
     """The digest of the content, in hexadecimal."""
-    _indexes: tuple[FactIndex, ...]
+    _indexes: "tuple[FactIndex, ...]"
 
     @classmethod
     def from_file(
         cls, path: str | os.PathLike[str], *, name: str | None = None, **options: Unpack[SourceOptions]
     ) -> Self:
         """Read a file, or every file in a folder and its subfolders but the hidden ones."""
+        return cls._from_path(path, name, options, None)
+
+    @classmethod
+    def _from_path(
+        cls, path: str | os.PathLike[str], name: str | None, options: SourceOptions, cache_dir: Path | None
+    ) -> Self:
         limits = _check_options(name, options)
         if not isinstance(path, str | os.PathLike):
             raise SettingError(f"A source's path must be a str or a Path, not {type(path).__name__}.")
         if not os.fspath(path):
             raise SourceError("The path of a source is empty.")
         file = Path(os.path.expanduser(path))
+        read = partial(_read_file, limits=limits, options=options, cache_dir=cache_dir)
         if os.path.isdir(file):
-            documents, digest, skipped = _read_folder(file, name, limits)
-            return cls._index(name or file.resolve().name or str(file), documents, digest, options, skipped)
+            indexes, digest, skipped = _read_folder(file, name, limits, read)
+            return cls._of(name or file.resolve().name or str(file), indexes, digest, skipped)
         data = _load(file, _describe_path(os.fspath(path)), limits)
         name = name or _printable(file.name)
-        return cls._index(name, [readers.read_bytes(data, name, file.suffix, limits)], _digest(data), options)
+        return cls._of(name, [read(data, name, file.suffix)], _digest(data))
 
     @classmethod
     def from_bytes(cls, data: bytes, *, name: str | None = None, **options: Unpack[SourceOptions]) -> Self:
@@ -122,23 +132,33 @@ class Source:
         return f"Source(name={self.name!r}, sha256={self.sha256[:12]!r})"
 
     @classmethod
-    def _index(
-        cls, name: str, documents: Sequence[Document], digest: str, options: SourceOptions, skipped: Sequence[str] = ()
-    ) -> Self:
-        period = options.get("period")
-        indexes = tuple(
-            index_document(
-                document,
-                entity=options.get("entity"),
-                period=None if period is None else str(period),
-                scale=options.get("scale"),
-                currency=options.get("currency"),
-                decimal=options.get("decimal"),
-            )
-            for document in documents
-        )
+    def _index(cls, name: str, documents: Sequence[Document], digest: str, options: SourceOptions) -> Self:
+        return cls._of(name, [_index(document, options) for document in documents], digest)
+
+    @classmethod
+    def _of(cls, name: str, indexes: "Sequence[FactIndex]", digest: str, skipped: Sequence[str] = ()) -> Self:
         warnings = [*skipped, *(warning for index in indexes for warning in index.warnings)]
-        return cls(name=name, warnings=tuple(dict.fromkeys(warnings)), sha256=digest, _indexes=indexes)
+        return cls(name=name, warnings=tuple(dict.fromkeys(warnings)), sha256=digest, _indexes=tuple(indexes))
+
+
+def _index(document: Document, options: SourceOptions) -> "FactIndex":
+    from boundary_gate.facts import index_document  # its word lists and patterns are slow to import
+
+    given = {option: value for option, value in options.items() if option != "limits"}
+    return index_document(document, **given)  # type: ignore[arg-type]
+
+
+def _read_file(
+    data: bytes, name: str, suffix: str, *, limits: Limits, options: SourceOptions, cache_dir: Path | None
+) -> "FactIndex":
+    def read() -> "FactIndex":
+        return _index(readers.read_bytes(data, name, suffix, limits), options)
+
+    if cache_dir is None:
+        return read()
+    from boundary_gate.cache import cached
+
+    return cached(cache_dir, repr((_digest(data), name, suffix, limits)), read)
 
 
 def _check_options(name: str | None, options: SourceOptions) -> Limits:
@@ -191,9 +211,11 @@ def _load(file: Path, shown: str, limits: Limits) -> bytes:
         ) from None
 
 
-def _read_folder(folder: Path, name: str | None, limits: Limits) -> tuple[list[Document], str, list[str]]:
+def _read_folder(
+    folder: Path, name: str | None, limits: Limits, read: "Callable[[bytes, str, str], FactIndex]"
+) -> "tuple[list[FactIndex], str, list[str]]":
     """The folder's documents, their joint digest, and a warning for each file left out."""
-    documents: list[Document] = []
+    documents: list[FactIndex] = []
     digests: list[str] = []
     skipped: list[str] = []
     for file in _visible_files(folder, skipped):
@@ -205,7 +227,7 @@ def _read_folder(folder: Path, name: str | None, limits: Limits) -> tuple[list[D
             if not file.is_file():
                 raise SourceError(f"{shown} was not read: it is a broken link or not an ordinary file.")
             data = _load(file, shown, limits)
-            documents.append(readers.read_bytes(data, shown, file.suffix, limits))
+            documents.append(read(data, shown, file.suffix))
             digests.append(f"{_digest(data)}  {relative}\n")
         except SourceError as error:
             skipped.append(str(error))

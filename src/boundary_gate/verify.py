@@ -104,12 +104,31 @@ class _Check:
 
     def _settle(self, figure: Figure) -> Known:
         if figure not in self.known:
+            self._borrow_dating(figure)
             finding = self._decide(figure).finding(figure, self.text)
             self.known[figure] = know(finding, self.id, self.name)
             self.ledger.add(self.known[figure])
             if figure.operand_of and figure in figure.operand_of.step_ending:
                 self._remember_step(figure.operand_of, figure.operand_of.step_ending[figure])
         return self.known[figure]
+
+    def _borrow_dating(self, figure: Figure) -> None:
+        """An assumed period is as good as stated once the sources bear it out for a figure of the same sentence."""
+        if (
+            figure.dating == Dating.ASSUMED
+            and figure.when
+            and not (figure.versus or figure.periods or figure.operand_of)
+        ):
+            settled = (
+                self.known.get(other)
+                for other in figure.sentence[:_NEIGHBOURS]
+                if other.when == figure.when and other.label != figure.label
+            )
+            if any(
+                known and known.verdict == Verdict.VERIFIED and known.when and known.when.year == figure.when.year
+                for known in settled
+            ):
+                figure.dating = Dating.STATED
 
     def _remember_step(self, working: Working, step: Node) -> None:
         """Later lines quote the parts of this one: "(5 + 7) / 2" is followed by "12 / 2"."""
@@ -179,6 +198,8 @@ class _Check:
         ):
             if not (computed and computed.verdict == Verdict.REFUTED and computed.firm and not alike):
                 return repeat
+        if stated and stated.verdict == Verdict.UNVERIFIED:
+            return stated
         explained = search.explain(figure, self.ledger, self.lookup, self.flat, self.id)
         if (
             explained
@@ -212,7 +233,9 @@ class _Check:
         if stated and stated.firm and stated.verdict == Verdict.REFUTED and figure.relation is None:
             if shown and shown.verdict == Verdict.TAINTED:
                 shown.target = stated.target if stated.target is not None else shown.target
-            elif (figure.dating == Dating.STATED and figure.dimension != "percent") or _is(shown, Verdict.UNVERIFIED):
+            elif (
+                figure.dating == Dating.STATED and figure.dimension != "percent" and stated.rule != "wrong-item"
+            ) or _is(shown, Verdict.UNVERIFIED):
                 return stated
         if shown is None or shown.verdict == Verdict.UNVERIFIED or (shown.verdict in FAILING and shown.target is None):
             computed = self._named(figure)
@@ -237,7 +260,12 @@ class _Check:
         sure = bool(outcomes) and all(
             outcome and outcome.verdict == Verdict.REFUTED and outcome.firm for outcome in outcomes
         )
-        if sure and outcomes[0] and not repeat and outcomes[0].rule in ("wrong-period", "wrong-scale"):
+        if (
+            sure
+            and outcomes[0]
+            and not repeat
+            and (outcomes[0].rule in ("wrong-period", "wrong-scale") or working.template or working.about.subject)
+        ):
             return outcomes[0]
         found = found or operands.found_in_table(figure, self.lookup, self.flat) or repeat
         return (

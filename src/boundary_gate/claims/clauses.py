@@ -170,6 +170,8 @@ def _starts_clause(head: list[Token], at: int) -> bool:
     if token.text == ",":
         if not (before and following and (before.term or before.when)):
             return True
+        if following.text == "and" and any(token.text in ("the", "a", "its", "it") for token in head[at + 2 : at + 3]):
+            return True
         opener = next((t for t in reversed(head[: at - 1]) if t.text in (",", ";", ":")), None)
         first = head[head.index(opener) + 1] if opener else head[0]
         sets_scene = (

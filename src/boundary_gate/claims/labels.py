@@ -6,7 +6,7 @@ from decimal import Decimal
 from boundary_gate.claims.clauses import COMPARISONS, COPULAS, Slot, has_content, has_item, split_head
 from boundary_gate.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.claims.segment import Segment
-from boundary_gate.parse.headers import Header, sign_of
+from boundary_gate.parse.headers import NEGATIVE, Header, sign_of
 from boundary_gate.parse.quantities import Quantity
 from boundary_gate.parse.tokens import Token, tokenize
 from boundary_gate.parse.vocabulary import (
@@ -21,7 +21,7 @@ from boundary_gate.parse.vocabulary import (
 )
 
 _ARTICLES = frozenset(("a", "an", "the", "its", "their"))
-_BELOW_ZERO = words("negative") | words("outgoing")
+_OUTGOING = NEGATIVE | words("outgoing")
 _PRONOUNS = words("pronouns")
 
 
@@ -81,7 +81,14 @@ def _own_words(slot: Slot, clause: list[Token], figure: Figure) -> list[Token]:
         return tail
     if has_item(clause) and has_item(tail):
         direct = tail[0].term or (tail[0].text in ("of", "in") and slot.lead not in COPULAS)
-        return tail if direct and has_item(tail[:3]) else clause
+        general = all(
+            token.term in ("@cash", "@profit") for token in tail if token.term
+        )  # "operations brought in $5 of cash"
+        return (
+            tail
+            if direct and has_item(tail[:3]) and not (general and clause[-2:] and has_item(clause[-2:]))
+            else clause
+        )
     return clause + tail
 
 
@@ -128,6 +135,17 @@ def _owner(tokens: list[Token]) -> str:
     return next((a.term for a, b in pairs if b.text == "s" and (a.capital or a.text[0].isdigit()) and a.term), "")
 
 
+def _hints_at_loss(figure: Figure, slot: Slot, segment: Segment) -> bool:
+    """Whether anything suggests that a figure written with no sign is the size of a loss or an outflow."""
+    labels = " ".join(header.text.lower() for header in segment.labels)
+    own = " ".join((labels, *(token.text for token in (*slot.head, *slot.tail)))).split()
+    return (
+        "(" in labels
+        or not _OUTGOING.isdisjoint(own)
+        or any(not NEGATIVE.isdisjoint(t.text.split()) for t in figure.tokens)
+    )
+
+
 def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[Token], segment: Segment) -> None:
     """Set the label that a figure's own words and its cell or key give it."""
     own = _own_words(slot, clause, figure)
@@ -140,14 +158,7 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
     figure.trailing = bool(own) and own[0].start > slot.token.start and has_content(slot.head)
     figure.polarity = sign_of([token.text for token in own]) or next((h.sign for h in segment.labels if h.sign), 0)
     if not figure.polarity and any(ITEMS[t].signed and not ITEMS[t].either_way for t in figure.label if t in ITEMS):
-        said = {word for token in figure.tokens for word in token.text.split()} | {
-            w for h in segment.labels for w in h.text.lower().split()
-        }
-        figure.polarity = int(
-            said.isdisjoint(_BELOW_ZERO)
-            and not figure.quantity.bracketed
-            and not any("(" in h.text for h in segment.labels)
-        )
+        figure.polarity = int(not figure.quantity.bracketed and not _hints_at_loss(figure, slot, segment))
     if figure.dimension is None and slot.tail and slot.tail[0].term:
         run = next((n for n, token in enumerate(slot.tail) if not token.term), len(slot.tail))
         figure.noun = next((t.term for t in slot.tail[:run] if t.text.endswith("s")), slot.tail[0].term)
@@ -173,7 +184,7 @@ def inherit(
         source
         and previous
         and slot.lead == "of"
-        and {"out", "the"} & {token.text for token in slot.head[-2:]}
+        and {"out", "the", "total"} & {token.text for token in slot.head[-3:]}
         and wordless
     ):
         figure.label = figure.firm = figure.label | {"total"} | {term for term in source.label if is_item(term)}

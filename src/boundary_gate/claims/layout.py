@@ -45,6 +45,12 @@ def _has_figure(text: str) -> bool:
     return any(token.quantity for token in tokenize(text))
 
 
+def _before_figures(item: str) -> str:
+    """What a list item says to the items under it: its words up to a colon or its first figure."""
+    name = item.partition(":")[0]
+    return name[: next((token.start for token in tokenize(name) if token.quantity), len(name))]
+
+
 class _Outline:
     """The headings and list items that are open at the current line."""
 
@@ -127,7 +133,7 @@ class _Outline:
                 self.note = (read_header(sentence)._replace(terms=(), periods=()),)
         self.governed = True
         if level < 0 or (is_item and len(body) < 200) or last.endswith(":"):
-            header = read_header(last if last.endswith(":") or not is_item else body.partition(":")[0])
+            header = read_header(last if last.endswith(":") or not is_item else _before_figures(body))
             self.open.append(_Open(level, header))
             self.governed = False
 

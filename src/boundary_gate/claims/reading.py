@@ -16,9 +16,10 @@ from boundary_gate.parse.numerals import DecimalMark
 from boundary_gate.parse.quantities import Quantity
 from boundary_gate.parse.tokens import CHANGE, Token, tokenize
 from boundary_gate.parse.units import MONEY, PERCENT, POINTS, TIME
-from boundary_gate.parse.vocabulary import ITEMS, PER_SHARE, STATEMENTS, is_specific
+from boundary_gate.parse.vocabulary import ITEMS, PER_SHARE, STATEMENTS, is_specific, words
 
 _NOTE_AFTER = re.compile(r",? ?(?:\([^\d(),]{3,24}\)|in [^\d(),]{3,16}(?=[.;,)]|$))")
+_DATE_KEYS = words("date_keys")
 _MOODS = frozenset(("~outside", "~assumed", "~forecast", "~altered"))
 _FRAME_RELATIONS = {"~cagr": "cagr", CHANGE: "change", "~yearly": "change", "~average": "average", "~share": "share"}
 
@@ -45,7 +46,8 @@ class Reader:
             self._block, self._recent, self._last = segment.block, [], None
         if segment.opens_line:
             self.timeline.new_line()
-        tokens = spell_out_fractions(tokenize(segment.text, self.mark, dates=not _is_one_number(segment)))
+        dates_end = segment.text.rfind(":") + 1 if _is_one_number(segment) else None
+        tokens = spell_out_fractions(tokenize(segment.text, self.mark, dates_end=dates_end))
         timing.set_aside_citations(tokens, segment.text, self.timeline)
         said = frozenset(token.term for token in tokens if token.term and token.term[0] != "~")
         self.words |= said | labels.header_terms(segment.labels)
@@ -154,12 +156,9 @@ def _defines(expression: Expression, tokens: list[Token]) -> bool:
 
 def _is_one_number(segment: Segment) -> bool:
     """A cell or a value that is just "2012" is an amount, unless it is labelled as a year."""
-    dated = any(
-        word in header.text.lower()
-        for header in segment.labels
-        for word in ("year", "date", "period", "since", "founded", "due")
-    )
-    return bool(segment.labels) and segment.text.strip().isdecimal() and not dated
+    key, _, value = segment.text.rpartition(":")
+    name = " ".join((key, *(header.text for header in segment.labels))).lower()
+    return bool(name.strip()) and value.strip().isdecimal() and not any(word in name for word in _DATE_KEYS)
 
 
 def _describers(tokens: list[Token]) -> list[Quantity]:

@@ -3,7 +3,7 @@
 from boundary_gate.claims.clauses import COPULAS, Slot, has_content, has_item
 from boundary_gate.claims.figure import Figure
 from boundary_gate.parse.tokens import CHANGE, CHANGE_VERBS, Token
-from boundary_gate.parse.units import MULTIPLE, PERCENT, POINTS
+from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
 from boundary_gate.parse.vocabulary import ITEMS, words
 
 _DIRECTIONS = {
@@ -66,8 +66,14 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
                 return token.text
         if token.text in ("gain", "gains") and figure.dimension == PERCENT and slot.lead == "of":
             return "up"
-    if slot.lead in ("added", "adding", "gained", "gains") and not has_content(slot.tail) and figure.unit:
+    if (
+        slot.lead in ("added", "adding", "gained", "gains")
+        and (not has_content(slot.tail) or has_item(slot.tail[:3]))
+        and figure.unit
+    ):
         return "up"
+    if slot.lead == "by" and figure.dimension == MONEY:
+        return ""
     signed = figure.quantity.sign > 0 and figure.dimension is not None
     timed = any(token.term in _TIME_CUES for token in (*clause, *slot.tail[:2])) and figure.dimension == PERCENT
     return "" if signed or timed or (figure.dimension == POINTS and figure.quantity.sign) else None
@@ -82,7 +88,7 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
     if previous.relation is None or (figure.dimension != previous.dimension and slot.lead not in ("=", "≈")):
         return False
     if len(slot.tail) > 1 and slot.tail[0].text == "of":
-        return False
+        return previous.relation == "change" and figure.dimension == MONEY and slot.lead in ("but", "and")
     if previous.relation in ("change", "cagr") and slot.lead in ("to", "from"):
         before = previous.phrase[-1].text if previous.phrase else ""
         return (

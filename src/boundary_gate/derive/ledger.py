@@ -113,7 +113,7 @@ class Ledger:
 
     def with_digits_of(self, quantity: Quantity) -> list[Known]:
         """The figures, however old, whose leading digits are near a quantity's at any scale; the latest first."""
-        number = float(quantity.number)
+        number = quantity.size
         spread = 0.1 if quantity.qualifier != "exact" else 0.03
         reach = math.ceil(_BUCKETS * math.log10(1 + max(spread, quantity.step / number)))
         buckets = {(_bucket(number) + step) % _BUCKETS for step in range(-reach, reach + 1)}

@@ -46,7 +46,7 @@ def margin_of(item: str) -> Node:
 
 def definitions(figure: Figure) -> Iterator[Node]:
     """The formulas that a figure's label implies."""
-    items = sorted(filter(is_item, figure.label))
+    items = sorted(filter(is_item, figure.label)) or sorted(filter(is_item, figure.subject))
     if figure.relation in ("share", "ratio") and len(items) == 2:
         for top, bottom in two_sides(figure):
             yield Operation("/", Leaf(None, tuple(top)), Leaf(None, tuple(bottom)))

@@ -4,11 +4,13 @@ from boundary_gate.claims.figure import Dating, Figure
 from boundary_gate.derive.terms import Term
 from boundary_gate.derive.verdicts import conclude, states
 from boundary_gate.match.values import allowance, distance, is_wild, nearest, targets
+from boundary_gate.match.wording import is_vague
 from boundary_gate.outcome import Outcome
 from boundary_gate.parse.units import currencies_differ
-from boundary_gate.parse.vocabulary import ITEMS
+from boundary_gate.parse.vocabulary import ITEMS, is_specific
 
 _CHANCE = 0.06  # the most that trying several loose readings may risk a match by luck
+_POINTS_OUT = 13  # a percentage this near is a slip, however small the true one is
 _BEYOND = frozenset(("~outside", "~assumed", "~forecast", "~altered"))
 
 
@@ -18,7 +20,7 @@ def luck(figure: Figure, slack: float = 0.0) -> float:
     width = (
         0.15
         if quantity.qualifier in ("over", "under")
-        else 2 * (allowance(quantity, None) + slack) / (float(quantity.number) or 1e-9)
+        else 2 * (allowance(quantity, None) + slack) / (quantity.size or 1e-9)
     )
     return width / 4.6
 
@@ -88,24 +90,17 @@ def judge(figure: Figure, readings: list[tuple[str, Term]], flat: float | None, 
 
 def _refute(figure: Figure, readings: list[tuple[str, Term]], report_id: str) -> Outcome | None:
     sure = [(rule, term) for rule, term in readings if term.sure]
-    if not sure or figure.cues & _BEYOND:
+    if (
+        not sure
+        or figure.cues & _BEYOND
+        or is_vague(figure)
+        or not (any(map(is_specific, figure.label)) or "total" in figure.label)
+    ):
         return None
     values = [nearest(figure, targets(figure, term.amount()))[0] for _, term in sure]
     rule, term = sure[0]
-    if all(
-        is_wild(
-            figure.quantity,
-            value,
-            8
-            if rule == "measure" and figure.dimension
-            else 2.5
-            if not term.is_percent
-            else 1e9
-            if abs(abs(value) - float(figure.quantity.number)) < 13
-            else 2.5,
-        )
-        for value in values
-    ):
+    near_in_points = term.is_percent and abs(abs(values[0]) - figure.quantity.size) < _POINTS_OUT
+    if is_wild(figure.quantity, values[0], 8 if rule == "measure" and figure.dimension else 2.5) and not near_in_points:
         return None  # so far off that the words probably mean another calculation
     # Definitions that differ, or periods that are guessed, leave no one right value.
     agreed = max(map(abs, values)) - min(map(abs, values)) <= max(figure.quantity.step, 0.002 * abs(values[0]))

@@ -10,9 +10,9 @@ from boundary_gate.derive.measures import definitions
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.index import digits_of
 from boundary_gate.match import reasons
-from boundary_gate.match.lookup import Candidate, Lookup
+from boundary_gate.match.lookup import Lookup
 from boundary_gate.match.values import equals, nearest, significant_digits, targets
-from boundary_gate.match.wording import CLOSE, Fit, Query
+from boundary_gate.match.wording import CLOSE, Query
 from boundary_gate.model import Verdict
 from boundary_gate.outcome import Outcome
 from boundary_gate.parse.vocabulary import ITEMS, is_item, is_specific, weight
@@ -121,7 +121,7 @@ def found_in_table(figure: Figure, lookup: Lookup, flat: float | None) -> Outcom
             if named < CLOSE and not (named > 0.4 and significant_digits(figure.quantity) > 3):
                 continue
             for entry in series.entries:
-                amount = Candidate(entry, Fit(1, named), index, Timing.UNKNOWN).amount
+                amount = entry.amount
                 options = [option for option in targets(figure, amount) if equals(figure.quantity, option[0], 0, flat)]
                 timely = (
                     figure.when is None

@@ -88,6 +88,8 @@ class Relations:
         figure = self.figure
         if any(ITEMS[term].unit for term in figure.label if term in ITEMS) and "~share" not in figure.cues:
             return False
+        if self._per:
+            return True
         slashed = any(token.text == "/" for token in figure.phrase) and sum(map(is_item, figure.label)) == 2
         hyphenated = "ratio" in figure.label or (
             figure.dimension == PERCENT and "percentag" in figure.label and not figure.relation
@@ -96,11 +98,21 @@ class Relations:
             figure.relation in ("share", "ratio") or bool(figure.cues & {"~share", "~ratio"}) or slashed or hyphenated
         )
 
+    @property
+    def _per(self) -> bool:
+        """As in "revenue per employee"."""
+        phrase = self.figure.phrase
+        return any(
+            a.term and b.text == "per" and c.term for a, b, c in zip(phrase, phrase[1:], phrase[2:], strict=False)
+        )
+
     def _level(self, when: When | None) -> list[Term]:
         """The item itself in one period, which may be a share or a ratio of two others."""
         direct = self.resolver.value(self.query, when, changes=self.nested)
         if not self._divides:
             return direct
+        if self._per:
+            return direct if direct and direct[0].sure else _doubted(self._quotient(when)) + direct
         return [term for term in direct if term.is_percent] + self._quotient(when)
 
     def _side_query(self, side: Side, other: Side) -> Query:
@@ -169,6 +181,8 @@ class Relations:
             return _doubted(self._against(part, wholes, when)) if self.is_rate else []
         top, bottom = sides
         values = [self._side(top, bottom, when), self._side(bottom, top, when)]
+        if self._per:
+            return each(lambda pair: replace(combine("/", *pair), unit=pair[0].unit), values)
         in_percent = [
             term for term in values[0] if term.is_percent and any(t.is_percent and t.used == 100 for t in values[1])
         ]
@@ -278,7 +292,7 @@ class Relations:
             return [(named[0].within(When(now.year)), now)]
         years = next((when.years for when in figure.periods if when.years), 0)
         if years:
-            return [(now.earlier(years - 1 or 1), now), (now.earlier(years), now)]
+            return [(now.earlier(n), now) for n in ((years, years - 1) if years < 3 else (years - 1, years)) if n]
         ends = [(now.earlier(), now)]
         known = self._known_periods()
         if now.quarter or (now.month and not now.day):
@@ -322,9 +336,7 @@ class Relations:
         return rates + points
 
     def _compound(self) -> list[Term]:
-        return self._between(
-            lambda new, old, start, end: compound_growth(new, old, (end.year or 0) - (start.year or 0))
-        )
+        return self._between(lambda new, old, start, end: compound_growth(new, old, _years_between(start, end)))
 
     def _difference(self) -> list[Term]:
         """Between two items, rather than two periods."""
@@ -367,3 +379,10 @@ def _of_one_kind(terms: list[Term]) -> list[Term]:
 def _in_step(values: list[list[Term]]) -> list[list[Term]]:
     """Fewer readings of each as there are more periods, so that their combinations stay few."""
     return [terms[: 8 if len(values) == 2 else 4 if len(values) == 3 else 1] for terms in values]
+
+
+def _years_between(start: When, end: When) -> int:
+    years = (end.year or 0) - (start.year or 0)
+    if years < 2:
+        raise ValueError("nothing to compound")
+    return years

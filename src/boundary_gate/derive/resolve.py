@@ -78,10 +78,10 @@ class Resolver:
         entries = [
             entry for option in tied if option.series.group == tied[0].series.group for entry in option.series.entries
         ]
-        return sorted(
-            dict.fromkeys(entry.when for entry in entries if entry.when),
-            key=lambda when: (when.order, -(when.months or 0)),
-        )
+        found = dict.fromkeys(entry.when for entry in entries if entry.when)
+        if found and all(when.back for when in found):  # "from 20% to 25%": the second has no date but is the later
+            found[When()] = None
+        return sorted(found, key=lambda when: (when.order, -(when.months or 0)))
 
     def value(self, query: Query, when: When | None, depth: int = 0, *, changes: bool = False) -> list[Term]:
         """The readings of an item, the surest first."""
@@ -114,7 +114,7 @@ class Resolver:
             if c.timing >= Timing.ALSO or (c.timing == Timing.UNKNOWN and (when is None or c.index.is_short))
         ]
         timely = [c for c in timely if c.timing >= Timing.ALSO] or timely
-        if rate and len(self.lookup.indexes[0].series) > 400:
+        if rate and timely and not timely[0].index.is_short:
             timely = [c for c in timely if c.entry.unit == PERCENT_UNIT or abs(c.entry.number) <= 100]
         terms = self._added_up(query, found)
         timely = [c for c in timely if c.fit.words >= 0.3]
@@ -205,7 +205,7 @@ class Resolver:
             checked = alike if node.operator != "*" and all(side and side[0].operands for side in sides) else list
             return each(lambda terms: combine(node.operator, *checked(terms)), sides)
         if node.token and node.token.quantity:
-            return [constant(float(node.token.quantity.number))]
+            return [constant(node.token.quantity.size)]
         cue, item = node.words[0].term, node.words[-1].term
         query = scope.swap((), [item])
         if cue in (AVERAGE, PREVIOUS) and when is None:
@@ -222,7 +222,7 @@ class Resolver:
 
 
 def leaf(candidate: Candidate, *, sure: bool) -> Term:
-    entry, amount = candidate.entry, candidate.amount
+    entry, amount = candidate.entry, candidate.entry.amount
     unit = entry.unit
     rate = any(ITEMS[term].unit == "%" for term in entry.series.name if term in ITEMS)
     if unit is None and rate and abs(entry.number) <= 100:

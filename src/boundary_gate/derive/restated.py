@@ -36,7 +36,7 @@ def _worths(figure: Figure, known: Known) -> list[float]:
 def _repeats(figure: Figure, known: Known, flat: float | None) -> float | None:
     """The multiplier under which the figure repeats the earlier one, if it does."""
     quantity = figure.quantity
-    number, allowed = float(quantity.number), allowance(quantity, flat)
+    number, allowed = quantity.size, allowance(quantity, flat)
     for worth in _worths(figure, known):
         value = abs(known.term.used * worth)
         said = abs(known.said * worth)
@@ -70,7 +70,14 @@ def _closeness(figure: Figure, known: Known) -> int:
         return 2
     digits = significant_digits(figure.quantity)
     if other_item(figure.label, known.label):
-        return int(digits > 3 or (digits == 3 and known.verdict != Verdict.VERIFIED))
+        return int(
+            digits > 3
+            or (
+                digits == 3
+                and known.verdict != Verdict.VERIFIED
+                and (figure.dimension != PERCENT or figure.relation == known.relation)
+            )
+        )
     if any(is_specific(term) and term in known.label for term in figure.context | figure.earlier_words):
         return 1
     rate = figure.dimension in (PERCENT, POINTS, MULTIPLE)
@@ -133,7 +140,7 @@ def repeat_outcome(figure: Figure, known: Known, worth: float, report_id: str) -
         if (
             target is not None
             and target * sign > 0
-            and abs(float(figure.quantity.number) - abs(target)) <= figure.quantity.step / 2
+            and abs(figure.quantity.size - abs(target)) <= figure.quantity.step / 2
             and figure.quantity.qualifier in ("exact", "about")
             and not figure.operand_of
             and earlier.rule != "wrong-currency"

@@ -182,7 +182,7 @@ def explain(figure: Figure, ledger: Ledger, lookup: Lookup, flat: float | None, 
             flip = -1 if (value < 0) != (figure.sign < 0) else 1
             if (
                 rule == "change"
-                and figure.sign
+                and (figure.sign or figure.bare)
                 and flip < 0
                 and all(float(operand.value) > 0 for operand in term.operands)
             ):

@@ -29,7 +29,7 @@ def _in_full(figure: Figure, known: Known) -> float:
     return (
         figure.factor * size
         if figure.quantity.scale or not known.said
-        else abs(known.said) / float(figure.quantity.number) * size
+        else abs(known.said) / figure.quantity.size * size
     )
 
 
@@ -59,11 +59,11 @@ class Calculation:
         quantity = node.token.quantity
         sign = quantity.sign or (brackets if quantity.bracketed else 1)
         if node.constant:
-            return constant(sign * float(quantity.number))
+            return constant(sign * quantity.size)
         figure = self.working.operands[id(node.token)]
         known = self.operands[figure]
         size = worth(figure, known)
-        used = sign * float(quantity.number) * size
+        used = sign * quantity.size * size
         # The ledger has the operand on its own scale and with its own sign; only their ratio is needed here.
         right = None if known.term.right is None else known.term.right * used / known.said if known.said else used
         confirmed = known.verdict in ACCEPTED and right is not None

@@ -3,8 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-from boundary_gate.facts.entries import Entry
-from boundary_gate.match.values import Amount
+from boundary_gate.facts.entries import Amount, Entry
 from boundary_gate.model import Fact, Mention, Operand
 from boundary_gate.parse.units import PERCENT, PERCENT_UNIT, Unit
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import NamedTuple
 
 from boundary_gate.claims.figure import NO_TERMS, Terms
 from boundary_gate.model import Fact, Qualifier
@@ -11,6 +12,21 @@ from boundary_gate.parse.units import Unit
 from boundary_gate.parse.writing import describe
 
 _QUOTE_LENGTH = 200
+
+
+class Amount(NamedTuple):
+    """A value to hold a figure against."""
+
+    value: float
+    """In its unit, with any known scale applied."""
+    slack: float
+    """How far rounding may have moved it."""
+    unit: Unit | None
+    shown_in: float | None = 1.0
+    """The scale that it was printed in, which a writer may leave unsaid; None if unknown."""
+    rate_like: bool = False
+    fraction: bool = True
+    """False if its neighbours show that a value under 1 is a small percentage."""
 
 
 @dataclass(slots=True, eq=False)
@@ -34,6 +50,24 @@ class Entry:
 
     dated: bool = True
     """False if its period is only carried over from an earlier sentence."""
+
+    _amount: Amount | None = None
+
+    @property
+    def amount(self) -> Amount:
+        if self._amount is None:
+            series = self.series
+            if series.prose:
+                fraction = series.rate_like and abs(self.number) <= 1
+            else:
+                fraction = (
+                    self.unit is None and self.step < 1 and all(abs(other.number) <= 1 for other in series.entries[:20])
+                )
+            rate_like = series.rate_like or (fraction and not self.currency)
+            self._amount = Amount(
+                self.value, self.step * (self.scale or 1) / 2, self.unit, self.scale, rate_like, fraction
+            )
+        return self._amount
 
     @property
     def value(self) -> float:

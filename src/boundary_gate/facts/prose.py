@@ -5,7 +5,7 @@ import math
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 from boundary_gate.claims.figure import Dating, Figure, Terms
@@ -14,65 +14,40 @@ from boundary_gate.claims.reading import Reader
 from boundary_gate.claims.segment import Segment, sentences
 from boundary_gate.claims.timing import Timeline
 from boundary_gate.claims.window import window_of
-from boundary_gate.document import Passage
+from boundary_gate.document import Document, Passage
 from boundary_gate.facts.entries import Entry, Series
+from boundary_gate.facts.outline import Outline, leading_digits
 from boundary_gate.facts.settings import Settings
+from boundary_gate.model import Fact
 from boundary_gate.parse.headers import read_header
-from boundary_gate.parse.numerals import WORDS
-from boundary_gate.parse.tokens import rough_terms
-from boundary_gate.parse.units import MONEY, PERCENT, any_of
+from boundary_gate.parse.units import MONEY, PERCENT
 from boundary_gate.parse.vocabulary import ITEMS, PER_SHARE
 
-_NUMBER = re.compile(r"(?!(?:19|20)\d\d\b(?!,\d))\b\d[\d,]*(?:\.\d+)?|\.\d+")
 _CLAUSE_NUMBER = re.compile(r"^\W{0,3}\d{1,2}(?:(?:\.\d{1,2})+\.?|[.)]) +(?=[A-Z])")
-_SPELLED = re.compile(rf"\b(?:{any_of(WORDS)}|million|billion|half)\b", re.IGNORECASE)
-_SHORT_DOCUMENT = 150  # passages; all of these that share a word with a claim are read
 _MOST_READ = 12  # passages for one claim in a longer document
-
-
-def _mantissa(value: float) -> float:
-    return value / 10 ** math.floor(math.log10(value))
 
 
 class Prose:
     """A document's passages, indexed by their words and by the digits of their numbers."""
 
-    def __init__(self, passages: Sequence[Passage], source: str, first_group: int, settings: Settings) -> None:
-        self.source, self.first_group, self.settings = source, first_group, settings
-        self.short = len(passages) <= _SHORT_DOCUMENT
-        self.passages: list[Passage] = []
-        self.postings: dict[str, list[int]] = defaultdict(list)
-        self._digits: list[tuple[float, int]] = []
+    def __init__(self, document: Document, outline: Outline, settings: Settings) -> None:
+        self.passages, self.source, self.first_group = document.passages, document.name, len(document.tables)
+        self.outline, self.settings = outline, settings
         self._read: dict[int, list[Series]] = {}
-        for passage in passages:
-            numbers = _NUMBER.findall(passage.text)
-            if (
-                numbers
-                or (self.short and re.search(r"\d", passage.text))
-                or (self.short and _SPELLED.search(passage.text))
-            ):
-                at = len(self.passages)
-                self.passages.append(passage)
-                for term in rough_terms(passage.text) | header_terms(map(read_header, passage.headings[-2:])):
-                    self.postings[term].append(at)
-                values = (float(number.replace(",", "")[:30]) for number in numbers)
-                self._digits += [(_mantissa(value), at) for value in values if value]
-        self._digits.sort()
-        self.postings = dict(self.postings)
 
     def rarity(self, term: str) -> float:
         """From 1 for a word that stands in one passage towards 0 for one that stands in all."""
-        total = len(self.passages) + 4
-        return math.log(total / len(self.postings.get(term) or [0])) / math.log(total)
+        total = len(self.outline.with_figures) + 4
+        return math.log(total / len(self.outline.passages.get(term) or [0])) / math.log(total)
 
     def about(self, terms: Terms, near: tuple[float, float] | None, only_near: bool) -> list[Series]:
         """The series of the passages that share the most telling words, or that share some and hold digits `near`."""
         scores: dict[int, float] = defaultdict(float)
         for term in sorted(terms):
             rarity = self.rarity(term)
-            for at in self.postings.get(term, ()):
+            for at in self.outline.passages.get(term, ()):
                 scores[at] += rarity
-        if self.short:
+        if self.outline.few_passages:
             return [series for at in sorted(scores) for series in self.read(at)]
         pools = [scores.keys() & self._holding(*near)] if near else []
         pools += [] if only_near else [set(scores)]
@@ -82,23 +57,20 @@ class Prose:
     def _holding(self, value: float, slack: float) -> set[int]:
         if not 0 < value < math.inf:
             return set()
-        middle = _mantissa(value)
-        low, high = (middle * (1 + side * slack / value) for side in (-1.001, 1.001))
+        leading = self.outline.leading
+        low, high = (leading_digits(value) * (1 + side * slack / value) for side in (-1.001, 1.001))
         spans = (
-            (bisect_left(self._digits, (low * k, 0)), bisect_right(self._digits, (high * k, len(self.passages))))
-            for k in (0.1, 1, 10)
+            slice(bisect_left(leading, low * power), bisect_right(leading, high * power)) for power in (0.1, 1, 10)
         )
-        return {at for start, end in spans for _, at in self._digits[start:end]}
+        return {at for span in spans for at in self.outline.leading_in[span]}
 
-    def at_place(self, page: int | None, where: str | None, quote: str) -> list[Series]:
+    def at_place(self, fact: Fact) -> Iterator[Series]:
         """The series of the passages that a fact with this place and quotation could be from."""
-        word = max(quote.rstrip("…").split(), key=len, default="")
-        here = (
-            at
-            for at, passage in enumerate(self.passages)
-            if passage.page == page and passage.where == where and word in passage.text
-        )
-        return [series for at in here for series in self.read(at)]
+        word = max(fact.quote.rstrip("…").split(), key=len, default="")
+        for at in self.outline.with_figures:
+            passage = self.passages[at]
+            if passage.page == fact.page and passage.where == fact.cell and word in passage.text:
+                yield from self.read(at)
 
     def read(self, at: int) -> list[Series]:
         """The series of one passage."""
@@ -130,7 +102,7 @@ class Prose:
             noun=figure.noun, prose=True, window=partial(window_of, figure), firm=figure.firm, rate_like=bool(elided and elided.dimension == PERCENT),
         )  # fmt: skip
         signed = quantity.sign or figure.relation or any(ITEMS[term].signed for term in figure.label if term in ITEMS)
-        number = float(quantity.number) * (-1 if signed and figure.sign < 0 else 1)
+        number = quantity.size * (-1 if signed and figure.sign < 0 else 1)
         scale: float | None = figure.factor
         if scale == 1 and figure.dimension in (None, MONEY) and not figure.noun:
             given = self.settings.scale if PER_SHARE not in figure.label and "@eps" not in figure.label else None

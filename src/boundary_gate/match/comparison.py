@@ -1,7 +1,7 @@
 """Hold one figure against the facts that its words point to, and say which of them it can mean."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence, Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,11 +9,11 @@ from boundary_gate.claims.figure import Dating, Figure
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.entries import Series
 from boundary_gate.match.lookup import Candidate, Option, candidates
-from boundary_gate.match.values import distance, equals, nearest, satisfies, significant_digits, targets
+from boundary_gate.match.values import digits_filter, distance, equals, nearest, satisfies, significant_digits, targets
 from boundary_gate.match.wording import CLOSE, EXACT, FAINT, PARTIAL, TIE
 from boundary_gate.parse.periods import When
 from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
-from boundary_gate.parse.vocabulary import ITEMS
+from boundary_gate.parse.vocabulary import ITEMS, is_specific
 
 _BOUND_REACH = 0.3  # a loosely matched fact confirms "over 100" only if it is this near to 100
 _DOUBT = 0.7  # what is left of a fit where the fact may stand in another relation to its item
@@ -46,29 +46,37 @@ class Comparison:
         self.figure, self.mentioned, self.others, self.flat = figure, mentioned, others, flat
         self.rivals: list[Rival] = []
 
-    def over(self, options: Iterable[Option], *, loosely: bool = False) -> "Comparison":
-        """The comparison with these series."""
+    def over(self, options: Sequence[Option], *, loosely: bool = False) -> "Comparison":
+        """The comparison with these series, which come best first."""
         figure, made = self.figure, Comparison(self.figure, self.mentioned, self.others, self.flat)
+        near_in_digits = digits_filter(figure.quantity, self.flat)
+        contender = -1.0  # below this rank a fact matters only if it has the figure's digits
         for option in options:
-            same_kind = self._same_kind(option.series)
+            series = option.series
+            outranked = option.fit.rank < contender and not series.prose
+            if outranked and not any(near_in_digits(entry.number) for entry in series.entries):
+                continue
+            same_kind = self._same_kind(series)
             if same_kind is None and not loosely:
                 continue
             rank = option.fit.rank * (1 if same_kind else _DOUBT)
             for candidate in candidates([option], figure.when):
-                if readings := targets(figure, candidate.amount):
+                if readings := targets(figure, candidate.entry.amount):
                     made.rivals.append(Rival(candidate, rank, bool(same_kind), self._agrees(candidate, readings)))
+                    if same_kind and candidate.timing == Timing.SAME and not (option.index.is_short or series.records):
+                        contender = max(contender, rank - 2 * TIE)
         made.rivals.sort(key=lambda rival: -rival.rank)
         return made
 
     def is_taken(self, rival: Rival) -> bool:
         """Whether a neighbouring figure states this fact, as the 3 of "won 3-2" does when the 2 is being checked."""
-        figure, amount = self.figure, rival.candidate.amount
+        figure, amount = self.figure, rival.candidate.entry.amount
         for other in self.others:
             distinct = other.label != figure.label or other.sentence is figure.sentence
             if (
                 other is not figure
                 and distinct
-                and other.dimension == figure.dimension
+                and (other.dimension == figure.dimension or not rival.candidate.entry.unit)
                 and other.quantity.number != figure.quantity.number
             ):
                 if any(equals(other.quantity, target, 0, None) for target, _ in targets(other, amount)):
@@ -144,6 +152,18 @@ class Comparison:
         tied = [r for r in usable if r.rank >= usable[0].rank - TIE]
         return max(tied, key=lambda r: (r in self.best, self.has_sign(r), r.timing, r.series.primary), default=None)
 
+    def scale_slip(self) -> Rival | None:
+        """A fitting fact with the figure's very digits at a thousand times the scale, or a thousandth."""
+        quantity = self.figure.quantity
+        if not quantity.scale or significant_digits(quantity) < 2 or (self.best and self.best[0].words >= EXACT):
+            return None
+        for rival in self.rivals:
+            if rival.words >= PARTIAL and rival.timing >= Timing.UNKNOWN and (rival.candidate.entry.scale or 1) > 1:
+                target = self.target(rival)[0]
+                if any(equals(quantity, target * factor, 0, None) for factor in (1e3, 1e-3)):
+                    return rival
+        return None
+
     def may_be_meant(self, rival: Rival) -> bool:
         """Whether the fact's period is the figure's, or could be where the figure's is not firm."""
         figure = self.figure
@@ -155,7 +175,9 @@ class Comparison:
             whole = any(r.timing == Timing.SAME and r.rank >= rival.rank - TIE for r in self.rivals)
             at_its_end = rival.timing == Timing.INSIDE and rival.series.prose and not self.best
             return (rival.timing == Timing.PART and not whole) or at_its_end
-        if figure.versus or rival.timing == Timing.PART or rival.series.prose:
+        if rival.timing == Timing.PART or rival.series.prose:
+            return True
+        if figure.versus and not self._is_older(rival):
             return True
         compare, when = rival.candidate.index.compare_periods, rival.candidate.entry.when
         return any(
@@ -165,6 +187,14 @@ class Comparison:
                 *(() if self.best and self.best[0].words >= EXACT and figure.dating else self.mentioned),
             )
         )
+
+    def _is_older(self, rival: Rival) -> bool:
+        """Whether a fact is from before the year-earlier period that a comparison implies, where that one is known too."""
+        implied = next(
+            (r.candidate.entry.when for r in self.best if r.timing == Timing.SAME and r.words >= EXACT), None
+        )
+        when = rival.candidate.entry.when
+        return bool(implied and when and when.year and when.order < implied.order)
 
     def was_mentioned(self, rival: Rival) -> bool:
         """Whether the text speaks of the fact's period anywhere."""
@@ -191,7 +221,7 @@ class Comparison:
         if "~outside" in figure.cues - match.series.cues or ("~assumed" in figure.cues and words < CLOSE):
             return False
         is_bound = figure.quantity.qualifier in ("over", "under") and match.candidate.entry.qualifier == "exact"
-        digits = 0 if is_bound else significant_digits(figure.quantity)
+        digits = 0 if is_bound else len(str(figure.quantity.number).replace(".", "").strip("0"))
         return words >= (
             0.1 if digits > 4 else FAINT if digits == 4 else 0.3 if digits == 3 else PARTIAL if digits == 2 else CLOSE
         )
@@ -221,14 +251,15 @@ class Comparison:
             )  # an unknown word may be the other column's
         if same_table:
             return top.words - match.words > TIE or lead > 0.12
-        if match.series.primary and match.candidate.fit.asked >= EXACT and not top.series.primary:
+        says_all = all(term in match.series.name for term in self.figure.firm if is_specific(term))
+        if match.series.primary and not top.series.primary and (match.candidate.fit.asked >= EXACT or says_all):
             return False
         return top.words - match.words > 0.2
 
     def target(self, rival: Rival) -> tuple[float, float]:
         """What the figure's digits and sign would be if it stated this fact, and the fact's rounding."""
         figure, candidate = self.figure, rival.candidate
-        amount, usual = candidate.amount, candidate.index.usual_scale
+        amount, usual = candidate.entry.amount, candidate.index.usual_scale
         if candidate.entry.scale is None and usual and figure.quantity.scale:
             amount = amount._replace(value=amount.value * usual, slack=amount.slack * usual, shown_in=usual)
         target, slack = nearest(figure, targets(figure, amount))
@@ -273,7 +304,7 @@ class Comparison:
         values = [abs(self.target(r)[0]) for r in best]
         step = max(self.figure.quantity.step, *(2 * self.target(r)[1] for r in best))
         if max(values) - min(values) <= step:
-            return min(best, key=lambda r: r.candidate.amount.slack)
+            return min(best, key=lambda r: r.candidate.entry.amount.slack)
         if len({r.candidate.entry.when.year if r.candidate.entry.when else None for r in best}) > 1:
             return None
         # A filing repeats its real figure in many tables; a look-alike row stands in one.

@@ -1,13 +1,13 @@
 """Find the source figures that a query may be about, best first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from boundary_gate.claims.figure import Terms
 from boundary_gate.facts import FactIndex
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.entries import Entry, Series
-from boundary_gate.match.values import Amount
 from boundary_gate.match.wording import Aliases, Fit, Query, prose_scorer, table_scorer, variants
 from boundary_gate.parse.periods import When
 from boundary_gate.parse.vocabulary import is_item, is_specific
@@ -33,21 +33,6 @@ class Candidate(NamedTuple):
     index: FactIndex
     timing: Timing
 
-    @property
-    def amount(self) -> Amount:
-        entry, series = self.entry, self.entry.series
-        slack = entry.step * (entry.scale or 1) / 2
-        fraction = (
-            entry.unit is None
-            and entry.step < 1
-            and not series.prose
-            and all(abs(other.number) <= 1 for other in series.entries[:20])
-        )
-        fraction |= series.rate_like and abs(entry.number) <= 1 and series.prose
-        return Amount(
-            entry.value, slack, entry.unit, entry.scale, series.rate_like or (fraction and not entry.currency), fraction
-        )
-
 
 def candidates(options: Sequence[Option], when: When | None) -> Iterator[Candidate]:
     for series, fit, index in options:
@@ -67,7 +52,6 @@ class Lookup:
         self.indexes, self.aliases = indexes, aliases
         self.spoken: set[str] = set()
         """Every term of the handoffs so far, which says whose figures they are about."""
-        self._spellings: dict[tuple[str, FactIndex], str | None] = {}
         self._tables: dict[Query, list[Option]] = {}
 
     def sources_for(self, query: Query) -> list[FactIndex]:
@@ -98,7 +82,7 @@ class Lookup:
             scorers = [prose_scorer(_knowable(variant, index), index.prose.rarity) for variant in meant]
             terms = frozenset(term for variant in meant for term in variant.label if is_specific(term)) or query.label
             for series in index.prose.about(
-                terms | (query.context if index.prose.short else query.subject), near, only_near
+                terms | (query.context if index.outline.few_passages else query.subject), near, only_near
             ):
                 if index.is_short or not terms.isdisjoint(series.name):
                     fit = max((fit(series) for fit in scorers), key=lambda fit: fit.rank)
@@ -107,47 +91,30 @@ class Lookup:
 
     def variants(self, query: Query, index: FactIndex) -> list[Query]:
         entity = index.settings.entity | (
-            {query.owner} if query.owner and not index.postings.get(query.owner) else set()
+            {query.owner} if query.owner and query.owner not in index.outline.rows else set()
         )
         if any(map(is_specific, query.label - entity)) or query.subject:
             query = query._replace(label=query.label - entity, firm=query.firm - entity)
         for term in sorted(query.label):
-            if not index.knows(term) and (known := self.respell(term, index)):
+            if not index.knows(term) and (known := index.remember(term, partial(_respell, term, index))):
                 query = query.swap([term], [known])
         return variants(query, (*self.aliases, *index.abbreviations))
 
-    def respell(self, term: str, index: FactIndex) -> str | None:
-        if (term, index) not in self._spellings:
-            self._spellings[term, index] = _respell(term, index) if len(term) > 3 and term.isalpha() else None
-        return self._spellings[term, index]
-
-    def _in_tables(self, query: Query, index: FactIndex) -> Iterator[Option]:
-        best: dict[Series, Fit] = {}
+    def _in_tables(self, query: Query, index: FactIndex) -> Iterable[Option]:
+        best: dict[Series, Option] = {}
         for variant in self.variants(query, index):
             variant = _knowable(variant, index)
-            pool = _pool(variant.label, index)
-            plain = frozenset(term for term in variant.label - variant.firm if is_specific(term))
-            items = frozenset(filter(is_item, variant.label)) or variant.firm
-            live = frozenset(
-                t
-                for t in plain
-                if any(not items.isdisjoint(s.name | s.section | s.heading) for s in index.postings.get(t, ()))
-            )
-            scorer = table_scorer(variant, live)
-            for series in pool:
-                fit = scorer(series)
-                if (fit.words >= _FAINT or ((index.is_short or series.records) and fit.asked)) and (
-                    series not in best or fit.rank > best[series].rank
-                ):
-                    best[series] = fit
-        return (Option(series, fit, index) for series, fit in best.items())
-
-
-def _pool(label: Terms, index: FactIndex) -> dict[Series, None]:
-    terms = sorted(filter(is_specific, label))
-    if not terms or index.is_short:
-        terms = sorted(label)
-    return dict.fromkeys(series for term in terms for series in index.postings.get(term, ()))
+            bare = Query(variant.label, variant.firm)
+            live, pool = index.remember(bare, partial(_by_label_alone, bare, index))
+            around, scorer = variant.context | variant.subject | variant.earlier, table_scorer(variant, live)
+            for option, unsaid in pool:
+                if not around.isdisjoint(unsaid):  # only then can the surroundings change the fit
+                    option = Option(option.series, scorer(option.series), index)
+                elif not _is_worth_comparing(option):
+                    continue
+                if option.series not in best or option.fit.rank > best[option.series].fit.rank:
+                    best[option.series] = option
+        return filter(_is_worth_comparing, best.values())
 
 
 def _knowable(query: Query, index: FactIndex) -> Query:
@@ -161,17 +128,45 @@ def _knowable(query: Query, index: FactIndex) -> Query:
     return query._replace(firm=firm)
 
 
-def _respell(term: str, index: FactIndex) -> str | None:
+def _is_worth_comparing(option: Option) -> bool:
+    return option.fit.words >= _FAINT or option.index.is_short or option.series.records
+
+
+def _by_label_alone(query: Query, index: FactIndex) -> tuple[Terms, list[tuple[Option, Terms]]]:
+    """The words of a label that tell its item's series apart; and those series, each with its words that the label lacks."""
+    label = query.label
+    items = frozenset(filter(is_item, label)) or query.firm
+    terms = sorted(filter(is_specific, label))
+    pool = dict.fromkeys(
+        series
+        for term in (sorted(label) if index.is_short or not terms else terms)
+        for series in index.series_with(term)
+    )
+    of_item = [series for series in pool if not items.isdisjoint(series.name | series.section | series.heading)]
+    live = frozenset(
+        term for term in terms if term not in query.firm and any(term in s.name or term in s.section for s in of_item)
+    )
+    scorer = table_scorer(query, live)
+    options = (Option(series, scorer(series), index) for series in pool)
+    least = 0 if index.is_short else _FAINT
+    return live, [
+        (o, (o.series.name | o.series.section | o.series.heading) - label) for o in options if o.fit.asked > least
+    ]
+
+
+def _respell(term: str, index: FactIndex) -> str:
     """The source's word for one that it lacks: the same misspelt or, in a short source, one with the same root."""
+    if len(term) < 4 or not term.isalpha():
+        return ""
     from rapidfuzz import fuzz, process
     from rapidfuzz.distance import Prefix
 
     if len(term) > 5 and (
         found := process.extractOne(term, index.vocabulary, scorer=fuzz.ratio, score_cutoff=_SPELLING)
     ):
-        return found[0] if found[0][:2] == term[:2] else None
+        return found[0] if found[0][:2] == term[:2] else ""
     if index.is_short and (
         root := process.extractOne(term, index.vocabulary, scorer=Prefix.similarity, score_cutoff=4)
     ):
-        return root[0] if root[1] >= 6 or root[1] >= min(len(term), len(root[0])) - (len(term) > 5) else None
-    return None
+        return root[0] if root[1] >= 6 or root[1] >= min(len(term), len(root[0])) - (len(term) > 5) else ""
+    return ""

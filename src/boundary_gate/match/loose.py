@@ -11,13 +11,14 @@ from boundary_gate.claims.figure import Dating, Figure
 from boundary_gate.claims.window import raise_to, window_of
 from boundary_gate.facts import FactIndex
 from boundary_gate.facts.calendar import Timing
+from boundary_gate.facts.entries import Series
 from boundary_gate.match.comparison import Comparison, Rival
 from boundary_gate.match.lookup import Lookup, Option
 from boundary_gate.match.values import distance, is_scale_slip, significant_digits
 from boundary_gate.match.wording import Fit, Query
 from boundary_gate.parse.tokens import label_terms
 from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
-from boundary_gate.parse.vocabulary import RESTRICTING, SOFT, other_item, root
+from boundary_gate.parse.vocabulary import RESTRICTING, SOFT, is_item, is_specific, other_item, root
 
 _SOFT = frozenset(map(root, SOFT))
 _SPANS = frozenset(map(root, label_terms("monthly, daily, weekly, hourly, annual")))
@@ -88,6 +89,8 @@ def _same_sort(figure: Figure, rival: Rival) -> bool:
             or (theirs is None and mine in (MONEY, PERCENT, POINTS, MULTIPLE))
             or (mine is None and theirs == MONEY and not figure.noun)
         )
+    if mine is None and theirs == MONEY and not figure.noun:
+        return figure.tabular or bool(figure.quantity.scale) or any(map(is_item, figure.label))
     if mine is None:
         same_noun = (
             root(figure.noun) in map(root, (series.noun, *series.name)) if figure.noun else series.noun in figure.label
@@ -124,26 +127,40 @@ def read_loosely(figure: Figure, indexes: Sequence[FactIndex], lookup: Lookup, b
         or (match and theirs <= (_DOUBTED if side_by_side else _OUTSCORED) * mine + 0.05)
     ):
         return None
-    top = others[0]
-    gap = distance(figure.quantity, comparison.target(top)[0])
-    slip = is_scale_slip(figure.quantity, comparison.target(top)[0])
-    misplaced = any(rival.agrees and _same_sort(figure, rival) for rival in ranked)
-    if not slip and (
-        top.candidate.fit.named < 0.5
-        or max(known for _, known in found) < 0.3
-        or gap > (_FARTHEST if misplaced else 0.75)
+    top, known = others[0], max(known for _, known in found)
+    runner_up = next((_score(figure, r) for r in others if r.candidate.entry.value != top.candidate.entry.value), 0.0)
+    if is_scale_slip(figure.quantity, comparison.target(top)[0]):
+        return Reading(comparison, top)
+    elsewhere = [rival for rival in ranked if rival.agrees and _same_sort(figure, rival)]
+    if not _refutes(comparison, top, known, elsewhere) or (
+        not (elsewhere or top.series.prose) and theirs < 1.15 * runner_up
     ):
-        return None
+        return None  # where the words fit several cells, it may be their total
+    return Reading(comparison, top, theirs >= _CLEAR * runner_up and known >= 0.5)
+
+
+def _refutes(comparison: Comparison, top: Rival, known: float, elsewhere: list[Rival]) -> bool:
+    """Whether the best-fitting fact is surely the one meant. `elsewhere` are the facts that have the figure's value."""
+    figure, series, shared = comparison.figure, top.series, top.candidate.fit.named
     if (
         not top.same_kind
-        and not (figure.dimension == PERCENT and top.series.prose)
-        and not (figure.noun and figure.noun == top.series.noun)
+        and not (figure.dimension == PERCENT and series.prose)
+        and not (figure.noun and figure.noun == series.noun)
     ):
-        return None
-    runner_up = next((r for r in others if r.candidate.entry.value != top.candidate.entry.value), None)
-    if runner_up and not misplaced and not top.series.prose and theirs < 1.05 * _score(figure, runner_up):
-        return None  # the words fit several cells, so it may be their total
-    return Reading(comparison, top, slip or runner_up is None or theirs >= _CLEAR * _score(figure, runner_up))
+        return False
+    if elsewhere:
+        # The value is in the source, so this may only be a paraphrase that went unrecognised.
+        in_one_breath = series.prose and any(
+            r.series.prose and r.series.quote() == series.quote() and not r.candidate.entry.versus for r in elsewhere
+        )
+        return shared >= 0.6 and known >= 0.6 and not (in_one_breath and _own_words_differ(figure, series))
+    return shared >= 0.5 and known >= 0.3 and distance(figure.quantity, comparison.target(top)[0]) <= 0.75
+
+
+def _own_words_differ(figure: Figure, series: Series) -> bool:
+    return figure.dimension not in (MONEY, PERCENT) or not {
+        root(term) for term in figure.label if is_specific(term)
+    } <= set(map(root, series.name))
 
 
 def _could_be_right(comparison: Comparison, rival: Rival) -> bool:
@@ -166,5 +183,8 @@ def _may_state(figure: Figure, rival: Rival) -> bool:
         return (rival.candidate.fit.named >= 0.5 and distinctive) or "~outside" in rival.series.cues
     if other_item(figure.label, rival.series.name) and rival.candidate.fit.named < 0.5:
         return False
-    like = _same_sort(figure, rival) or (figure.dimension in (PERCENT, POINTS) and entry.unit is not None)
-    return rival.rank >= (0.02 if distinctive or (like and (figure.unit or figure.noun)) else 0.2)
+    spans = [_SPANS.intersection(map(root, terms)) for terms in (figure.label, rival.series.name)]
+    if all(spans) and not spans[0] & spans[1]:
+        return False
+    like = _same_sort(figure, rival) and bool(figure.unit or figure.noun)
+    return rival.rank >= (0.02 if distinctive else 0.07 if like else 0.2)

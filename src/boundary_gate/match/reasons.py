@@ -64,7 +64,7 @@ def ambiguous(fact: Fact) -> str:
 def mismatch(figure: Figure, right: Fact, mistaken: Fact | None, target: float) -> tuple[str, str]:
     """The name of the slip, and a sentence that gives the right value and its place."""
     quantity = figure.quantity
-    said = describe(float(quantity.number), quantity.step, figure.factor, figure.unit)
+    said = describe(quantity.size, quantity.step, figure.factor, figure.unit)
     if mistaken and mistaken.label == right.label and _period(mistaken) not in ("", _period(right)) and _period(right):
         return (
             "wrong-period",
@@ -74,6 +74,6 @@ def mismatch(figure: Figure, right: Fact, mistaken: Fact | None, target: float) 
     if mistaken and mistaken.label != right.label:
         return "wrong-item", f"{said} is the figure for {quoted(mistaken.label)}; {should}."
     if is_scale_slip(quantity, target):
-        power = abs(round(math.log10(abs(target) / float(quantity.number))))
+        power = abs(round(math.log10(abs(target) / quantity.size)))
         return "wrong-scale", f"The scale is wrong by a factor of {10**power:,}: {should}."
     return "wrong-value", f"{stated(right)}, not {said}."

@@ -8,13 +8,14 @@ from boundary_gate.match.comparison import Comparison, Rival
 from boundary_gate.match.lookup import Lookup
 from boundary_gate.match.loose import read_loosely
 from boundary_gate.match.values import allowance, equals, is_scale_slip, is_wild, satisfies, significant_digits
-from boundary_gate.match.wording import CLOSE, EXACT, PARTIAL, TIE, Query
+from boundary_gate.match.wording import CLOSE, EXACT, PARTIAL, TIE, Query, is_vague
 from boundary_gate.model import Verdict
 from boundary_gate.outcome import Outcome, unverified
 from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, currencies_differ
 from boundary_gate.parse.vocabulary import is_item, is_specific
 
 _NOT_THE_SOURCES = frozenset(("~outside", "~assumed", "~altered"))
+_TELLING = 0.3
 _PERFECT = 0.92
 
 
@@ -35,7 +36,7 @@ def check_stated(blank: Comparison, lookup: Lookup) -> Outcome | None:
         top = comparison.best[0].candidate.fit if by_label else None
         # A row that accounts for every word of the label outranks a loose match elsewhere.
         if not (top and top.words >= EXACT and top.asked > _PERFECT and not (near and reading.rival.series.prose)):
-            return _confirm(reading.comparison, reading.rival, sure=near)
+            return _confirm(reading.comparison, reading.rival, sure=near or reading.rival.rank > _TELLING)
     elif (
         reading
         and not by_label
@@ -51,11 +52,16 @@ def _by_label(blank: Comparison, query: Query, lookup: Lookup, *, with_prose: bo
     options = lookup.tables(query)
     comparison = blank.over(options)
     match = comparison.confirming()
-    if not with_prose or (match and match.words >= EXACT):
+    in_statement = (
+        bool(comparison.best)
+        and comparison.best[0].series.primary
+        and comparison.best[0].candidate.fit.asked > _PERFECT
+    )
+    if not with_prose or (match and match.words >= EXACT) or (in_statement and comparison.best[0].words >= _PERFECT):
         return comparison
     quantity = blank.figure.quantity
     settled = bool(comparison.best) and comparison.best[0].words >= EXACT
-    prose = lookup.prose(query, (float(quantity.number), allowance(quantity, blank.flat)), only_near=settled)
+    prose = lookup.prose(query, (quantity.size, allowance(quantity, blank.flat)), only_near=settled)
     prose = [option for option in prose if not option.index.is_short]
     return blank.over([*options, *prose]) if prose else comparison
 
@@ -63,6 +69,8 @@ def _by_label(blank: Comparison, query: Query, lookup: Lookup, *, with_prose: bo
 def _disagree(comparison: Comparison) -> Outcome | None:
     """What to say of a figure that no fitting fact states."""
     figure = comparison.figure
+    if slip := comparison.scale_slip():
+        return None if _is_beyond(figure, slip) else _refute(comparison, slip, clear=True)
     if not comparison.best:
         return None
     top = comparison.best[0]
@@ -97,29 +105,46 @@ def _is_sure(comparison: Comparison) -> bool:
     """Whether the best facts are so surely what is meant that disagreeing with them is an error."""
     figure, top = comparison.figure, comparison.best[0]
     series, entry, index = top.series, top.candidate.entry, top.candidate.index
+    if is_vague(figure) and not index.is_short and not any(r.agrees and r.series is series for r in comparison.rivals):
+        return False
     if _is_beyond(figure, top) or _covers_several_rows(comparison, top):
         return False
     if not index.is_short and (
         figure.relation == "change" if series.prose else "~forecast" in figure.cues - series.cues
     ):
         return False
+    signed_rate = figure.dimension == PERCENT and figure.quantity.sign and figure.relation is None and entry.number > 0
+    if signed_rate or (figure.relation == "share" and "~share" not in series.cues and not index.is_short):
+        return False  # a change, or a share of something that the row may not be a share of
     if (series.prose or top.words < EXACT) and comparison.is_taken(top):
         return False
     target = comparison.target(top)[0]
     explained = is_scale_slip(figure.quantity, target) or any(
         r.agrees and r.series.group == series.group for r in comparison.rivals
     )
-    plain = not series.prose and top.words >= _PERFECT and figure.relation is None and _is_like(figure, entry)
+    plain = (
+        not series.prose
+        and top.words >= _PERFECT
+        and figure.relation is None
+        and _is_like(figure, entry)
+        and not figure.trailing
+    )
     if is_wild(figure.quantity, target, 3) and not (explained or plain):
         return False  # so far off that the words probably mean something else
-    if entry.unit is None and figure.dimension not in (None, MONEY, PERCENT, POINTS, MULTIPLE) and not plain:
+    if (
+        entry.unit is None
+        and figure.dimension not in (None, MONEY, PERCENT, POINTS, MULTIPLE)
+        and (not plain or comparison.is_taken(top))
+    ):
         return False
     if index.is_short:
         known = [index.knows(term) for term in figure.label if is_specific(term)]
-        return top.words >= CLOSE and 2 * sum(known) >= len(known)
-    if (top.timing < Timing.ALSO and figure.when is not None) or (
-        top.candidate.fit.scoped < 0 and is_wild(figure.quantity, target, 1.3)
-    ):
+        return (
+            top.words >= CLOSE
+            and 2 * sum(known) >= len(known)
+            and not (figure.dimension != figure.sentence[0].dimension and comparison.is_taken(top))
+        )
+    if not _is_current(figure, top) or (top.candidate.fit.scoped < 0 and is_wild(figure.quantity, target, 1.3)):
         return False
     if any(map(is_item, series.name | figure.label)):
         return top.words >= (_PERFECT if series.prose else EXACT)
@@ -130,6 +155,18 @@ def _is_sure(comparison: Comparison) -> bool:
         and not any(
             r.agrees and r.candidate.fit.asked >= _PERFECT for r in comparison.rivals if r.timing == Timing.SAME
         )
+    )
+
+
+def _is_current(figure: Figure, top: Rival) -> bool:
+    """Whether the periods agree. A count in an undated sentence of a filing is for the filing's own period."""
+    if top.timing >= Timing.ALSO or figure.when is None:
+        return True
+    index = top.candidate.index
+    return (
+        top.series.prose
+        and figure.dimension is None
+        and index.compare_periods(figure.when, index.calendar.latest) == Timing.SAME
     )
 
 
@@ -203,5 +240,5 @@ def _copied_from(comparison: Comparison, top: Rival) -> Entry | None:
     if significant_digits(figure.quantity) < 3 or top.series.prose or not entry.number:
         return None
     worth = abs(comparison.target(top)[0] / entry.number)
-    cells = (cell for series in top.candidate.index.table(top.series.group) for cell in series.entries)
+    cells = (cell for series in top.candidate.index.tables.of_group(top.series.group) for cell in series.entries)
     return next((c for c in cells if c.when == entry.when and equals(figure.quantity, c.number * worth, 0, None)), None)

@@ -1,32 +1,19 @@
 """Whether a figure and an amount are the same, allowing for rounding, hedges, units and unsaid scales."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import lru_cache
 
 from boundary_gate.claims.figure import Figure
+from boundary_gate.facts.entries import Amount
 from boundary_gate.parse.quantities import Quantity
-from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, Unit
+from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
 
 THOUSANDS = (1.0, 1e3, 1e6, 1e9)
 _HEDGE = 0.02  # the least that "about" widens a figure by
 _HEDGED_ZEROS = 0.05  # "about 400" may be rounded to hundreds, but not by more than this
 _PLAIN_ZEROS = 0.01  # likewise "63,100", with no hedge
 _RATES = (PERCENT, POINTS)
-
-
-class Amount(NamedTuple):
-    """A value to hold a figure against."""
-
-    value: float
-    """In its unit, with any known scale applied."""
-    slack: float
-    """How far rounding may have moved it."""
-    unit: Unit | None
-    shown_in: float | None = 1.0
-    """The scale that it was printed in, which a writer may leave unsaid; None if unknown."""
-    rate_like: bool = False
-    fraction: bool = True
-    """False if its neighbours show that a value under 1 is a small percentage."""
 
 
 def significant_digits(quantity: Quantity) -> int:
@@ -77,24 +64,40 @@ def _scales(figure: Figure, amount: Amount) -> list[float]:
 
 def allowance(quantity: Quantity, flat: float | None) -> float:
     """How far the true value may be from the digits written."""
-    number, half_step = float(quantity.number), quantity.step / 2
-    zeros = len(whole := str(int(number))) - len(whole.rstrip("0")) if quantity.step == 1 and number else 0
-    if quantity.qualifier == "about":
-        half_step = max(half_step, _HEDGE * number, min(10**zeros / 2, _HEDGED_ZEROS * number))
-    elif zeros and significant_digits(quantity) > 1:
+    return _allowance(quantity.size, quantity.step, quantity.qualifier == "about", flat)
+
+
+@lru_cache(maxsize=1024)
+def _allowance(number: float, step: float, hedged: bool, flat: float | None) -> float:
+    whole = f"{number:.0f}"
+    zeros = len(whole) - len(whole.rstrip("0")) if step == 1 and number else 0
+    half_step = step / 2
+    if hedged:
+        half_step = max(half_step, _HEDGE * number / (1 - _HEDGE), min(10**zeros / 2, _HEDGED_ZEROS * number))
+    elif zeros and len(whole) - zeros > 1:
         half_step = max(half_step, min(10**zeros / 2, _PLAIN_ZEROS * number))
     return max(half_step, (flat or 0) * number) * (1 + 1e-9)
 
 
+def digits_filter(quantity: Quantity, flat: float | None) -> Callable[[float], bool]:
+    """A quick test of whether a number has the quantity's leading digits, at any power of ten."""
+    number = quantity.size
+    if not number or quantity.qualifier in ("over", "under") or (quantity.unit and quantity.unit.size != 1):
+        return lambda other: True
+    reach = -math.log10(max(0.1, 1 - 1.1 * allowance(quantity, flat) / number))
+    mine = math.log10(number) - reach
+    return lambda other: other != 0 and (math.log10(abs(other)) - mine) % 1 <= 2 * reach
+
+
 def equals(quantity: Quantity, target: float, slack: float, flat: float | None) -> bool:
     """Whether the digits state this magnitude, taking a bound as a plain figure."""
-    gap = abs(float(quantity.number) - abs(target))
+    gap = abs(quantity.size - abs(target))
     return gap <= allowance(quantity, flat) + slack or gap <= (flat or 0) * abs(target) * (1 + 1e-9)
 
 
 def satisfies(quantity: Quantity, target: float, slack: float, flat: float | None) -> bool:
     """Whether the figure is true of this magnitude: it equals it, or is a bound that it keeps."""
-    number = float(quantity.number)
+    number = quantity.size
     if quantity.qualifier == "over":
         return abs(target) + slack >= number * (1 - (flat or 1e-9))
     if quantity.qualifier == "under":
@@ -109,13 +112,13 @@ def last_digit(quantity: Quantity) -> float:
 
 def nearest(figure: Figure, options: list[tuple[float, float]]) -> tuple[float, float]:
     """The reading under which the writer was least far out."""
-    number = float(figure.quantity.number) or 1e-9
+    number = figure.quantity.size or 1e-9
     return min(options, key=lambda option: abs(math.log(max(abs(option[0]), 1e-12) / number)))
 
 
 def distance(quantity: Quantity, target: float) -> float:
     """The gap between the digits and a magnitude, as a share of the larger."""
-    number = float(quantity.number)
+    number = quantity.size
     return abs(number - abs(target)) / (max(number, abs(target)) or 1)
 
 
@@ -123,7 +126,7 @@ def is_scale_slip(quantity: Quantity, target: float) -> bool:
     """Whether the digits are right and only the power of ten is wrong."""
     if not (target and quantity.number):
         return False
-    power = round(math.log10(abs(target) / float(quantity.number)))
+    power = round(math.log10(abs(target) / quantity.size))
     return (
         power != 0
         and equals(quantity, target / 10**power, 0, None)

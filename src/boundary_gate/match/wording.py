@@ -7,11 +7,12 @@ from boundary_gate.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.errors import SettingError
 from boundary_gate.facts.entries import Series
 from boundary_gate.parse.tokens import label_terms
-from boundary_gate.parse.vocabulary import ITEMS, RESTRICTING, is_item, is_specific, weight
+from boundary_gate.parse.vocabulary import ITEMS, RESTRICTING, is_item, is_specific, weight, words
 
 # Tiers of fit between a claim's words and a fact's.
 EXACT, CLOSE, PARTIAL, FAINT = 0.85, 0.7, 0.45, 0.2
 TIE = 0.07  # facts this near to the best are as likely to be meant
+_BUYING = frozenset(label_terms(", ".join(sorted(words("buying")))))
 _PASSING_WORD = 0.15  # the weight of a word that merely stands near the item, as verbs do
 
 Aliases = tuple[tuple[Terms, ...], ...]
@@ -72,6 +73,12 @@ def read_aliases(aliases: Mapping[str, str | Sequence[str]] | None) -> Aliases:
     return tuple(groups)
 
 
+def is_vague(figure: Figure) -> bool:
+    """Whether a word such as "earnings" or "margin" goes on from earlier text, and so may be a segment's."""
+    everyday = any(ITEMS[term].means and not ITEMS[term].formulas for term in figure.label if term in ITEMS)
+    return everyday and bool(figure.earlier_words or figure.sentence[:1] != [figure])
+
+
 def variants(query: Query, aliases: Aliases) -> list[Query]:
     """The query, and the others that it may mean: by the user's aliases, its subject, or an everyday word."""
     found = [query]
@@ -87,6 +94,8 @@ def variants(query: Query, aliases: Aliases) -> list[Query]:
         for term in sorted(variant.label):
             if item := ITEMS.get(term):
                 found += [variant.swap([term], [f"@{meant}"]) for meant in item.means]
+                if item.when_bought and variant.label & _BUYING:
+                    found.append(variant.swap([term, *_BUYING], [f"@{item.when_bought}"]))
     return found[:16]
 
 

@@ -163,7 +163,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     "this year": (r"(?:this|current|latest|recent)[ -](?:fiscal )?year\b", lambda m: When()),
     "some years": (
         rf"(?:(?:past|last|these|those|both|all|(?:over|across|for|of) the) {_COUNT}[ -](?:fiscal )?years?"
-        rf"|(?P<n>\d|{any_of(_COUNTS)})[ -]years?(?= (?:average|avg|cagr|period|mean|total|trend)))\b",
+        rf"|(?P<n>\d|{any_of(_COUNTS)})[ -]years?(?= (?:average|avg|cagr|compound|period|mean|total|trend)))\b",
         lambda m: When(years=int(_COUNTS.get((m["count"] or m["n"]).lower()) or m["count"] or m["n"])),
     ),
     "fiscal year": (rf"(?:(?:{_FISCAL})[ -]?['’]?|f(?=\d\d\b)){_SHORT}[ae]?\b", lambda m: When(_year(m), months=12)),

@@ -1,9 +1,11 @@
 """Quantities: a numeral with its sign, currency, scale, unit and hedge."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
+from fractions import Fraction
 
 from boundary_gate.lexicon import load
 from boundary_gate.model import Qualifier
@@ -34,6 +36,7 @@ _PREFIX = re.compile(
 )
 _EXPONENT = re.compile(r"[eE]([-+−]?\d{1,2})\b| ?[x×] ?10(?:\^ ?\(?([-+−]?\d{1,2})\)?|([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3}))")
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−", "-0123456789-")
+_VULGAR = re.compile(r"[ -]([1357])/([248])(?![\d/])| ?([¼½¾⅓⅔⅛⅜⅝⅞])")  # as in 4 3/8%
 _GAP = r"(?:[ \u00a0\u202f]{0,9}|-)"
 _SCALE = re.compile(rf"(?P<gap>{_GAP})(?P<word>{any_of([*SCALES, *SCALE_LETTERS])})(?![\w&]|-[A-Z])", re.I)
 _UNIT = re.compile(rf"(?P<gap>{_GAP})(?P<word>{any_of([*NAMED_UNITS, '€', '£'])})(?:(?<!\w)|(?![\w&]))", re.I)
@@ -74,14 +77,20 @@ class Quantity:
     ranged: bool = False
     """Whether the next quantity may be the upper end of a range that this one starts."""
 
+    size: float = field(init=False)
+    """The number, as a float."""
+    step: float = field(init=False)
+    """The worth of its last digit, before any scale."""
+
+    def __post_init__(self) -> None:
+        self.set_number(self.number)
+
+    def set_number(self, number: Decimal) -> None:
+        self.number, self.size, self.step = number, float(number), 10.0 ** int(number.as_tuple().exponent)
+
     @property
     def dimension(self) -> str | None:
         return self.unit.dimension if self.unit else None
-
-    @property
-    def step(self) -> float:
-        """The worth of the last digit, before any scale."""
-        return float(10.0 ** int(self.number.as_tuple().exponent))
 
 
 def find_quantities(text: str, mark: DecimalMark | None = ".") -> list[Quantity]:
@@ -118,7 +127,7 @@ def _spelled(text: str, match: re.Match[str]) -> Quantity | None:
         return Quantity(*fraction.span(), fraction.span(), number, unit=PERCENT_UNIT, qualifier="about", spelled=True)
     quantity = Quantity(*match.span(), match.span(), Decimal(0), spelled=True)
     _read_suffix(text, quantity)
-    quantity.number = numerals.read_spelled(match[0], quantity.scale or 1).number
+    quantity.set_number(numerals.read_spelled(match[0], quantity.scale or 1).number)
     bare = not (quantity.unit or quantity.scale or _DIGITS_FOLLOW.match(text, quantity.end))
     if bare and (quantity.number < 2 or text[quantity.end : quantity.end + 1] == "-" or _is_named(text, match.start())):
         return None
@@ -130,8 +139,17 @@ def _in_digits(text: str, match: re.Match[str], floor: int, mark: DecimalMark | 
     numeral = numerals.read_digits(match[0], mark)
     quantity = Quantity(start, end, (start, end), numeral.number, ambiguous=numeral.ambiguous)
     if exponent := _EXPONENT.match(text, end):
-        quantity.number = quantity.number.scaleb(int(exponent[exponent.lastindex or 0].translate(_SUPERSCRIPTS)))
+        quantity.set_number(quantity.number.scaleb(int(exponent[exponent.lastindex or 0].translate(_SUPERSCRIPTS))))
         quantity.end = exponent.end()
+        quantity.digits = (start, quantity.end)
+    elif quantity.step == 1 and (part := _VULGAR.match(text, end)):
+        top, bottom = (
+            (int(part[1]), int(part[2]))
+            if part[1]
+            else Fraction(unicodedata.numeric(part[3])).limit_denominator().as_integer_ratio()
+        )
+        quantity.set_number(quantity.number + (Decimal(top) / bottom).quantize(Decimal("0.001")).normalize())
+        quantity.end = part.end()
         quantity.digits = (start, quantity.end)
     prefix = _PREFIX.search(text, max(floor, start - 11), start)
     assert prefix  # every part of it is optional
@@ -178,7 +196,7 @@ def _read_suffix(text: str, quantity: Quantity) -> None:
     unit = NAMED_UNITS.get(word.lower().replace("-", " ")) or CURRENCY_MARKS[word]
     starts_next = (word in CURRENCY_MARKS or unit.dimension == MULTIPLE) and _NUMBER_FOLLOWS.match(text, match.end())
     stray_letter = len(word) == 1 and word.isalpha() and (quantity.spelled or (word.isupper() and word not in "LX"))
-    if starts_next or stray_letter or (word in "x×" and match["gap"]):
+    if starts_next or stray_letter or (word in "x×p" and match["gap"]):
         return
     if quantity.unit and unit.dimension != MONEY:
         return

@@ -100,12 +100,14 @@ def _blank_spans(text: str, spans: list[tuple[int, int]]) -> str:
     return "".join(parts) + text[done:]
 
 
-def tokenize(text: str, mark: DecimalMark | None = ".", *, quantities: bool = True, dates: bool = True) -> list[Token]:
+def tokenize(
+    text: str, mark: DecimalMark | None = ".", *, quantities: bool = True, dates_end: int | None = None
+) -> list[Token]:
     """The tokens of a sentence. Without `quantities`, numbers are words, as they are in a row's label."""
     if "(" in text:
         text = _SIGN_NOTE.sub(_blank, _EITHER_WAY.sub(lambda match: "change".ljust(len(match[0])), text))
     text = _NAMES.sub(lambda match: "\1" * len(match[0]), text)
-    periods = find_periods(text) if dates else []
+    periods = find_periods(text[:dates_end])
     tokens = [Token("period", start, end, text[start:end].lower(), when=when) for start, end, when in periods]
     text = _blank_spans(text, [(start, end) for start, end, _ in periods])
     if quantities:

@@ -51,7 +51,7 @@ class Item(NamedTuple):
     unit: str | None = None
     means: tuple[str, ...] = ()
     formulas: tuple[str, ...] = ()
-    amount: str | None = None
+    when_bought: str | None = None
     per_share: str | None = None
     either_way: bool = False
     everyday: bool = False

@@ -5,7 +5,7 @@ import math
 from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, TIME, Unit
 
 _SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹"}
-_SCALE_NAMES = {1e3: "thousand", 1e5: "lakh", 1e6: "million", 1e7: "crore", 1e9: "billion", 1e12: "trillion"}
+SCALE_NAMES = {1e3: "thousand", 1e5: "lakh", 1e6: "million", 1e7: "crore", 1e9: "billion", 1e12: "trillion"}
 
 
 def decimals_of(step: float) -> int:
@@ -20,9 +20,9 @@ def currency_mark(code: str) -> str:
 
 def describe(number: float, step: float, scale: float | None, unit: Unit | None) -> str:
     """An amount such as "-$3,547 million"."""
-    if scale and scale not in _SCALE_NAMES:
+    if scale and scale not in SCALE_NAMES:
         number, step = number * scale, step * scale
-    text = f"{abs(number):,.{decimals_of(step)}f} {_SCALE_NAMES.get(scale or 1, '')}".strip()
+    text = f"{abs(number):,.{decimals_of(step)}f} {SCALE_NAMES.get(scale or 1, '')}".strip()
     if unit and unit.dimension == MONEY:
         text = currency_mark(unit.symbol) + text
     elif unit:
