@@ -47,7 +47,7 @@ class Decision(Generic[T]):
         return self.report.feedback
 
 
-class GateBlocked(GateError):
+class GateBlocked(GateError, RuntimeError):
     """A handoff failed and was not forwarded."""
 
     def __init__(self, report: Report) -> None:

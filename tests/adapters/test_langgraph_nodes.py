@@ -298,7 +298,7 @@ def test_routing_on_the_status_of_the_whole_handoff(message, reaches):
     assert bool(reader.prompts) is reaches
 
 
-def test_a_retry_policy_reruns_a_block_unless_told_not_to():
+def test_a_retry_policy_reruns_a_block_only_if_told_to():
     def blocks(policy):
         decisions = []
         builder = StateGraph(Text).add_edge(START, "gate")
@@ -307,8 +307,8 @@ def test_a_retry_policy_reruns_a_block_unless_told_not_to():
             builder.compile().invoke({"draft": WRONG})
         return len(decisions)
 
-    assert blocks(RetryPolicy(initial_interval=0, jitter=False)) == 3
-    assert blocks(RetryPolicy(retry_on=ConnectionError)) == 1
+    assert blocks(RetryPolicy(initial_interval=0, jitter=False)) == 1
+    assert blocks(RetryPolicy(initial_interval=0, jitter=False, retry_on=Exception)) == 3
 
 
 @pytest.mark.parametrize("answer", [True, False, RIGHT])
