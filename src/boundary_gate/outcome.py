@@ -5,10 +5,10 @@ from decimal import Decimal
 
 from boundary_gate.claims.figure import Figure
 from boundary_gate.corrections import write_correction
-from boundary_gate.model import FAILING, Fact, Finding, Mention, Operand, Verdict
+from boundary_gate.model import ACCEPTED, FAILING, Fact, Finding, Mention, Operand, Verdict
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Outcome:
     verdict: Verdict
     rule: str
@@ -25,7 +25,30 @@ class Outcome:
     restates: Mention | None = None
     origin: Mention | None = None
     firm: bool = True
-    """False for a match so loose that an error in an earlier figure explains the value better."""
+    """False where the wording only loosely points to what the rule used."""
+
+    def __bool__(self) -> bool:
+        return bool(self.rule)
+
+    @property
+    def accepted(self) -> bool:
+        return self.verdict in ACCEPTED
+
+    @property
+    def failing(self) -> bool:
+        return self.verdict in FAILING
+
+    @property
+    def refuted(self) -> bool:
+        return self.verdict == Verdict.REFUTED
+
+    @property
+    def tainted(self) -> bool:
+        return self.verdict == Verdict.TAINTED
+
+    @property
+    def contradicts(self) -> bool:
+        return self.refuted and self.firm
 
     def finding(self, figure: Figure, text: str) -> Finding:
         """The public record."""
@@ -47,6 +70,10 @@ class Outcome:
             restates=self.restates,
             origin=self.origin,
         )
+
+
+SILENT = Outcome(Verdict.UNVERIFIED, "", "", firm=False)
+"""From a rule that has nothing to say."""
 
 
 def unverified(rule: str, reason: str, evidence: tuple[Fact, ...] = ()) -> Outcome:

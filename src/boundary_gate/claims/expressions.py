@@ -170,7 +170,8 @@ class _Parser:
         return self.leaf(depth)
 
     def leaf(self, depth: int) -> Leaf | None:
-        number, named = None, []
+        number = None
+        named: list[Token] = []
         while self.at < len(self.tokens):
             token = self.tokens[self.at]
             if token.text in _OPERATORS or token.text in _BREAKS or (token.quantity and number):

@@ -46,6 +46,8 @@ class Figure:
     """The words of the sentences before it in its paragraph."""
     phrase: tuple[Token, ...] = ()
     """Its wording in order, for relations that have two sides."""
+    direct: bool = False
+    """It is given outright as its label's value: "X was 5", "X: 5", or a cell."""
     trailing: bool = False
     """Its label stands after it and is not the sentence's subject, as in "with a $500 deductible"."""
     tokens: Sequence[Token] = ()

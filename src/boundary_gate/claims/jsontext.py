@@ -75,8 +75,8 @@ def json_segments(text: str, offset: int, frames: tuple[Header, ...], block: int
         named = tuple(read_header(value) for role, value in fields if role == "name")
         noted = tuple(read_header(f"({value})") for role, value in fields if role in ("unit", "time"))
         is_list = not any(child.key for child in node.children)
-        inner = ((*own, *names), outer) if is_list else (named, (*noted, *own, *names, *outer)[:12])
-        pending += [(child, *inner) for child in reversed(node.children)]
+        names, outer = ((*own, *names)[:12], outer) if is_list else (named, (*noted, *own, *names, *outer)[:12])
+        pending += [(child, names, outer) for child in reversed(node.children)]
 
 
 def _value(

@@ -154,6 +154,7 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
     figure.firm = per_share(_firm(own) | header_terms(segment.labels)) | {t for t in figure.label if is_item(t)}
     named = [header.text for header in segment.labels if header_terms([header])]
     figure.name = " ".join(filter(None, (*named, _name(own, segment.text))))
+    figure.direct = bool(segment.labels) or (has_content(clause) and slot.lead in (*COPULAS, ":", "="))
     figure.owner = _owner(slot.head)
     figure.trailing = bool(own) and own[0].start > slot.token.start and has_content(slot.head)
     figure.polarity = sign_of([token.text for token in own]) or next((h.sign for h in segment.labels if h.sign), 0)

@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from boundary_gate.claims.figure import NO_TERMS, Terms
 from boundary_gate.derive.terms import Term
-from boundary_gate.model import ACCEPTED, FAILING, Finding, Mention, Operand, Verdict
+from boundary_gate.model import ACCEPTED, FAILING, Fact, Finding, Mention, Operand, Verdict
 from boundary_gate.parse.periods import When, when_of
 from boundary_gate.parse.quantities import Quantity
 from boundary_gate.parse.tokens import label_terms
@@ -85,6 +85,12 @@ def know(finding: Finding, report_id: str, handoff: str | None, *, trusted: bool
     return Known(term, verdict, label, when_of(dated or claim.period), claim.relation, finding, mention, said)
 
 
+def know_step(term: Term) -> Known:
+    """A value inside shown arithmetic, which the text has not stated itself."""
+    verdict = Verdict.TAINTED if term.wrong else Verdict.DERIVED if term.grounded else Verdict.UNVERIFIED
+    return Known(term, verdict, said=term.used)
+
+
 def _printed_scale(value: float, half_step: float) -> float:
     """The largest of thousands, millions and billions that a value can have been rounded to."""
     return max((scale for scale in (1e3, 1e6, 1e9) if half_step * 2e3 >= scale and abs(value) >= scale), default=1.0)
@@ -131,7 +137,7 @@ class Ledger:
             right = (
                 wrong.right
                 if wrong.right is not None
-                else next((float(f.value) for f in wrong.facts if hasattr(f, "label")), None)
+                else next((float(f.value) for f in wrong.facts if isinstance(f, Fact)), None)
             )
             if (
                 right

@@ -1,11 +1,14 @@
 """Judge a figure by the relations that its wording names."""
 
+import math
+from dataclasses import replace
+
 from boundary_gate.claims.figure import Dating, Figure
 from boundary_gate.derive.terms import Term
 from boundary_gate.derive.verdicts import conclude, states
 from boundary_gate.match.values import allowance, distance, is_wild, nearest, targets
 from boundary_gate.match.wording import is_vague
-from boundary_gate.outcome import Outcome
+from boundary_gate.outcome import SILENT, Outcome
 from boundary_gate.parse.units import currencies_differ
 from boundary_gate.parse.vocabulary import ITEMS, is_specific
 
@@ -14,15 +17,11 @@ _POINTS_OUT = 13  # a percentage this near is a slip, however small the true one
 _BEYOND = frozenset(("~outside", "~assumed", "~forecast", "~altered"))
 
 
-def luck(figure: Figure, slack: float = 0.0) -> float:
+def luck(figure: Figure) -> float:
     """The chance that an unrelated value matches the figure, if such values spread over two powers of ten."""
     quantity = figure.quantity
-    width = (
-        0.15
-        if quantity.qualifier in ("over", "under")
-        else 2 * (allowance(quantity, None) + slack) / (quantity.size or 1e-9)
-    )
-    return width / 4.6
+    is_bound = quantity.qualifier in ("over", "under")
+    return (0.15 if is_bound else 2 * allowance(quantity, None) / (quantity.size or 1e-9)) / math.log(100)
 
 
 def _sign_is_fixed(figure: Figure, rule: str, term: Term) -> bool:
@@ -45,69 +44,59 @@ def _signed(figure: Figure, rule: str, term: Term, value: float) -> float:
     return value * agrees if term.wrong else abs(value) * (figure.sign or 1)
 
 
-def judge(figure: Figure, readings: list[tuple[str, Term]], flat: float | None, report_id: str) -> Outcome | None:
+def judge(figure: Figure, readings: list[tuple[str, Term]], flat: float | None, report_id: str) -> Outcome:
     """Accept a figure that any fair reading gives; refute it only if the wording surely means one that does not."""
     if "~outside" in figure.cues:
-        return None
+        return SILENT
     usable = [
-        (rule, term)
-        for rule, term in readings
-        if targets(figure, term.amount()) and not currencies_differ(figure.unit, term.unit)
+        (rule, t) for rule, t in readings if targets(figure, t.amount()) and not currencies_differ(figure.unit, t.unit)
     ]
-    risked, seen = 0.0, set()
-    reversed_sign: Outcome | None = None
+    guesses: set[float] = set()
+    reversed_sign = SILENT
     for rule, term in sorted(usable, key=lambda reading: (not reading[1].sure, bool(reading[1].wrong))):
-        if not term.sure and term.used not in seen:
-            risked += luck(figure) * (not term.wrong)
-            if risked > _CHANCE and not term.wrong:
+        if not (term.sure or term.wrong):
+            guesses.add(term.used)
+            if len(guesses) * luck(figure) > _CHANCE:
                 continue
-        seen.add(term.used)
-        for value, slack in targets(figure, term.amount()):
-            far_bound = (
-                figure.quantity.qualifier in ("over", "under")
-                and distance(figure.quantity, value) > 0.1
-                and not (term.sure and not term.wrong)
-            )
-            if (
-                (not term.used and value)
-                or far_bound
-                or not states(
-                    figure, value, min(slack, 0.02 * abs(value) + figure.quantity.step * term.is_percent), flat
-                )
-            ):
-                continue
-            worth = value / term.used if term.used else 1.0
-            target = None if term.right is None else _signed(figure, rule, term, term.right * worth)
-            holds = not value or (_signed(figure, rule, term, value) < 0) == (figure.sign < 0)
-            outcome = conclude(figure, term, rule, holds=holds, target=target, report_id=report_id)
-            outcome.firm = term.sure
-            if holds:
-                return outcome
-            if term.sure and not reversed_sign:
-                outcome.rule, reversed_sign = "wrong-direction", outcome
-    return reversed_sign or _refute(figure, [reading for reading in usable if not reading[1].wrong], report_id)
+        value = next(
+            (value for value, slack in targets(figure, term.amount()) if _gives(figure, term, value, slack, flat)), None
+        )
+        if value is None:
+            continue
+        target = (
+            None
+            if term.right is None
+            else _signed(figure, rule, term, term.right * (value / term.used if term.used else 1))
+        )
+        holds = not value or (_signed(figure, rule, term, value) < 0) == (figure.sign < 0)
+        outcome = replace(conclude(figure, term, rule, holds=holds, target=target, report_id=report_id), firm=term.sure)
+        if holds:
+            return outcome
+        if term.sure and not reversed_sign:
+            reversed_sign = replace(outcome, rule="wrong-direction")
+    return reversed_sign or _refute(figure, [(rule, t) for rule, t in usable if t.sure and not t.wrong], report_id)
 
 
-def _refute(figure: Figure, readings: list[tuple[str, Term]], report_id: str) -> Outcome | None:
-    sure = [(rule, term) for rule, term in readings if term.sure]
-    if (
-        not sure
-        or figure.cues & _BEYOND
-        or is_vague(figure)
-        or not (any(map(is_specific, figure.label)) or "total" in figure.label)
-    ):
-        return None
+def _gives(figure: Figure, term: Term, value: float, slack: float, flat: float | None) -> bool:
+    """Whether the figure has a reading's magnitude. Nearly any value keeps a bound, so that takes a sure reading."""
+    quantity = figure.quantity
+    if quantity.qualifier in ("over", "under") and distance(quantity, value) > 0.1 and (term.wrong or not term.sure):
+        return False
+    return states(figure, value, min(slack, 0.02 * abs(value) + quantity.step * term.is_percent), flat)
+
+
+def _refute(figure: Figure, sure: list[tuple[str, Term]], report_id: str) -> Outcome:
+    has_subject = any(map(is_specific, figure.label)) or "total" in figure.label
+    if not sure or not has_subject or figure.cues & _BEYOND or is_vague(figure):
+        return SILENT
+    quantity, (rule, term) = figure.quantity, sure[0]
     values = [nearest(figure, targets(figure, term.amount()))[0] for _, term in sure]
-    rule, term = sure[0]
-    near_in_points = term.is_percent and abs(abs(values[0]) - figure.quantity.size) < _POINTS_OUT
-    if is_wild(figure.quantity, values[0], 8 if rule == "measure" and figure.dimension else 2.5) and not near_in_points:
-        return None  # so far off that the words probably mean another calculation
-    # Definitions that differ, or periods that are guessed, leave no one right value.
-    agreed = max(map(abs, values)) - min(map(abs, values)) <= max(figure.quantity.step, 0.002 * abs(values[0]))
+    near_in_points = term.is_percent and abs(abs(values[0]) - quantity.size) < _POINTS_OUT
+    if is_wild(quantity, values[0], 8 if rule == "measure" and figure.dimension else 2.5) and not near_in_points:
+        return SILENT  # so far off that the words probably mean another calculation
     outcome = conclude(
         figure, term, rule, holds=False, target=_signed(figure, rule, term, values[0]), report_id=report_id
     )
-    outcome.firm = figure.dating == Dating.STATED
-    if not agreed:
-        outcome.target = None
-    return outcome
+    # Definitions that differ, or periods that are guessed, leave no one right value.
+    agreed = max(map(abs, values)) - min(map(abs, values)) <= max(quantity.step, 0.002 * abs(values[0]))
+    return replace(outcome, target=outcome.target if agreed else None, firm=figure.dating == Dating.STATED)

@@ -6,18 +6,20 @@ from dataclasses import replace
 from boundary_gate.claims.expressions import Leaf, Node, Operation, leaves
 from boundary_gate.claims.figure import Dating, Figure, Terms, Working
 from boundary_gate.claims.labels import terms_of
-from boundary_gate.derive.measures import definitions
+from boundary_gate.derive.measures import definitions, formulas_of
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.index import digits_of
 from boundary_gate.match import reasons
 from boundary_gate.match.lookup import Lookup
-from boundary_gate.match.values import equals, nearest, significant_digits, targets
-from boundary_gate.match.wording import CLOSE, Query
+from boundary_gate.match.values import equals, significant_digits, targets
+from boundary_gate.match.wording import CLOSE, PARTIAL, Query
 from boundary_gate.model import Verdict
-from boundary_gate.outcome import Outcome
+from boundary_gate.outcome import SILENT, Outcome
+from boundary_gate.parse.tokens import CHANGE, label_terms
+from boundary_gate.parse.units import PERCENT
 from boundary_gate.parse.vocabulary import ITEMS, is_item, is_specific, weight
 
-_PLACEHOLDERS = frozenset(("new", "old", "age", "current", "origin", "initial", "final", "beginn"))
+_PLACEHOLDERS = frozenset(label_terms("new, old, current, original, initial, final, beginning"))
 
 
 def _without_hundred(node: Node) -> Node:
@@ -36,57 +38,49 @@ def _without_hundred(node: Node) -> Node:
 def _align(step: Node, template: Node) -> Iterator[tuple[Leaf, Leaf]]:
     """Pair numbers with names where the two formulas have the same shape."""
     step, template = _without_hundred(step), _without_hundred(template)
-    if isinstance(step, Leaf) and isinstance(template, Leaf):
-        if not (step.constant or template.constant):
-            yield step, template
-    elif isinstance(step, Operation) and isinstance(template, Operation) and step.operator == template.operator:
-        if step.operator not in "+*" or len(list(leaves(step))) == len(list(leaves(template))):
-            yield from _align(step.left, template.left)
-            yield from _align(step.right, template.right)
+    if isinstance(step, Leaf) and isinstance(template, Leaf) and not (step.constant or template.constant):
+        yield step, template
+    if not (isinstance(step, Operation) and isinstance(template, Operation) and step.operator == template.operator):
+        return
+    if step.operator not in "+*" or len(list(leaves(step))) == len(list(leaves(template))):
+        yield from _align(step.left, template.left)
+        yield from _align(step.right, template.right)
 
 
-def named_as(figure: Figure) -> Iterator[Figure]:
+def named_as(figure: Figure, working: Working) -> Iterator[Figure]:
     """The operand under each label that a formula in words, or the measure's usual definition, gives it."""
-    working = figure.operand_of
-    assert working
     about = working.about
-    step = next(
-        step for step in working.steps if any(working.operands.get(id(leaf.token)) is figure for leaf in leaves(step))
-    )
+    step = next(step for last, step in working.step_ending.items() if last.start >= figure.start)
     templates = [working.template] if working.template else list(definitions(about))
-    scope = (
-        frozenset(term for term in about.firm if not is_item(term) and is_specific(term))
-        if any(map(is_item, about.label))
-        else about.firm
-    )
-    for template in templates:
-        for leaf, name in _align(step, template):
-            label = terms_of(name.words)
-            if working.operands.get(id(leaf.token)) is figure and label and not label & _PLACEHOLDERS:
-                when = next((token.when for token in name.words if token.when), None)
-                cues = {token.term for token in name.words if token.term[:1] == "~"}
-                label |= frozenset() if working.template else scope
-                yield replace(
-                    figure, label=label, firm=label, phrase=name.words, name=" ".join(t.text for t in name.words if t.term),
-                    relation="average" if "~average" in cues else "change" if "~change" in cues else None,
-                    when=when or about.when, dating=Dating.STATED if when else about.dating if not about.periods else Dating.ASSUMED,
-                )  # fmt: skip
-    same_item = about.relation in ("average", "change", "cagr") and _is_of_one_item(step, working)
-    if (same_item and not templates and about.label and not any(ITEMS[t].unit for t in about.label if t in ITEMS)) or (
-        same_item and figure.dimension == "percent"
-    ):
+    scope = frozenset(term for term in about.firm if is_specific(term) and not is_item(term) and not working.template)
+    for leaf, name in (pair for template in templates for pair in _align(step, template)):
+        label = terms_of(name.words)
+        if working.operands.get(id(leaf.token)) is figure and label and not label & _PLACEHOLDERS:
+            yield _labelled(figure, about, label | scope, name)
+    if about.relation not in ("average", "change", "cagr") or not _is_of_one_item(step, working):
+        return
+    is_amount = not templates and not any(ITEMS[term].unit for term in about.label if term in ITEMS)
+    if about.label and (is_amount or figure.dimension == PERCENT):
         periods = about.periods or ((about.when, about.when.earlier()) if about.when else ())
         yield replace(
-            figure,
-            label=about.label,
-            firm=about.firm,
-            name=about.name,
-            periods=periods,
-            when=None,
-            dating=min(about.dating, Dating.ASSUMED),
-            phrase=about.phrase,
-            cues=about.cues - {"~average"},
-        )
+            figure, label=about.label, firm=about.firm, name=about.name, phrase=about.phrase,
+            cues=about.cues - {"~average"}, periods=periods, when=None, dating=min(about.dating, Dating.ASSUMED),
+        )  # fmt: skip
+
+
+def _labelled(figure: Figure, about: Figure, label: Terms, name: Leaf) -> Figure:
+    when = next((token.when for token in name.words if token.when), None)
+    cues = {token.term for token in name.words}
+    return replace(
+        figure,
+        label=label,
+        firm=label,
+        phrase=name.words,
+        name=" ".join(token.text for token in name.words if token.term),
+        relation="average" if "~average" in cues else "change" if CHANGE in cues else None,
+        when=when or about.when,
+        dating=Dating.STATED if when else Dating.ASSUMED if about.periods else about.dating,
+    )
 
 
 def _is_of_one_item(step: Node, working: Working) -> bool:
@@ -105,42 +99,26 @@ def _nodes(node: Node) -> Iterator[Node]:
 
 def _ingredients(label: Terms) -> Terms:
     """Every item that the measures in a label are defined by."""
-    formulas = " ".join(formula for term in label if term in ITEMS for formula in ITEMS[term].formulas)
-    return frozenset(term for term in ITEMS if f" {term[1:]} " in f" {formulas.replace('(', ' ').replace(')', ' ')} ")
+    formulas = (formula for term in label if term in ITEMS for formula in formulas_of(term))
+    return frozenset(leaf.words[-1].term for formula in formulas for leaf in leaves(formula) if leaf.words)
 
 
-def found_in_table(figure: Figure, lookup: Lookup, flat: float | None) -> Outcome | None:
+def found_in_table(figure: Figure, working: Working, lookup: Lookup, flat: float | None) -> Outcome:
     """Confirm a distinctive number with no label of its own, if the text names the row that holds it."""
-    if significant_digits(figure.quantity) < 3:
-        return None
+    digits = significant_digits(figure.quantity)
     spoken = lookup.spoken | _ingredients(figure.context)
-    for index in lookup.sources_for(Query.of(figure)):
+    any_period = figure.when is None or working.about.relation in ("average", "cagr") or bool(working.about.periods)
+    periods = [figure.when.earlier(years) for years in (0, 1, -1)] if figure.when else []
+    for index in lookup.sources_for(Query.of(figure)) if digits > 2 else ():
         for series in index.holding(digits_of(f"{figure.quantity.number:f}")):
-            size = sum(map(weight, series.name))
-            named = sum(weight(term) for term in series.name if term in spoken) / size if size else 0
-            if named < CLOSE and not (named > 0.4 and significant_digits(figure.quantity) > 3):
-                continue
-            for entry in series.entries:
-                amount = entry.amount
-                options = [option for option in targets(figure, amount) if equals(figure.quantity, option[0], 0, flat)]
-                timely = (
-                    figure.when is None
-                    or figure.periods
-                    or any(
-                        index.compare_periods(when, entry.when) >= Timing.PART
-                        for when in (figure.when, figure.when.earlier(), figure.when.earlier(-1))
-                    )
-                )
-                if options and (
-                    timely or (figure.operand_of and figure.operand_of.about.relation in ("average", "cagr"))
+            named = sum(map(weight, series.name & spoken)) / (sum(map(weight, series.name)) or 1)
+            for entry in series.entries if named >= (CLOSE if digits == 3 else PARTIAL) else ():
+                same = [
+                    option for option in targets(figure, entry.amount) if equals(figure.quantity, option[0], 0, flat)
+                ]
+                if same and (
+                    any_period or any(index.compare_periods(when, entry.when) >= Timing.PART for when in periods)
                 ):
-                    fact, (target, slack) = entry.fact(), nearest(figure, options)
-                    return Outcome(
-                        Verdict.VERIFIED,
-                        "operand",
-                        f"{reasons.stated(fact)}.",
-                        (fact,),
-                        abs(target) * (figure.sign or 1),
-                        slack,
-                    )
-    return None
+                    fact, target = entry.fact(), abs(same[0][0]) * (figure.sign or 1)
+                    return Outcome(Verdict.VERIFIED, "operand", f"{reasons.stated(fact)}.", (fact,), target, same[0][1])
+    return SILENT

@@ -1,40 +1,22 @@
-"""The value of an item in a period: from a source, or by a measure's definition."""
+"""The value of an item in a period: from a source, as a total of rows, or by a measure's definition."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import islice, product
 
 from boundary_gate.claims.expressions import Leaf, Node
 from boundary_gate.derive.ledger import Ledger
 from boundary_gate.derive.measures import AVERAGE, PREVIOUS, formulas_of, margin_of
-from boundary_gate.derive.terms import Term, combine, compatible, constant, mean, total
+from boundary_gate.derive.terms import MOST_READINGS, Term, alike, combine, constant, doubted, each, mean, total
 from boundary_gate.facts.calendar import Timing
-from boundary_gate.facts.entries import Entry
 from boundary_gate.match.lookup import Candidate, Lookup, Option, candidates
 from boundary_gate.match.wording import CLOSE, EXACT, PARTIAL, TIE, Query
 from boundary_gate.parse.periods import When
 from boundary_gate.parse.units import NAMED_UNITS, PERCENT_UNIT
-from boundary_gate.parse.vocabulary import ITEMS, is_item
+from boundary_gate.parse.vocabulary import ITEMS, is_item, is_rate_item
 
-_MOST_READINGS = 24
-
-
-def each(compute: Callable[[list[Term]], Term], choices: Iterable[list[Term]]) -> list[Term]:
-    """Compute over each choice of operands that are comparable; a choice with no result is left out."""
-    results = []
-    for chosen in islice(product(*choices), 8 * _MOST_READINGS):
-        try:
-            results.append(compute(list(chosen)))
-        except (ArithmeticError, ValueError):
-            continue
-    return sorted(results, key=lambda term: not term.sure)[: 2 * _MOST_READINGS]
-
-
-def alike(terms: list[Term]) -> list[Term]:
-    """The terms, if they can be added or compared."""
-    if not all(compatible(terms[0], term) for term in terms[1:]):
-        raise ValueError("different units or scales")
-    return terms
+_LEAST_FIT = 0.3
+_DEEPEST = 2  # definitions within definitions
+_REVENUE = frozenset({"@revenue"})
 
 
 class Resolver:
@@ -42,43 +24,36 @@ class Resolver:
 
     def __init__(self, lookup: Lookup, ledger: Ledger) -> None:
         self.lookup, self.ledger = lookup, ledger
+        self._options: dict[Query, list[Option]] = {}
         self._stated: dict[tuple[Query, When | None, bool], list[Term]] = {}
 
     def options(self, query: Query, *, changes: bool = False) -> list[Option]:
         """The series that best answer a query. Rows that are themselves changes count only if asked for."""
-        found = self.lookup.tables(query)
-        if not found or found[0].fit.words < CLOSE:
-            found = sorted(
-                [*found, *(o for o in self.lookup.prose(query, None) if o.index.is_short or o.fit.words >= EXACT)],
-                key=lambda o: -o.fit.rank,
-            )
-        found = [
-            o
-            for o in found
-            if o.fit.words >= 0.3
-            or (o.series.records and o.fit.asked >= CLOSE)
-            or ("total" in query.label and o.fit.asked >= EXACT)
-        ]
+        if query not in self._options:
+            found = self.lookup.tables(query)
+            if not found or found[0].fit.words < CLOSE:
+                prose = (o for o in self.lookup.prose(query) if o.source.is_short or o.fit.words >= EXACT)
+                found = sorted([*found, *prose], key=lambda option: -option.fit.rank)
+            self._options[query] = [o for o in found if o.fit.words >= _LEAST_FIT or _may_be_a_part(query, o)]
+        found = self._options[query]
         levels = [option for option in found if option.series.relation != "change"]
-        if levels and found and levels[0].fit.rank >= found[0].fit.rank - 0.2 and not changes:
-            return levels
-        return found if changes or (found and found[0].index.is_short) else levels
+        if changes or (
+            found and found[0].source.is_short and not (levels and levels[0].fit.rank >= found[0].fit.rank - 0.2)
+        ):
+            return found
+        return levels
 
     def periods(self, query: Query) -> list[When]:
-        """The periods that the best series has, in order."""
+        """The periods that the best series has, in order. A measure has those of revenue."""
         options = self.options(query)
-        if not options or options[0].fit.words < PARTIAL:
-            measure = next(
-                (term for term in sorted(query.label) if term in ITEMS and (ITEMS[term].formulas or ITEMS[term].means)),
-                None,
-            )
-            options = self.options(Query(frozenset({"@revenue"}), frozenset({"@revenue"}))) if measure else options
-        tied = [option for option in options if option.fit.rank >= options[0].fit.rank - 0.02]
-        tied = [option for option in tied if option.series.primary] or tied
-        entries = [
-            entry for option in tied if option.series.group == tied[0].series.group for entry in option.series.entries
-        ]
-        found = dict.fromkeys(entry.when for entry in entries if entry.when)
+        is_measure = any(ITEMS[term].formulas or ITEMS[term].means for term in query.label if term in ITEMS)
+        if is_measure and not (options and options[0].fit.words >= PARTIAL):
+            options = self.options(Query(_REVENUE, _REVENUE))
+        tied = [option.series for option in options if option.fit.rank >= options[0].fit.rank - 0.02]
+        tied = [series for series in tied if series.primary] or tied
+        found = dict.fromkeys(
+            e.when for series in tied if series.group == tied[0].group for e in series.entries if e.when
+        )
         if found and all(when.back for when in found):  # "from 20% to 25%": the second has no date but is the later
             found[When()] = None
         return sorted(found, key=lambda when: (when.order, -(when.months or 0)))
@@ -89,95 +64,73 @@ class Resolver:
         if key not in self._stated:
             self._stated[key] = self._from_sources(query, when, changes)
         stated = self._stated[key]
-        terms = [*stated, *(wrong for term in stated for wrong in self.ledger.misstatements(term))]
-        if depth < 2:
-            # A definition never outranks the source's own figure, but a writer may have used it on wrong inputs.
-            settled = any(term.sure for term in stated) and not any(
-                ITEMS[t].unit == "%" for t in query.label if t in ITEMS
-            )
-            defined = list(self._by_definition(query, when, depth))
-            terms += [term.doubted() if settled else term for term in defined]
-            terms += [wrong for term in defined if not term.wrong for wrong in self.ledger.misstatements(term)]
-        return sorted(terms, key=lambda term: not term.sure)[:_MOST_READINGS]
+        defined = list(self._by_definition(query, when, depth)) if depth < _DEEPEST else []
+        # A definition never outranks the source's own amount, but a writer may have used it on wrong inputs.
+        if any(term.sure for term in stated) and not any(map(is_rate_item, query.label)):
+            defined = doubted(defined)
+        terms = []
+        for group in (stated, defined):
+            terms += [*group, *(wrong for term in group if not term.wrong for wrong in self.ledger.misstatements(term))]
+        return sorted(terms, key=lambda term: not term.sure)[:MOST_READINGS]
 
     def _from_sources(self, query: Query, when: When | None, changes: bool) -> list[Term]:
-        options = self.options(query, changes=changes)
-        rate = any(ITEMS[term].unit == "%" for term in query.label if term in ITEMS)
-        found = [
-            c
-            for c in candidates(options if options and options[0].series.records else options[:60], when)
-            if c.timing >= Timing.INSIDE
-        ]
-        timely = [
-            c
-            for c in found
-            if c.timing >= Timing.ALSO or (c.timing == Timing.UNKNOWN and (when is None or c.index.is_short))
-        ]
-        timely = [c for c in timely if c.timing >= Timing.ALSO] or timely
-        if rate and timely and not timely[0].index.is_short:
-            timely = [c for c in timely if c.entry.unit == PERCENT_UNIT or abs(c.entry.number) <= 100]
-        terms = self._added_up(query, found)
-        timely = [c for c in timely if c.fit.words >= 0.3]
+        totals = self._added_up(query, when)
+        found = [c for c in candidates(self.options(query, changes=changes)[:60], when) if c.fit.words >= _LEAST_FIT]
+        undated = [c for c in found if c.timing == Timing.UNKNOWN and (when is None or c.source.is_short)]
+        timely = [c for c in found if c.timing >= Timing.ALSO] or undated
+        is_rate = any(map(is_rate_item, query.label))
+        timely = [c for c in timely if not is_rate or c.entry.unit == PERCENT_UNIT or abs(c.entry.number) <= 100]
         if not timely:
-            return terms
-        top = timely[0].fit
-        near = [c for c in timely if c.fit.rank >= top.rank - (0.2 if c.index.is_short else 0.12)]
-        best = [c for c in near if c.fit.rank >= top.rank - (0.03 if c.index.is_short else TIE)]
-        for prefer in (
-            lambda c: c.timing == Timing.SAME,
-            lambda c: c.entry.series.primary,
-            lambda c: rate == (c.entry.unit == PERCENT_UNIT),
-        ):
-            best = [c for c in best if prefer(c)] or best
-        needed = CLOSE if timely[0].index.is_short else EXACT
-        by_value = {abs(c.entry.number): c for c in reversed([*best, *near])}
-        ordered = [by_value[number] for number in dict.fromkeys(abs(c.entry.number) for c in [*best, *near])]
-        return [
-            leaf(
-                c,
-                sure=c in best and c.fit.words >= needed and (when is None or c.timing != Timing.UNKNOWN or not terms),
-            )
-            for c in ordered[:4]
-        ] + terms
+            return totals
+        short, top = timely[0].source.is_short, timely[0].fit.rank
+        near = [c for c in timely if c.fit.rank >= top - (0.2 if short else 0.12)]
+        best = [c for c in near if c.fit.rank >= top - (0.03 if short else TIE)]
+        best = _preferring(best, lambda c: c.timing == Timing.SAME)
+        best = _preferring(best, lambda c: c.entry.series.primary)
+        best = _preferring(best, lambda c: is_rate == (c.entry.unit == PERCENT_UNIT))
+        distinct: dict[float, Candidate] = {}
+        for candidate in (*best, *near):
+            distinct.setdefault(abs(candidate.entry.number), candidate)
+        sure = [
+            c for c in best if c.fit.words >= (CLOSE if short else EXACT) and not (when and totals and c in undated)
+        ]
+        return [leaf(candidate, sure=candidate in sure) for candidate in list(distinct.values())[:4]] + totals
 
-    def _added_up(self, query: Query, found: list[Candidate]) -> list[Term]:
+    def _added_up(self, query: Query, when: When | None) -> list[Term]:
         """The total over the rows that the wording leaves open."""
-        rows = self.rows(found, any_table="total" in query.label)
-        first = rows[0].facts[0] if rows else None
-        if (
-            len(rows) < 2
-            or not isinstance(first, Entry)
-            or rows[0].is_percent
-            or first.series.relation
-            or first.series.rate_like
-        ):
+        rows = self.rows(query, when)
+        if len(rows) < 2 or rows[0].is_percent or any(series.relation or series.rate_like for series in rows[0].series):
             return []
-        meant = "total" in query.label or all(c.timing == Timing.INSIDE for c in found[:1])
-        return [
-            term if meant else term.doubted()
-            for term in each(lambda terms: total(alike(terms)), ([row] for row in rows))
-        ]
+        dates = {entry.when for row in rows for entry in row.entries}
+        totals = each(lambda terms: total(alike(terms)), ([row] for row in rows))
+        return totals if "total" in query.label or (when and when.months == 12 and len(dates) > 1) else doubted(totals)
 
-    @staticmethod
-    def rows(found: list[Candidate], *, any_table: bool = False) -> list[Term]:
+    def rows(self, query: Query, when: When | None) -> list[Term]:
         """The cells of one column that answer every word of a query, whatever else their rows say."""
-        cells = [
-            c for c in found if c.entry.series.records or (any_table and c.index.is_short and not c.entry.series.prose)
+        summable = [
+            o
+            for o in self.options(query)
+            if o.series.records or ("total" in query.label and o.source.is_short and not o.series.prose)
         ]
+        cells = [c for c in candidates(summable, when) if c.timing >= Timing.INSIDE]
         if not cells:
             return []
         top = max(cells, key=lambda c: (c.fit.asked, c.fit.rank))
         series = top.entry.series
-        rows = [c for c in cells if c.fit.asked >= top.fit.asked - 0.05 and c.entry.series.group == series.group]
-        if series.records and all(c.fit.rank < top.fit.rank for c in rows if c.entry.series.column != series.column):
-            rows = [c for c in rows if c.entry.series.column == series.column]
-        if len({c.entry.series.column for c in rows}) > 1 and (
-            series.records or len({c.entry.where for c in rows}) > 1
-        ):
+        cells = [
+            c
+            for c in cells
+            if c.fit.asked >= top.fit.asked - 0.05 and c.entry.series.group == series.group and c.source is top.source
+        ]
+        elsewhere = [c for c in cells if c.entry.series.column != series.column]
+        if series.records and all(c.fit.rank < top.fit.rank for c in elsewhere):
+            cells = [c for c in cells if c.entry.series.column == series.column]
+        elif elsewhere and (series.records or len({c.entry.where for c in cells}) > 1):
+            return []  # neither one column nor one row
+        parts = [c for c in cells if "total" not in c.entry.series.name]
+        if len(parts) < len(cells) and not series.records:
             return []
-        parts = [c for c in rows if "total" not in c.entry.series.name]
-        whole = series.records or len(parts) == len(rows)
-        return [leaf(c, sure=top.fit.asked >= CLOSE and series.records) for c in parts] if whole else []
+        return [leaf(c, sure=top.fit.asked >= CLOSE and series.records) for c in parts]
 
     def _by_definition(self, query: Query, when: When | None, depth: int) -> Iterator[Term]:
         items = sorted(filter(is_item, query.label))
@@ -185,18 +138,15 @@ class Resolver:
         if len(items) == 2 and "@margin" in items:
             formulas = [("@margin", margin_of(next(item for item in items if item != "@margin")))]
         elif len(items) == 1:
-            meant = [items[0], *(f"@{item}" for item in ITEMS[items[0]].means if items[0] == "@margin")]
+            meant = [f"@{item}" for item in ITEMS["@margin"].means] if items == ["@margin"] else items
             formulas = [(item, formula) for item in meant for formula in formulas_of(item)]
         for item, formula in formulas:
             unit = ITEMS[item].unit
             for term in self._evaluate(formula, query.swap(items, ()), when, depth):
-                term = (
-                    term.as_percent()
-                    if unit in ("%", "x")
-                    else replace(term, unit=NAMED_UNITS["day"])
-                    if unit == "day"
-                    else term
-                )
+                if unit in ("%", "x"):
+                    term = term.as_percent()
+                elif unit == "day":
+                    term = replace(term, unit=NAMED_UNITS["day"])
                 yield term.doubted() if ITEMS[item].open or items == ["@margin"] else term
 
     def _evaluate(self, node: Node, scope: Query, when: When | None, depth: int) -> list[Term]:
@@ -207,37 +157,38 @@ class Resolver:
         if node.token and node.token.quantity:
             return [constant(node.token.quantity.size)]
         cue, item = node.words[0].term, node.words[-1].term
-        query = scope.swap((), [item])
-        if cue in (AVERAGE, PREVIOUS) and when is None:
-            return []
-        earlier = when.earlier() if when else None
-        periods = [when, earlier] if cue == AVERAGE else [earlier] if cue == PREVIOUS else [when]
-        values = [
-            [t if ITEMS[item].signed else t.magnitude() for t in self.value(query, p, depth + 1) if not t.is_percent][
-                :6
-            ]
-            for p in periods
-        ]
-        return each(lambda terms: mean(alike(terms)), values) if cue == AVERAGE else values[0]
+
+        def amounts(period: When | None) -> list[Term]:
+            terms = [term for term in self.value(scope.swap((), [item]), period, depth + 1) if not term.is_percent]
+            return [term if ITEMS[item].signed else term.magnitude() for term in terms[:6]]
+
+        if cue not in (AVERAGE, PREVIOUS):
+            return amounts(when)
+        earlier = amounts(when.earlier()) if when else []
+        return each(lambda terms: mean(alike(terms)), [amounts(when), earlier]) if cue == AVERAGE else earlier
+
+
+def _may_be_a_part(query: Query, option: Option) -> bool:
+    return (option.series.records and option.fit.asked >= CLOSE) or (
+        "total" in query.label and option.fit.asked >= EXACT
+    )
+
+
+def _preferring(found: list[Candidate], test: Callable[[Candidate], bool]) -> list[Candidate]:
+    return list(filter(test, found)) or found
 
 
 def leaf(candidate: Candidate, *, sure: bool) -> Term:
-    entry, amount = candidate.entry, candidate.entry.amount
-    unit = entry.unit
-    rate = any(ITEMS[term].unit == "%" for term in entry.series.name if term in ITEMS)
-    if unit is None and rate and abs(entry.number) <= 100:
-        return Term(
-            entry.number,
-            entry.number,
-            entry.step / 2,
-            PERCENT_UNIT,
-            1.0,
-            f"{entry.number:g}%",
-            (entry,),
-            (entry,),
-            sure=sure,
-        )
-    # A count or a sum of money in a table is exact enough; a rate's rounding can move a difference.
-    return Term(
-        amount.value, amount.value, amount.slack, unit, amount.shown_in, entry.text, (entry,), (entry,), sure=sure
+    """A source figure as an operand."""
+    entry = candidate.entry
+    amount = entry.amount
+    term = Term(
+        amount.value, amount.value, amount.slack, entry.unit, amount.shown_in, entry.text, (entry,), (entry,), sure=sure
     )
+    if entry.unit is None and any(map(is_rate_item, entry.series.name)) and abs(entry.number) <= 100:
+        number = entry.number * (100 if amount.fraction else 1)  # a margin printed with no percent sign
+        slack = entry.step / 2 * (100 if amount.fraction else 1)
+        return replace(
+            term, used=number, right=number, slack=slack, unit=PERCENT_UNIT, shown_in=1.0, formula=f"{number:g}%"
+        )
+    return term

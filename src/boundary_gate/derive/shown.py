@@ -1,8 +1,9 @@
 """Recompute arithmetic that the text shows."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 from boundary_gate.claims.expressions import Leaf, Node, Operation, leaves
 from boundary_gate.claims.figure import Figure, Working
@@ -10,194 +11,165 @@ from boundary_gate.derive.ledger import Known
 from boundary_gate.derive.terms import Term, combine, constant
 from boundary_gate.derive.verdicts import conclude, states
 from boundary_gate.match.values import THOUSANDS, nearest
-from boundary_gate.model import ACCEPTED, Verdict
-from boundary_gate.outcome import Outcome
+from boundary_gate.model import ACCEPTED
+from boundary_gate.outcome import SILENT, Outcome
 from boundary_gate.parse.units import MONEY, PERCENT, POINTS
 
 Worth = Callable[[Figure, Known], float]
-"""What a 1 in an operand's digits counts for."""
+"""What a 1 in an operand's digits counts for. Writers mix these freely, so each is tried."""
 
 
 def _as_digits(figure: Figure, known: Known) -> float:
     return 1.0
 
 
-def _in_full(figure: Figure, known: Known) -> float:
-    if figure.dimension in (PERCENT, POINTS):
-        return figure.factor / 100
-    size = figure.unit.size if figure.unit else 1.0
-    return (
-        figure.factor * size
-        if figure.quantity.scale or not known.said
-        else abs(known.said) / figure.quantity.size * size
-    )
+def _percent_as_fraction(figure: Figure, known: Known) -> float:
+    return 0.01 if figure.dimension == PERCENT else 1.0
 
 
-def _scaled(figure: Figure, known: Known) -> float:
+def _as_scaled(figure: Figure, known: Known) -> float:
     return figure.factor
 
 
-def _percent_as_fraction(figure: Figure, known: Known) -> float:
-    return 0.01 if figure.dimension == PERCENT else 1.0
+def _in_full(figure: Figure, known: Known) -> float:
+    """In base units, with the scale that it turned out to have where it states none."""
+    if figure.dimension in (PERCENT, POINTS):
+        return figure.factor / 100
+    scale = figure.factor if figure.quantity.scale or not known.said else abs(known.said) / figure.quantity.size
+    return scale * (figure.unit.size if figure.unit else 1.0)
+
+
+def _number(leaf: Leaf) -> float | None:
+    return leaf.token.quantity.size if leaf.token and leaf.token.quantity else None
 
 
 class Calculation:
     """One working, with a verdict on each of its operands."""
 
-    def __init__(self, working: Working, operands: Mapping[Figure, Known]) -> None:
-        self.working, self.operands = working, operands
+    def __init__(self, working: Working, settled: Mapping[Figure, Known]) -> None:
+        self.working, self.settled = working, settled
 
-    def evaluate(self, node: Node, worth: Worth, *, finest: bool = False, brackets: int = 1) -> Term:
-        """With `finest`, confirmed operands count at the sources' precision rather than as written."""
+    def _figures(self, step: Node) -> list[Figure]:
+        return [self.working.operands[id(leaf.token)] for leaf in leaves(step) if not leaf.constant]
+
+    def _evaluate(self, node: Node, worth: Worth, finest: bool, brackets: int) -> Term:
+        """With `finest`, confirmed operands count at the sources' precision. `brackets` is the sign of "(5)"."""
         if isinstance(node, Operation):
-            left, right = (
-                self.evaluate(side, worth, finest=finest, brackets=brackets) for side in (node.left, node.right)
-            )
-            return combine(node.operator, left, right)
+            sides = (self._evaluate(side, worth, finest, brackets) for side in (node.left, node.right))
+            return combine(node.operator, *sides)
         if node.token is None or node.token.quantity is None:
             return replace(constant(0), formula="")
         quantity = node.token.quantity
-        sign = quantity.sign or (brackets if quantity.bracketed else 1)
+        written = (quantity.sign or (brackets if quantity.bracketed else 1)) * quantity.size
         if node.constant:
-            return constant(sign * quantity.size)
+            return constant(written)
         figure = self.working.operands[id(node.token)]
-        known = self.operands[figure]
-        size = worth(figure, known)
-        used = sign * quantity.size * size
+        known = self.settled[figure]
+        used, slack = written * worth(figure, known), quantity.step * worth(figure, known) / 2
         # The ledger has the operand on its own scale and with its own sign; only their ratio is needed here.
-        right = None if known.term.right is None else known.term.right * used / known.said if known.said else used
-        confirmed = known.verdict in ACCEPTED and right is not None
-        slack = quantity.step * size / 2
-        if confirmed and right is not None and known.finding and (abs(right - used) > 1e-9 * abs(used) or finest):
-            slack = (
-                slack
-                if not finest and abs(right - used) > slack
-                else min(slack, abs(right - used))
-                if not finest
-                else 0.0
-            )
-        return replace(
-            known.term, used=right if finest and confirmed and right is not None else used, right=right, slack=slack
-        )
+        right = known.term.right and (known.term.right * used / known.said if known.said else used)
+        if known.verdict in ACCEPTED and right is not None:
+            if finest:
+                used, slack = right, 0.0
+            elif abs(right - used) > 1e-9 * abs(used):  # how it was rounded is known, not just how it might have been
+                slack = min(slack, abs(right - used))
+        return replace(known.term, used=used, right=right, slack=slack)
 
-    def readings(self, step: Node, result: Figure) -> Iterator[tuple[Term, float]]:
-        """Each fair way to read a step, with what its value is multiplied by to be in the result's digits."""
-        figures = [self.working.operands[id(leaf.token)] for leaf in leaves(step) if not leaf.constant]
-        constants = {
-            leaf.token.quantity.number for leaf in leaves(step) if leaf.constant and leaf.token and leaf.token.quantity
-        }
+    def _ways_to_read(self, step: Node, result: Figure) -> tuple[list[Worth], list[float]]:
+        """How the operands may be meant, and what the step's value may be multiplied by to be in the result's digits."""
+        figures = self._figures(step)
+        constants = {_number(leaf) for leaf in leaves(step) if leaf.constant}
         scales = {figure.quantity.scale for figure in figures} - {None}
-        sizes = {figure.unit.size for figure in figures if figure.unit}
-        rates = any(figure.dimension in (PERCENT, POINTS) for figure in figures)
+        has_rates = any(figure.dimension in (PERCENT, POINTS) for figure in figures)
         amounts = [figure for figure in figures if figure.dimension in (None, MONEY)]
-        converts = any(number in THOUSANDS[1:] for number in constants)
-        all_scaled = bool(amounts) and all(
-            f.quantity.scale or (self.operands[f].term.shown_in or 1) > 1 for f in amounts
-        )
-        strict = all_scaled and bool(result.quantity.scale) and not converts
-        worths: list[Worth] = [_in_full] if strict else [_in_full, _scaled]
-        if not strict and len(scales) < 2 and len(sizes) < 2:
-            worths = [_as_digits, *([_percent_as_fraction] if rates else []), *worths]
-        if result.dimension in (PERCENT, POINTS):
-            is_fraction = (
-                not rates
-                and 100 not in constants
-                and isinstance(step, Operation)
-                and step.operator == "/"
-                and not _is_constant(step.right)
-            )
-            into = [100 / result.factor] if is_fraction else [1 / result.factor, 100 / result.factor]
-            into = [into[0]] if 100 in constants else into
-            into += [1.0] if result.factor != 1 else []
-        elif strict:
-            into = [1 / result.factor]
-        else:
-            into = [1.0, 1 / (result.factor * (result.unit.size if result.unit else 1))]
-            into += [1e-3, 1e3, 1e-6, 1e-9] if result.quantity.scale or scales else []
-        signs = (1, -1) if any(figure.quantity.bracketed for figure in figures) else (1,)
-        for worth in worths:
-            for brackets in signs:
-                for finest in (False, True):
-                    try:
-                        term = self.evaluate(step, worth, finest=finest, brackets=brackets)
-                    except (ArithmeticError, ValueError):
-                        continue
-                    yield from ((term, multiplier) for multiplier in dict.fromkeys(into))
+        all_scaled = all(f.quantity.scale or (self.settled[f].term.shown_in or 1) > 1 for f in amounts)
+        if amounts and all_scaled and result.quantity.scale and constants.isdisjoint(THOUSANDS[1:]):
+            return [_in_full], [1 / result.factor]  # every scale is known, so a slip in one is an error
+        worths: list[Worth] = [_in_full, _as_scaled]
+        if len(scales) < 2 and len({figure.unit.size for figure in figures if figure.unit}) < 2:
+            worths = [_as_digits, *([_percent_as_fraction] if has_rates else []), *worths]
+        if result.dimension not in (PERCENT, POINTS):
+            in_unit = 1 / (result.factor * (result.unit.size if result.unit else 1))
+            return worths, [1.0, in_unit, *((1e-3, 1e3, 1e-6, 1e-9) if result.quantity.scale or scales else ())]
+        is_quotient = isinstance(step, Operation) and step.operator == "/" and bool(self._figures(step.right))
+        into = [1.0] if 100 in constants else [100.0] if is_quotient and not has_rates else [1.0, 100.0]
+        return worths, [*(multiplier / result.factor for multiplier in into), *([1.0] if result.factor != 1 else [])]
+
+    def _readings(self, step: Node, result: Figure) -> Iterator[tuple[Term, float]]:
+        worths, multipliers = self._ways_to_read(step, result)
+        signs = (1, -1) if any(figure.quantity.bracketed for figure in self._figures(step)) else (1,)
+        for worth, brackets, finest in product(worths, signs, (False, True)):
+            with suppress(ArithmeticError, ValueError):
+                term = self._evaluate(step, worth, finest, brackets)
+                yield from ((term, multiplier) for multiplier in dict.fromkeys(multipliers))
 
     def parts(self, step: Node) -> Iterator[Term]:
-        """The value of every part of a step, which a later line may quote."""
-        pending = [step]
+        """The value of the outer parts of a step, which a later line may quote."""
+        pending = [(step, 0)]
         while pending:
-            if isinstance(node := pending.pop(), Operation):
-                pending += [node.left, node.right]
-                try:
-                    term = self.evaluate(node, _as_digits)
-                except (ArithmeticError, ValueError):
-                    continue
-                if term.operands:
-                    yield replace(term, shown_in=None, unit=term.unit if term.is_percent else None)
+            node, depth = pending.pop()
+            if isinstance(node, Operation) and depth < 5:
+                pending += [(node.left, depth + 1), (node.right, depth + 1)]
+                with suppress(ArithmeticError, ValueError):
+                    term = self._evaluate(node, _as_digits, False, 1)
+                    if term.operands:
+                        yield replace(term, shown_in=None, unit=term.unit if term.is_percent else None)
 
     def part_behind(self, operand: Figure) -> Node | None:
-        """The part of the step before that an operand stands in for, as 12 does for 5 + 7 in "(5 + 7) / 2 = 12 / 2"."""
-        pending = list(pairwise(self.working.steps))
+        """The part of the step before that an operand stands in for, as 12 does in "(5 + 7) / 2 = 12 / 2"."""
+        pending = list(pairwise(self.working.steps[-8:]))
         while pending:
             before, after = pending.pop()
+            if not isinstance(before, Operation):
+                continue
             if isinstance(after, Leaf):
-                if isinstance(before, Operation) and self.working.operands.get(id(after.token)) is operand:
+                if self.working.operands.get(id(after.token)) is operand:
                     return before
-            elif isinstance(before, Operation) and before.operator == after.operator:
+            elif before.operator == after.operator:
                 sides = [(before.left, after.left), (before.right, after.right)]
-                if all(isinstance(a, Operation) or (isinstance(b, Leaf) and _same_number(a, b)) for a, b in sides):
+                if all(
+                    isinstance(a, Operation) or (isinstance(b, Leaf) and _number(a) == _number(b)) for a, b in sides
+                ):
                     pending += sides
         return None
 
-    def check(self, result: Figure, flat: float | None, report_id: str) -> Outcome | None:
-        """The verdict on the result, or None if no step can be computed."""
-        outcome = None
+    def check(self, result: Figure, flat: float | None, report_id: str) -> Outcome:
+        """The verdict on the result. An earlier step is needed only where a later has figures of unknown origin."""
+        outcome = SILENT
         for step in reversed(self.working.steps):
             found = self.check_step(step, result, flat, report_id)
-            outcome = found if found and (outcome is None or found.verdict != Verdict.UNVERIFIED) else outcome
-            # An earlier step is only needed where this one has figures of unknown origin.
-            if found and all(
-                self.operands[self.working.operands[id(leaf.token)]].term.grounded
-                for leaf in leaves(step)
-                if not leaf.constant
-            ):
+            outcome = found if found.accepted or found.failing or not outcome else outcome
+            if found and all(self.settled[figure].term.grounded for figure in self._figures(step)):
                 break
         return outcome
 
-    def check_step(self, step: Node, result: Figure, flat: float | None, report_id: str) -> Outcome | None:
-        readings = list(self.readings(step, result))
-        if not readings:
-            return None
-        explicit = result.quantity.sign
-        holding = [
-            (t, m) for t, m in readings if states(result, t.used * m, t.slack * m, flat) and t.used * explicit >= 0
-        ]
-        if holding:
-            term, multiplier = holding[0]
-        else:
-            value = nearest(result, [(t.used * m, 0.0) for t, m in readings])[0]
-            term, multiplier = next((t, m) for t, m in readings if t.used * m == value)
-        right = term.right if term.grounded and (term.wrong or holding) else None if term.wrong else term.used
-        target = None if right is None else right * multiplier
-        if target is not None and not explicit and term.used * (result.sign or 1) < 0 and (holding or result.sign):
-            target = -target  # "a decrease of 5 - 7 = 2"
-        if (
-            term.wrong
-            and target is not None
-            and states(result, target, 0, flat)
-            and target * (result.sign or 1) > 0
-            and not holding
-        ):
-            term, holding = replace(term, wrong=()), readings
-        return conclude(result, term, "shown-arithmetic", holds=bool(holding), target=target, report_id=report_id)
+    def check_step(self, step: Node, result: Figure, flat: float | None, report_id: str) -> Outcome:
+        sign, missed = result.quantity.sign, []
+        for term, multiplier in self._readings(step, result):
+            if states(result, term.used * multiplier, term.slack * multiplier, flat) and term.used * sign >= 0:
+                return _conclude(result, term, multiplier, flat, report_id, holds=True)
+            missed.append((term, multiplier))
+        if not missed:
+            return SILENT
+        values = [(term.used * multiplier, 0.0) for term, multiplier in missed]
+        return _conclude(result, *missed[values.index(nearest(result, values))], flat, report_id, holds=False)
 
 
-def _is_constant(node: Node) -> bool:
-    return isinstance(node, Leaf) and node.constant
-
-
-def _same_number(a: Leaf, b: Leaf) -> bool:
-    numbers = [leaf.token.quantity.number if leaf.token and leaf.token.quantity else None for leaf in (a, b)]
-    return numbers[0] == numbers[1]
+def _conclude(
+    result: Figure, term: Term, multiplier: float, flat: float | None, report_id: str, *, holds: bool
+) -> Outcome:
+    if term.wrong:
+        right = term.right if term.grounded else None
+    else:
+        right = term.right if holds else term.used
+    target = None if right is None else right * multiplier
+    if (
+        target is not None
+        and not result.quantity.sign
+        and term.used * (result.sign or 1) < 0
+        and (holds or result.sign)
+    ):
+        target = -target  # "a decrease of 5 - 7 = 2"
+    if term.wrong and not holds and target and target * (result.sign or 1) > 0 and states(result, target, 0, flat):
+        term, holds = replace(term, wrong=()), True  # the right result beside a miscopied operand
+    return conclude(result, term, "shown-arithmetic", holds=holds, target=target, report_id=report_id)

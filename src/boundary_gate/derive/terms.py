@@ -1,11 +1,18 @@
 """A computed value that remembers what it was made of, both as written and as it should have been."""
 
 import math
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial, reduce
+from itertools import islice, product
 
-from boundary_gate.facts.entries import Amount, Entry
+from boundary_gate.facts.entries import Amount, Entry, Series
 from boundary_gate.model import Fact, Mention, Operand
 from boundary_gate.parse.units import PERCENT, PERCENT_UNIT, Unit
+
+MOST_READINGS = 24
+_SPELT_OUT = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +39,15 @@ class Term:
     @property
     def is_percent(self) -> bool:
         return self.unit is not None and self.unit.dimension == PERCENT
+
+    @property
+    def entries(self) -> list[Entry]:
+        """The inputs that came straight from a source."""
+        return [fact for fact in self.facts if isinstance(fact, Entry)]
+
+    @property
+    def series(self) -> list[Series]:
+        return [entry.series for entry in self.entries]
 
     def amount(self, value: float | None = None) -> Amount:
         return Amount(self.used if value is None else value, self.slack, self.unit, self.shown_in, rate_like=False)
@@ -85,10 +101,17 @@ def combine(operator: str, a: Term, b: Term) -> Term:
 
 
 def total(terms: list[Term]) -> Term:
-    result = terms[0]
-    for term in terms[1:]:
-        result = combine("+", result, term)
-    return result
+    if len(terms) <= _SPELT_OUT:
+        return reduce(partial(combine, "+"), terms)
+    # Thousands of rows would make a formula that no one reads, at quadratic cost.
+    first, rights = terms[0], [term.right for term in terms if term.right is not None]
+    return replace(
+        total(terms[:_SPELT_OUT]),
+        used=math.fsum(term.used for term in terms),
+        right=math.fsum(rights) if len(rights) == len(terms) else None,
+        slack=math.hypot(*(term.slack for term in terms)),
+        formula=f"{first.formula} + … + {terms[-1].formula} ({len(terms):,} rows)",
+    )
 
 
 def mean(terms: list[Term]) -> Term:
@@ -105,6 +128,8 @@ def share(part: Term, whole: Term) -> Term:
 
 
 def compound_growth(new: Term, old: Term, years: int) -> Term:
+    if years < 2:
+        raise ValueError("nothing to compound")
     root = combine("^", combine("/", new, old), combine("/", constant(1), constant(years)))
     return combine("-", root, constant(1)).as_percent()
 
@@ -113,3 +138,23 @@ def compatible(a: Term, b: Term) -> bool:
     """Whether two terms are in one unit and on one scale, so that they can be added or compared."""
     same_unit = a.unit is None or b.unit is None or a.unit.symbol == b.unit.symbol
     return same_unit and (a.shown_in is None) == (b.shown_in is None) and a.is_percent == b.is_percent
+
+
+def alike(terms: list[Term]) -> list[Term]:
+    """The terms, if they can be added or compared."""
+    if not all(compatible(terms[0], term) for term in terms[1:]):
+        raise ValueError("different units or scales")
+    return terms
+
+
+def doubted(terms: list[Term]) -> list[Term]:
+    return [term.doubted() for term in terms]
+
+
+def each(compute: Callable[[list[Term]], Term], choices: Iterable[list[Term]]) -> list[Term]:
+    """Compute over each choice of operands, the sure results first. A choice with no result is left out."""
+    results = []
+    for chosen in islice(product(*choices), 8 * MOST_READINGS):
+        with suppress(ArithmeticError, ValueError):
+            results.append(compute(list(chosen)))
+    return sorted(results, key=lambda term: not term.sure)[: 2 * MOST_READINGS]

@@ -112,6 +112,8 @@ class Series:
     """The same for the series of one table or passage."""
     heading: Terms = NO_TERMS
     """The nearest title, which may name a segment."""
+    row: Terms = NO_TERMS
+    """The part of the name that is the row's own."""
     column: int = 0
     page: int | None = None
     relation: str | None = None

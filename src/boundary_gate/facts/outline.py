@@ -41,7 +41,7 @@ class Outline(NamedTuple):
 
 
 def leading_digits(value: float) -> float:
-    return value / 10 ** math.floor(math.log10(value))
+    return value / 10.0 ** math.floor(math.log10(value))
 
 
 def _numbers(passage: Passage) -> list[float]:

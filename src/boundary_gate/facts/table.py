@@ -184,7 +184,7 @@ class TableFacts:
                 yield Series(
                     self.source, f"{label}, {columns[0].text}".strip(", "), full, section - self.settings.entity, self.title,
                     partial(self._entries, row, columns), partial(_quote, row), self.group, self.heading,
-                    column=columns[0].at, page=self.table.page, relation=relation or own, primary=self.primary, records=self.table.records,
+                    row=name, column=columns[0].at, page=self.table.page, relation=relation or own, primary=self.primary, records=self.table.records,
                     cues=cues, rate_like=_is_rate(full | header_terms(sections[:1])),
                 )  # fmt: skip
 

@@ -63,7 +63,7 @@ class Comparison:
             for candidate in candidates([option], figure.when):
                 if readings := targets(figure, candidate.entry.amount):
                     made.rivals.append(Rival(candidate, rank, bool(same_kind), self._agrees(candidate, readings)))
-                    if same_kind and candidate.timing == Timing.SAME and not (option.index.is_short or series.records):
+                    if same_kind and candidate.timing == Timing.SAME and not (option.source.is_short or series.records):
                         contender = max(contender, rank - 2 * TIE)
         made.rivals.sort(key=lambda rival: -rival.rank)
         return made
@@ -179,7 +179,7 @@ class Comparison:
             return True
         if figure.versus and not self._is_older(rival):
             return True
-        compare, when = rival.candidate.index.compare_periods, rival.candidate.entry.when
+        compare, when = rival.candidate.source.compare_periods, rival.candidate.entry.when
         return any(
             compare(other, when) >= Timing.ALSO
             for other in (
@@ -198,12 +198,12 @@ class Comparison:
 
     def was_mentioned(self, rival: Rival) -> bool:
         """Whether the text speaks of the fact's period anywhere."""
-        compare, when = rival.candidate.index.compare_periods, rival.candidate.entry.when
+        compare, when = rival.candidate.source.compare_periods, rival.candidate.entry.when
         return any(compare(other, when) >= Timing.ALSO for other in self.mentioned)
 
     def is_outdated(self, rival: Rival) -> bool:
         """Whether the fact is an earlier year's, in a row that also has the source's latest."""
-        entry, calendar = rival.candidate.entry, rival.candidate.index.calendar
+        entry, calendar = rival.candidate.entry, rival.candidate.source.calendar
         latest = calendar.latest.year if calendar.latest else None
         if (
             not (latest and entry.when and entry.when.year and entry.when.year < latest)
@@ -233,7 +233,7 @@ class Comparison:
         top = self.best[0]
         lead, same_table = (
             top.rank - match.rank,
-            top.series.group == match.series.group and top.candidate.index is match.candidate.index,
+            top.series.group == match.series.group and top.candidate.source is match.candidate.source,
         )
         if top.series.prose:
             if not match.series.prose and match.words >= PARTIAL:
@@ -245,7 +245,7 @@ class Comparison:
             # An undated cell must not excuse what a dated row shows to be another year's figure.
             if any(r.agrees and r.timing == Timing.OTHER and r.rank >= top.rank - TIE for r in self.rivals):
                 return True
-        if same_table and top.candidate.index.is_short and not all(map(top.candidate.index.knows, self.figure.label)):
+        if same_table and top.candidate.source.is_short and not all(map(top.candidate.source.knows, self.figure.label)):
             return (
                 top.candidate.fit.asked > match.candidate.fit.asked + TIE
             )  # an unknown word may be the other column's
@@ -259,7 +259,7 @@ class Comparison:
     def target(self, rival: Rival) -> tuple[float, float]:
         """What the figure's digits and sign would be if it stated this fact, and the fact's rounding."""
         figure, candidate = self.figure, rival.candidate
-        amount, usual = candidate.entry.amount, candidate.index.usual_scale
+        amount, usual = candidate.entry.amount, candidate.source.usual_scale
         if candidate.entry.scale is None and usual and figure.quantity.scale:
             amount = amount._replace(value=amount.value * usual, slack=amount.slack * usual, shown_in=usual)
         target, slack = nearest(figure, targets(figure, amount))
@@ -299,7 +299,7 @@ class Comparison:
             )
             if (runner_up := next(others, None)) and top.rank - runner_up.rank < 0.08:
                 return None
-        if top.candidate.index.is_short:
+        if top.candidate.source.is_short:
             best = [r for r in best if r.rank >= top.rank - 0.015]
         values = [abs(self.target(r)[0]) for r in best]
         step = max(self.figure.quantity.step, *(2 * self.target(r)[1] for r in best))

@@ -22,7 +22,7 @@ class Option(NamedTuple):
 
     series: Series
     fit: Fit
-    index: FactIndex
+    source: FactIndex
 
 
 class Candidate(NamedTuple):
@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
 
     entry: Entry
     fit: Fit
-    index: FactIndex
+    source: FactIndex
     timing: Timing
 
 
@@ -129,7 +129,7 @@ def _knowable(query: Query, index: FactIndex) -> Query:
 
 
 def _is_worth_comparing(option: Option) -> bool:
-    return option.fit.words >= _FAINT or option.index.is_short or option.series.records
+    return option.fit.words >= _FAINT or option.source.is_short or option.series.records
 
 
 def _by_label_alone(query: Query, index: FactIndex) -> tuple[Terms, list[tuple[Option, Terms]]]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from boundary_gate.claims.figure import Dating, Figure
-from boundary_gate.claims.window import raise_to, window_of
+from boundary_gate.claims.window import Window, raise_to, window_of
 from boundary_gate.facts import FactIndex
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.entries import Series
@@ -61,10 +61,17 @@ def _options(figure: Figure, index: FactIndex, lookup: Lookup) -> tuple[list[Opt
         score *= 0.75 ** len((figure.label ^ series.name) & RESTRICTING)
         spans = _SPANS & window.keys(), {word for word in _SPANS if words.get(word, 0) > _NEAR}
         score *= 0.4 if all(spans) and not spans[0] & spans[1] else 1  # a month against a year
+        score *= _names_row(window, series)
         shared = sum(worth.get(word, 0) for word in own if words.get(word, 0) >= _NEAR) / asked
         options.append(Option(series, Fit(0, round(shared, 6), round(10 * score, 6)), index))
     named = [root(term) in rarity or term[0] == "@" for term in figure.label if term not in SOFT]
     return options, sum(named) / len(named) if named else 1
+
+
+def _names_row(window: Window, series: Series) -> bool:
+    """Whether the words around a figure touch on a row's label at all: York's sales say nothing of Leeds's."""
+    telling = [root(term) for term in series.row if is_specific(term)]
+    return not telling or "total" in series.row or any(word in window for word in telling)
 
 
 def _score(figure: Figure, rival: Rival) -> float:

@@ -11,7 +11,7 @@ from boundary_gate.match.values import allowance, equals, is_scale_slip, is_wild
 from boundary_gate.match.wording import CLOSE, EXACT, PARTIAL, TIE, Query, is_vague
 from boundary_gate.model import Verdict
 from boundary_gate.outcome import Outcome, unverified
-from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, currencies_differ
+from boundary_gate.parse.units import PERCENT, currencies_differ, is_physical
 from boundary_gate.parse.vocabulary import is_item, is_specific
 
 _NOT_THE_SOURCES = frozenset(("~outside", "~assumed", "~altered"))
@@ -27,7 +27,7 @@ def check_stated(blank: Comparison, lookup: Lookup) -> Outcome | None:
     short = [index for index in sources if index.is_short]
     comparison = _by_label(blank, query, lookup, with_prose=len(short) < len(sources))
     match = comparison.confirming()
-    if match and (match.words >= CLOSE or not match.candidate.index.is_short):
+    if match and (match.words >= CLOSE or not match.candidate.source.is_short):
         return _confirm(comparison, match)
     by_label = None if match else _disagree(comparison)
     reading = read_loosely(figure, short, lookup, blank) if short else None
@@ -62,7 +62,7 @@ def _by_label(blank: Comparison, query: Query, lookup: Lookup, *, with_prose: bo
     quantity = blank.figure.quantity
     settled = bool(comparison.best) and comparison.best[0].words >= EXACT
     prose = lookup.prose(query, (quantity.size, allowance(quantity, blank.flat)), only_near=settled)
-    prose = [option for option in prose if not option.index.is_short]
+    prose = [option for option in prose if not option.source.is_short]
     return blank.over([*options, *prose]) if prose else comparison
 
 
@@ -104,7 +104,7 @@ def _is_beyond(figure: Figure, top: Rival) -> bool:
 def _is_sure(comparison: Comparison) -> bool:
     """Whether the best facts are so surely what is meant that disagreeing with them is an error."""
     figure, top = comparison.figure, comparison.best[0]
-    series, entry, index = top.series, top.candidate.entry, top.candidate.index
+    series, entry, index = top.series, top.candidate.entry, top.candidate.source
     if is_vague(figure) and not index.is_short and not any(r.agrees and r.series is series for r in comparison.rivals):
         return False
     if _is_beyond(figure, top) or _covers_several_rows(comparison, top):
@@ -131,11 +131,7 @@ def _is_sure(comparison: Comparison) -> bool:
     )
     if is_wild(figure.quantity, target, 3) and not (explained or plain):
         return False  # so far off that the words probably mean something else
-    if (
-        entry.unit is None
-        and figure.dimension not in (None, MONEY, PERCENT, POINTS, MULTIPLE)
-        and (not plain or comparison.is_taken(top))
-    ):
+    if entry.unit is None and is_physical(figure.dimension) and (not plain or comparison.is_taken(top)):
         return False
     if index.is_short:
         known = [index.knows(term) for term in figure.label if is_specific(term)]
@@ -162,7 +158,7 @@ def _is_current(figure: Figure, top: Rival) -> bool:
     """Whether the periods agree. A count in an undated sentence of a filing is for the filing's own period."""
     if top.timing >= Timing.ALSO or figure.when is None:
         return True
-    index = top.candidate.index
+    index = top.candidate.source
     return (
         top.series.prose
         and figure.dimension is None
@@ -240,5 +236,5 @@ def _copied_from(comparison: Comparison, top: Rival) -> Entry | None:
     if significant_digits(figure.quantity) < 3 or top.series.prose or not entry.number:
         return None
     worth = abs(comparison.target(top)[0] / entry.number)
-    cells = (cell for series in top.candidate.index.tables.of_group(top.series.group) for cell in series.entries)
+    cells = (cell for series in top.candidate.source.tables.of_group(top.series.group) for cell in series.entries)
     return next((c for c in cells if c.when == entry.when and equals(figure.quantity, c.number * worth, 0, None)), None)

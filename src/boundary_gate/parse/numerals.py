@@ -89,11 +89,11 @@ def read_fraction(match: re.Match[str]) -> Numeral:
 
 def spell(number: int) -> str:
     """A number under a hundred, in words."""
-    ones = list(_ONES)
+    ones: list[str] = list(_ONES)
     return (
         ones[number]
         if number < len(ones)
-        else list(_TENS)[number // 10 - 2] + (f"-{ones[number % 10]}" if number % 10 else "")
+        else str(list(_TENS)[number // 10 - 2]) + (f"-{ones[number % 10]}" if number % 10 else "")
     )
 
 

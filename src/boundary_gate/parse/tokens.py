@@ -159,7 +159,8 @@ def _modifies(following: list[Token]) -> bool:
 def _name_terms(tokens: list[Token]) -> list[Token]:
     """Give each word its term, and make one token of the words of a listed phrase."""
     items, fixed = item_names(), set_phrases()
-    named, at = [], 0
+    named: list[Token] = []
+    at = 0
     while at < len(tokens):
         token, end = tokens[at], at + 1
         if token.kind == "word":

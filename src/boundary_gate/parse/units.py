@@ -68,6 +68,11 @@ def unit_of(symbol: str | None) -> Unit | None:
     return per(_BY_SYMBOL[top], _BY_SYMBOL[bottom]) if {top, bottom} <= _BY_SYMBOL.keys() else Unit(symbol, symbol)
 
 
+def is_physical(dimension: str | None) -> bool:
+    """Whether it is a mass, a length, a time or the like, rather than money, a rate or a count."""
+    return dimension not in (None, MONEY, PERCENT, POINTS, MULTIPLE)
+
+
 def currencies_differ(a: Unit | None, b: Unit | None) -> bool:
     """Whether both are money, in currencies that cannot be the same one."""
     if not (a and b and a.dimension == b.dimension == MONEY):

@@ -170,3 +170,8 @@ _NEAR_SYNONYMS = {
 def root(term: str) -> str:
     """One word for a whole family, as "finish" is for "finisher", and for its near synonyms."""
     return term if term in _NEAR_SYNONYMS.values() else _NEAR_SYNONYMS.get(_bare(term), _bare(term))
+
+
+def is_rate_item(term: str) -> bool:
+    """Whether a term is an item that is a percentage, as a margin is."""
+    return term in ITEMS and ITEMS[term].unit == "%"

@@ -1,0 +1,174 @@
+"""Which rule has the last word on a figure.
+
+Five rules can speak: a source states the figure; shown arithmetic gives it; a named relation gives it; it repeats an
+earlier figure; or figures that its sentence points to explain it. This module only ranks what they say.
+"""
+
+from bisect import bisect_left
+from collections.abc import Sequence, Set
+from dataclasses import replace
+
+from boundary_gate.claims.figure import Dating, Figure, Working
+from boundary_gate.derive import named, operands, restated, search
+from boundary_gate.derive.ledger import Known, Ledger
+from boundary_gate.derive.relations import Relations
+from boundary_gate.derive.resolve import Resolver
+from boundary_gate.derive.shown import Calculation
+from boundary_gate.match.comparison import Comparison
+from boundary_gate.match.lookup import Lookup
+from boundary_gate.match.stated import check_stated
+from boundary_gate.match.values import significant_digits
+from boundary_gate.outcome import SILENT, Outcome, unverified
+from boundary_gate.parse.periods import When
+from boundary_gate.parse.units import PERCENT
+
+_NEIGHBOURS = 12  # figures on each side that may already account for a fact
+
+
+class Rules:
+    """The rules, for the figures of one text."""
+
+    def __init__(
+        self,
+        figures: Sequence[Figure],
+        lookup: Lookup,
+        ledger: Ledger,
+        mentioned: Set[When],
+        flat: float | None,
+        report_id: str,
+    ) -> None:
+        self.figures, self.lookup, self.ledger, self.mentioned = figures, lookup, ledger, mentioned
+        self.flat, self.id = flat, report_id
+        self.resolver = Resolver(lookup, ledger)
+        self.known: dict[Figure, Known] = {}
+        """The figures that are settled. A result's operands must be before it is."""
+
+    def decide(self, figure: Figure) -> Outcome:
+        if figure.describes:
+            return unverified("descriptor", "It only helps to name another figure.")
+        repeat = restated.check_repeat(figure, self.ledger, self.flat, self.id)
+        if figure.operand_of and not figure.label:
+            outcome = self._operand(figure, figure.operand_of, repeat)
+        elif figure.working:
+            outcome = self._result(figure, figure.working)
+        else:
+            outcome = self._worded(figure, repeat)
+        if outcome and outcome.verdict == repeat.verdict and not outcome.restates:
+            outcome = replace(outcome, restates=repeat.restates, origin=outcome.origin or repeat.origin)
+        return outcome or _unsettled(figure)
+
+    def _stated(self, figure: Figure) -> Outcome:
+        if not (figure.label or figure.context or figure.earlier_words):
+            return SILENT
+        at = bisect_left(self.figures, figure.start, key=lambda other: other.start)
+        others = self.figures[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
+        return check_stated(Comparison(figure, self.mentioned, others, self.flat), self.lookup) or SILENT
+
+    def _named(self, figure: Figure) -> Outcome:
+        readings = list(Relations(figure, self.resolver).terms()) if figure.label else []
+        return named.judge(figure, readings, self.flat, self.id)
+
+    def _explained(self, figure: Figure) -> Outcome:
+        return search.explain(figure, self.ledger, self.lookup, self.flat, self.id) or SILENT
+
+    def _worded(self, figure: Figure, repeat: Outcome) -> Outcome:
+        """A figure with words of its own and no working."""
+        stated = self._stated(figure)
+        if stated.accepted and stated.firm:
+            return stated
+        if repeat.failing and (repeat.firm or not stated.contradicts):
+            return self._repeated_error(figure, repeat, stated)
+        computed = self._named(figure) if not stated.accepted or self.ledger.every_failing() else SILENT
+        if stated.accepted:
+            return computed if computed.tainted and computed.firm else stated
+        # A source's own figure for an amount outranks any definition of it.
+        overruled = stated.contradicts and computed.rule == "measure" and figure.dimension != PERCENT
+        if computed.tainted or computed.rule == "wrong-direction" or (computed.accepted and not overruled):
+            return computed
+        if repeat.accepted and _repeat_stands(repeat, stated, computed):
+            return repeat
+        if stated and not stated.refuted:
+            return stated
+        if (explained := self._explained(figure)) and _explanation_stands(figure, explained, stated):
+            return explained
+        if stated.refuted and computed.refuted and (figure.relation or not stated.firm):
+            return computed
+        return stated or computed or repeat
+
+    def _repeated_error(self, figure: Figure, repeat: Outcome, stated: Outcome) -> Outcome:
+        """A figure with the value of an earlier error is that error, unless it is surely something else that is right."""
+        if not repeat.firm:
+            computed = self._named(figure)
+            return computed if computed.accepted and computed.firm else repeat
+        if stated.contradicts and stated.target is not None and figure.relation is None and figure.dimension != PERCENT:
+            return replace(repeat, target=stated.target, slack=stated.slack)
+        return repeat
+
+    def _result(self, figure: Figure, working: Working) -> Outcome:
+        """Shown arithmetic decides, unless a source states the item itself."""
+        shown = Calculation(working, self.known).check(figure, self.flat, self.id)
+        stated = self._stated(figure) if figure.label else SILENT
+        if stated.accepted and stated.firm and not (shown.accepted or shown.tainted):
+            return stated
+        if stated.contradicts and figure.relation is None:
+            if shown.tainted:
+                return shown if stated.target is None else replace(shown, target=stated.target)
+            plainly_the_item = (
+                figure.dating == Dating.STATED and figure.dimension != PERCENT and stated.rule != "wrong-item"
+            )
+            if plainly_the_item or not (shown.accepted or shown.failing):
+                return stated
+        if shown.accepted or (shown.failing and shown.target is not None):
+            return shown
+        computed = self._named(figure)
+        if shown.failing:
+            return replace(shown, target=computed.target) if computed.firm or computed.tainted else shown
+        return computed if computed and (computed.firm or not computed.refuted) else shown
+
+    def _operand(self, figure: Figure, working: Working, repeat: Outcome) -> Outcome:
+        """A bare number in a formula: a figure given earlier, or else what its place in the formula makes it."""
+        if repeat.accepted or repeat.failing:
+            return repeat
+        calculation = Calculation(working, self.known)
+        if part := calculation.part_behind(figure):
+            return calculation.check_step(part, figure, self.flat, self.id)
+        readings = []
+        for as_named in operands.named_as(figure, working):
+            stated = self._stated(as_named)
+            readings.append(stated if stated.accepted else self._named(as_named) or stated)
+        if found := next((outcome for outcome in readings if outcome.accepted or outcome.tainted), None):
+            return found
+        refuted = readings[0] if readings and all(outcome.contradicts for outcome in readings) else SILENT
+        text_names_it = working.template is not None or bool(working.about.subject)
+        if refuted and not repeat and (text_names_it or refuted.rule in ("wrong-period", "wrong-scale")):
+            return refuted
+        return (
+            operands.found_in_table(figure, working, self.lookup, self.flat)
+            or repeat
+            or self._explained(figure)
+            or refuted
+        )
+
+
+def _repeat_stands(repeat: Outcome, stated: Outcome, computed: Outcome) -> bool:
+    """Whether a figure with the value of an earlier right one is that figure, rather than its value misplaced."""
+    if stated.contradicts and (repeat.formula is None or repeat.rule == "shown-step"):
+        return False
+    return repeat.firm or not computed.contradicts
+
+
+def _explanation_stands(figure: Figure, explained: Outcome, stated: Outcome) -> bool:
+    """Whether a loose explanation may set aside a source's disagreement."""
+    if not stated.refuted:
+        return True
+    if stated.firm and (stated.rule != "wrong-value" or figure.dating == Dating.STATED):
+        return False
+    return explained.tainted or significant_digits(figure.quantity) >= (3 if figure.relation else 4)
+
+
+def _unsettled(figure: Figure) -> Outcome:
+    if figure.cues & {"~assumed", "~forecast", "~outside"}:
+        return unverified(
+            "beyond-sources", "It is an assumption, a forecast or a benchmark that the sources do not state."
+        )
+    return unverified("not-found", "No source clearly states this figure or the figures behind it.")
