@@ -5,7 +5,6 @@ import re
 from decimal import ROUND_HALF_UP, Decimal
 
 from boundary_gate.claims.figure import Figure
-from boundary_gate.match.values import is_scale_slip
 from boundary_gate.parse.numerals import spell
 from boundary_gate.parse.units import CURRENCY_MARKS, PERCENT, any_of
 from boundary_gate.parse.writing import SCALE_NAMES, currency_mark, decimals_of
@@ -39,13 +38,20 @@ def write_correction(
 
 
 def _other_scale_word(figure: Figure, after: str, value: float) -> tuple[str, float] | None:
-    """Where only "million" or "billion" is wrong: the text after the digits with the right word, and the factor between."""
-    scale = figure.quantity.scale
-    if not scale or not is_scale_slip(figure.quantity, value):
+    """Where only "million" or "billion" is wrong: the text after the digits with the right word, and the factor."""
+    quantity = figure.quantity
+    wrong = SCALE_NAMES.get(quantity.scale or 1)
+    if not wrong or wrong not in after:
         return None
-    factor = 10.0 ** round(math.log10(value / figure.quantity.size))
-    wrong, right = SCALE_NAMES.get(scale), SCALE_NAMES.get(float(round(scale * factor)))
-    return (after.replace(wrong, right), factor) if wrong and right and wrong in after else None
+    factors = (
+        (name, scale / (quantity.scale or 1))
+        for scale, name in SCALE_NAMES.items()
+        if name != wrong and scale not in (1e5, 1e7)
+    )
+    return next(
+        ((after.replace(wrong, name), k) for name, k in factors if abs(value / k - quantity.size) <= quantity.step / 2),
+        None,
+    )
 
 
 def _keeps_bound(figure: Figure, digits: str, target: float) -> bool:

@@ -89,7 +89,9 @@ class Rules:
             return repeat
         if stated and not stated.refuted:
             return stated
-        if (explained := self._explained(figure)) and _explanation_stands(figure, explained, stated):
+        if (explained := self._explained(figure)) and _explanation_stands(
+            figure, explained, stated if stated.refuted or not computed.contradicts else computed
+        ):
             return explained
         if stated.refuted and computed.refuted and (figure.relation or not stated.firm):
             return computed
@@ -157,11 +159,11 @@ def _repeat_stands(repeat: Outcome, stated: Outcome, computed: Outcome) -> bool:
     return repeat.firm or not computed.contradicts
 
 
-def _explanation_stands(figure: Figure, explained: Outcome, stated: Outcome) -> bool:
-    """Whether a loose explanation may set aside a source's disagreement."""
-    if not stated.refuted:
+def _explanation_stands(figure: Figure, explained: Outcome, against: Outcome) -> bool:
+    """Whether a loose explanation may set aside what a source, or a named relation, says against the figure."""
+    if not against.refuted:
         return True
-    if stated.firm and (stated.rule != "wrong-value" or figure.dating == Dating.STATED):
+    if against.firm and (against.rule != "wrong-value" or figure.dating == Dating.STATED):
         return False
     return explained.tainted or significant_digits(figure.quantity) >= (3 if figure.relation else 4)
 

@@ -46,6 +46,8 @@ class Figure:
     """The words of the sentences before it in its paragraph."""
     phrase: tuple[Token, ...] = ()
     """Its wording in order, for relations that have two sides."""
+    scope: Terms = NO_TERMS
+    """Names earlier in its line that it may belong to, as "Europe" does in "Europe: sales $5, profit $1"."""
     direct: bool = False
     """It is given outright as its label's value: "X was 5", "X: 5", or a cell."""
     trailing: bool = False

@@ -74,6 +74,8 @@ def topic_of(tokens: list[Token], segment: Segment) -> Figure | None:
 def _own_words(slot: Slot, clause: list[Token], figure: Figure) -> list[Token]:
     """The head, the tail or both. "A $2 billion gain" is about the gain, whatever the sentence's subject is."""
     tail = [token for token in slot.tail if token.term not in STATEMENTS]
+    if slot.lead == "to" and tail[:1] and tail[0].text == "from":
+        return clause
     if not has_content(tail) or figure.relation in ("share", "ratio"):
         return clause + tail
     attached = bool(tail[0].term) and bool(slot.head) and slot.head[-1].text in _ARTICLES
@@ -225,6 +227,13 @@ def line_topic(tokens: list[Token]) -> Terms:
     return NO_TERMS if any(token.quantity for token in tokens[:colon]) else terms_of(tokens[:colon])
 
 
+def proper_names(tokens: list[Token], among: Terms) -> Terms:
+    """The capitalised words that narrow an item."""
+    return frozenset(
+        t.term for t in tokens if t.capital and t.term in among and is_specific(t.term) and not is_item(t.term)
+    )
+
+
 def _take_over(figure: Figure, source: Figure, lacks_part: bool) -> None:
     """Give a figure with no words of its own the label of the one before."""
     label = source.label
@@ -240,7 +249,7 @@ def _take_over(figure: Figure, source: Figure, lacks_part: bool) -> None:
     figure.subject, figure.owner = source.subject, source.owner
     figure.noun = figure.noun or (source.noun if figure.dimension is None else "")
     if figure.relation is None and not figure.polarity and figure.dimension == source.dimension:
-        figure.polarity = min(source.polarity, 0)
+        figure.polarity = source.polarity
     if lacks_part:
         figure.phrase = (*_as_tokens(label), *figure.phrase)
     elif not has_content(list(figure.phrase)) and (

@@ -99,6 +99,7 @@ class Reader:
         around = labels.header_terms(segment.frames) | {t for h in segment.frames for t in h.terms if t in STATEMENTS}
         moods = _MOODS & {term for header in (*segment.labels, *segment.frames[:2]) for term in header.terms}
         seen = topic = labels.line_topic(tokens)
+        scope = frozenset(filter(is_specific, topic)) if not labels.names_item(topic) else NO_TERMS
         previous: Figure | None = None
         outer: Figure | None = None  # the last figure outside brackets
         for slot in slots:
@@ -123,6 +124,8 @@ class Reader:
                 _relation_from_structure(figure, segment)
             labels.inherit(figure, slot, previous, self._last, segment)
             figure.subject |= topic - figure.label
+            figure.scope = NO_TERMS if "total" in figure.label else scope - figure.label
+            scope |= labels.proper_names(slot.head, figure.firm)
             _drop_scale(figure)
             if previous and "total" in figure.label:  # the whole, after a figure for a part
                 seen -= previous.label
@@ -231,6 +234,8 @@ def _relation_from_structure(figure: Figure, segment: Segment) -> None:
     frames = segment.frames[:1] if wordless or (is_rate and not has_rate_item and len(segment.text) < 60) else ()
     cues = [term for header in (*segment.labels, *frames) for term in header.terms if term[0] == "~"]
     figure.cues |= frozenset(cues) - {CHANGE}
+    if figure.relation is None and is_rate and figure.quantity.sign and "~share" in cues and not segment.labels:
+        return  # a share has no sign
     if figure.relation is None or (figure.relation == "change" and "~cagr" in cues):
         figure.relation = next((relation for cue, relation in _FRAME_RELATIONS.items() if cue in cues), None)
         if figure.relation is None and any("/" in header.text for header in segment.labels) and is_rate:

@@ -72,6 +72,12 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
         and figure.unit
     ):
         return "up"
+    if (
+        slot.lead in ("back", "away")
+        and figure.dimension == MONEY
+        and {"gave", "took"} & {token.text for token in clause}
+    ):
+        return "down"
     if slot.lead == "by" and figure.dimension == MONEY:
         return ""
     signed = figure.quantity.sign > 0 and figure.dimension is not None

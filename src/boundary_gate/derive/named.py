@@ -6,7 +6,7 @@ from dataclasses import replace
 from boundary_gate.claims.figure import Dating, Figure
 from boundary_gate.derive.terms import Term
 from boundary_gate.derive.verdicts import conclude, states
-from boundary_gate.match.values import allowance, distance, is_wild, nearest, targets
+from boundary_gate.match.values import allowance, distance, is_wild, last_digit, nearest, targets
 from boundary_gate.match.wording import is_vague
 from boundary_gate.outcome import SILENT, Outcome
 from boundary_gate.parse.units import currencies_differ
@@ -21,7 +21,9 @@ def luck(figure: Figure) -> float:
     """The chance that an unrelated value matches the figure, if such values spread over two powers of ten."""
     quantity = figure.quantity
     is_bound = quantity.qualifier in ("over", "under")
-    return (0.15 if is_bound else 2 * allowance(quantity, None) / (quantity.size or 1e-9)) / math.log(100)
+    return (
+        0.15 if is_bound else 2 * (allowance(quantity, None) + last_digit(quantity)) / (quantity.size or 1e-9)
+    ) / math.log(100)
 
 
 def _sign_is_fixed(figure: Figure, rule: str, term: Term) -> bool:
@@ -91,6 +93,8 @@ def _refute(figure: Figure, sure: list[tuple[str, Term]], report_id: str) -> Out
         return SILENT
     quantity, (rule, term) = figure.quantity, sure[0]
     values = [nearest(figure, targets(figure, term.amount()))[0] for _, term in sure]
+    if not values[0]:
+        return SILENT  # no change at all more likely means that one figure was found twice
     near_in_points = term.is_percent and abs(abs(values[0]) - quantity.size) < _POINTS_OUT
     if is_wild(quantity, values[0], 8 if rule == "measure" and figure.dimension else 2.5) and not near_in_points:
         return SILENT  # so far off that the words probably mean another calculation

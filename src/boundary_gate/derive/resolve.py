@@ -8,7 +8,7 @@ from boundary_gate.derive.ledger import Ledger
 from boundary_gate.derive.measures import AVERAGE, PREVIOUS, formulas_of, margin_of
 from boundary_gate.derive.terms import MOST_READINGS, Term, alike, combine, constant, doubted, each, mean, total
 from boundary_gate.facts.calendar import Timing
-from boundary_gate.match.lookup import Candidate, Lookup, Option, candidates
+from boundary_gate.match.lookup import Candidate, Lookup, Option, candidates, is_out_of_scope
 from boundary_gate.match.wording import CLOSE, EXACT, PARTIAL, TIE, Query
 from boundary_gate.parse.periods import When
 from boundary_gate.parse.units import NAMED_UNITS, PERCENT_UNIT
@@ -94,6 +94,7 @@ class Resolver:
         sure = [
             c for c in best if c.fit.words >= (CLOSE if short else EXACT) and not (when and totals and c in undated)
         ]
+        sure = [c for c in sure if short or not is_out_of_scope(query, c)]
         return [leaf(candidate, sure=candidate in sure) for candidate in list(distinct.values())[:4]] + totals
 
     def _added_up(self, query: Query, when: When | None) -> list[Term]:

@@ -24,8 +24,16 @@ from boundary_gate.parse.tokens import label_terms
 from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
 from boundary_gate.parse.vocabulary import family
 
-_CHANCE = 0.04
+_CHANCE = 0.06
 _A_MONTH, _A_YEAR = label_terms("monthly")[0], frozenset(label_terms("annual, year"))
+_RULES_FOR = {
+    "average": ("average", "ratio"),
+    "change": ("change", "difference"),
+    "cagr": (),
+    "sum": ("sum",),
+    "share": ("share", "remainder", "sum"),
+    "ratio": ("ratio",),
+}
 _MOST_OPERANDS = 24
 _NEAR = 160  # characters
 
@@ -143,7 +151,7 @@ def _pair_terms(figure: Figure, a: Known, b: Known) -> Iterator[tuple[str, Term]
             yield "share", share(x, y)
         return
     if figure.dimension == MULTIPLE or (figure.dimension is None and figure.quantity.number < 100 and not x.is_percent):
-        yield "ratio", share(x, y)
+        yield "share" if figure.relation == "share" else "ratio", share(x, y)
         return
     if x.is_percent != is_rate:
         return
@@ -166,6 +174,8 @@ def explain(figure: Figure, ledger: Ledger, lookup: Lookup, flat: float | None, 
     risked, each_risks = 0.0, luck(figure)
     reach = 0.06 if quantity.qualifier in ("over", "under") else 0.3
     for pointing, rule, term in _readings(figure, _operands(figure, ledger, lookup, report_id)):
+        if rule not in _RULES_FOR.get(figure.relation or "", (rule,)):
+            continue
         values = targets(figure, term.amount())
         risked += each_risks * bool(values)
         if risked > max(_CHANCE, min(2 * each_risks, 0.12)):

@@ -70,6 +70,10 @@ class FactIndex:
     def knows(self, term: str) -> bool:
         return term in self._known
 
+    def abbreviates(self, term: str) -> bool:
+        """Whether a word is part of a name that it has an abbreviation for."""
+        return any(term in long for long, _ in self.abbreviations)
+
     @cached_property
     def vocabulary(self) -> list[str]:
         """The plain words of its labels and passages."""

@@ -57,7 +57,7 @@ class Comparison:
             if outranked and not any(near_in_digits(entry.number) for entry in series.entries):
                 continue
             same_kind = self._same_kind(series)
-            if same_kind is None and not loosely:
+            if same_kind is None and not (loosely and (series.prose or figure.relation != "change")):
                 continue
             rank = option.fit.rank * (1 if same_kind else _DOUBT)
             for candidate in candidates([option], figure.when):
@@ -222,6 +222,9 @@ class Comparison:
             return False
         is_bound = figure.quantity.qualifier in ("over", "under") and match.candidate.entry.qualifier == "exact"
         digits = 0 if is_bound else len(str(figure.quantity.number).replace(".", "").strip("0"))
+        row = match.series.row
+        if digits > 2 and match.candidate.fit.asked >= EXACT and row and row <= figure.label:
+            return True  # the row is named in full, though its column is not
         return words >= (
             0.1 if digits > 4 else FAINT if digits == 4 else 0.3 if digits == 3 else PARTIAL if digits == 2 else CLOSE
         )

@@ -5,7 +5,7 @@ from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.entries import Entry
 from boundary_gate.match import reasons
 from boundary_gate.match.comparison import Comparison, Rival
-from boundary_gate.match.lookup import Lookup
+from boundary_gate.match.lookup import Lookup, is_out_of_scope
 from boundary_gate.match.loose import read_loosely
 from boundary_gate.match.values import allowance, equals, is_scale_slip, is_wild, satisfies, significant_digits
 from boundary_gate.match.wording import CLOSE, EXACT, PARTIAL, TIE, Query, is_vague
@@ -112,6 +112,8 @@ def _is_sure(comparison: Comparison) -> bool:
     if not index.is_short and (
         figure.relation == "change" if series.prose else "~forecast" in figure.cues - series.cues
     ):
+        return False
+    if is_out_of_scope(Query.of(figure), top.candidate) and not index.is_short:
         return False
     signed_rate = figure.dimension == PERCENT and figure.quantity.sign and figure.relation is None and entry.number > 0
     if signed_rate or (figure.relation == "share" and "~share" not in series.cues and not index.is_short):

@@ -28,12 +28,12 @@ class Query(NamedTuple):
     context: Terms = NO_TERMS
     earlier: Terms = NO_TERMS
     owner: str = ""
-    noun: str = ""
+    scope: Terms = NO_TERMS
 
     @classmethod
     def of(cls, figure: Figure) -> "Query":
         return cls(
-            figure.label, figure.firm, figure.subject, figure.context, figure.earlier_words, figure.owner, figure.noun
+            figure.label, figure.firm, figure.subject, figure.context, figure.earlier_words, figure.owner, figure.scope
         )
 
     def swap(self, old: Iterable[str], new: Iterable[str]) -> "Query":
@@ -86,7 +86,11 @@ def variants(query: Query, aliases: Aliases) -> list[Query]:
         said = next((name for name in group if name <= query.label), None)
         if said:
             found += [query.swap(said, other) for other in group if other != said]
-        elif any(name <= query.context for name in group):
+        elif any(
+            name <= query.context
+            or (len(name) > 2 and name & query.scope and 2 * len(name & query.context) >= len(name) - 1)
+            for name in group
+        ):
             found[0] = found[0]._replace(context=found[0].context.union(*group))
     if not any(map(is_item, query.label)):
         found += [query.swap((), [term]) for term in sorted(query.subject) if is_item(term)][:2]
