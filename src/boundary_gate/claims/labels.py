@@ -223,7 +223,7 @@ def _compares(slot: Slot) -> bool:
 
 def line_topic(tokens: list[Token]) -> Terms:
     """The few words before a colon that open a line, as in "Leeds: sales of $5, up 3%"."""
-    colon = next((at for at, token in enumerate(tokens[:8]) if token.text in (":", "—")), 0)
+    colon = next((at for at, token in enumerate(tokens[:10]) if token.text in (":", "—")), 0)
     return NO_TERMS if any(token.quantity for token in tokens[:colon]) else terms_of(tokens[:colon])
 
 

@@ -102,6 +102,17 @@ class _Outline:
         )
         row = tuple(header for header in row if header.terms or header.periods)[:2]
         frames = (columns[0]._replace(terms=()), *self.frames)
+        is_amounts = [
+            not name and bool(tokenize(f"{column.text} 1")[-1].quantity)
+            for name, column in zip(named, columns, strict=False)
+        ]
+        if sum(is_amounts) == 1 and row and not any(term[0] in "@~" for term in columns[is_amounts.index(True)].terms):
+            # With one column of figures, its header ("Value", "Provision") tells none of them apart.
+            lone = columns[is_amounts.index(True)]
+            frames, columns = (
+                (*frames, lone),
+                [column._replace(terms=()) if column is lone else column for column in columns],
+            )
         for cell, name, column in zip(cells, named, [*columns, *[Header("")] * len(cells)], strict=False):
             if not name and tokenize(f"{column.text} 1")[-1].quantity:  # not under "Page" or "Section"
                 yield Segment(cell.start(), cell[0], frames, (*row, column), self.block)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from decimal import Decimal
 
 from boundary_gate.claims import labels, timing
@@ -132,6 +133,8 @@ class Reader:
             seen |= frozenset(token.term for token in own if token.term and token.term[0] != "~")
             figure.context = (seen if len(seen) < 80 else labels.terms_of(own)) | around
             figures.append(figure)
+            if slot.depth and outer is None:  # after "Model A (3B parameters)", the subject is still Model A
+                outer = replace(figure, label=figure.label - labels.terms_of(slot.tail), noun="")
             previous, outer = figure, figure if not slot.depth else outer
         rest = frozenset(t.term for t in tokens if t.start > slots[-1].token.start and t.term and t.term[0] != "~")
         figures[-1].context |= rest

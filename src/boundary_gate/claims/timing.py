@@ -1,6 +1,7 @@
 """Give each figure of a sentence its period."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from boundary_gate.claims.clauses import COMPARISONS, Slot, has_content, has_item
@@ -57,7 +58,7 @@ def set_aside_citations(tokens: list[Token], text: str, timeline: Timeline) -> N
             token.kind, token.when = "word", None
 
 
-def _split(tokens: list[Token]) -> tuple[list[When], list[When]]:
+def _split(tokens: list[Token], verbs: Sequence[Token] = ()) -> tuple[list[When], list[When]]:
     """The periods among some tokens: those that are the figure's own, and those that it is compared with."""
     own: list[When] = []
     others: list[When] = []
@@ -65,6 +66,12 @@ def _split(tokens: list[Token]) -> tuple[list[When], list[When]]:
         if token.when is not None:
             before = [earlier.text for earlier in tokens[max(0, at - 5) : at] if earlier.text not in _FILLERS]
             compared = bool(before) and before[-1] in COMPARISONS | {"since", "over", "above", "below", "ahead"}
+            compared |= (
+                at > 0
+                and tokens[at - 1].text == "on"
+                and not token.when.day
+                and any(earlier.text in CHANGE_VERBS for earlier in verbs)
+            )
             (others if compared and not token.when.years else own).append(token.when)
     return own, others
 
@@ -139,7 +146,7 @@ def date_figures(
     anchor: Figure | None = None
     for at, (figure, slot) in enumerate(zip(figures, slots, strict=True)):
         head, head_others = _split(slot.head)
-        tail, tail_others = _split(slot.tail)
+        tail, tail_others = _split(slot.tail, slot.head)
         if not tail and not any(token.term for token in slot.asides):
             tail = _split(slot.asides)[0]
         figure.versus = anchor is not None or slot.lead == "from"

@@ -80,6 +80,8 @@ class Calendar(NamedTuple):
         a, b = self.fiscal(claimed)[0], self.fiscal(stated)[0]
         if a == b:
             return Timing.SAME
+        if stated.straddles and claimed.year == stated.year - 1 and not (claimed.months or claimed.straddles):
+            return Timing.ALSO
         if claimed.year != stated.year or (stated.month == 1 and not self.named_for_start):
             return Timing.OTHER
         return Timing.ALSO if self.named_for_start or claimed.months != 12 else Timing.OTHER

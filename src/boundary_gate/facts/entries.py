@@ -114,6 +114,10 @@ class Series:
     """The nearest title, which may name a segment."""
     row: Terms = NO_TERMS
     """The part of the name that is the row's own."""
+    header: str = ""
+    """Its column's header."""
+    line: int = 0
+    """The same for the series of one row."""
     column: int = 0
     page: int | None = None
     relation: str | None = None

@@ -7,13 +7,14 @@ from collections.abc import Callable, Hashable, Iterator, Set
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
-from boundary_gate.claims.window import Window, label_words, raise_to
+from boundary_gate.claims.window import Window
 from boundary_gate.document import Document
 from boundary_gate.facts.entries import Series
 from boundary_gate.facts.outline import Outline, make_outline
 from boundary_gate.facts.prose import Prose
 from boundary_gate.facts.settings import Settings
 from boundary_gate.facts.tables import Tables
+from boundary_gate.facts.windows import table_windows
 from boundary_gate.model import Fact
 from boundary_gate.parse.tokens import label_terms
 
@@ -25,13 +26,6 @@ _REMEMBERED = 2000
 def digits_of(text: str) -> str:
     """A number's digits alone, which are the same at any scale."""
     return _NOT_DIGITS.sub("", text).strip("0")
-
-
-def _table_window(series: Series) -> Window:
-    window: Window = {}
-    for terms, weight in ((label_words(series.label) | series.name, 1.0), (series.section, 0.7), (series.title, 0.4)):
-        raise_to(window, terms, weight)
-    return window
 
 
 class FactIndex:
@@ -86,7 +80,10 @@ class FactIndex:
     @cached_property
     def windows(self) -> list[tuple[Series, Window]]:
         """Each series of a short document, with the words around it."""
-        return [(series, series.window() if series.window else _table_window(series)) for series in self._all_series()]
+        tables = [list(self.tables.of_group(group)) for group in range(len(self.document.tables))]
+        prose = (series for at in self.outline.with_figures for series in self.prose.read(at))
+        in_tables = (pair for table in tables for pair in zip(table, table_windows(table), strict=True))
+        return [*in_tables, *((series, series.window()) for series in prose if series.window)]
 
     @cached_property
     def word_rarity(self) -> dict[str, float]:

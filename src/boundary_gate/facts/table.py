@@ -3,7 +3,7 @@
 import calendar
 import re
 from collections.abc import Iterable, Iterator
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from typing import NamedTuple
 
 from boundary_gate.claims.figure import NO_TERMS, Terms
@@ -144,6 +144,17 @@ class TableFacts:
             columns.append(_Column(at, terms, text, when or outer, _first_scale(reversed(headers)), unit, relation))
         return columns
 
+    @cached_property
+    def _total_row(self) -> Row | None:
+        """A last row that is the sum of the others, whatever it is called."""
+        rows = self.table.rows
+        if not 3 < len(rows) < 200 or not self.columns or (not self.table.records and len(rows[-1].labels) != 1):
+            return None
+        first = [self._quantities(cell.text)[:1] if row.cells and (cell := row.cells[0]) else [] for row in rows]
+        sizes = [quantity.size for quantities in first for quantity in quantities]
+        adds_up = len(sizes) == len(rows) and sizes[-1] > 0 and abs(2 * sizes[-1] - sum(sizes)) <= 0.002 * sizes[-1]
+        return rows[-1] if adds_up and not names_item(header_terms(self._labels(rows[-1]))) else None
+
     def take_topic(self, terms: set[str]) -> None:
         """A table whose rows name no item, such as a list of countries, is about the items of the text around it."""
         rows = header_terms(read_header(label) for row in self.table.rows for label in (*row.labels, *row.sections))
@@ -172,6 +183,8 @@ class TableFacts:
         name, section = header_terms(labels), header_terms(sections)
         if not any(map(is_specific, name)) and not _period(labels):  # a total takes its section's name
             name = (name or frozenset({"total"})) | header_terms(sections[:1])
+        if row is self._total_row:
+            name |= {"total"}
         cues = self.cues.union(*(header.terms for header in (*labels, *sections))) & _CUES
         own = _relation(labels) or ("change" if _relation(sections[:1]) == "change" else None)
         name = per_share(name | ({PER_SHARE} if "@eps" in section and names_item(name) else NO_TERMS))
@@ -184,7 +197,7 @@ class TableFacts:
                 yield Series(
                     self.source, f"{label}, {columns[0].text}".strip(", "), full, section - self.settings.entity, self.title,
                     partial(self._entries, row, columns), partial(_quote, row), self.group, self.heading,
-                    row=name, column=columns[0].at, page=self.table.page, relation=relation or own, primary=self.primary, records=self.table.records,
+                    row=name, header=columns[0].text, line=id(row), column=columns[0].at, page=self.table.page, relation=relation or own, primary=self.primary, records=self.table.records,
                     cues=cues, rate_like=_is_rate(full | header_terms(sections[:1])),
                 )  # fmt: skip
 

@@ -61,17 +61,24 @@ def _options(figure: Figure, index: FactIndex, lookup: Lookup) -> tuple[list[Opt
         score *= 0.75 ** len((figure.label ^ series.name) & RESTRICTING)
         spans = _SPANS & window.keys(), {word for word in _SPANS if words.get(word, 0) > _NEAR}
         score *= 0.4 if all(spans) and not spans[0] & spans[1] else 1  # a month against a year
-        score *= _names_row(window, series)
+        score *= _names_row(figure, window, series, words)
         shared = sum(worth.get(word, 0) for word in own if words.get(word, 0) >= _NEAR) / asked
         options.append(Option(series, Fit(0, round(shared, 6), round(10 * score, 6)), index))
     named = [root(term) in rarity or term[0] == "@" for term in figure.label if term not in SOFT]
     return options, sum(named) / len(named) if named else 1
 
 
-def _names_row(window: Window, series: Series) -> bool:
-    """Whether the words around a figure touch on a row's label at all: York's sales say nothing of Leeds's."""
+def _names_row(figure: Figure, window: Window, series: Series, words: Window) -> bool:
+    """Whether a figure may be about a row at all: York's sales say nothing of Leeds's.
+
+    Its words must touch on the row's label or on a neighbouring cell, unless it is distinctive and names no one else.
+    """
     telling = [root(term) for term in series.row if is_specific(term)]
-    return not telling or "total" in series.row or any(word in window for word in telling)
+    if not telling or "total" in series.row or any(word in window for word in telling):
+        return True
+    if any(word[0].isdigit() and word in window for word in words):
+        return True
+    return significant_digits(figure.quantity) > 3 and not any(token.capital and token.term for token in figure.phrase)
 
 
 def _score(figure: Figure, rival: Rival) -> float:
@@ -160,7 +167,7 @@ def _refutes(comparison: Comparison, top: Rival, known: float, elsewhere: list[R
         in_one_breath = series.prose and any(
             r.series.prose and r.series.quote() == series.quote() and not r.candidate.entry.versus for r in elsewhere
         )
-        return shared >= 0.6 and known >= 0.6 and not (in_one_breath and _own_words_differ(figure, series))
+        return shared >= 0.6 and known >= 0.5 and not (in_one_breath and _own_words_differ(figure, series))
     return shared >= 0.5 and known >= 0.3 and distance(figure.quantity, comparison.target(top)[0]) <= 0.75
 
 

@@ -94,7 +94,7 @@ def _is_beyond(figure: Figure, top: Rival) -> bool:
         return True
     if figure.describes or (figure.quantity.spelled and not (figure.unit or figure.noun)):
         return True
-    summed = "total" in figure.label or figure.relation == "sum"
+    summed = "total" in figure.label | figure.subject or figure.relation == "sum"
     many = len(figure.periods) > 1 and (figure.dating < Dating.STATED or (series.prose and figure.relation is not None))
     return (summed and (many or (series.prose and "total" not in series.title))) or (
         many and series.prose and figure.relation is not None
@@ -133,7 +133,7 @@ def _is_sure(comparison: Comparison) -> bool:
     )
     if is_wild(figure.quantity, target, 3) and not (explained or plain):
         return False  # so far off that the words probably mean something else
-    if entry.unit is None and is_physical(figure.dimension) and (not plain or comparison.is_taken(top)):
+    if entry.unit is None and is_physical(figure.dimension):
         return False
     if index.is_short:
         known = [index.knows(term) for term in figure.label if is_specific(term)]

@@ -32,7 +32,7 @@ _CURRENCY_ALONE = re.compile(rf"(?<![A-Za-z])({_CURRENCY})(?! ?\(?[1-9])(?![a-z]
 _PHYSICAL = ("mass", "volume", "length", "area", "energy", "power", "data")
 _UNIT_NAMES = any_of(NAMED_UNITS)
 _UNIT_NOTE = re.compile(
-    rf"(?:\((?:in )?(?:US )?|^units?: |\bin (?=\S+$)|, (?=\S+$))({_UNIT_NAMES})(?: ?\)|$| per\b)", re.I
+    rf"(?:\((?:in )?(?:US )?|^units?: |\bin (?=\S+$)|, (?=\S+$))({_UNIT_NAMES})(?: ?\)|$| per\b|/)", re.I
 )
 _UNIT_SUFFIX = re.compile(rf"(?<=[a-z] )({_UNIT_NAMES})$", re.IGNORECASE)
 _UNIT_ALONE = re.compile(

@@ -21,6 +21,8 @@ class When(NamedTuple):
     """How many years before the period under discussion: 1 for "a year earlier"."""
     years: int = 0
     """For "three-year" and "the past three years": how many."""
+    straddles: bool = False
+    """For "2024-25", which people also call 2024."""
 
     def within(self, outer: "When | None") -> "When":
         """This period, with what it leaves out taken from a wider heading or a neighbouring phrase."""
@@ -35,7 +37,7 @@ class When(NamedTuple):
         months = self.months or (outer.months if not (self.month and outer.quarter) else None)
         if self.months and outer.months and self.months != outer.months and dated is outer and outer.quarter:
             return When(year, None, None, None, months, back, self.years)
-        return When(year, dated.quarter, dated.month, dated.day, months, back, self.years)
+        return When(year, dated.quarter, dated.month, dated.day, months, back, self.years, self.straddles)
 
     def earlier(self, years: int = 1) -> "When":
         """The same period some years before."""
@@ -119,7 +121,7 @@ def _half(match: re.Match[str]) -> When:
 
 def _split_year(match: re.Match[str]) -> When | None:
     first = int(match["year"])
-    return When(first + 1) if int(match["next"]) == (first + 1) % 100 else None
+    return When(first + 1, straddles=True) if int(match["next"]) == (first + 1) % 100 else None
 
 
 # Tried in order at each place; the first that gives a period wins.

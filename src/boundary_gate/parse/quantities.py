@@ -52,6 +52,7 @@ _HEDGE_AFTER = re.compile(
 _NAMING_WORDS = words("not_claims", "after")
 _WORD_BEFORE = re.compile(r"([A-Za-z&]+\.?) $")
 _DIGITS_FOLLOW = re.compile(r" \([$€£]?\d[\d,.]{0,20}%?\)")
+_TAKEN_BACK = re.compile(r",? (?:sorry|excuse me|I mean|make that),", re.IGNORECASE)
 _RANGE_LINK = re.compile(r" ?[-–—] ?| (?:to|and|or) ")
 _NUMBER_FOLLOWS = re.compile(r" *[-−(]?[$€£\d]")
 
@@ -111,6 +112,8 @@ def _scan(text: str, mark: DecimalMark | None) -> Iterator[Quantity]:
             _read_hedge(text, quantity, floor)
             if quantity.spelled and _DIGITS_FOLLOW.match(text, quantity.end):
                 in_words = quantity  # "thirty (30) days": the digits are the figure
+                continue
+            if _TAKEN_BACK.match(text, quantity.end):
                 continue
             if in_words:
                 quantity.lead, quantity.qualifier, quantity.sign = in_words.lead, in_words.qualifier, 0
