@@ -1,0 +1,40 @@
+"""State what a check should find by marking the figures in a text: «figure|verdict» or «figure|verdict|correction».
+
+A correction of "none" means that there must be none. Figures with no mark may get any verdict.
+"""
+
+import re
+
+from boundary_gate import Gate, Source
+
+_MARK = re.compile(r"«([^|»]+)\|([^|»]+)(?:\|([^»]+))?»")
+_EITHER = {
+    "true": {"verified", "derived"},
+    "false": {"refuted", "tainted"},
+    "not true": {"refuted", "tainted", "unverified"},
+    "not false": {"verified", "derived", "unverified"},
+}
+
+
+def plain(marked):
+    return _MARK.sub(r"\1", marked)
+
+
+def expect(gate, marked, **options):
+    """Check the text, hold each marked figure to its mark, and return the report."""
+    report = gate.check(plain(marked), **options)
+    for mark in _MARK.finditer(marked):
+        figure, verdict, correction = mark.groups()
+        start = len(plain(marked[: mark.start()]))
+        found = [f for f in report.findings if f.claim.start < start + len(figure) and start < f.claim.end]
+        assert len(found) == 1, f"{figure} has {len(found)} findings"
+        (finding,) = found
+        said = f"{figure} is {finding.verdict} [{finding.rule}], fixed as {finding.correction}: {finding.reason}"
+        assert finding.verdict in _EITHER.get(verdict, {verdict}), said
+        if correction:
+            assert (finding.correction or "none") == correction, said
+    return report
+
+
+def gate_on(text, **options):
+    return Gate(Source.from_text(text, **options))
