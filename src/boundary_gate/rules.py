@@ -58,8 +58,6 @@ class Rules:
         return outcome or _unsettled(figure)
 
     def _stated(self, figure: Figure) -> Outcome:
-        if not (figure.label or figure.context or figure.earlier_words):
-            return SILENT
         at = bisect_left(self.figures, figure.start, key=lambda other: other.start)
         others = self.figures[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
         return check_stated(Comparison(figure, self.mentioned, others, self.flat), self.lookup) or SILENT

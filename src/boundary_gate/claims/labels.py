@@ -180,7 +180,7 @@ def inherit(
     wordless = lacks_part or not any(map(is_specific, figure.label))
     heading = next((h for h in segment.frames if any(map(is_specific, header_terms([h])))), None)
     refers_back = any(token.text in _PRONOUNS for token in slot.head[:6]) or not (
-        slot.head or segment.opens_line or segment.labels
+        slot.head or slot.tail or segment.opens_line or segment.labels
     )
     source = previous or (last_sentence if refers_back or (not figure.label - {"total"} and not heading) else None)
     if (

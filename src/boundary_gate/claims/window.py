@@ -1,9 +1,10 @@
 """Every word around a figure, weighted by how near it stands. Loose prose is matched on these."""
 
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from boundary_gate.claims.figure import Figure
-from boundary_gate.parse.tokens import Token, split_key, tokenize
+from boundary_gate.parse.tokens import CHANGE, CHANGE_VERBS, Token, split_key, tokenize
 from boundary_gate.parse.vocabulary import root, stem, words
 
 Window = dict[str, float]
@@ -19,7 +20,7 @@ def _words(token: Token) -> Iterator[str]:
     elif token.kind == "word":
         if token.term and token.term[0] != "~":
             yield token.term
-        elif token.text not in _FUNCTION_WORDS:
+        elif token.text not in _FUNCTION_WORDS and token.term != CHANGE and token.text not in CHANGE_VERBS:
             yield from (stem(word) for word in token.text.split() if word not in _FUNCTION_WORDS)
 
 
@@ -34,11 +35,20 @@ def raise_to(window: Window, terms: Iterable[str], weight: float) -> None:
         window[term] = max(window.get(term, 0), weight)
 
 
+def _own_tokens(figure: Figure, at: int) -> set[int]:
+    """Its phrase. In "45% of the 90 mg group responded" that runs on past the figure which only describes."""
+    own = {id(token) for token in figure.phrase}
+    following = figure.tokens[at + 1 : at + 10]
+    if [token.text for token in following[:2]] == ["of", "the"]:
+        own.update(map(id, takewhile(lambda token: token.kind != "mark", following)))
+    return own
+
+
 def window_of(figure: Figure) -> Window:
     window: Window = {}
     tokens = figure.tokens
     at = next((n for n, token in enumerate(tokens) if token.quantity is figure.quantity), 0)
-    own = {id(token) for token in figure.phrase}
+    own = _own_tokens(figure, at)
     for side in (tokens[max(0, at - 60) : at][::-1], tokens[at + 1 : at + 60]):
         between = 0
         for token in side:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from boundary_gate.claims.figure import Dating, Figure
 from boundary_gate.derive.terms import Term
 from boundary_gate.derive.verdicts import conclude, states
-from boundary_gate.match.values import allowance, distance, is_wild, last_digit, nearest, targets
+from boundary_gate.match.values import allowance, distance, is_wild, last_digit, nearest, significant_digits, targets
 from boundary_gate.match.wording import is_vague
 from boundary_gate.outcome import SILENT, Outcome
 from boundary_gate.parse.units import currencies_differ
@@ -74,7 +74,7 @@ def judge(figure: Figure, readings: list[tuple[str, Term]], flat: float | None, 
         outcome = replace(conclude(figure, term, rule, holds=holds, target=target, report_id=report_id), firm=term.sure)
         if holds:
             return outcome
-        if term.sure and not reversed_sign:
+        if (term.sure or significant_digits(figure.quantity) > 2) and not reversed_sign:
             reversed_sign = replace(outcome, rule="wrong-direction")
     return reversed_sign or _refute(figure, [(rule, t) for rule, t in usable if t.sure and not t.wrong], report_id)
 

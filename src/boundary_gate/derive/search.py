@@ -7,17 +7,19 @@ long as a match by luck stays unlikely.
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from boundary_gate.claims.figure import Figure
 from boundary_gate.derive.ledger import Known, Ledger
 from boundary_gate.derive.named import luck
 from boundary_gate.derive.resolve import leaf
-from boundary_gate.derive.terms import Term, combine, compatible, constant, growth, mean, share
+from boundary_gate.derive.terms import Term, combine, compatible, constant, growth, mean, share, total
 from boundary_gate.derive.verdicts import conclude, states
-from boundary_gate.match.lookup import Lookup, candidates
+from boundary_gate.facts.calendar import Timing
+from boundary_gate.match.lookup import Lookup, Option, candidates
 from boundary_gate.match.loose import pointed_to
 from boundary_gate.match.values import distance, significant_digits, targets
+from boundary_gate.match.wording import Fit, Query
 from boundary_gate.model import Verdict
 from boundary_gate.outcome import Outcome
 from boundary_gate.parse.tokens import label_terms
@@ -34,6 +36,7 @@ _RULES_FOR = {
     "share": ("share", "remainder", "sum"),
     "ratio": ("ratio",),
 }
+_CLOSELY_POINTED = 3.5
 _MOST_OPERANDS = 24
 _NEAR = 160  # characters
 
@@ -106,6 +109,21 @@ def _readings(figure: Figure, operands: list[tuple[float, Known]]) -> Iterator[t
             yield from ((pointing, rule, term) for rule, term in terms)
 
 
+def _column_totals(figure: Figure, lookup: Lookup) -> Iterator[tuple[float, str, Term]]:
+    """The sum of each column of records that the wording points to, for a figure that calls itself a total."""
+    if "total" not in figure.label | figure.context or significant_digits(figure.quantity) < 3:
+        return
+    for index in lookup.sources_for(Query.of(figure)):
+        columns: dict[tuple[int, int], list[Option]] = {}
+        for series, _ in index.windows if index.is_short else ():
+            if series.records and "total" not in series.row and not (series.rate_like or series.relation):
+                columns.setdefault((series.group, series.column), []).append(Option(series, Fit(1, 1), index))
+        for options in columns.values():
+            cells = [leaf(c, sure=False) for c in candidates(options, figure.when) if c.timing >= Timing.INSIDE]
+            if len(cells) > 1 and all(compatible(cells[0], cell) and not cell.is_percent for cell in cells):
+                yield _CLOSELY_POINTED, "sum", total(cells)
+
+
 def _pair_terms(figure: Figure, a: Known, b: Known) -> Iterator[tuple[str, Term]]:
     """What two figures can make that is of the figure's kind."""
     x, y = a.term, b.term
@@ -173,14 +191,15 @@ def explain(figure: Figure, ledger: Ledger, lookup: Lookup, flat: float | None, 
         return None
     risked, each_risks = 0.0, luck(figure)
     reach = 0.06 if quantity.qualifier in ("over", "under") else 0.3
-    for pointing, rule, term in _readings(figure, _operands(figure, ledger, lookup, report_id)):
+    readings = chain(_column_totals(figure, lookup), _readings(figure, _operands(figure, ledger, lookup, report_id)))
+    for pointing, rule, term in readings:
         if rule not in _RULES_FOR.get(figure.relation or "", (rule,)):
             continue
         values = targets(figure, term.amount())
         risked += each_risks * bool(values)
         if risked > max(_CHANCE, min(2 * each_risks, 0.12)):
             return None
-        if not term.used or (term.wrong and pointing < 3.5 and significant_digits(quantity) < 3):
+        if not term.used or (term.wrong and pointing < _CLOSELY_POINTED and significant_digits(quantity) < 3):
             continue  # too faint a link to blame a figure on
         for value, slack in values:
             if not states(figure, value, min(slack, 0.01 * abs(value)), flat) or distance(quantity, value) >= reach:

@@ -81,7 +81,11 @@ class TableFacts:
         everywhere = set(heads[0]).intersection(*heads) if len(heads) > 1 else set()
         self.around = [*self.stub, *sorted(everywhere, key=lambda h: h.text), *caption, *self.headings]
         self.scale = _first_scale([*self.around, *(h for column in heads for h in column)]) or settings.scale
-        noted = _first_unit(h for h in self.around if h.unit and (h.unit.dimension == MONEY or len(h.text) < 25))
+        noted = _first_unit(
+            h
+            for h in self.around
+            if h.unit and (h.unit.dimension == MONEY or len(h.text) < 25 or (len(h.text) < 60 and "(%" in h.text))
+        )
         self.unit = noted if noted and noted.dimension != MONEY else None
         self.currency = noted if noted and noted.dimension == MONEY else settings.currency
         self.columns = self._read_columns(heads, everywhere)

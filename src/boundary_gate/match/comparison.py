@@ -167,26 +167,22 @@ class Comparison:
     def may_be_meant(self, rival: Rival) -> bool:
         """Whether the fact's period is the figure's, or could be where the figure's is not firm."""
         figure = self.figure
-        if figure.when is None and self.is_outdated(rival):
-            return False
         if rival.timing >= Timing.UNKNOWN:
-            return True
+            return figure.when is not None or not self._is_outdated(rival)
         if figure.dating == Dating.STATED:
             whole = any(r.timing == Timing.SAME and r.rank >= rival.rank - TIE for r in self.rivals)
             at_its_end = rival.timing == Timing.INSIDE and rival.series.prose and not self.best
             return (rival.timing == Timing.PART and not whole) or at_its_end
-        if rival.timing == Timing.PART or rival.series.prose:
-            return True
-        if figure.versus and not self._is_older(rival):
+        if rival.timing == Timing.PART or rival.series.prose or (figure.versus and not self._is_older(rival)):
             return True
         compare, when = rival.candidate.source.compare_periods, rival.candidate.entry.when
-        return any(
-            compare(other, when) >= Timing.ALSO
-            for other in (
-                *figure.periods,
-                *(() if self.best and self.best[0].words >= EXACT and figure.dating else self.mentioned),
-            )
+        if any(compare(other, when) >= Timing.ALSO for other in figure.periods):
+            return True
+        # Another period that the text speaks of will do, unless the assumed one has a figure of its own.
+        has_its_own = any(
+            r.timing == Timing.SAME and (r.series is rival.series or r.words >= EXACT) for r in self.rivals
         )
+        return self.was_mentioned(rival) and not (has_its_own and figure.dating)
 
     def _is_older(self, rival: Rival) -> bool:
         """Whether a fact is from before the year-earlier period that a comparison implies, where that one is known too."""
@@ -201,7 +197,7 @@ class Comparison:
         compare, when = rival.candidate.source.compare_periods, rival.candidate.entry.when
         return any(compare(other, when) >= Timing.ALSO for other in self.mentioned)
 
-    def is_outdated(self, rival: Rival) -> bool:
+    def _is_outdated(self, rival: Rival) -> bool:
         """Whether the fact is an earlier year's, in a row that also has the source's latest."""
         entry, calendar = rival.candidate.entry, rival.candidate.source.calendar
         latest = calendar.latest.year if calendar.latest else None

@@ -62,7 +62,7 @@ def _options(figure: Figure, index: FactIndex, lookup: Lookup) -> tuple[list[Opt
         spans = _SPANS & window.keys(), {word for word in _SPANS if words.get(word, 0) > _NEAR}
         score *= 0.4 if all(spans) and not spans[0] & spans[1] else 1  # a month against a year
         score *= _names_row(figure, window, series, words)
-        shared = sum(worth.get(word, 0) for word in own if words.get(word, 0) >= _NEAR) / asked
+        shared = sum(worth.get(word, 0) * min(1, words.get(word, 0) / 0.6) for word in own) / asked
         options.append(Option(series, Fit(0, round(shared, 6), round(10 * score, 6)), index))
     named = [root(term) in rarity or term[0] == "@" for term in figure.label if term not in SOFT]
     return options, sum(named) / len(named) if named else 1
@@ -164,6 +164,8 @@ def _refutes(comparison: Comparison, top: Rival, known: float, elsewhere: list[R
         return False
     if elsewhere:
         # The value is in the source, so this may only be a paraphrase that went unrecognised.
+        if any(not r.series.prose and r.series.group != series.group for r in elsewhere) and top.rank < 1.2:
+            return False
         in_one_breath = series.prose and any(
             r.series.prose and r.series.quote() == series.quote() and not r.candidate.entry.versus for r in elsewhere
         )

@@ -138,9 +138,7 @@ def _is_sure(comparison: Comparison) -> bool:
     if index.is_short:
         known = [index.knows(term) for term in figure.label if is_specific(term)]
         return (
-            top.words >= CLOSE
-            and 2 * sum(known) >= len(known)
-            and not (figure.dimension != figure.sentence[0].dimension and comparison.is_taken(top))
+            top.words >= CLOSE and 2 * sum(known) >= len(known) and not (not figure.direct and comparison.is_taken(top))
         )
     if not _is_current(figure, top) or (top.candidate.fit.scoped < 0 and is_wild(figure.quantity, target, 1.3)):
         return False

@@ -10,6 +10,7 @@ from boundary_gate.parse.units import (
     CURRENCY_MARKS,
     MONEY,
     NAMED_UNITS,
+    PERCENT,
     PERCENT_UNIT,
     SCALE_LETTERS,
     SCALE_WORDS,
@@ -92,6 +93,7 @@ def read_header(text: str) -> Header:
     if unit:
         plain = _CURRENCY_ALONE.sub(" ", plain)
         plain = _UNIT_SUFFIX.sub(" ", plain) if unit.dimension == MONEY else plain
+        plain = _UNIT_NOTE.sub(" ", plain) if unit.dimension != PERCENT and not _UNIT_NOTE.fullmatch(plain) else plain
     plain = _NOTES.sub(" ", _OWNERS.sub(" ", plain))
     tokens = tokenize(plain, quantities=False)
     terms = tuple(dict.fromkeys(token.term for token in tokens if token.term))
