@@ -7,6 +7,7 @@ from boundary_gate.claims import read_figures
 from boundary_gate.claims.figure import Dating, Figure
 from boundary_gate.claims.timing import Timeline
 from boundary_gate.derive.ledger import Known, Ledger, know, know_step
+from boundary_gate.derive.order import reversed_by_correction
 from boundary_gate.derive.shown import Calculation
 from boundary_gate.facts import FactIndex
 from boundary_gate.match.lookup import Lookup
@@ -54,7 +55,10 @@ class Checker:
                 # In "rose 5% to $21 from $20" the amounts come first, since the change is made of them.
                 for member in sorted(figure.sentence, key=lambda member: bool(member.relation and not member.working)):
                     _settle(member, rules, text, name)
-        return tuple(finding for figure in figures if (finding := rules.known[figure].finding))
+        findings = {figure: finding for figure in figures if (finding := rules.known[figure].finding)}
+        for figure in list(reversed_by_correction(findings)):
+            findings[figure] = findings[figure].model_copy(update={"fits_wording": False})
+        return tuple(findings.values())
 
     def _recall(self, handoff: Handoff, ledger: Ledger, timeline: Timeline) -> None:
         """An earlier verdict counts as a pass only if the facts behind it are in this check's sources."""

@@ -2,27 +2,33 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
+from itertools import pairwise
 
 from boundary_gate.claims.clauses import COMPARISONS, COPULAS, Slot, has_content, has_item, split_head
 from boundary_gate.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.claims.segment import Segment
+from boundary_gate.lexicon import load
 from boundary_gate.parse.headers import NEGATIVE, Header, sign_of
 from boundary_gate.parse.quantities import Quantity
 from boundary_gate.parse.tokens import Token, tokenize
 from boundary_gate.parse.vocabulary import (
     ITEMS,
     JOINERS,
+    PART_WORDS,
     RESTRICTING,
     STATEMENTS,
     is_item,
     is_specific,
     per_share,
+    phrases,
     words,
 )
 
 _ARTICLES = frozenset(("a", "an", "the", "its", "their"))
 _OUTGOING = NEGATIVE | words("outgoing")
 _PRONOUNS = words("pronouns")
+_LEGAL_FORMS = frozenset(phrases(load("words")["legal_forms"]))
+_AIMS = words("aims")
 
 
 def terms_of(tokens: Iterable[Token]) -> Terms:
@@ -36,12 +42,16 @@ def names_item(terms: Iterable[str]) -> bool:
     return any(map(is_item, terms))
 
 
+def _names(terms: Terms) -> Terms:
+    return frozenset(term for term in terms if is_specific(term) and not is_item(term))
+
+
 def header_terms(headers: Iterable[Header]) -> Terms:
     return frozenset(term for header in headers for term in header.terms if term[0] != "~" and term not in STATEMENTS)
 
 
 def own_clause(slot: Slot) -> tuple[list[Token], list[Token]]:
-    """The nearest clause before a figure that says something, up to the figure; and the nearest before that with an item."""
+    """The nearest telling clause before a figure, up to the figure; and the nearest before that with an item."""
     clauses, asides = split_head(slot.head)
     telling = [n for n, clause in enumerate(clauses) if has_content(clause)]
     if not telling:
@@ -133,7 +143,7 @@ def _name(tokens: list[Token], text: str) -> str:
 
 
 def _owner(tokens: list[Token]) -> str:
-    pairs = zip(tokens, tokens[1:], strict=False)
+    pairs = pairwise(token for token in tokens if token.text not in _LEGAL_FORMS)
     return next((a.term for a, b in pairs if b.text == "s" and (a.capital or a.text[0].isdigit()) and a.term), "")
 
 
@@ -158,6 +168,8 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
     figure.name = " ".join(filter(None, (*named, _name(own, segment.text))))
     figure.direct = bool(segment.labels) or (has_content(clause) and slot.lead in (*COPULAS, ":", "="))
     figure.owner = _owner(slot.head)
+    if names_item(figure.label) and any(token.text in _AIMS and not token.capital for token in own):
+        figure.cues |= {"~altered"}
     figure.trailing = bool(own) and own[0].start > slot.token.start and has_content(slot.head)
     figure.polarity = sign_of([token.text for token in own]) or next((h.sign for h in segment.labels if h.sign), 0)
     if not figure.polarity and any(ITEMS[t].signed and not ITEMS[t].either_way for t in figure.label if t in ITEMS):
@@ -175,6 +187,8 @@ def inherit(
     """Complete a label that names no item from the figure, the heading or the sentence before it."""
     in_head = [token for token in figure.phrase if token.start < figure.quantity.start]
     lacks_part = figure.relation == "share" and not has_content(in_head) and not segment.labels
+    if last_sentence and figure.label & PART_WORDS and not _names(figure.label):  # "the segment's sales"
+        figure.label |= _names(last_sentence.label)
     if names_item(figure.label) and not lacks_part:
         return
     wordless = lacks_part or not any(map(is_specific, figure.label))

@@ -13,7 +13,8 @@ from boundary_gate.parse.tokens import tokenize
 # A line that starts with "=" carries on the sum above it.
 _LINE = re.compile(r"[^\n]*(?:\n[ \t]*[=≈][^\n]*)*\n?")
 _MARKER = re.compile(
-    r"[ >]*(?:(?P<hashes>#{1,6}) +)?(?P<bullet>[-*+•◦▪–] +|• ?)?(?P<number> *(?:\d{1,2}(?:\.\d{1,2})*[.)]|\(?[a-z]\)|Step \d+[:.]) +)?"
+    r"[ >]*(?:(?P<hashes>#{1,6}) +)?(?P<bullet>[-*+•◦▪–] +|• ?)?"
+    r"(?P<number> *(?:\(\d\)(?= +[A-Z])|\d{1,2}(?:\.\d{1,2})*[.)]|\(?[a-z]\)|Step \d+[:.]) +)?"
 )
 _BOLD_LINE = re.compile(r"\W{0,4}\*\*[^*]+\*\*:? *(?:\([^)]*\))?:?")
 _RULE_ROW = re.compile(r"[ |:-]*-[ |:-]*")

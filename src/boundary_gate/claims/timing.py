@@ -155,7 +155,18 @@ def date_figures(
             head, head_others = (head_others, []) if at else (head, head_others)
         said = _complete([*head, *head_others, *tail, *tail_others])
         own = [paired[at]] if at in paired else _complete(tail or head)
-        if own and not (len(said) > 1 and figure.versus and not tail and at not in paired) and not own[0].years:
+        if (
+            figure.versus
+            and slot.lead == "from"
+            and anchor is None
+            and head
+            and not tail
+            and len(said) == 1
+            and not own[0].years
+        ):
+            standing = (_resolve(own[0], outer, standing[0]), Dating.STATED)  # "In 2024 sales rose from"
+            _date_comparison(figure, None, [], standing)
+        elif own and not (len(said) > 1 and figure.versus and not tail and at not in paired) and not own[0].years:
             base = anchor.when if anchor and anchor.when and _latest(own).back else standing[0]
             figure.when = _resolve(_latest(own), outer, base)
             figure.dating = Dating.STATED if len(own) == 1 or figure.relation else Dating.ASSUMED

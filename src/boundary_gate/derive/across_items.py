@@ -166,4 +166,11 @@ class AcrossItems:
         if self._fit_as_list(side, other) > self.fit(query):
             values = [self.resolver.value(self._side_query(part, other), when)[:3] for part in listed(side)]
             return each(lambda terms: total(alike(terms)), values)
+        is_whole = self.figure.relation == "share" and side[-1].start > self.figure.quantity.start
+        if (
+            is_whole
+            and all(map(is_item, query.label))
+            and any(o.series.records for o in self.resolver.options(query)[:1])
+        ):
+            query = query._replace(label=query.label | _TOTAL)  # "of revenue" is of every row's
         return self.resolver.value(query, when)[:8]

@@ -6,7 +6,16 @@ from dataclasses import replace
 from boundary_gate.claims.figure import Dating, Figure
 from boundary_gate.derive.terms import Term
 from boundary_gate.derive.verdicts import conclude, states
-from boundary_gate.match.values import allowance, distance, is_wild, last_digit, nearest, significant_digits, targets
+from boundary_gate.match.values import (
+    allowance,
+    distance,
+    encloses,
+    is_wild,
+    last_digit,
+    nearest,
+    significant_digits,
+    targets,
+)
 from boundary_gate.match.wording import is_vague
 from boundary_gate.outcome import SILENT, Outcome
 from boundary_gate.parse.units import currencies_differ
@@ -36,8 +45,18 @@ def _sign_is_fixed(figure: Figure, rule: str, term: Term) -> bool:
     return rule == "measure" and signed and "@tax_rate" not in figure.label
 
 
+def _is_outflow(figure: Figure, term: Term) -> bool:
+    """Whether a word gives the direction of a cost that the source prints as a negative."""
+    items = [ITEMS[item] for item in figure.label if item in ITEMS]
+    is_cost = bool(items) and not any(item.signed or item.either_way for item in items)
+    worded = bool(figure.direction) and not (figure.quantity.sign or figure.working)
+    return is_cost and worded and all(operand.value < 0 for operand in term.operands)
+
+
 def _signed(figure: Figure, rule: str, term: Term, value: float) -> float:
     """The value with the sign that the figure should show."""
+    if rule == "change" and _is_outflow(figure, term):
+        return -value
     if _sign_is_fixed(figure, rule, term) and (
         figure.sign or rule == "measure" or figure.bare or (figure.tabular and not figure.working)
     ):
@@ -84,6 +103,8 @@ def _gives(figure: Figure, term: Term, value: float, slack: float, flat: float |
     quantity = figure.quantity
     if quantity.qualifier in ("over", "under") and distance(quantity, value) > 0.1 and (term.wrong or not term.sure):
         return False
+    if term.sure and not term.wrong and encloses(quantity, value):
+        return True
     return states(figure, value, min(slack, 0.02 * abs(value) + quantity.step * term.is_percent), flat)
 
 

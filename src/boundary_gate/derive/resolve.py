@@ -8,7 +8,8 @@ from boundary_gate.derive.ledger import Ledger
 from boundary_gate.derive.measures import AVERAGE, PREVIOUS, formulas_of, margin_of
 from boundary_gate.derive.terms import MOST_READINGS, Term, alike, combine, constant, doubted, each, mean, total
 from boundary_gate.facts.calendar import Timing
-from boundary_gate.match.lookup import Candidate, Lookup, Option, candidates, is_out_of_scope
+from boundary_gate.match.lookup import Candidate, Lookup, Option, candidates
+from boundary_gate.match.scope import is_out_of_scope
 from boundary_gate.match.wording import CLOSE, EXACT, PARTIAL, TIE, Query
 from boundary_gate.parse.periods import When
 from boundary_gate.parse.units import NAMED_UNITS, PERCENT_UNIT

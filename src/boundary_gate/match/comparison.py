@@ -9,10 +9,11 @@ from boundary_gate.claims.figure import Dating, Figure
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.entries import Series
 from boundary_gate.match.lookup import Candidate, Option, candidates
+from boundary_gate.match.scope import is_another_thing
 from boundary_gate.match.values import digits_filter, distance, equals, nearest, satisfies, significant_digits, targets
 from boundary_gate.match.wording import CLOSE, EXACT, FAINT, PARTIAL, TIE
 from boundary_gate.parse.periods import When
-from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
+from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, TEMPERATURES
 from boundary_gate.parse.vocabulary import ITEMS, is_specific
 
 _BOUND_REACH = 0.3  # a loosely matched fact confirms "over 100" only if it is this near to 100
@@ -147,7 +148,11 @@ class Comparison:
         usable = [
             r
             for r in self.rivals
-            if r.agrees and self.may_be_meant(r) and self._is_enough(r) and not self._outranked(r)
+            if r.agrees
+            and self.may_be_meant(r)
+            and not is_another_thing(self.figure, r.candidate)
+            and self._is_enough(r)
+            and not self._outranked(r)
         ]
         tied = [r for r in usable if r.rank >= usable[0].rank - TIE]
         return max(tied, key=lambda r: (r in self.best, self.has_sign(r), r.timing, r.series.primary), default=None)
@@ -275,6 +280,8 @@ class Comparison:
             return (is_change and bool(figure.sign or figure.tabular)) or (
                 series.rate_like and bool(figure.direction) and target < 0
             )
+        if figure.dimension in TEMPERATURES:
+            return figure.relation is None and (target < 0 or figure.sign < 0)
         signed = any(ITEMS[term].signed for term in series.name | figure.label if term in ITEMS)
         return (
             not (series.relation or figure.relation)

@@ -10,12 +10,10 @@ from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.entries import Entry, Series
 from boundary_gate.match.wording import Aliases, Fit, Query, prose_scorer, table_scorer, variants
 from boundary_gate.parse.periods import When
-from boundary_gate.parse.tokens import label_terms
 from boundary_gate.parse.vocabulary import is_item, is_specific
 
 _FAINT = 0.1  # a fit below this is no match at all
 _SPELLING = 88  # rapidfuzz similarity at which two words are one, misspelt
-_PART_WORDS = frozenset(label_terms("segment, division"))
 _MOST_SERIES = 150
 
 
@@ -45,17 +43,6 @@ def candidates(options: Sequence[Option], when: When | None) -> Iterator[Candida
             yield Candidate(
                 entry, fit, index, timings[entry.when] if entry.dated else max(timings[entry.when], Timing.PART)
             )
-
-
-def is_out_of_scope(query: Query, candidate: Candidate) -> bool:
-    """Whether the words around a figure name a part of the company, and the fact is not that part's."""
-    series, index = candidate.entry.series, candidate.source
-    if series.primary and not query.label.isdisjoint(_PART_WORDS):
-        return True
-    parts = {
-        term for term in query.scope - index.settings.entity if term in index.outline.rows or index.abbreviates(term)
-    }
-    return bool(parts) and parts.isdisjoint(series.name | series.section | series.title) and candidate.fit.scoped <= 0
 
 
 class Lookup:

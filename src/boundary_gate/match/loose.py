@@ -14,6 +14,7 @@ from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.entries import Series
 from boundary_gate.match.comparison import Comparison, Rival
 from boundary_gate.match.lookup import Lookup, Option
+from boundary_gate.match.scope import is_another_thing
 from boundary_gate.match.values import distance, is_scale_slip, significant_digits
 from boundary_gate.match.wording import Fit, Query
 from boundary_gate.parse.tokens import label_terms
@@ -195,6 +196,8 @@ def _may_state(figure: Figure, rival: Rival) -> bool:
     distinctive = significant_digits(figure.quantity) > 2
     if figure.quantity.qualifier in ("over", "under") and entry.qualifier == "exact":
         return rival.candidate.fit.named >= 0.5
+    if is_another_thing(figure, rival.candidate):
+        return False
     if "~outside" in figure.cues or (figure.dating == Dating.STATED and rival.timing < Timing.PART):
         return (rival.candidate.fit.named >= 0.5 and distinctive) or "~outside" in rival.series.cues
     if other_item(figure.label, rival.series.name) and rival.candidate.fit.named < 0.5:

@@ -77,3 +77,7 @@ def mismatch(figure: Figure, right: Fact, mistaken: Fact | None, target: float) 
         power = abs(round(math.log10(abs(target) / quantity.size)))
         return "wrong-scale", f"The scale is wrong by a factor of {10**power:,}: {should}."
     return "wrong-value", f"{stated(right)}, not {said}."
+
+
+def within(fact: Fact) -> str:
+    return f"{stated(fact)}, which keeps to this bound but may be about something else."

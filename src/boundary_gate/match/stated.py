@@ -5,14 +5,23 @@ from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.entries import Entry
 from boundary_gate.match import reasons
 from boundary_gate.match.comparison import Comparison, Rival
-from boundary_gate.match.lookup import Lookup, is_out_of_scope
+from boundary_gate.match.lookup import Lookup
 from boundary_gate.match.loose import read_loosely
-from boundary_gate.match.values import allowance, equals, is_scale_slip, is_wild, satisfies, significant_digits
+from boundary_gate.match.scope import is_another_thing, is_out_of_scope
+from boundary_gate.match.values import (
+    allowance,
+    encloses,
+    equals,
+    is_scale_slip,
+    is_wild,
+    satisfies,
+    significant_digits,
+)
 from boundary_gate.match.wording import CLOSE, EXACT, PARTIAL, TIE, Query, is_vague
 from boundary_gate.model import Verdict
 from boundary_gate.outcome import Outcome, unverified
 from boundary_gate.parse.units import PERCENT, currencies_differ, is_physical
-from boundary_gate.parse.vocabulary import is_item, is_specific
+from boundary_gate.parse.vocabulary import ITEMS, is_item, is_specific
 
 _NOT_THE_SOURCES = frozenset(("~outside", "~assumed", "~altered"))
 _TELLING = 0.3
@@ -92,6 +101,11 @@ def _is_beyond(figure: Figure, top: Rival) -> bool:
     series, entry = top.series, top.candidate.entry
     if (figure.cues & _NOT_THE_SOURCES) - series.cues or currencies_differ(figure.unit, entry.unit or entry.currency):
         return True
+    is_fraction = figure.quantity.size < 1 and not (figure.unit or figure.quantity.scale or figure.scale)
+    if is_another_thing(figure, top.candidate) or (
+        is_fraction and (entry.scale or 1) > 1 and any(ITEMS[t].unit == "%" for t in figure.label if t in ITEMS)
+    ):
+        return True
     if figure.describes or (figure.quantity.spelled and not (figure.unit or figure.noun)):
         return True
     summed = "total" in figure.label | figure.subject or figure.relation == "sum"
@@ -138,16 +152,22 @@ def _is_sure(comparison: Comparison) -> bool:
     if index.is_short:
         known = [index.knows(term) for term in figure.label if is_specific(term)]
         return (
-            top.words >= CLOSE and 2 * sum(known) >= len(known) and not (not figure.direct and comparison.is_taken(top))
+            top.words >= CLOSE
+            and (top.words == 1 or 2 * sum(known) >= len(known))
+            and not (not figure.direct and comparison.is_taken(top))
         )
     if not _is_current(figure, top) or (top.candidate.fit.scoped < 0 and is_wild(figure.quantity, target, 1.3)):
         return False
     if any(map(is_item, series.name | figure.label)):
         return top.words >= (_PERFECT if series.prose else EXACT)
+    misdated = any(
+        r.agrees and r.timing == Timing.OTHER and r.series.group == series.group and r.series.name == series.name
+        for r in comparison.rivals
+    )
     return (
         top.words >= _PERFECT
         and len(figure.label) > 1
-        and not series.prose
+        and (not series.prose or (misdated and figure.dating == Dating.STATED))
         and not any(
             r.agrees and r.candidate.fit.asked >= _PERFECT for r in comparison.rivals if r.timing == Timing.SAME
         )
@@ -156,6 +176,9 @@ def _is_sure(comparison: Comparison) -> bool:
 
 def _is_current(figure: Figure, top: Rival) -> bool:
     """Whether the periods agree. A count in an undated sentence of a filing is for the filing's own period."""
+    mine, theirs = figure.when, top.candidate.entry.when
+    if mine and theirs and mine.month and not (mine.day or mine.months) and theirs.months:
+        return False  # "in December" may be the month's figure, where the source has the year's
     if top.timing >= Timing.ALSO or figure.when is None:
         return True
     index = top.candidate.source
@@ -214,6 +237,13 @@ def _refute(comparison: Comparison, top: Rival, *, clear: bool) -> Outcome:
     figure, entry = comparison.figure, top.candidate.entry
     fact = entry.fact()
     target, slack = comparison.target(top)
+    one_cell = not top.series.prose and len({r.candidate.entry.value for r in comparison.tied}) == 1
+    is_bound = figure.quantity.qualifier in ("over", "under")
+    if (one_cell and encloses(figure.quantity, target)) or (
+        is_bound and satisfies(figure.quantity, target, slack, comparison.flat)
+    ):
+        sure = clear and top.candidate.fit.named >= _PERFECT
+        return _confirm(comparison, top) if sure else unverified("loose-bound", reasons.within(fact), (fact,))
     if entry.ambiguous and is_scale_slip(figure.quantity, target):
         return unverified("ambiguous-decimal", reasons.ambiguous(fact), (fact,))
     if slack > figure.quantity.step / 2 and equals(figure.quantity, target, slack, comparison.flat):

@@ -105,6 +105,12 @@ def satisfies(quantity: Quantity, target: float, slack: float, flat: float | Non
     return equals(quantity, target, slack, flat)
 
 
+def encloses(quantity: Quantity, target: float) -> bool:
+    """Whether the quantity is one end of a range that holds this magnitude."""
+    other = quantity.other_end
+    return other is not None and min(quantity.size, other) <= abs(target) <= max(quantity.size, other)
+
+
 def last_digit(quantity: Quantity) -> float:
     """What a computed figure of three or more digits may be off by, once rounded."""
     return quantity.step if len(quantity.number.as_tuple().digits) >= 3 else 0.0

@@ -78,6 +78,9 @@ class Quantity:
     ranged: bool = False
     """Whether the next quantity may be the upper end of a range that this one starts."""
 
+    other_end: float | None = None
+    """In "between 4 and 6" or "4-6": the other end, at this quantity's scale."""
+
     size: float = field(init=False)
     """The number, as a float."""
     step: float = field(init=False)
@@ -259,5 +262,8 @@ def _share_range_unit(text: str, first: Quantity, second: Quantity) -> None:
         first.scale = second.scale
     if not (first.unit is None and second.dimension == MONEY and second.start < second.digits[0]):
         first.unit = first.unit or second.unit
+    if link[0] not in (" to ", " or ") and first.size * (first.scale or 1) < second.size * (second.scale or 1):
+        ratio = (second.scale or 1) / (first.scale or 1)
+        first.other_end, second.other_end = second.size * ratio, first.size / ratio
     if first.dimension == MONEY:
         second.unit = second.unit or first.unit

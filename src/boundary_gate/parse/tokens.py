@@ -37,7 +37,7 @@ _NAMES = re.compile(
     r"|\b(?:10-?[KQ]|8-K|20-F|6-K|11-K|40-F|S-[1348])s?\b(?:/A)?|\b40[13] ?\([kb]\)"  # forms
     r"|\bv\d+(?:\.\d+)+|(?<![\d.])\d{1,3}\.\d\d?(?:\.\d{1,3})+(?!\d)"  # versions
     r"|\b\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b\.?)?|\b\d\d?(?:\.\d\d)? ?[ap]\.?m\b\.?|\b24/7\b"  # times
-    r"|\(\d{3}\) ?\d{3}-\d{4}|\b(?:1-)?\d{3}-\d{3}-\d{4}\b"  # phone numbers
+    r"|(?:\+\d{1,2} ?)?\(\d{3}\) ?\d{3}-\d{4}|\b(?:1-)?\d{3}-\d{3}-\d{4}\b"  # phone numbers
     r"|\[\^?\d\d?(?:, ?\d\d?(?!\d))*]"  # citations
     r"|\b(?:[Pp]ages|pp\.|[Nn]otes|[Ss]teps|[Ss]ections) \d+ ?(?:[-–]|and|to) ?\d+"
     r"|\b\d\d?(?= decimals?\b)|\b(?:one|two|three|four)(?=[ -]decimals?\b)"
@@ -45,10 +45,12 @@ _NAMES = re.compile(
 )
 _CODES = re.compile(
     r"\b(?!FY|CY|Q\d|H[12]\b|USD|EUR|GBP|INR)[A-Z][A-Za-z]{0,15}(?:-\d+[A-Za-z]?)+(?:\.\d+)?\b(?![%,-]\w| ?%)"
+    # Models: "iPhone 15", "the Model 3 Plus", but not "the North 120 orders".
+    r"|(?:\b[a-z][A-Z][a-z]{2,9}|\b[Tt]he [A-Z][a-z]{2,15}) \d{1,3}(?=[.,;:](?!\d)|$| [A-Z])"
 )
 # "3M" opens a name where a company would stand, and is three million elsewhere.
 _BRAND = re.compile(
-    r"(?<![$€£\d.,])\b\d[A-Z](?=['’]s\b|[.,:)]|$| (?![a-z]+s\b|people|in\b|of\b|to\b)|(?= (?:has|was|is)\b))"
+    r"(?<![$€£\d.,])(?<!\b[A-Z]{3} )\b\d[A-Z](?=['’]s\b|[.,:)]|$| (?![a-z]+s\b|people|in\b|of\b|to\b)|(?= (?:has|was|is)\b))"
 )
 _SIGN_NOTE = re.compile(rf"/? ?\((?:{any_of(OPPOSITES)})\) ?/?", re.I)
 _EITHER_WAY = re.compile(r"\(?(?:in|de)creases?\)? ?(?:/ ?\(?|\(|or \(?)(?:in|de)creases?\)?", re.I)

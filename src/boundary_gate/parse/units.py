@@ -9,6 +9,7 @@ from boundary_gate.lexicon import load
 _DATA = load("units")
 
 MONEY, PERCENT, POINTS, MULTIPLE, TIME = "money", "percent", "points", "multiple", "time"
+TEMPERATURES = ("celsius", "fahrenheit")
 
 
 class Unit(NamedTuple):

@@ -39,6 +39,8 @@ JOINERS = words("joiners")
 STOP = words("stop") | JOINERS
 SOFT = frozenset(map(stem, words("soft")))
 RESTRICTING = frozenset(map(stem, words("restricting")))
+RECASTING = frozenset(map(stem, words("recasting")))
+PART_WORDS = frozenset(map(stem, words("parts")))
 PER_SHARE = stem("pershare")
 OPPOSITES = frozenset(phrases(_WORDS["opposites"]))
 

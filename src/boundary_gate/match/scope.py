@@ -1,0 +1,51 @@
+"""Tell a fact that only shares a figure's words from one that is about the same thing."""
+
+from boundary_gate.claims.figure import Figure, Terms
+from boundary_gate.facts import FactIndex
+from boundary_gate.match.lookup import Candidate
+from boundary_gate.match.wording import Query
+from boundary_gate.parse.units import MONEY
+from boundary_gate.parse.vocabulary import PART_WORDS, RECASTING, is_item, is_specific
+
+
+def is_another_thing(figure: Figure, candidate: Candidate) -> bool:
+    """Whether the fact can neither confirm nor refute the figure, whatever its value."""
+    series = candidate.entry.series
+    if series.prose:
+        is_level = figure.direct and figure.relation is None and figure.dimension == MONEY
+        return is_level and series.relation == "change" and any(map(is_item, figure.label & series.name))
+    own = series.name | series.section | series.title | series.heading
+    if series.records and "total" in figure.label - own and any(map(is_specific, series.row)):
+        return series.row.isdisjoint(figure.label | figure.subject | figure.context | figure.earlier_words)
+    unmatched = (figure.firm | {figure.owner}) - own - {""}
+    if series.primary and not RECASTING.isdisjoint(unmatched):
+        return True
+    return series.name - {"total"} <= figure.label and _names_segment(figure, unmatched, candidate.source)
+
+
+def _names_segment(figure: Figure, terms: Terms, index: FactIndex) -> bool:
+    """Whether one of these words is from a name that the source reports revenue under."""
+    rows = (
+        series
+        for term in terms - index.settings.entity
+        if is_specific(term) and not is_item(term)
+        for series in index.series_with(term)
+    )
+    return any(
+        "@revenue" in series.section
+        and not series.primary
+        and not terms.isdisjoint(series.name)
+        and all(term in figure.label and not is_item(term) for term in series.name if is_specific(term))
+        for series in rows
+    )
+
+
+def is_out_of_scope(query: Query, candidate: Candidate) -> bool:
+    """Whether the words around a figure name a part of the company, and the fact is not that part's."""
+    series, index = candidate.entry.series, candidate.source
+    if series.primary and not query.label.isdisjoint(PART_WORDS):
+        return True
+    parts = {
+        term for term in query.scope - index.settings.entity if term in index.outline.rows or index.abbreviates(term)
+    }
+    return bool(parts) and parts.isdisjoint(series.name | series.section | series.title) and candidate.fit.scoped <= 0
