@@ -87,7 +87,8 @@ def _digits(figure: Figure, written: str, value: float, slack: float) -> str:
         ):
             break
         decimals += 1
-    plain = f"{Decimal(f'{value:.15g}').quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP) if value < 1e15 else Decimal(int(value)):,f}"
+    last_place = Decimal(1).scaleb(-decimals if value < 1e15 else 0)
+    plain = f"{Decimal(f'{value:.15g}').quantize(last_place, ROUND_HALF_UP):,f}"
     if quantity.spelled:
         if figure.dimension == PERCENT and quantity.digits[1] == quantity.end:
             return f"{plain}%"  # for "two thirds"

@@ -87,16 +87,16 @@ class Rules:
             return repeat
         if stated and not stated.refuted:
             return stated
-        if (explained := self._explained(figure)) and _explanation_stands(
-            figure, explained, stated if stated.refuted or not computed.contradicts else computed
-        ):
+        against = stated if stated.refuted or not computed.contradicts else computed
+        explained = SILENT if _is_final(figure, against) else self._explained(figure)
+        if explained and _explanation_stands(figure, explained, against):
             return explained
         if stated.refuted and computed.refuted and (figure.relation or not stated.firm):
             return computed
         return stated or computed or repeat
 
     def _repeated_error(self, figure: Figure, repeat: Outcome, stated: Outcome) -> Outcome:
-        """A figure with the value of an earlier error is that error, unless it is surely something else that is right."""
+        """A figure with the value of an earlier error is that error, unless it is surely another that is right."""
         if not repeat.firm:
             computed = self._named(figure)
             return computed if computed.accepted and computed.firm else repeat
@@ -157,13 +157,16 @@ def _repeat_stands(repeat: Outcome, stated: Outcome, computed: Outcome) -> bool:
     return repeat.firm or not computed.contradicts
 
 
+def _is_final(figure: Figure, against: Outcome) -> bool:
+    """Whether a refutation is too sure for any loose explanation to be tried."""
+    return against.contradicts and (against.rule != "wrong-value" or figure.dating == Dating.STATED)
+
+
 def _explanation_stands(figure: Figure, explained: Outcome, against: Outcome) -> bool:
     """Whether a loose explanation may set aside what a source, or a named relation, says against the figure."""
-    if not against.refuted:
-        return True
-    if against.firm and (against.rule != "wrong-value" or figure.dating == Dating.STATED):
-        return False
-    return explained.tainted or significant_digits(figure.quantity) >= (3 if figure.relation else 4)
+    return (
+        not against.refuted or explained.tainted or significant_digits(figure.quantity) >= (3 if figure.relation else 4)
+    )
 
 
 def _unsettled(figure: Figure) -> Outcome:

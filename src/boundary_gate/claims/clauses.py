@@ -70,7 +70,7 @@ def _closing(tokens: list[Token], at: int) -> int | None:
 
 
 def _compares_periods(gap: list[Token], at: int, is_last: bool) -> int:
-    """The length of a phrase such as "from 2021" or ", compared with a year earlier" that belongs to the figure before."""
+    """The length of a phrase such as ", compared with a year earlier" that belongs to the figure before."""
     end = at + (gap[at].text == ",")
     if end >= len(gap) or gap[end].text not in COMPARISONS | {"and"} or (end > at and gap[end].text == "and"):
         return 0

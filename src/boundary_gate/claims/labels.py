@@ -187,8 +187,9 @@ def inherit(
     """Complete a label that names no item from the figure, the heading or the sentence before it."""
     in_head = [token for token in figure.phrase if token.start < figure.quantity.start]
     lacks_part = figure.relation == "share" and not has_content(in_head) and not segment.labels
-    if last_sentence and figure.label & PART_WORDS and not _names(figure.label):  # "the segment's sales"
-        figure.label |= _names(last_sentence.label)
+    spoken_of = previous or last_sentence
+    if spoken_of and figure.label & PART_WORDS and not _names(figure.label):  # "the segment's sales"
+        figure.label |= _names(spoken_of.label)
     if names_item(figure.label) and not lacks_part:
         return
     wordless = lacks_part or not any(map(is_specific, figure.label))

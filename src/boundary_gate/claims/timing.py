@@ -77,7 +77,7 @@ def _split(tokens: list[Token], verbs: Sequence[Token] = ()) -> tuple[list[When]
 
 
 def _frame_period(segment: Segment) -> tuple[When | None, list[When], bool]:
-    """The period that the structure sets, every period in the nearest frame that has several, and whether it is firm."""
+    """The period that the structure sets, those of the nearest frame that has several, and whether it is firm."""
     when: When | None = None
     several: list[When] = []
     firm = True

@@ -24,7 +24,7 @@ _LEAST_FIT = 0.3
 
 def _divide(pair: list[Term]) -> Term:
     top, bottom = pair
-    if top.operands == bottom.operands or (top.shown_in is None) != (bottom.shown_in is None):
+    if top.used == bottom.used or (top.shown_in is None) != (bottom.shown_in is None):
         raise ValueError("not two comparable figures")
     return share(top, bottom)
 

@@ -17,7 +17,8 @@ from boundary_gate.parse.units import MONEY, unit_of
 from boundary_gate.parse.vocabulary import is_specific
 
 _BUCKETS = 100  # for each power of ten
-_REMEMBERED = 300  # the most recent figures that are searched; this keeps a long text linear
+_MOST_MISSTATEMENTS = 6  # of one value
+_REMEMBERED = 150  # the most recent figures that are searched; this keeps a long text linear
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,6 +146,8 @@ class Ledger:
                 and math.isclose(abs(right), abs(term.right), rel_tol=1e-6)
                 and wrong.used not in seen
             ):
+                if len(seen) == _MOST_MISSTATEMENTS:
+                    return
                 seen.add(wrong.used)
                 flip = -1 if (right < 0) != (term.right < 0) else 1
                 yield replace(

@@ -36,7 +36,7 @@ def luck(figure: Figure) -> float:
 
 
 def _sign_is_fixed(figure: Figure, rule: str, term: Term) -> bool:
-    """Whether the sign of a result means something, rather than depending on how costs are printed or what is taken from what."""
+    """Whether the sign of a result means something, rather than depending on print or on the order of operands."""
     printed_negative = any(float(operand.value) < 0 for operand in term.operands)
     if rule in ("change", "cagr"):
         unordered = any(token.text in ("difference", "differences", "gap") for token in figure.phrase)

@@ -37,7 +37,7 @@ _RULES_FOR = {
     "ratio": ("ratio",),
 }
 _CLOSELY_POINTED = 3.5
-_MOST_OPERANDS = 24
+_MOST_OPERANDS, _MOST_TRIED = 16, 120
 _NEAR = 160  # characters
 
 
@@ -100,11 +100,10 @@ def _single_terms(figure: Figure, known: Known) -> Iterator[tuple[str, Term]]:
 
 def _readings(figure: Figure, operands: list[tuple[float, Known]]) -> Iterator[tuple[float, str, Term]]:
     """Every way to make the figure, the most directly pointed to first."""
-    pairs = [
-        (s + t, _pair_terms(figure, a, b)) for s, a in operands for t, b in operands if a is not b and max(s, t) >= 1.5
-    ]
-    singles = [(2 * score, _single_terms(figure, known)) for score, known in operands[:4] if score >= 2]
-    for pointing, terms in sorted([*singles, *pairs], key=lambda entry: -entry[0]):
+    pairs = [(s + t, a, b) for s, a in operands for t, b in operands if a is not b and max(s, t) >= 1.5]
+    singles = [(2 * score, known, known) for score, known in operands[:4] if score >= 2]
+    for pointing, a, b in sorted([*singles, *pairs], key=lambda entry: -entry[0]):
+        terms = _single_terms(figure, a) if a is b else _pair_terms(figure, a, b)
         with suppress(ArithmeticError, ValueError):
             yield from ((pointing, rule, term) for rule, term in terms)
 
@@ -192,7 +191,7 @@ def explain(figure: Figure, ledger: Ledger, lookup: Lookup, flat: float | None, 
     risked, each_risks = 0.0, luck(figure)
     reach = 0.06 if quantity.qualifier in ("over", "under") else 0.3
     readings = chain(_column_totals(figure, lookup), _readings(figure, _operands(figure, ledger, lookup, report_id)))
-    for pointing, rule, term in readings:
+    for pointing, rule, term in islice(readings, _MOST_TRIED):
         if rule not in _RULES_FOR.get(figure.relation or "", (rule,)):
             continue
         values = targets(figure, term.amount())

@@ -76,7 +76,7 @@ class Calculation:
         return replace(known.term, used=used, right=right, slack=slack)
 
     def _ways_to_read(self, step: Node, result: Figure) -> tuple[list[Worth], list[float]]:
-        """How the operands may be meant, and what the step's value may be multiplied by to be in the result's digits."""
+        """How the operands may be meant, and what may turn the step's value into the result's digits."""
         figures = self._figures(step)
         constants = {_number(leaf) for leaf in leaves(step) if leaf.constant}
         scales = {figure.quantity.scale for figure in figures} - {None}
@@ -158,10 +158,9 @@ class Calculation:
 def _conclude(
     result: Figure, term: Term, multiplier: float, flat: float | None, report_id: str, *, holds: bool
 ) -> Outcome:
-    if term.wrong:
-        right = term.right if term.grounded else None
-    else:
-        right = term.right if holds else term.used
+    right = term.right if holds or term.wrong else term.used
+    if term.wrong and not term.grounded:
+        right = None
     target = None if right is None else right * multiplier
     if (
         target is not None

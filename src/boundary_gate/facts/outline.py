@@ -1,4 +1,4 @@
-"""Where each word stands in a document. It is plain data, and with it a row or a passage is parsed only when asked for."""
+"""Where each word stands in a document. With this plain data, a row or a passage is parsed only when asked for."""
 
 import math
 import re

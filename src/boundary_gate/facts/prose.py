@@ -99,7 +99,8 @@ class Prose:
             (whole | figure.earlier_words) - entity, None, partial(str, shown), self.first_group + at,
             header_terms(map(read_header, passage.headings[-1:])) - entity,
             page=passage.page, relation=figure.relation, cues=figure.cues | ({"~directed"} if figure.sign else set()),
-            noun=figure.noun, prose=True, window=partial(window_of, figure), firm=figure.firm, rate_like=bool(elided and elided.dimension == PERCENT),
+            noun=figure.noun, prose=True, window=partial(window_of, figure), firm=figure.firm,
+            rate_like=bool(elided and elided.dimension == PERCENT),
         )  # fmt: skip
         signed = quantity.sign or figure.relation or any(ITEMS[term].signed for term in figure.label if term in ITEMS)
         number = quantity.size * (-1 if signed and figure.sign < 0 else 1)

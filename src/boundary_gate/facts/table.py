@@ -199,9 +199,11 @@ class TableFacts:
             if any(column.at < len(row.cells) and row.cells[column.at] for column in columns):
                 full = (name - self.settings.entity or name) | terms
                 yield Series(
-                    self.source, f"{label}, {columns[0].text}".strip(", "), full, section - self.settings.entity, self.title,
+                    self.source, f"{label}, {columns[0].text}".strip(", "), full,
+                    section - self.settings.entity, self.title,
                     partial(self._entries, row, columns), partial(_quote, row), self.group, self.heading,
-                    row=name, header=columns[0].text, line=id(row), column=columns[0].at, page=self.table.page, relation=relation or own, primary=self.primary, records=self.table.records,
+                    row=name, header=columns[0].text, line=id(row), column=columns[0].at, page=self.table.page,
+                    relation=relation or own, primary=self.primary, records=self.table.records,
                     cues=cues, rate_like=_is_rate(full | header_terms(sections[:1])),
                 )  # fmt: skip
 
@@ -238,7 +240,8 @@ class TableFacts:
                     Entry(
                         series, -number if negative else number, step, scale, unit,
                         self._when(labels, sections, column), cell.where or row.where, quantity.qualifier,
-                        ambiguous=quantity.ambiguous and typed is None, currency=None if series.rate_like or self._is_count(series, column) else currency,
+                        ambiguous=quantity.ambiguous and typed is None,
+                        currency=None if series.rate_like or self._is_count(series, column) else currency,
                     )
                 )  # fmt: skip
         return entries

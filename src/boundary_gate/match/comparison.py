@@ -79,9 +79,9 @@ class Comparison:
                 and distinct
                 and (other.dimension == figure.dimension or not rival.candidate.entry.unit)
                 and other.quantity.number != figure.quantity.number
+                and any(equals(other.quantity, target, 0, None) for target, _ in targets(other, amount))
             ):
-                if any(equals(other.quantity, target, 0, None) for target, _ in targets(other, amount)):
-                    return True
+                return True
         return False
 
     def _same_kind(self, series: Series) -> bool | None:
@@ -190,7 +190,7 @@ class Comparison:
         return self.was_mentioned(rival) and not (has_its_own and figure.dating)
 
     def _is_older(self, rival: Rival) -> bool:
-        """Whether a fact is from before the year-earlier period that a comparison implies, where that one is known too."""
+        """Whether a fact is from before the year-earlier period that a comparison implies, if that is known."""
         implied = next(
             (r.candidate.entry.when for r in self.best if r.timing == Timing.SAME and r.words >= EXACT), None
         )
@@ -245,14 +245,13 @@ class Comparison:
             return top.rank > 1.5 * match.rank + 0.1 or (lead > 0.1 and same_table and top.words >= CLOSE)
         if top.words < CLOSE:
             return lead > 0.25 or (same_table and top.rank > 1.4 * match.rank)
-        if match.timing <= Timing.UNKNOWN < top.timing and self.figure.dating == Dating.STATED:
-            # An undated cell must not excuse what a dated row shows to be another year's figure.
-            if any(r.agrees and r.timing == Timing.OTHER and r.rank >= top.rank - TIE for r in self.rivals):
-                return True
+        # An undated cell must not excuse what a dated row shows to be another year's figure.
+        undated = match.timing <= Timing.UNKNOWN < top.timing and self.figure.dating == Dating.STATED
+        if undated and any(r.agrees and r.timing == Timing.OTHER and r.rank >= top.rank - TIE for r in self.rivals):
+            return True
         if same_table and top.candidate.source.is_short and not all(map(top.candidate.source.knows, self.figure.label)):
-            return (
-                top.candidate.fit.asked > match.candidate.fit.asked + TIE
-            )  # an unknown word may be the other column's
+            # An unknown word may be the other column's.
+            return top.candidate.fit.asked > match.candidate.fit.asked + TIE
         if same_table:
             return top.words - match.words > TIE or lead > 0.12
         says_all = all(term in match.series.name for term in self.figure.firm if is_specific(term))

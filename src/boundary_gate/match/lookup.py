@@ -75,7 +75,7 @@ class Lookup:
         return self._tables[query]
 
     def prose(self, query: Query, near: tuple[float, float] | None = None, *, only_near: bool = False) -> list[Option]:
-        """The figures of sentences that share words with the query. A long source is searched by the digits `near` too."""
+        """The figures of sentences that share words with the query. In a long source, by digits `near` too."""
         found = []
         for index in self.sources_for(query):
             meant = self.variants(query, index)
@@ -133,7 +133,7 @@ def _is_worth_comparing(option: Option) -> bool:
 
 
 def _by_label_alone(query: Query, index: FactIndex) -> tuple[Terms, list[tuple[Option, Terms]]]:
-    """The words of a label that tell its item's series apart; and those series, each with its words that the label lacks."""
+    """The words of a label that tell its item's series apart; and those series, with their other words."""
     label = query.label
     items = frozenset(filter(is_item, label)) or query.firm
     terms = sorted(filter(is_specific, label))

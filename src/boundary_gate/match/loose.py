@@ -40,7 +40,7 @@ class Reading(NamedTuple):
 
 
 def _options(figure: Figure, index: FactIndex, lookup: Lookup) -> tuple[list[Option], float]:
-    """An option for each fact, with the score in `scoped`; and the share of the claim's own words that the source uses."""
+    """An option for each fact, with the score in `scoped`; and the share of the claim's words that the source has."""
     window = window_of(figure)
     for variant in lookup.variants(Query.of(figure), index)[1:]:
         raise_to(window, variant.label - figure.label, 0.7)

@@ -69,13 +69,15 @@ _BIG = any_of(SCALE_WORDS)
 WORDS = frozenset((*_ONES, *_TENS, "hundred"))
 # The last scale word is left for the caller, so that "two million" is as precise as "2 million".
 SPELLED = (
-    rf"(?:(?:half|(?:a |one )?quarter of|three[ -]quarters of)(?= an? (?:{_BIG}|hour|percent))(?: an?)|a(?= (?:{_BIG}|{any_of(_PARTS)})\b)|{_GROUP}(?: (?:{_BIG}),? (?:and )?{_GROUP}){{0,4}}"
+    rf"(?:(?:half|(?:a |one )?quarter of|three[ -]quarters of)(?= an? (?:{_BIG}|hour|percent))(?: an?)"
+    rf"|a(?= (?:{_BIG}|{any_of(_PARTS)})\b)|{_GROUP}(?: (?:{_BIG}),? (?:and )?{_GROUP}){{0,4}}"
     rf"(?: point(?: (?:{_DIGIT}|oh)\b){{1,9}}| and (?:a|one|three)[ -](?:half|quarters?)\b)?)"
 )
 
 
 FRACTION = re.compile(
-    rf"(?P<top>two|three|four)[ -](?P<part>{any_of(_PARTS)})s\b(?! of an? | ended| in a row)|(?:an?|one)[ -](?P<one>{any_of(_PARTS)})(?= of (?!an? |the year|fiscal|\d))",
+    rf"(?P<top>two|three|four)[ -](?P<part>{any_of(_PARTS)})s\b(?! of an? | ended| in a row)"
+    rf"|(?:an?|one)[ -](?P<one>{any_of(_PARTS)})(?= of (?!an? |the year|fiscal|\d))",
     re.IGNORECASE,
 )
 

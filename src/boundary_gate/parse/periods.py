@@ -84,7 +84,8 @@ _SHORT = rf"(?P<year>{_FULL_YEAR}|\d\d)(?![\d%]|[.,]\d)"
 _FISCAL = r"(?:fiscal|financial|calendar)(?:[ -]years?)?|fy|cy"
 _ENDED = r"(?:[ -]periods?)? (?:then )?(?:end(?:ed|ing)|to(?= \d|[a-z]+ \d))(?: on)?"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?![\d%]|[.,]\d{3}\b|\.\d)"
-_NOT_AMOUNT = rf"(?![\d%]|\.\d|,(?!\d{{4}}\b)\d| ?(?:{any_of(SCALES)})\b| (?:{any_of(n for n in NAMED_UNITS if 'year' not in n)})(?![\w&]))"
+_UNITS = any_of(name for name in NAMED_UNITS if "year" not in name)
+_NOT_AMOUNT = rf"(?![\d%]|\.\d|,(?!\d{{4}}\b)\d| ?(?:{any_of(SCALES)})\b| (?:{_UNITS})(?![\w&]))"
 
 
 def _year(match: re.Match[str]) -> int | None:
@@ -170,7 +171,8 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     ),
     "fiscal year": (rf"(?:(?:{_FISCAL})[ -]?['’]?|f(?=\d\d\b)){_SHORT}[ae]?\b", lambda m: When(_year(m), months=12)),
     "whole year": (
-        rf"(?:fiscal |financial )?years?{_ENDED}|full[ -](?:fiscal )?year\b|(?:for|over|during) the (?:whole )?year\b(?!-)",
+        rf"(?:fiscal |financial )?years?{_ENDED}|full[ -](?:fiscal )?year\b"
+        r"|(?:for|over|during) the (?:whole )?year\b(?!-)",
         lambda m: When(months=12),
     ),
     "a quarter": (
@@ -179,15 +181,18 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     ),
     "season": (rf"(?:fall|autumn|spring|summer|winter) {_YEAR}", lambda m: When(_year(m))),
     "year": (
-        rf"(?<![$€£₹¥.#])(?:(?<!\d,)|(?<=\b\d{{4}},))(?<![$€£] )(?<![+*×÷] )(?<![+*×÷])(?<!\b\d\d\d/){_YEAR}(?! ?[+*×÷] ?[\d$])(?:[aef]\b|s\b|(?![a-z])){_NOT_AMOUNT}",
+        rf"(?<![$€£₹¥.#])(?:(?<!\d,)|(?<=\b\d{{4}},))(?<![$€£] )(?<![+*×÷] )(?<![+*×÷])(?<!\b\d\d\d/)"
+        rf"{_YEAR}(?! ?[+*×÷] ?[\d$])(?:[aef]\b|s\b|(?![a-z])){_NOT_AMOUNT}",
         lambda m: When(_year(m)),
     ),
 }
 _COMPILED = [(re.compile(pattern, re.I), read) for pattern, read in _RULES.values()]
 _STARTS = any_of([*_MONTHS, *_COUNTS, *_ORDINALS])
 _MAY_START = re.compile(
-    rf"\b(?:(?<![.,])\d|(?<=\D[.,])\d|(?<=\d{{4}},)\d|f?q[1-4]|h[12]|f\d|fy|cy|ytd|(?:{_STARTS})\b|quarter|years?\b|fiscal|financial y|calendar|fall|autumn|spring|summer|winter|full|py\b|previous"
-    r"|(?:a|one|the|this|current|latest|recent|next|coming|following|prior|preceding|last)[ -](?:year|fiscal|financial y|period)"
+    rf"\b(?:(?<![.,])\d|(?<=\D[.,])\d|(?<=\d{{4}},)\d|f?q[1-4]|h[12]|f\d|fy|cy|ytd|(?:{_STARTS})\b"
+    r"|quarter|years?\b|fiscal|financial y|calendar|fall|autumn|spring|summer|winter|full|py\b|previous"
+    r"|(?:a|one|the|this|current|latest|recent|next|coming|following|prior|preceding|last)"
+    r"[ -](?:year|fiscal|financial y|period)"
     rf"|(?:past|last|these|those|both|all|(?:over|across|for|of|during) the) (?:\d\d?\b|whole|year|{any_of(_COUNTS)}))",
     re.I,
 )
