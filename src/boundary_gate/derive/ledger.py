@@ -132,7 +132,7 @@ class Ledger:
 
     def misstatements(self, term: Term) -> Iterator[Term]:
         """The wrong values that handoffs have given for this one."""
-        seen = set()
+        seen: set[float] = set()
         for known in self.every_failing():
             wrong = known.term
             right = (

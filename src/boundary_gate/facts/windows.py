@@ -18,7 +18,7 @@ def table_windows(table: Sequence[Series]) -> list[Window]:
     rows: dict[int, list[str]] = {}
     for series in table:
         rows.setdefault(series.line, []).extend(f"{abs(entry.number):.15g}" for entry in series.entries[:6])
-    windows = []
+    windows: list[Window] = []
     for series in table:
         own = {f"{abs(entry.number):.15g}" for entry in series.entries[:6]} if len(series.entries) == 1 else set()
         layers = (
