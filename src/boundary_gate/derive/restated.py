@@ -88,7 +88,8 @@ def _likeness(figure: Figure, known: Known) -> _Likeness:
     if any(is_specific(term) for term in known.label & (figure.context | figure.earlier_words)):
         return _Likeness.POSSIBLE
     own_words = sum(map(is_specific, figure.firm))
-    if own_words > 1 and (figure.direct and not same_relation if is_rate else digits < 3):
+    level_for_change = figure.direct and figure.relation is None and known.relation == "change"
+    if (own_words and level_for_change) if is_rate else (own_words > 1 and digits < 3):
         return _Likeness.OTHER  # its own words make it something else
     return _Likeness(digits > 2 or (digits == 2 and (not is_rate or (same_relation and figure.relation is not None))))
 
