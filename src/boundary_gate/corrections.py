@@ -70,7 +70,8 @@ def _with_other_sign(figure: Figure, before: str, digits: str, after: str) -> tu
     if after == "-":
         return before + digits, by_words >= 0
     if re.search("[-−–]", before):
-        return re.sub("[-−–]", "", before, count=1) + digits + after, by_words >= 0
+        is_signed_change = figure.relation == "change" and not (figure.bare or figure.working or figure.operand_of)
+        return re.sub("[-−–]", "+" if is_signed_change else "", before, count=1) + digits + after, by_words >= 0
     return before.replace("(", "", 1) + digits + after.replace(")", "", 1), by_words >= 0
 
 

@@ -27,6 +27,9 @@ class Outcome:
     firm: bool = True
     """False where the wording only loosely points to what the rule used."""
 
+    fits: bool = True
+    """False where the correction alone would make the arithmetic beside it untrue."""
+
     def __bool__(self) -> bool:
         return bool(self.rule)
 
@@ -63,7 +66,7 @@ class Outcome:
             rule=self.rule,
             evidence=tuple(dict.fromkeys(self.evidence)),
             correction=correction,
-            fits_wording=fits,
+            fits_wording=fits and self.fits,
             expected=expected,
             formula=self.formula,
             operands=self.operands,

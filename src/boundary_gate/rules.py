@@ -21,6 +21,7 @@ from boundary_gate.match.values import significant_digits
 from boundary_gate.outcome import SILENT, Outcome, unverified
 from boundary_gate.parse.periods import When
 from boundary_gate.parse.units import PERCENT
+from boundary_gate.parse.vocabulary import ITEMS
 
 _NEIGHBOURS = 12  # figures on each side that may already account for a fact
 
@@ -107,15 +108,21 @@ class Rules:
     def _result(self, figure: Figure, working: Working) -> Outcome:
         """Shown arithmetic decides, unless a source states the item itself."""
         shown = Calculation(working, self.known).check(figure, self.flat, self.id)
+        outcome = self._beside_working(figure, shown)
+        return replace(outcome, fits=False) if outcome.failing and shown and not shown.failing else outcome
+
+    def _beside_working(self, figure: Figure, shown: Outcome) -> Outcome:
         stated = self._stated(figure) if figure.label else SILENT
         if stated.accepted and stated.firm and not (shown.accepted or shown.tainted):
             return stated
         if stated.contradicts and figure.relation is None:
             if shown.tainted:
                 return shown if stated.target is None else replace(shown, target=stated.target)
-            plainly_the_item = (
-                figure.dating == Dating.STATED and figure.dimension != PERCENT and stated.rule != "wrong-item"
+            # A source may define a ratio in its own way, so only an amount overrules sound working.
+            is_ratio = figure.dimension == PERCENT or any(
+                ITEMS[t].unit in ("x", "day") for t in figure.label if t in ITEMS
             )
+            plainly_the_item = figure.dating == Dating.STATED and not is_ratio and stated.rule != "wrong-item"
             if plainly_the_item or not (shown.accepted or shown.failing):
                 return stated
         if shown.accepted or (shown.failing and shown.target is not None):
@@ -147,7 +154,13 @@ class Rules:
             or repeat
             or self._explained(figure)
             or refuted
+            or self._end_of_change(figure, working)
         )
+
+    def _end_of_change(self, figure: Figure, working: Working) -> Outcome:
+        dated = operands.as_end_of_change(figure, working)
+        outcome = self._stated(dated) if dated else SILENT
+        return outcome if outcome.contradicts else SILENT
 
 
 def _repeat_stands(repeat: Outcome, stated: Outcome, computed: Outcome) -> bool:

@@ -50,7 +50,7 @@ def _align(step: Node, template: Node) -> Iterator[tuple[Leaf, Leaf]]:
 def named_as(figure: Figure, working: Working) -> Iterator[Figure]:
     """The operand under each label that a formula in words, or the measure's usual definition, gives it."""
     about = working.about
-    step = next(step for last, step in working.step_ending.items() if last.start >= figure.start)
+    step = _step_of(figure, working)
     templates = [working.template] if working.template else list(definitions(about))
     scope = frozenset(term for term in about.firm if is_specific(term) and not is_item(term) and not working.template)
     for leaf, name in (pair for template in templates for pair in _align(step, template)):
@@ -66,6 +66,44 @@ def named_as(figure: Figure, working: Working) -> Iterator[Figure]:
             figure, label=about.label, firm=about.firm, name=about.name, phrase=about.phrase,
             cues=about.cues - {"~average"}, periods=periods, when=None, dating=min(about.dating, Dating.ASSUMED),
         )  # fmt: skip
+
+
+def as_end_of_change(figure: Figure, working: Working) -> Figure | None:
+    """In a named item's change between two stated periods, "new - old" says which period each operand is for."""
+    about = working.about
+    if (
+        about.relation != "change"
+        or len(about.periods) != 2
+        or not any(map(is_item, about.label))
+        or figure.dimension == PERCENT
+    ):
+        return None
+    step = _step_of(figure, working)
+    difference = _without_hundred(step)
+    if isinstance(difference, Operation) and difference.operator == "/":
+        difference = _without_hundred(difference.left)
+    if not (isinstance(difference, Operation) and difference.operator == "-" and _is_of_one_item(step, working)):
+        return None
+    if not (isinstance(difference.left, Leaf) and isinstance(difference.right, Leaf)) or any(
+        ITEMS[t].unit for t in about.label if t in ITEMS
+    ):
+        return None
+    is_new = working.operands.get(id(difference.left.token)) is figure
+    when = sorted(about.periods, key=lambda period: period.order)[is_new]
+    return replace(
+        figure,
+        label=about.label,
+        firm=about.firm,
+        name=about.name,
+        context=about.context,
+        when=when,
+        periods=(),
+        dating=Dating.STATED,
+    )
+
+
+def _step_of(figure: Figure, working: Working) -> Node:
+    return next(step for last, step in working.step_ending.items() if last.start >= figure.start)
 
 
 def _labelled(figure: Figure, about: Figure, label: Terms, name: Leaf) -> Figure:

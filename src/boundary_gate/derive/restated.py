@@ -112,6 +112,8 @@ def _take_over(figure: Figure, known: Known, worth: float, report_id: str) -> Ou
     term, earlier = known.term, known.finding
     # A word such as "fell" may carry the sign that the earlier figure had in its digits, or the reverse.
     flip = -1 if term.used and (term.used < 0) != (figure.sign < 0) else 1
+    if figure.sign and figure.sign * (term.right or 0) > 0 > term.used * (term.right or 0):
+        flip = 1  # the earlier figure had the wrong sign, and this one has the right one
     target = None if term.right is None else term.right * worth * flip
     if earlier is None or known.mention is None:
         return conclude(figure, term, "shown-step", holds=True, target=target, report_id=report_id)
@@ -135,9 +137,8 @@ def _take_over(figure: Figure, known: Known, worth: float, report_id: str) -> Ou
 def _of_error(figure: Figure, outcome: Outcome, earlier: Finding, first: Mention, repeats: str) -> Outcome:
     """The repeat of a wrong figure is wrong too, unless it is rounded so far that the error is gone."""
     quantity, target = figure.quantity, outcome.target
-    may_be_right = (
-        quantity.qualifier in ("exact", "about") and not figure.operand_of and earlier.rule != "wrong-currency"
-    )
+    copied = figure.operand_of and not quantity.sign
+    may_be_right = quantity.qualifier in ("exact", "about") and not copied and earlier.rule != "wrong-currency"
     if target is not None and may_be_right and abs((figure.sign or 1) * quantity.size - target) <= quantity.step / 2:
         reason = f"At this precision it agrees with {shown(figure, target)}, the value from the sources."
         return replace(outcome, verdict=Verdict.DERIVED if earlier.formula else Verdict.VERIFIED, reason=reason)

@@ -51,7 +51,7 @@ _CODES = re.compile(
 # "3M" opens a name where a company would stand, and is three million elsewhere.
 _BRAND = re.compile(
     r"(?<![$€£\d.,])(?<!\b[A-Z]{3} )\b\d[A-Z]"
-    r"(?=['’]s\b|[.,:)]|$| (?![a-z]+s\b|people|in\b|of\b|to\b)|(?= (?:has|was|is)\b))"
+    r"(?=['’]s\b|[.,:)]|$| (?![a-z]+s\b|people|in [a-z]|of\b|to\b)|(?= (?:has|was|is)\b))"
 )
 _SIGN_NOTE = re.compile(rf"/? ?\((?:{any_of(OPPOSITES)})\) ?/?", re.I)
 _EITHER_WAY = re.compile(r"\(?(?:in|de)creases?\)? ?(?:/ ?\(?|\(|or \(?)(?:in|de)creases?\)?", re.I)
