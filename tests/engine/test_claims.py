@@ -37,6 +37,7 @@ from boundary_gate import extract_claims
         ("The count was 3.2 × 10^6.", "3.2 × 10^6", "3.2e6", None),
         ("It cost two and a half million dollars.", "two and a half million dollars", "2.5e6", "USD"),
         ("Sales were USD 250K.", "USD 250K", "250000", "USD"),
+        ("Sales were JPY 1K.", "JPY 1K", "1000", "JPY"),
     ],
 )
 def test_a_figure_has_its_span_value_and_unit(text, span, value, unit):
@@ -92,6 +93,11 @@ def test_hedges_and_bounds(words, qualifier):
         "See https://example.com/a/12345?b=67 and [3].",
         "Step 2: one of the things to do at 10:30 am.",
         "Under ASC 606 and IFRS 16.",
+        "(1) First\n(2) Second",
+        "It delivered the Falcon 737 MAX.",
+        "It sells the iPhone 15.",
+        "Call +1 (555) 010-4477.",
+        "The filing for 3M in FY2018 is long.",
     ],
 )
 def test_what_is_not_a_claim(text):

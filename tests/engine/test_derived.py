@@ -27,6 +27,8 @@ from boundary_gate import Report
         "Widget yield = 7,123 / 9,456 = «75.3%|unverified»",
         "Widget yield = 7,123 / 9,456 = «85.3%|refuted»",
         "Widget yield = 7,123 / 0 = «85.3%|not true»",
+        "Net income change, 2023 to 2024: $612 million - «$500 million|refuted|$488 million» = «$112 million|tainted|$124 million».",
+        "Net income change, 2023 to 2024: «$488 million|verified» - $612 million = «-$124 million|not false».",
     ],
 )
 def test_shown_arithmetic(text):
@@ -81,6 +83,9 @@ def test_shown_arithmetic(text):
         "Debt to equity was «0.46|derived» in 2024.",
         "Net debt was «$599 million|not false» in 2024.",
         "Organic revenue grew «7.0%|unverified|none» in 2024.",
+        '{"year": 2024, "gross_margin": «0.395|derived»}',
+        "Gross margin was «0.395|derived» in 2024.",
+        "Revenue grew between «10%|derived» and «15%|derived» in 2024.",
     ],
 )
 def test_relations_with_no_working_shown(text):
@@ -100,6 +105,8 @@ def test_relations_with_no_working_shown(text):
         "Capex rose «15.1%|derived» in 2024.",
         "Interest expense improved by «$6 million|not false» in 2024.",
         "Revenue growth slowed to «10.4%|not false» in 2023.",
+        "Capex fell «15.1%|refuted» in 2024.",
+        "Capex rose «15.1%|derived» in 2024.",
     ],
 )
 def test_direction_words(text):
@@ -117,6 +124,8 @@ def test_direction_words(text):
         "Revenue of $4,820 million in 2024 beat the budget of «$4,600 million|unverified|none».",
         "Peers had an operating margin of «12%|unverified|none» in 2024.",
         "A «10%|unverified» fall in revenue would cost «$482 million|not false».",
+        "The industry's average operating margin was «12%|unverified|none» in 2024.",
+        "Management's target was an operating margin of «20%|unverified|none» in 2024.",
     ],
 )
 def test_assumptions_stay_unverified(text):
@@ -147,6 +156,9 @@ def test_an_error_is_traced_to_its_handoff(text):
         ("Revenue was $5,300 million in 2024.", "Revenue was «$4,820 million|verified» in 2024."),
         ("Litigation reserves were $77 million.", "Litigation reserves were «$77 million|unverified»."),
         ("Net income was $488 million in 2023.", "Net income was «$488 million|refuted» in 2024."),
+        ("Revenue was $5,300 million in 2024.", "The global market is worth «$5.3 billion|unverified|none»."),
+        ("Revenue was $5,300 million in 2024.", "Halden paid «$5.3 billion|unverified|none» for a shipyard."),
+        ("Revenue grew 23.0% in 2024.", "Staff turnover was «23.0%|unverified|none»."),
     ],
 )
 def test_earlier_handoffs_prove_nothing_and_taint_only_what_is_built_on_them(first, second):
@@ -163,6 +175,8 @@ def test_earlier_handoffs_prove_nothing_and_taint_only_what_is_built_on_them(fir
             "2024 revenue: $4,820M. Net margin = 612 / 4,820 = 12.7%",
         ),
         ("R&D rose 6.0% in 2024.", "R&D rose 6.0% in 2024."),
+        ("R&D rose from $402M in 2023 to $450M in 2024.", "R&D rose from $402M in 2023 to $450M in 2024."),
+        ("R&D fell from $402M in 2023 to $350M in 2024.", "R&D fell from $402M in 2023 to $385M in 2024."),
     ],
 )
 def test_corrections_cover_every_mention_and_leave_the_words_true(text, corrected):

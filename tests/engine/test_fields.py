@@ -73,6 +73,15 @@ Net income               912         655           1,704       1,290
         ("Revenue rose 5% in 2024.", "Revenue fell «5%|refuted» in 2024."),
         ("Revenue is expected to be $5 million in 2025.", "Revenue was «$5 million|not true» in 2024."),
         ("The high was 20°C.", "The high was «68°F|not false»."),
+        (SALES, "Total revenue was «$75,000|refuted»."),
+        (SALES, "West had total revenue of «$75,000|verified»."),
+        (SALES, "North made up «50%|refuted|30%» of revenue."),
+        ("Revenue rose by $5 million in 2024.", "Revenue was «$5 million|not true» in 2024."),
+        ("Revenue rose by $5 million in 2024.", "Revenue was up «$5 million|verified» in 2024."),
+        ("The low was -5°C.", "The low was «5°C|refuted»."),
+        ("The low was -5°C.", "The low was «-5°C|verified»."),
+        ("The effect was significant (p = 0.003).", "The effect was significant (p < «0.01|verified»)."),
+        ("The effect was significant (p = 0.003).", "The effect was significant (p < «0.001|refuted»)."),
     ],
 )
 def test_short_sources(source, text):
@@ -123,6 +132,7 @@ def test_one_source_does_not_verify_anothers_figure(text):
         ({"takings": "revenue"}, "Takings were «4,820|verified»."),
         ({"revenue": ["takings", "receipts"]}, "Takings were «4,820|verified»."),
         (None, "Takings were «5,000,123|unverified»."),
+        ({"revenue": ["takings", "receipts"]}, "Takings were «612|refuted|4,820»."),
     ],
 )
 def test_aliases(aliases, text):

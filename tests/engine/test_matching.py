@@ -53,6 +53,7 @@ def test_the_filing_is_long():
         "Revenue was «$4,820 million|verified» in FY24.",
         "The largest customer accounted for «14%|verified» of revenue in 2024.",
         "The largest customer accounted for «24%|refuted» of revenue in 2024.",
+        "Advertising costs were «$47 million|refuted|$41 million» in 2023.",
     ],
 )
 def test_stated_figures_and_their_near_misses(text):
@@ -86,6 +87,14 @@ def test_stated_figures_and_their_near_misses(text):
         "Dividends per share were «$0.61|not false» in 2024.",
         "Norvale repaid «$185 million|not false» of long-term debt in 2024.",
         "Currency moves cut revenue by «$40 million|unverified|none» in 2024.",
+        "Marine net income was «$612 million|not true» in 2024.",
+        "Halden Corp's revenue was «$4,820 million|not true» in 2024.",
+        "Rail's total assets were «$6,471 million|not true» in 2024.",
+        "Marine revenue was «$1,225 million|not true» in Q3 2024.",
+        "Goodwill impairment was «$1,245 million|not true» in 2024.",
+        "Marine's R&D was «$200 million|unverified|none» in 2024.",
+        "Revenue in December 2024 was «$450 million|unverified|none».",
+        "Cash was «$754 million|not false» at the start of 2024.",
     ],
 )
 def test_what_the_filing_cannot_settle(text):
@@ -113,6 +122,11 @@ def test_what_the_filing_cannot_settle(text):
         "Revenue was «$4.5B|not false»+ in 2024.",
         "Revenue topped «$4.5 billion|verified» in 2024.",
         "Revenue was just under «$4.9 billion|verified» in 2024.",
+        "Revenue was between «$4.5 billion|verified» and «$5.5 billion|verified» in 2024.",
+        "Revenue was «$4.5|verified»-«5.5 billion|verified» in 2024.",
+        "Revenue was between «$5.0 billion|refuted» and «$5.5 billion|refuted» in 2024.",
+        "Revenue fell short of «$5.5 billion|verified» in 2024.",
+        "Revenue fell short of «$4.5 billion|refuted» in 2024.",
     ],
 )
 def test_tolerance(text):
@@ -171,6 +185,10 @@ def test_evidence_locates_the_fact():
         "## Marine\n- 2023\n  - Revenue: «$2,395 million|verified»\n  - Operating income: «$269 million|refuted»",
         "| $ millions | 2024 | 2023 |\n|---|---|---|\n| Net income | «612|verified» | «478|refuted|488» |",
         "Revenue rose from «$4,310 million|verified» to «$4,820 million|verified» in 2024.",
+        "In 2024 R&D fell from «$402 million|verified» to «$385 million|verified».",
+        "In 2024 revenue rose from «$3,905 million|refuted» to «$4,820 million|verified».",
+        "Rail had revenue of $2,060 million in 2024. The segment's operating income was «$306 million|verified».",
+        "Rail had revenue of $2,060 million in 2024. The segment's operating income was «$537 million|refuted».",
     ],
 )
 def test_narrative(text):

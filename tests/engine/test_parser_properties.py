@@ -11,7 +11,7 @@ from boundary_gate import extract_claims
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 GATE = gate_on("Revenue was $480 million in 2024 and $430 million in 2023. Net income was $0 in 2023.")
 SCALES = {"": 0, " thousand": 3, "K": 3, " million": 6, "MM": 6, " billion": 9, "bn": 9, " trillion": 12}
-CURRENCIES = {"$": "USD", "€": "EUR", "£": "GBP"}
+CURRENCIES = {"$": "USD", "€": "EUR", "£": "GBP", "JPY ": "JPY", "₹": "INR"}
 PIECES = [
     *'0179.,$€%()[]{}|+-−*/×^=:"#e \n',
     *("Revenue ", "net income ", " grew ", " margin ", " million", " in 2024", "480", " from ", " to ", " and "),
