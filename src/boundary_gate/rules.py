@@ -153,8 +153,8 @@ class Rules:
             operands.found_in_table(figure, working, self.lookup, self.flat)
             or repeat
             or self._explained(figure)
-            or refuted
             or self._end_of_change(figure, working)
+            or refuted
         )
 
     def _end_of_change(self, figure: Figure, working: Working) -> Outcome:
