@@ -20,6 +20,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from importlib import import_module
 from importlib.metadata import version
 from importlib.util import find_spec
 from itertools import cycle, islice
@@ -92,19 +93,22 @@ def time_checks(cases: Sequence[Case], together: bool = False) -> list[float]:
     return [time for case in cases for time in each_once(Gate(case.source).check, case.texts)]
 
 
-def time_peer(case: Case) -> list[float]:
+def time_peer(case: Case, by_scale: bool) -> list[float]:
     """The peer gets each distinct number once at each scale, already parsed, and keeps its default settings."""
     from figured import trace
 
     parts = bare_text(case.source) if case.is_pdf else [fact.quote for fact in Source.from_file(case.source).facts()]
     numbers = {float(found.replace(",", "")) for part in parts for found in NUMBER.findall(part)}
-    # A row for each number is its fastest shape: one long column, or a row for each scale, takes it longer.
     rows = [[number * scale for scale in SCALES] for number in sorted(numbers)]
+    if by_scale:
+        rows = [list(column) for column in zip(*rows, strict=True)]
     return each_once(partial(trace, rows=rows), case.texts)
 
 
 def time_load(case: Case, cache: str | None = None) -> tuple[float, float]:
-    """The time to make the gate, and the same with its first check."""
+    """The time to make the gate, and the same with its first check. Like the baseline's, it leaves out imports."""
+    import_module("boundary_gate.readers.pdf")
+    Gate(Source.from_text(WARM_UP)).check(WARM_UP)
     start = perf_counter()
     gate = Gate(case.source, cache_dir=cache)
     loaded = perf_counter() - start
@@ -153,14 +157,17 @@ def of_files(pairs: Sequence[tuple[float, float]]) -> Result:
 
 
 def check(cases: Sequence[Case]) -> Result:
+    """Against the peer's fastest shape, a row for each number. A row for each scale takes it longer."""
     if not find_spec("figured"):
         raise NotMeasured("it needs the peer: pip install figured")
-    ours, peer = [], []
+    ours, peer, by_scale = [], [], []
     for case in cases:
         ours += fresh(time_checks, [case])
-        peer += fresh(time_peer, case)
+        peer += fresh(time_peer, case, False)
+        by_scale += fresh(time_peer, case, True)
     value, basis = of_medians(ours, peer)
-    return Result(value, f"{basis}, figured {version('figured')}")
+    other = f"{of_medians(ours, by_scale).value:.2f} against a row for each scale"
+    return Result(value, f"{basis}, figured {version('figured')}; {other}")
 
 
 def read(cases: Sequence[Case]) -> Result:
