@@ -134,6 +134,8 @@ class Rules:
 
     def _operand(self, figure: Figure, working: Working, repeat: Outcome) -> Outcome:
         """A bare number in a formula: a figure given earlier, or else what its place in the formula makes it."""
+        if repeat.failing and (in_place := self._end_of_change(figure, working)).accepted:
+            return in_place  # wrong where it was first given, but right for the period that it stands for here
         if repeat.accepted or repeat.failing:
             return repeat
         calculation = Calculation(working, self.known)
@@ -149,18 +151,14 @@ class Rules:
         text_names_it = working.template is not None or bool(working.about.subject)
         if refuted and not repeat and (text_names_it or refuted.rule in ("wrong-period", "wrong-scale")):
             return refuted
-        return (
-            operands.found_in_table(figure, working, self.lookup, self.flat)
-            or repeat
-            or self._explained(figure)
-            or self._end_of_change(figure, working)
-            or refuted
-        )
+        if found := operands.found_in_table(figure, working, self.lookup, self.flat) or repeat:
+            return found
+        in_place = self._end_of_change(figure, working)
+        return in_place if in_place.contradicts or in_place.accepted else self._explained(figure) or refuted
 
     def _end_of_change(self, figure: Figure, working: Working) -> Outcome:
         dated = operands.as_end_of_change(figure, working)
-        outcome = self._stated(dated) if dated else SILENT
-        return outcome if outcome.contradicts else SILENT
+        return self._stated(dated) if dated else SILENT
 
 
 def _repeat_stands(repeat: Outcome, stated: Outcome, computed: Outcome) -> bool:

@@ -4,7 +4,7 @@ import pytest
 from engine.checking import expect
 from engine.filing import filing
 
-from boundary_gate import Report
+from boundary_gate import Gate, Report, demo
 
 
 @pytest.mark.parametrize(
@@ -194,3 +194,17 @@ def test_a_derived_finding_shows_its_formula_and_operands():
     (finding,) = filing().check("Operating margin was 17.5% in 2024.").findings
     assert "/" in finding.formula
     assert {operand.value for operand in finding.operands} == {843_000_000, 4_820_000_000}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Revenue change, 2023 to 2024: «$699M|refuted|$843M» - «$799M|refuted|$768M» = «$-100M|tainted|$74M».",
+        "Operating income rose to «$162M|refuted|$124M» in 2024, from «$124M|refuted|$95M» in 2023.",
+        "Operating income was «$124M|refuted» in 2023.\n"
+        "Operating income change, 2023 to 2024: «$124M|verified» - $95M = $29M.",
+        "Revenue was between «$800M|not false» and «$900M|not false» in 2024.",
+    ],
+)
+def test_each_end_of_a_change_is_held_against_its_own_period(text):
+    expect(Gate(demo.source()), text)

@@ -186,7 +186,8 @@ def _pair_terms(figure: Figure, a: Known, b: Known) -> Iterator[tuple[str, Term]
 def explain(figure: Figure, ledger: Ledger, lookup: Lookup, flat: float | None, report_id: str) -> Outcome | None:
     """The first reading that gives the figure."""
     quantity = figure.quantity
-    if "~outside" in figure.cues or not quantity.number:
+    is_round_assumption = "~assumed" in figure.cues and significant_digits(quantity) < 3
+    if "~outside" in figure.cues or is_round_assumption or not quantity.number:
         return None
     risked, each_risks = 0.0, luck(figure)
     reach = 0.06 if quantity.qualifier in ("over", "under") else 0.3

@@ -71,12 +71,15 @@ class Comparison:
 
     def is_taken(self, rival: Rival) -> bool:
         """Whether a neighbouring figure states this fact, as the 3 of "won 3-2" does when the 2 is being checked."""
-        figure, amount = self.figure, rival.candidate.entry.amount
+        figure, entry = self.figure, rival.candidate.entry
+        amount, compare = entry.amount, rival.candidate.source.compare_periods
         for other in self.others:
-            distinct = other.label != figure.label or other.sentence is figure.sentence
+            beside = other.sentence is figure.sentence and not (figure.operand_of and figure.dating == Dating.STATED)
+            distinct = beside or (other.label and other.label != figure.label)
             if (
                 other is not figure
                 and distinct
+                and not (other.dating == Dating.STATED and compare(other.when, entry.when) == Timing.OTHER)
                 and (other.dimension == figure.dimension or not rival.candidate.entry.unit)
                 and other.quantity.number != figure.quantity.number
                 and any(equals(other.quantity, target, 0, None) for target, _ in targets(other, amount))

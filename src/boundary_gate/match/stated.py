@@ -239,9 +239,8 @@ def _refute(comparison: Comparison, top: Rival, *, clear: bool) -> Outcome:
     target, slack = comparison.target(top)
     one_cell = not top.series.prose and len({r.candidate.entry.value for r in comparison.tied}) == 1
     is_bound = figure.quantity.qualifier in ("over", "under")
-    if (one_cell and encloses(figure.quantity, target)) or (
-        is_bound and satisfies(figure.quantity, target, slack, comparison.flat)
-    ):
+    in_range = encloses(figure.quantity, target) and not figure.operand_of  # in a formula, the dash is a minus
+    if (one_cell and in_range) or (is_bound and satisfies(figure.quantity, target, slack, comparison.flat)):
         sure = clear and top.candidate.fit.named >= _PERFECT
         return _confirm(comparison, top) if sure else unverified("loose-bound", reasons.within(fact), (fact,))
     if entry.ambiguous and is_scale_slip(figure.quantity, target):
