@@ -27,7 +27,8 @@ from boundary_gate import Gate, Report, demo
         "Widget yield = 7,123 / 9,456 = «75.3%|unverified»",
         "Widget yield = 7,123 / 9,456 = «85.3%|refuted»",
         "Widget yield = 7,123 / 0 = «85.3%|not true»",
-        "Net income change, 2023 to 2024: $612 million - «$500 million|refuted|$488 million» = «$112 million|tainted|$124 million».",
+        "Net income change, 2023 to 2024: $612 million - «$500 million|refuted|$488 million»"
+        " = «$112 million|tainted|$124 million».",
         "Net income change, 2023 to 2024: «$488 million|verified» - $612 million = «-$124 million|not false».",
     ],
 )
