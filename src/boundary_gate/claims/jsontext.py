@@ -13,6 +13,7 @@ from boundary_gate.parse.tokens import split_key
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|-?\d[\d.eE+-]*|[{}\[\]:]')
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|.)")
 _KEYS = {kind: frozenset(listed.split()) for kind, listed in load("words")["keys"].items()}
+_AMOUNT = re.compile(r"[$€£¥₹%]|\d,\d{3}\b")  # as under "rent_first_year", which holds no year
 _SHORT = 60  # characters; a longer string is prose, not a name
 
 
@@ -83,7 +84,7 @@ def _value(
     node: _Node, offset: int, labels: tuple[Header, ...], frames: tuple[Header, ...], block: int
 ) -> Iterator[Segment]:
     role = _role(node.key)
-    if role in ("time", "identifier"):
+    if role == "identifier" or (role == "time" and not _AMOUNT.search(node.raw)):
         return
     if node.raw[0] != '"':
         yield Segment(offset + node.start, node.raw, frames, labels, block, bare=True)

@@ -9,6 +9,7 @@ from boundary_gate.claims.masking import mask
 from boundary_gate.claims.segment import Segment, sentences
 from boundary_gate.parse.headers import Header, find_scale, read_header
 from boundary_gate.parse.tokens import tokenize
+from boundary_gate.parse.vocabulary import words
 
 # A line that starts with "=" carries on the sum above it.
 _LINE = re.compile(r"[^\n]*(?:\n[ \t]*[=≈][^\n]*)*\n?")
@@ -20,6 +21,7 @@ _BOLD_LINE = re.compile(r"\W{0,4}\*\*[^*]+\*\*:? *(?:\([^)]*\))?:?")
 _RULE_ROW = re.compile(r"[ |:-]*-[ |:-]*")
 _CELL = re.compile(r"[^|\n]+")
 _FENCED = re.compile(r"^[ \t]*```\w*[ \t\r]*\n([^`]++)^[ \t]*```", re.MULTILINE)
+_AMOUNT_COLUMNS = words("not_claims", "amount_columns")
 _HEADING, _TITLE, _LEAD_IN = -20, -10, -1  # levels; a list item's is its indent
 
 
@@ -44,6 +46,13 @@ def segments(text: str) -> Iterator[Segment]:
 
 def _has_figure(text: str) -> bool:
     return any(token.quantity for token in tokenize(text))
+
+
+def _is_amount(cell: str, column: Header) -> bool:
+    """A plain number under "Page" or "Section" is a reference."""
+    if column.text.lower() in _AMOUNT_COLUMNS or tokenize(f"{column.text} 1")[-1].quantity:
+        return True
+    return any(token.quantity and (token.quantity.unit or token.quantity.scale) for token in tokenize(cell))
 
 
 def _before_figures(item: str) -> str:
@@ -104,8 +113,7 @@ class _Outline:
         row = tuple(header for header in row if header.terms or header.periods)[:2]
         frames = (columns[0]._replace(terms=()), *self.frames)
         is_amounts = [
-            not name and bool(tokenize(f"{column.text} 1")[-1].quantity)
-            for name, column in zip(named, columns, strict=False)
+            not name and _is_amount(cell[0], column) for cell, name, column in zip(cells, named, columns, strict=False)
         ]
         if sum(is_amounts) == 1 and row and not any(term[0] in "@~" for term in columns[is_amounts.index(True)].terms):
             # With one column of figures, its header ("Value", "Provision") tells none of them apart.
@@ -115,7 +123,7 @@ class _Outline:
                 [column._replace(terms=()) if column is lone else column for column in columns],
             )
         for cell, name, column in zip(cells, named, [*columns, *[Header("")] * len(cells)], strict=False):
-            if not name and tokenize(f"{column.text} 1")[-1].quantity:  # not under "Page" or "Section"
+            if not name and _is_amount(cell[0], column):
                 yield Segment(cell.start(), cell[0], frames, (*row, column), self.block)
 
     def _line(self, start: int, line: str, after_gap: bool) -> Iterator[Segment]:

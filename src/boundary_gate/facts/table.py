@@ -37,6 +37,7 @@ _CURRENCY = re.compile(r"[$€£¥₹]")
 _SPAN = re.compile(r"\d ?(?:[-–—]|through|and) ?\d")
 _THOUSANDTHS = re.compile(r"0?\.\d{3}")
 _EARLIER = re.compile(r"(?:prev|previous|prior)[ _A-Z]")
+_IN_PERCENT = re.compile(r"(?:[(,] ?|\bin )(?:%|per ?cent)\)")
 _CAPTION = 300  # characters of a lead-in that are read as the table's
 
 
@@ -88,6 +89,7 @@ class TableFacts:
         )
         self.unit = noted if noted and noted.dimension != MONEY else None
         self.currency = noted if noted and noted.dimension == MONEY else settings.currency
+        self._of_rates = not (self.scale or self.currency) and bool(_IN_PERCENT.search(table.before[-_CAPTION:]))
         self.columns = self._read_columns(heads, everywhere)
         self._kinds: dict[tuple[Terms, str | None], list[_Column]] = {}
         for column in self.columns:
@@ -204,7 +206,7 @@ class TableFacts:
                     partial(self._entries, row, columns), partial(_quote, row), self.group, self.heading,
                     row=name, header=columns[0].text, line=id(row), column=columns[0].at, page=self.table.page,
                     relation=relation or own, primary=self.primary, records=self.table.records,
-                    cues=cues, rate_like=_is_rate(full | header_terms(sections[:1])),
+                    cues=cues, rate_like=self._of_rates or _is_rate(full | header_terms(sections[:1])),
                 )  # fmt: skip
 
     def _entries(self, row: Row, columns: list[_Column], series: Series) -> list[Entry]:

@@ -13,10 +13,11 @@ from boundary_gate.match.scope import is_another_thing
 from boundary_gate.match.values import digits_filter, distance, equals, nearest, satisfies, significant_digits, targets
 from boundary_gate.match.wording import CLOSE, EXACT, FAINT, PARTIAL, TIE
 from boundary_gate.parse.periods import When
-from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, TEMPERATURES
-from boundary_gate.parse.vocabulary import ITEMS, is_specific
+from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, TEMPERATURES, is_physical
+from boundary_gate.parse.vocabulary import ITEMS, is_specific, stem, words
 
 _BOUND_REACH = 0.3  # a loosely matched fact confirms "over 100" only if it is this near to 100
+_LOSSES = frozenset(map(stem, words("negative")))  # a column of these prints their sizes
 _DOUBT = 0.7  # what is left of a fit where the fact may stand in another relation to its item
 
 
@@ -284,6 +285,8 @@ class Comparison:
             )
         if figure.dimension in TEMPERATURES:
             return figure.relation is None and (target < 0 or figure.sign < 0)
+        if is_physical(figure.dimension) or (target > 0 and not _LOSSES.isdisjoint(series.name)):
+            return False
         signed = any(ITEMS[term].signed for term in series.name | figure.label if term in ITEMS)
         return (
             not (series.relation or figure.relation)

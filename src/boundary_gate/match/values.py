@@ -41,7 +41,12 @@ def _worths(figure: Figure, amount: Amount) -> list[float]:
         worth = figure.factor * (amount.shown_in or 1)
         bare = abs(amount.value) / (amount.shown_in or 1)
         return [worth / 100] if amount.fraction and bare <= 1 else [worth] if bare <= 1000 else []
-    if (mine and theirs and mine != theirs) or (mine is None and theirs not in (None, MONEY, MULTIPLE) and figure.noun):
+    if figure.unit and amount.unit and (figure.unit.symbol, amount.unit.symbol) == ("GBP", "lb"):
+        return [figure.factor]  # the source's "pounds"
+    counts_units = amount.unit and figure.noun == amount.unit.symbol  # "3 office days"
+    if (mine and theirs and mine != theirs) or (
+        mine is None and theirs not in (None, MONEY, MULTIPLE) and figure.noun and not counts_units
+    ):
         return []
     if theirs is None and mine not in (None, MONEY):
         return [figure.factor * (amount.shown_in or 1)]

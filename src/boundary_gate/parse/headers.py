@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from boundary_gate.parse.periods import When
+from boundary_gate.parse.periods import MONTHS, When
 from boundary_gate.parse.tokens import CHANGE, CHANGE_VERBS, cites_document, split_key, tokenize
 from boundary_gate.parse.units import (
     CURRENCY_MARKS,
@@ -17,6 +17,7 @@ from boundary_gate.parse.units import (
     SCALES,
     Unit,
     any_of,
+    per,
 )
 from boundary_gate.parse.vocabulary import words
 
@@ -25,7 +26,7 @@ _SHORT_SCALES = SCALES | SCALE_LETTERS
 _SCALE = re.compile(
     rf"(?:\bin |\( ?|(?:{_CURRENCY}|dollars|euros)[ '’]?|^|, )(?P<word>{any_of(SCALE_WORDS)})\b"
     rf"|(?<![\d,.] )\b(?P<plural>thousands|millions|billions)(?= of (?:\S+ )?(?:dollars|euros|shares|pounds)|\)|$)"
-    rf"|(?:(?<![a-z])(?:{_CURRENCY}) ?['’]?|\(|\bin )(?P<short>{any_of(_SHORT_SCALES)})(?![\w&'’])(?!(?<=\(\w)\))"
+    rf"|(?:(?<![a-z])(?:{_CURRENCY}) ?['’]?|\(|\bin )(?P<short>{any_of(_SHORT_SCALES)})(?![\w&'’])(?!(?<=\(\w)[)/])"
     rf"|\b(?P<glued>[kmb])(?:usd|eur|gbp)\b|(?P<zeros>(?<![\d,.])(?:000s?)\b(?![,.]\d))",
     re.IGNORECASE,
 )
@@ -35,11 +36,14 @@ _UNIT_NAMES = any_of(NAMED_UNITS)
 _UNIT_NOTE = re.compile(
     rf"(?:\((?:in )?(?:US )?|^units?: |\bin (?=\S+$)|, (?=\S+$))({_UNIT_NAMES})(?: ?\)|$| per\b|/)", re.I
 )
-_UNIT_SUFFIX = re.compile(rf"(?<=[a-z] )({_UNIT_NAMES})$", re.IGNORECASE)
+# "order_month" and "price_per_kwh" end in a unit's name, and are not in that unit.
+_UNIT_SUFFIX = re.compile(rf"(?<=[a-z] )(?<!\bper )(?!(?:year|month|week|day|hour)$)({_UNIT_NAMES})$", re.IGNORECASE)
+_COMPOUND = re.compile(rf"(?:^|\(|, )({_UNIT_NAMES})/({_UNIT_NAMES})(?:\)|$)", re.IGNORECASE)
+_KEY_MONTH = re.compile(rf"\b(?:{any_of(MONTHS.keys() - {'may', 'march'})})\b")
 _UNIT_ALONE = re.compile(
     rf"({any_of(name for name, unit in NAMED_UNITS.items() if unit.dimension in _PHYSICAL)})", re.I
 )
-_PERCENT = re.compile(r"(?<![\d)])(?<!\d )%|\bpercent(?:age)?\b", re.IGNORECASE)
+_PERCENT = re.compile(r"(?<![\d)])(?<!\d )%|\b(?:percent(?:age)?|pct)\b", re.IGNORECASE)
 # "Attributable to Acme shareholders" is the company's own figure, whatever the company is called.
 _OWNERS = re.compile(r"(?<=attributable) to (?!.*(?:non-? ?controlling|minority|preferred|participating))[^:(,]*", re.I)
 _NOTES = re.compile(r"\(?\b[nN] ?= ?[\d,]+\)?|\b(?:n|no\.) \(%\)|\(?95% CI\)?")
@@ -68,6 +72,10 @@ def find_scale(text: str) -> float | None:
 
 
 def _find_unit(text: str, is_key: bool) -> Unit | None:
+    if compound := _COMPOUND.search(text):
+        top, bottom = (NAMED_UNITS[name.lower().replace("-", " ")] for name in compound.groups())
+        if top.dimension in _PHYSICAL and bottom.dimension in _PHYSICAL:
+            return per(top, bottom)
     named = _UNIT_NOTE.search(text) or (_UNIT_SUFFIX.search(text) if is_key else None) or _UNIT_ALONE.fullmatch(text)
     unit = NAMED_UNITS[named[1].lower().replace("-", " ")] if named else None
     if named and unit and (len(named[1]) > 1 or named[1] in "%g") and (unit.dimension == MONEY or not find_scale(text)):
@@ -88,10 +96,12 @@ def sign_of(wording: list[str]) -> int:
 def read_header(text: str) -> Header:
     """Parse a label. Its scale note and its periods are not among its terms."""
     spaced = split_key(text.strip())
-    scale, unit = find_scale(spaced), _find_unit(spaced, spaced != text.strip())
+    is_key = spaced != text.strip()
+    spaced = _KEY_MONTH.sub(lambda month: month[0].title(), spaced) if is_key else spaced
+    scale, unit = find_scale(spaced), _find_unit(spaced, is_key)
     plain = re.sub(r",? ?\bexcept\b[^)]*", "", _SCALE.sub(" ", spaced), flags=re.I) if scale else spaced
     if unit:
-        plain = _CURRENCY_ALONE.sub(" ", plain)
+        plain = _CURRENCY_ALONE.sub(" ", _COMPOUND.sub(" ", plain) if "/" in unit.symbol else plain)
         plain = _UNIT_SUFFIX.sub(" ", plain) if unit.dimension == MONEY else plain
         plain = _UNIT_NOTE.sub(" ", plain) if unit.dimension != PERCENT and not _UNIT_NOTE.fullmatch(plain) else plain
     plain = _NOTES.sub(" ", _OWNERS.sub(" ", plain))

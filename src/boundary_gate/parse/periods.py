@@ -70,13 +70,13 @@ def when_of(period: Period | None) -> When | None:
     return When(period.year, period.quarter, period.month, period.day, period.months) if period else None
 
 
-_MONTHS = {name.lower(): n for names in (calendar.month_name, calendar.month_abbr) for n, name in enumerate(names) if n}
-_MONTHS["sept"] = 9
+MONTHS = {name.lower(): n for names in (calendar.month_name, calendar.month_abbr) for n, name in enumerate(names) if n}
+MONTHS["sept"] = 9
 _COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "nine": 9, "ten": 10, "twelve": 12}
 _COUNTS |= {"thirteen": 13, "fourteen": 14, "twenty six": 26, "thirty nine": 39, "fifty two": 52, "fifty three": 53}
 _ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4, "final": 4}
 
-_MONTH = rf"(?P<month>{any_of(_MONTHS)})\b\.?"
+_MONTH = rf"(?P<month>{any_of(MONTHS)})\b\.?"
 _COUNT = rf"(?P<count>\d\d?|{any_of(_COUNTS)})"
 _FULL_YEAR = r"(?:19[5-9]|20[0-6])\d"
 _YEAR = rf"(?P<year>{_FULL_YEAR})(?!\d)"
@@ -100,7 +100,7 @@ def _count(match: re.Match[str]) -> int:
 
 def _date(match: re.Match[str]) -> When | None:
     name, day = match["month"], match.groupdict().get("day")
-    month = int(name) if name.isdigit() else _MONTHS[name.lower()]
+    month = int(name) if name.isdigit() else MONTHS[name.lower()]
     if not (_year(match) or day) and not (name[0].isupper() and (name != "May" or match.start() > 0)):
         return None  # "may" and "march" are verbs too
     if name.isdigit() and day and month > 12:
@@ -187,7 +187,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     ),
 }
 _COMPILED = [(re.compile(pattern, re.I), read) for pattern, read in _RULES.values()]
-_STARTS = any_of([*_MONTHS, *_COUNTS, *_ORDINALS])
+_STARTS = any_of([*MONTHS, *_COUNTS, *_ORDINALS])
 _MAY_START = re.compile(
     rf"\b(?:(?<![.,])\d|(?<=\D[.,])\d|(?<=\d{{4}},)\d|f?q[1-4]|h[12]|f\d|fy|cy|ytd|(?:{_STARTS})\b"
     r"|quarter|years?\b|fiscal|financial y|calendar|fall|autumn|spring|summer|winter|full|py\b|previous"
