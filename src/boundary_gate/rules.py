@@ -9,7 +9,7 @@ from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from boundary_gate.claims.figure import Dating, Figure, Working
-from boundary_gate.derive import named, operands, restated, search
+from boundary_gate.derive import named, nearby, operands, restated, search
 from boundary_gate.derive.ledger import Known, Ledger
 from boundary_gate.derive.relations import Relations
 from boundary_gate.derive.resolve import Resolver
@@ -54,25 +54,36 @@ class Rules:
             outcome = self._result(figure, figure.working)
         else:
             outcome = self._worded(figure, repeat)
+        if outcome.accepted and any(self.ledger.doubts(float(operand.value)) for operand in outcome.operands):
+            return unverified(
+                "doubted-input", f"It follows from {outcome.formula}, but an input may be another item's."
+            )
         if outcome and outcome.verdict == repeat.verdict and not outcome.restates:
             outcome = replace(outcome, restates=repeat.restates, origin=outcome.origin or repeat.origin)
         return outcome or _unsettled(figure)
 
-    def _stated(self, figure: Figure) -> Outcome:
+    def _around(self, figure: Figure) -> Sequence[Figure]:
         at = bisect_left(self.figures, figure.start, key=lambda other: other.start)
-        others = self.figures[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
-        return check_stated(Comparison(figure, self.mentioned, others, self.flat), self.lookup) or SILENT
+        return self.figures[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
+
+    def _stated(self, figure: Figure) -> Outcome:
+        return check_stated(Comparison(figure, self.mentioned, self._around(figure), self.flat), self.lookup) or SILENT
 
     def _named(self, figure: Figure) -> Outcome:
         readings = list(Relations(figure, self.resolver).terms()) if figure.label else []
         return named.judge(figure, readings, self.flat, self.id)
 
     def _explained(self, figure: Figure) -> Outcome:
-        return search.explain(figure, self.ledger, self.lookup, self.flat, self.id) or SILENT
+        is_round_assumption = "~assumed" in figure.cues and significant_digits(figure.quantity) < 3
+        if "~outside" in figure.cues or is_round_assumption or not figure.quantity.number:
+            return SILENT
+        from_facts = nearby.explain(figure, self._around(figure), self.ledger, self.lookup, self.flat, self.id)
+        return from_facts or search.explain(figure, self.ledger, self.flat, self.id)
 
     def _worded(self, figure: Figure, repeat: Outcome) -> Outcome:
         """A figure with words of its own and no working."""
         stated = self._stated(figure)
+        unclear, stated = (stated, SILENT) if stated.unclear else (SILENT, stated)
         if stated.accepted and stated.firm:
             return stated
         if repeat.failing and (repeat.firm or not stated.contradicts):
@@ -90,11 +101,18 @@ class Rules:
             return stated
         against = stated if stated.refuted or not computed.contradicts else computed
         explained = SILENT if _is_final(figure, against) else self._explained(figure)
-        if explained and _explanation_stands(figure, explained, against):
+        if explained and _explanation_stands(figure, explained, against, unclear):
             return explained
+        if (
+            explained
+            and against.rule == "wrong-value"
+            and not against.firm
+            and against.evidence[0] in explained.evidence
+        ):
+            return _unsettled(figure)  # it may be the fact misstated, or a sum or a gap that the fact is part of
         if stated.refuted and computed.refuted and (figure.relation or not stated.firm):
             return computed
-        return stated or computed or repeat
+        return stated or computed or (repeat if repeat.failing else unclear or repeat)
 
     def _repeated_error(self, figure: Figure, repeat: Outcome, stated: Outcome) -> Outcome:
         """A figure with the value of an earlier error is that error, unless it is surely another that is right."""
@@ -173,8 +191,10 @@ def _is_final(figure: Figure, against: Outcome) -> bool:
     return against.contradicts and (against.rule != "wrong-value" or figure.dating == Dating.STATED)
 
 
-def _explanation_stands(figure: Figure, explained: Outcome, against: Outcome) -> bool:
+def _explanation_stands(figure: Figure, explained: Outcome, against: Outcome, unclear: Outcome) -> bool:
     """Whether a loose explanation may set aside what a source, or a named relation, says against the figure."""
+    if unclear:
+        return significant_digits(figure.quantity) > 2
     return (
         not against.refuted or explained.tainted or significant_digits(figure.quantity) >= (3 if figure.relation else 4)
     )

@@ -52,6 +52,8 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
             break
     if slot.lead in _LEVEL_LEADS and not (slot.lead == "at" and figure.dimension == PERCENT and _grows(clause)):
         return None
+    if clause[:1] and clause[0].text in CHANGE_VERBS and clause[0].text.endswith("s") and not clause[0].term:
+        clause = clause[1:]  # "Falls: 46" counts them
     for back, token in enumerate(reversed(clause)):
         if token.term == CHANGE and token.text not in CHANGE_VERBS:
             return token.text

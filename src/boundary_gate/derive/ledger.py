@@ -127,6 +127,13 @@ class Ledger:
         found = [entry for bucket in buckets for entry in self._by_digits.get(bucket, ())[-40:]]
         return [known for _, known in sorted(found, key=lambda entry: -entry[0])]
 
+    def doubts(self, value: float) -> bool:
+        """Whether a handoff gave this value for something that it may well not belong to."""
+        return 0 < abs(value) < math.inf and any(
+            known.finding and known.finding.rule == "doubted" and math.isclose(abs(known.said), abs(value))
+            for _, known in self._by_digits.get(_bucket(value), ())[-40:]
+        )
+
     def every_failing(self) -> list[Known]:
         return self._failing[: -_REMEMBERED - 1 : -1]
 

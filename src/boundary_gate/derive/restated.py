@@ -91,7 +91,7 @@ def _likeness(figure: Figure, known: Known) -> _Likeness:
         return _Likeness.POSSIBLE
     own_words = sum(map(is_specific, figure.firm))
     level_for_change = figure.direct and figure.relation is None and known.relation == "change"
-    if (own_words and level_for_change) if is_rate else (own_words > 1 and digits < 3):
+    if (own_words and level_for_change) if is_rate else (own_words > (not figure.direct) and digits < 3):
         return _Likeness.OTHER  # its own words make it something else
     return _Likeness(digits > 2 or (digits == 2 and (not is_rate or (same_relation and figure.relation is not None))))
 

@@ -7,21 +7,16 @@ long as a match by luck stays unlikely.
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 
 from boundary_gate.claims.figure import Figure
 from boundary_gate.derive.ledger import Known, Ledger
 from boundary_gate.derive.named import luck
-from boundary_gate.derive.resolve import leaf
-from boundary_gate.derive.terms import Term, combine, compatible, constant, growth, mean, share, total
+from boundary_gate.derive.terms import Term, combine, compatible, constant, growth, mean, share
 from boundary_gate.derive.verdicts import conclude, states
-from boundary_gate.facts.calendar import Timing
-from boundary_gate.match.lookup import Lookup, Option, candidates
-from boundary_gate.match.loose import pointed_to
 from boundary_gate.match.values import distance, significant_digits, targets
-from boundary_gate.match.wording import Fit, Query
 from boundary_gate.model import Verdict
-from boundary_gate.outcome import Outcome
+from boundary_gate.outcome import SILENT, Outcome
 from boundary_gate.parse.tokens import label_terms
 from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
 from boundary_gate.parse.vocabulary import family
@@ -60,20 +55,9 @@ def _pointing(figure: Figure, known: Known, report_id: str) -> float:
     return score
 
 
-def _operands(figure: Figure, ledger: Ledger, lookup: Lookup, report_id: str) -> list[tuple[float, Known]]:
-    """Earlier figures, and the facts of short sources, each with how directly the wording points to it."""
+def _operands(figure: Figure, ledger: Ledger, report_id: str) -> list[tuple[float, Known]]:
+    """Earlier figures, each with how directly the wording points to it."""
     pointed = [(_pointing(figure, known, report_id), known) for known in ledger.recent() if known.finding]
-    # Among a source's round numbers some pair gives any round number, so they need a distinctive figure or a cue.
-    cued = (
-        figure.relation in ("sum", "share", "ratio", "average") or "total" in figure.label or figure.dimension == POINTS
-    )
-    options = pointed_to(figure, lookup) if cued or significant_digits(figure.quantity) > 2 else []
-    for candidate in islice(candidates(options, figure.when), 30):
-        entry = candidate.entry
-        known = Known(
-            leaf(candidate, sure=False), Verdict.VERIFIED, entry.series.name, entry.when, entry.series.relation
-        )
-        pointed.append((1.2 + 1.6 * candidate.fit.rank / options[0].fit.rank, known))
     best: dict[float, tuple[float, Known]] = {}
     for score, known in pointed:
         if score and known.term.used:
@@ -106,21 +90,6 @@ def _readings(figure: Figure, operands: list[tuple[float, Known]]) -> Iterator[t
         terms = _single_terms(figure, a) if a is b else _pair_terms(figure, a, b)
         with suppress(ArithmeticError, ValueError):
             yield from ((pointing, rule, term) for rule, term in terms)
-
-
-def _column_totals(figure: Figure, lookup: Lookup) -> Iterator[tuple[float, str, Term]]:
-    """The sum of each column of records that the wording points to, for a figure that calls itself a total."""
-    if "total" not in figure.label | figure.context or significant_digits(figure.quantity) < 3:
-        return
-    for index in lookup.sources_for(Query.of(figure)):
-        columns: dict[tuple[int, int], list[Option]] = {}
-        for series, _ in index.windows if index.is_short else ():
-            if series.records and "total" not in series.row and not (series.rate_like or series.relation):
-                columns.setdefault((series.group, series.column), []).append(Option(series, Fit(1, 1), index))
-        for options in columns.values():
-            cells = [leaf(c, sure=False) for c in candidates(options, figure.when) if c.timing >= Timing.INSIDE]
-            if len(cells) > 1 and all(compatible(cells[0], cell) and not cell.is_percent for cell in cells):
-                yield _CLOSELY_POINTED, "sum", total(cells)
 
 
 def _pair_terms(figure: Figure, a: Known, b: Known) -> Iterator[tuple[str, Term]]:
@@ -183,22 +152,19 @@ def _pair_terms(figure: Figure, a: Known, b: Known) -> Iterator[tuple[str, Term]
         yield "product", combine("*", x, y)
 
 
-def explain(figure: Figure, ledger: Ledger, lookup: Lookup, flat: float | None, report_id: str) -> Outcome | None:
+def explain(figure: Figure, ledger: Ledger, flat: float | None, report_id: str) -> Outcome:
     """The first reading that gives the figure."""
     quantity = figure.quantity
-    is_round_assumption = "~assumed" in figure.cues and significant_digits(quantity) < 3
-    if "~outside" in figure.cues or is_round_assumption or not quantity.number:
-        return None
     risked, each_risks = 0.0, luck(figure)
     reach = 0.06 if quantity.qualifier in ("over", "under") else 0.3
-    readings = chain(_column_totals(figure, lookup), _readings(figure, _operands(figure, ledger, lookup, report_id)))
+    readings = _readings(figure, _operands(figure, ledger, report_id))
     for pointing, rule, term in islice(readings, _MOST_TRIED):
         if rule not in _RULES_FOR.get(figure.relation or "", (rule,)):
             continue
         values = targets(figure, term.amount())
         risked += each_risks * bool(values)
         if risked > max(_CHANCE, min(2 * each_risks, 0.12)):
-            return None
+            return SILENT
         if not term.used or (term.wrong and pointing < _CLOSELY_POINTED and significant_digits(quantity) < 3):
             continue  # too faint a link to blame a figure on
         for value, slack in values:
@@ -228,4 +194,4 @@ def explain(figure: Figure, ledger: Ledger, lookup: Lookup, flat: float | None, 
             )
             if outcome.verdict != Verdict.UNVERIFIED:
                 return outcome
-    return None
+    return SILENT

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
-from boundary_gate.claims.figure import NO_TERMS, Terms
+from boundary_gate.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.model import Fact, Qualifier
 from boundary_gate.parse.periods import When
 from boundary_gate.parse.units import Unit
@@ -130,8 +130,8 @@ class Series:
     records: bool = False
     rate_like: bool = False
     """Named like a rate, so that a bare number in it may be a percentage."""
-    window: Callable[[], dict[str, float]] | None = None
-    """For a figure in a sentence: the words around it."""
+    figure: Figure | None = None
+    """For a figure in a sentence: how it was read."""
     _entries: list[Entry] = field(default_factory=list)
 
     @property

@@ -7,14 +7,13 @@ from collections.abc import Callable, Hashable, Iterator, Set
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
-from boundary_gate.claims.window import Window
 from boundary_gate.document import Document
 from boundary_gate.facts.entries import Series
 from boundary_gate.facts.outline import Outline, make_outline
 from boundary_gate.facts.prose import Prose
 from boundary_gate.facts.settings import Settings
 from boundary_gate.facts.tables import Tables
-from boundary_gate.facts.windows import table_windows
+from boundary_gate.facts.windows import Wording
 from boundary_gate.model import Fact
 from boundary_gate.parse.tokens import label_terms
 
@@ -78,22 +77,10 @@ class FactIndex:
         yield from (series for at in self.outline.with_figures for series in self.prose.read(at))
 
     @cached_property
-    def windows(self) -> list[tuple[Series, Window]]:
-        """Each series of a short document, with the words around it."""
+    def wording(self) -> Wording:
+        """For a short document: the words around each of its figures."""
         tables = [list(self.tables.of_group(group)) for group in range(len(self.document.tables))]
-        prose = (series for at in self.outline.with_figures for series in self.prose.read(at))
-        in_tables = (pair for table in tables for pair in zip(table, table_windows(table), strict=True))
-        return [*in_tables, *((series, series.window()) for series in prose if series.window)]
-
-    @cached_property
-    def word_rarity(self) -> dict[str, float]:
-        """From 1 for a word that stands by one figure, down towards 0 for one that stands by all."""
-        counts: dict[str, float] = defaultdict(float)
-        for _, window in self.windows:
-            for word, weight in window.items():
-                counts[word] += weight
-        size = len(self.windows) + 2
-        return {word: math.log(1 + size / max(1, count)) / math.log(1 + size) for word, count in counts.items()}
+        return Wording(tables, [series for at in self.outline.with_figures for series in self.prose.read(at)])
 
     def is_named(self, terms: Set[str]) -> bool:
         """Whether these words name the company that it is about, in full or as a long document's file name does."""

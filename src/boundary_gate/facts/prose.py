@@ -13,7 +13,6 @@ from boundary_gate.claims.labels import header_terms
 from boundary_gate.claims.reading import Reader
 from boundary_gate.claims.segment import Segment, sentences
 from boundary_gate.claims.timing import Timeline
-from boundary_gate.claims.window import window_of
 from boundary_gate.document import Document, Passage
 from boundary_gate.facts.entries import Entry, Series
 from boundary_gate.facts.outline import Outline, leading_digits
@@ -99,7 +98,7 @@ class Prose:
             (whole | figure.earlier_words) - entity, None, partial(str, shown), self.first_group + at,
             header_terms(map(read_header, passage.headings[-1:])) - entity,
             page=passage.page, relation=figure.relation, cues=figure.cues | ({"~directed"} if figure.sign else set()),
-            noun=figure.noun, prose=True, window=partial(window_of, figure), firm=figure.firm,
+            noun=figure.noun, prose=True, figure=figure, firm=figure.firm,
             rate_like=bool(elided and elided.dimension == PERCENT),
         )  # fmt: skip
         signed = quantity.sign or figure.relation or any(ITEMS[term].signed for term in figure.label if term in ITEMS)

@@ -1,36 +1,127 @@
-"""The words around a table's figures, for matching a short source loosely."""
+"""The words around each figure of a short source, for matching it loosely."""
 
-from collections.abc import Sequence
+import math
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from boundary_gate.claims.window import Window, label_words, raise_to
-from boundary_gate.facts.entries import Series
+from boundary_gate.claims.figure import NO_TERMS, Terms
+from boundary_gate.claims.window import NEAR, Window, adjacent_words, label_words, raise_to, window_of
+from boundary_gate.facts.entries import Entry, Series
+from boundary_gate.facts.outline import leading_digits
 from boundary_gate.parse.quantities import find_quantities
 from boundary_gate.parse.tokens import label_terms
 from boundary_gate.parse.units import is_physical
+from boundary_gate.parse.vocabulary import SOFT, root
 
 _HIGHEST, _LOWEST, _DOSE = label_terms("high"), label_terms("low"), label_terms("dose")
-_ROW_MATE = 0.45  # a writer who quotes one cell often quotes its neighbours beside it
+_SOFT = frozenset(map(root, SOFT))
+_SECTION, _TITLE = 0.7, 0.4
 
 
-def table_windows(table: Sequence[Series]) -> list[Window]:
-    """A window for each series of one table."""
-    ranks = _extremes(table)
-    rows: dict[int, list[str]] = {}
-    for series in table:
-        rows.setdefault(series.line, []).extend(f"{abs(entry.number):.15g}" for entry in series.entries[:6])
-    windows: list[Window] = []
-    for series in table:
-        own = {f"{abs(entry.number):.15g}" for entry in series.entries[:6]} if len(series.entries) == 1 else set()
-        layers = (
-            (label_words(series.label) | series.name | ranks.get(series.column, set()), 1.0),
-            (series.section, 0.7),
-            ({number for number in rows[series.line][:24] if len(number) > 2} - own, _ROW_MATE),
-            (series.title, 0.4),
+class Surroundings(NamedTuple):
+    """The words of one series."""
+
+    window: Window
+    own: dict[str, float]
+    """The nearest of them, with what each is worth."""
+    adjacent: tuple[str, str] = ("", "")
+    row: Terms = NO_TERMS
+    """The words that tell its row from the others of its table."""
+    column: Terms = NO_TERMS
+    telling: Terms = NO_TERMS
+    """Its own words that are not those of a like figure in its sentence."""
+    siblings: Terms = NO_TERMS
+    """The reverse."""
+
+
+class Wording:
+    """A short document's series by their words, and its figures by their digits."""
+
+    def __init__(self, tables: Sequence[Sequence[Series]], prose: Sequence[Series]) -> None:
+        found = {series: fact for table in tables for series, fact in _in_table(table)}
+        found |= dict(_in_prose(prose))
+        self.facts = found
+        self.rarity = _rarity([fact.window for fact in found.values()])
+        """From 1 for a word that stands by one figure, down towards 0 for one that stands by all."""
+        self.names: dict[tuple[int, str], set[Terms]] = defaultdict(set)
+        """For each table: the names of its rows, and of its columns."""
+        for series, fact in found.items():
+            near = (word for word in sorted(fact.window) if fact.window[word] > NEAR and not word[0].isdigit())
+            fact.own.update((word, fact.window[word] * self.rarity[word]) for word in near)
+            self.names[series.group, "row"].add(fact.row)
+            self.names[series.group, "column"].add(fact.column)
+        entries = [entry for series in found for entry in series.entries if 0 < abs(entry.number) < math.inf]
+        self._entries = sorted(entries, key=lambda entry: leading_digits(abs(entry.number)))
+        self._leading = [leading_digits(abs(entry.number)) for entry in self._entries]
+
+    def with_digits(self, size: float, step: float) -> list[Entry]:
+        """The figures that round to these digits at some power of ten."""
+        if not 0 < size < math.inf:
+            return []
+        low, high = (leading_digits(size) * (1 + side * step / size) for side in (-0.501, 0.501))
+        return self._entries[bisect_left(self._leading, low) : bisect_right(self._leading, high)]
+
+
+def _rarity(windows: Sequence[Window]) -> dict[str, float]:
+    counts: dict[str, float] = defaultdict(float)
+    for window in windows:
+        for word, weight in window.items():
+            counts[word] += weight
+    size = len(windows) + 2
+    return {
+        word: math.log(1 + size / max(1, count)) / math.log(1 + size) * (0.5 if word in _SOFT else 1)
+        for word, count in counts.items()
+    }
+
+
+def _in_prose(prose: Sequence[Series]) -> Iterator[tuple[Series, Surroundings]]:
+    figures = {series.figure: series for series in prose if series.figure}
+    windows = {figure: window_of(figure) for figure in figures}
+    own = {
+        figure: frozenset(w for w in window if window[w] > NEAR and not w[0].isdigit())
+        for figure, window in windows.items()
+    }
+    for figure, series in figures.items():
+        alike = (
+            f
+            for f in figure.sentence[:12]
+            if f is not figure and f in own and (f.dimension == figure.dimension or not (f.unit and figure.unit))
         )
-        windows.append({})
-        for terms, weight in layers:
-            raise_to(windows[-1], terms, weight)
-    return windows
+        theirs = NO_TERMS.union(*(own[other] for other in alike))
+        yield (
+            series,
+            Surroundings(
+                windows[figure],
+                {},
+                adjacent_words(figure),
+                telling=own[figure] - theirs if theirs else NO_TERMS,
+                siblings=theirs - own[figure],
+            ),
+        )
+
+
+def _in_table(table: Sequence[Series]) -> Iterator[tuple[Series, Surroundings]]:
+    ranks = _extremes(table)
+    columns = {s.column: {*map(root, label_words(s.header) | ranks.get(s.column, set()))} for s in table}
+    rows = {s.line: {*map(root, label_words(s.label.removesuffix(s.header)) | s.row | s.section)} for s in table}
+    columns, rows = _telling(columns), _telling(rows)
+    for series in table:
+        window: Window = {}
+        raise_to(window, label_words(series.label) | series.name | ranks.get(series.column, set()), 1)
+        raise_to(window, series.section, _SECTION)
+        raise_to(window, series.title, _TITLE)
+        yield (
+            series,
+            Surroundings(window, {}, row=frozenset(rows[series.line]), column=frozenset(columns[series.column])),
+        )
+
+
+def _telling(names: Mapping[int, set[str]]) -> dict[int, set[str]]:
+    """Each name without the words that all of them have."""
+    counts = Counter(word for name in names.values() for word in name)
+    return {at: {word for word in name if counts[word] < len(names) or len(names) == 1} for at, name in names.items()}
 
 
 def _extremes(table: Sequence[Series]) -> dict[int, set[str]]:

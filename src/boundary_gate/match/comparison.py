@@ -10,14 +10,23 @@ from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.entries import Series
 from boundary_gate.match.lookup import Candidate, Option, candidates
 from boundary_gate.match.scope import is_another_thing
-from boundary_gate.match.values import digits_filter, distance, equals, nearest, satisfies, significant_digits, targets
+from boundary_gate.match.values import (
+    are_caps,
+    digits_filter,
+    distance,
+    equals,
+    nearest,
+    satisfies,
+    significant_digits,
+    targets,
+)
 from boundary_gate.match.wording import CLOSE, EXACT, FAINT, PARTIAL, TIE
+from boundary_gate.parse.headers import sign_of
 from boundary_gate.parse.periods import When
 from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, TEMPERATURES, is_physical
-from boundary_gate.parse.vocabulary import ITEMS, is_specific, stem, words
+from boundary_gate.parse.vocabulary import ITEMS, is_specific
 
 _BOUND_REACH = 0.3  # a loosely matched fact confirms "over 100" only if it is this near to 100
-_LOSSES = frozenset(map(stem, words("negative")))  # a column of these prints their sizes
 _DOUBT = 0.7  # what is left of a fit where the fact may stand in another relation to its item
 
 
@@ -59,9 +68,9 @@ class Comparison:
             if outranked and not any(near_in_digits(entry.number) for entry in series.entries):
                 continue
             same_kind = self._same_kind(series)
-            if same_kind is None and not (loosely and (series.prose or figure.relation != "change")):
+            if same_kind is None and not loosely:
                 continue
-            rank = option.fit.rank * (1 if same_kind else _DOUBT)
+            rank = option.fit.rank * (1 if same_kind or loosely else _DOUBT)
             for candidate in candidates([option], figure.when):
                 if readings := targets(figure, candidate.entry.amount):
                     made.rivals.append(Rival(candidate, rank, bool(same_kind), self._agrees(candidate, readings)))
@@ -112,7 +121,8 @@ class Comparison:
     def _agrees(self, candidate: Candidate, readings: list[tuple[float, float]]) -> bool:
         """Whether the figure states the fact's magnitude."""
         quantity, entry = self.figure.quantity, candidate.entry
-        if quantity.qualifier in ("over", "under") and entry.qualifier not in ("over", "under"):
+        is_bound = quantity.qualifier in ("over", "under") and not are_caps(self.figure, entry)
+        if is_bound and entry.qualifier not in ("over", "under"):
             kept = (target for target, slack in readings if satisfies(quantity, target, slack, self.flat))
             return any(distance(quantity, target) < _BOUND_REACH or candidate.fit.words >= EXACT for target in kept)
         hedged = entry.qualifier == "about"
@@ -285,8 +295,8 @@ class Comparison:
             )
         if figure.dimension in TEMPERATURES:
             return figure.relation is None and (target < 0 or figure.sign < 0)
-        if is_physical(figure.dimension) or (target > 0 and not _LOSSES.isdisjoint(series.name)):
-            return False
+        if is_physical(figure.dimension) or (target > 0 and sign_of(series.header.lower().split()) < 0):
+            return False  # a column headed "Loss" prints sizes
         signed = any(ITEMS[term].signed for term in series.name | figure.label if term in ITEMS)
         return (
             not (series.relation or figure.relation)

@@ -45,8 +45,16 @@ def other_currency(fact: Fact) -> str:
     return f"The currency is wrong: {_subject(fact)} is {fact.text} ({_place(fact)})."
 
 
+def other_unit(fact: Fact) -> str:
+    return f"The unit is wrong: {_subject(fact)} is {fact.text} ({_place(fact)})."
+
+
 def no_scale(fact: Fact) -> str:
     return f"{stated(fact)} but states no scale; give one with scale=."
+
+
+def unclear(fact: Fact) -> str:
+    return f"{stated(fact)}, but the wording does not show whether that is meant."
 
 
 def coarser(fact: Fact) -> str:

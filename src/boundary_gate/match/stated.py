@@ -1,18 +1,22 @@
 """The rule for figures that a source states: verified, refuted, or beyond what the sources can settle."""
 
+from dataclasses import replace
+
 from boundary_gate.claims.figure import Dating, Figure
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.entries import Entry
 from boundary_gate.match import reasons
 from boundary_gate.match.comparison import Comparison, Rival
 from boundary_gate.match.lookup import Lookup
-from boundary_gate.match.loose import read_loosely
+from boundary_gate.match.loose import Odds, weigh
 from boundary_gate.match.scope import is_another_thing, is_out_of_scope
 from boundary_gate.match.values import (
     allowance,
+    are_caps,
     encloses,
     equals,
     is_scale_slip,
+    is_unit_slip,
     is_wild,
     satisfies,
     significant_digits,
@@ -20,11 +24,12 @@ from boundary_gate.match.values import (
 from boundary_gate.match.wording import CLOSE, EXACT, PARTIAL, TIE, Query, is_vague
 from boundary_gate.model import Verdict
 from boundary_gate.outcome import Outcome, unverified
-from boundary_gate.parse.units import PERCENT, currencies_differ, is_physical
+from boundary_gate.parse.units import PERCENT, POINTS, currencies_differ, is_physical
 from boundary_gate.parse.vocabulary import ITEMS, is_item, is_specific
 
 _NOT_THE_SOURCES = frozenset(("~outside", "~assumed", "~altered"))
-_TELLING = 0.3
+# The probabilities at which the clues of a short source give a verdict.
+_POSSIBLE, _LIKELY, _REFUTES, _CONFIRMS, _SURE, _FINAL = 0.25, 0.5, 0.65, 0.75, 0.85, 0.95
 _PERFECT = 0.92
 
 
@@ -36,24 +41,37 @@ def check_stated(blank: Comparison, lookup: Lookup) -> Outcome | None:
     short = [index for index in sources if index.is_short]
     comparison = _by_label(blank, query, lookup, with_prose=len(short) < len(sources))
     match = comparison.confirming()
-    if match and (match.words >= CLOSE or not match.candidate.source.is_short):
-        return _confirm(comparison, match)
-    by_label = None if match else _disagree(comparison)
-    reading = read_loosely(figure, short, lookup, blank) if short else None
-    if reading and reading.rival.agrees:
-        near = reading.rival.candidate.fit.named >= 0.5
-        top = comparison.best[0].candidate.fit if by_label else None
-        # A row that accounts for every word of the label outranks a loose match elsewhere.
-        if not (top and top.words >= EXACT and top.asked > _PERFECT and not (near and reading.rival.series.prose)):
-            return _confirm(reading.comparison, reading.rival, sure=near or reading.rival.rank > _TELLING)
-    elif (
-        reading
-        and not by_label
-        and not _is_beyond(figure, reading.rival)
-        and not (match and reading.rival.series.prose)
-    ):
-        return _refute(reading.comparison, reading.rival, clear=reading.clear)
-    return by_label or (_confirm(comparison, match) if match and match.words >= PARTIAL else None)
+    by_label = _confirm(comparison, match) if match else _disagree(comparison)
+    if not short or (match and not match.candidate.source.is_short):
+        return by_label
+    odds, top = weigh(blank, short, lookup), match or next(iter(comparison.best), None)
+    if odds.match and odds.right >= _CONFIRMS:
+        return _confirm(odds.comparison, odds.match, sure=odds.right >= _SURE)
+    if by_label and top and (not top.candidate.source.is_short or _label_holds(figure, by_label, top, odds)):
+        return by_label
+    return _by_odds(figure, odds)
+
+
+def _label_holds(figure: Figure, by_label: Outcome, top: Rival, odds: Odds) -> bool:
+    """In a short source, a row that is named in full decides, unless the other clues are against it."""
+    if top.words < EXACT:
+        return False
+    if by_label.accepted:
+        return odds.right >= _POSSIBLE or figure.quantity.qualifier in ("over", "under")
+    return odds.wrong >= max(_POSSIBLE, odds.right) and odds.meant is not None and odds.meant.series is top.series
+
+
+def _by_odds(figure: Figure, odds: Odds) -> Outcome | None:
+    """What to say of a figure that no fact of a short source surely states."""
+    if odds.meant and odds.wrong >= _REFUTES and not _is_beyond(figure, odds.meant):
+        outcome = _refute(odds.comparison, odds.meant, clear=odds.clear >= _SURE)
+        return replace(outcome, firm=odds.wrong >= _FINAL or not outcome.refuted)
+    likeliest = odds.match if odds.right > odds.wrong else odds.meant
+    if not likeliest or odds.right + odds.wrong < _LIKELY:
+        return None
+    fact = likeliest.candidate.entry.fact()
+    rule = "unclear" if odds.right > 2 * odds.wrong else "doubted"
+    return replace(unverified(rule, reasons.unclear(fact), (fact,)), firm=False)
 
 
 def _by_label(blank: Comparison, query: Query, lookup: Lookup, *, with_prose: bool) -> Comparison:
@@ -211,7 +229,7 @@ def _confirm(comparison: Comparison, match: Rival, *, sure: bool = False) -> Out
     currency = entry.unit or entry.currency
     if currency and currencies_differ(figure.unit, currency):
         return Outcome(
-            Verdict.REFUTED, "wrong-currency", reasons.other_currency(fact), (fact,), target, slack, currency.symbol
+            Verdict.REFUTED, "wrong-currency", reasons.other_currency(fact), (fact,), target, slack, currency
         )
     if not comparison.has_sign(match) and (sure or match.words >= PARTIAL):
         return Outcome(Verdict.REFUTED, "wrong-sign", reasons.other_sign(fact), (fact,), target, slack)
@@ -238,13 +256,18 @@ def _refute(comparison: Comparison, top: Rival, *, clear: bool) -> Outcome:
     fact = entry.fact()
     target, slack = comparison.target(top)
     one_cell = not top.series.prose and len({r.candidate.entry.value for r in comparison.tied}) == 1
-    is_bound = figure.quantity.qualifier in ("over", "under")
+    if is_unit_slip(figure, entry):
+        return Outcome(Verdict.REFUTED, "wrong-unit", reasons.other_unit(fact), (fact,), target, slack, entry.unit)
+    is_bound = figure.quantity.qualifier in ("over", "under") and not are_caps(figure, entry)
     in_range = encloses(figure.quantity, target) and not figure.operand_of  # in a formula, the dash is a minus
     if (one_cell and in_range) or (is_bound and satisfies(figure.quantity, target, slack, comparison.flat)):
         sure = clear and top.candidate.fit.named >= _PERFECT
         return _confirm(comparison, top) if sure else unverified("loose-bound", reasons.within(fact), (fact,))
     if entry.ambiguous and is_scale_slip(figure.quantity, target):
         return unverified("ambiguous-decimal", reasons.ambiguous(fact), (fact,))
+    unlabelled = entry.unit is None and entry.scale is None and figure.dimension not in (PERCENT, POINTS)
+    if unlabelled and entry.series.records and figure.unit and is_scale_slip(figure.quantity, target):
+        return unverified("unknown-scale", reasons.no_scale(fact), (fact,))  # it may be in cents, or in metres
     if slack > figure.quantity.step / 2 and equals(figure.quantity, target, slack, comparison.flat):
         return unverified("rounded-in-source", reasons.coarser(fact), (fact,))
     mistaken = _copied_from(comparison, top)

@@ -5,14 +5,16 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from boundary_gate.claims.figure import Figure
-from boundary_gate.facts.entries import Amount
+from boundary_gate.facts.entries import Amount, Entry
 from boundary_gate.parse.quantities import Quantity
-from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
+from boundary_gate.parse.tokens import label_terms
+from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, is_physical
 
 THOUSANDS = (1.0, 1e3, 1e6, 1e9)
 _HEDGE = 0.02  # the least that "about" widens a figure by
 _HEDGED_ZEROS = 0.05  # "about 400" may be rounded to hundreds, but not by more than this
 _PLAIN_ZEROS = 0.01  # likewise "63,100", with no hedge
+_MAXIMUM = label_terms("maximum")[0]
 _RATES = (PERCENT, POINTS)
 
 
@@ -110,6 +112,12 @@ def satisfies(quantity: Quantity, target: float, slack: float, flat: float | Non
     return equals(quantity, target, slack, flat)
 
 
+def are_caps(figure: Figure, entry: Entry) -> bool:
+    """Whether both give a limit. One of "up to $8,000" misstates one of $6,000, though it holds as a bound."""
+    theirs = entry.series.figure
+    return figure.quantity.is_cap and (bool(theirs and theirs.quantity.is_cap) or _MAXIMUM in entry.series.name)
+
+
 def encloses(quantity: Quantity, target: float) -> bool:
     """Whether the quantity is one end of a range that holds this magnitude."""
     other = quantity.other_end
@@ -143,6 +151,13 @@ def is_scale_slip(quantity: Quantity, target: float) -> bool:
         and equals(quantity, target / 10**power, 0, None)
         and (significant_digits(quantity) > 1 or power % 3 == 0)
     )
+
+
+def is_unit_slip(figure: Figure, entry: Entry) -> bool:
+    """Whether the digits are the fact's and only the unit is wrong, as in "126 hours" for 126 minutes."""
+    mine, theirs = figure.unit, entry.unit
+    differ = bool(mine and theirs and is_physical(mine.dimension) and mine.size != theirs.size)
+    return differ and figure.quantity.size * figure.factor == abs(entry.value)
 
 
 def is_wild(quantity: Quantity, target: float, factor: float) -> bool:

@@ -50,6 +50,8 @@ _HEDGE_AFTER = re.compile(
     r"(\+(?! ?[\d$(])|-plus\b| or (?:more|higher|above)\b)|( or (?:less|fewer|lower)\b)|( or so\b)"
 )
 _NAMING_WORDS = words("not_claims", "after")
+_NAMING_IF_LONG = _NAMING_WORDS | words("not_claims", "after_if_long")
+_CAPS = frozenset(phrases(load("words")["qualifiers"]["caps"]))
 _WORD_BEFORE = re.compile(r"([A-Za-z&]+\.?) $")
 _DIGITS_FOLLOW = re.compile(r" \([$€£]?\d[\d,.]{0,20}%?\)")
 _TAKEN_BACK = re.compile(r",? (?:sorry|excuse me|I mean|make that),", re.IGNORECASE)
@@ -73,6 +75,8 @@ class Quantity:
     qualifier: Qualifier = "exact"
     lead: int = 0
     """Where its hedge starts, or else where it starts itself."""
+    is_cap: bool = False
+    """Its bound is a limit that someone set, as in "up to $5,000"."""
     spelled: bool = False
     ambiguous: bool = False
     ranged: bool = False
@@ -172,7 +176,8 @@ def _in_digits(text: str, match: re.Match[str], floor: int, mark: DecimalMark | 
     if text[quantity.end : quantity.end + 1].isalpha() and not _is_times(text, quantity.end):
         return None
     _read_sign(text, quantity, prefix, closed)
-    if not (quantity.unit or quantity.scale) and _is_named(text, quantity.start) and "," not in match[0]:
+    names = _NAMING_IF_LONG if match[0].isdecimal() and len(match[0]) > 3 else _NAMING_WORDS
+    if not (quantity.unit or quantity.scale) and _is_named(text, quantity.start, names) and "," not in match[0]:
         return None
     return quantity
 
@@ -181,9 +186,9 @@ def _is_times(text: str, at: int) -> bool:
     return text[at] == "x" and text[at + 1 : at + 2].isdigit()
 
 
-def _is_named(text: str, start: int) -> bool:
+def _is_named(text: str, start: int, names: frozenset[str] = _NAMING_WORDS) -> bool:
     before = _WORD_BEFORE.search(text, max(0, start - 14), start)
-    return bool(before and before[1].lower() in _NAMING_WORDS)
+    return bool(before and before[1].lower() in names)
 
 
 def _read_suffix(text: str, quantity: Quantity) -> None:
@@ -240,10 +245,11 @@ def _read_hedge(text: str, quantity: Quantity, floor: int) -> None:
     quantity.lead = quantity.start
     if hedge := _HEDGE.search(text, max(floor, quantity.start - 24), quantity.start):
         quantity.qualifier, quantity.lead = _HEDGES[hedge[1].lower().replace("-", " ")], hedge.start()
+        quantity.is_cap = hedge[1].lower() in _CAPS
         if hedge[1].lower() == "up to" and re.search(
             r"(?:went|rose|was|is|moved|edged) $", text[floor : hedge.start()]
         ):
-            quantity.qualifier, quantity.lead = "exact", quantity.start
+            quantity.qualifier, quantity.lead, quantity.is_cap = "exact", quantity.start, False
     elif after := _HEDGE_AFTER.match(text, quantity.end):
         quantity.qualifier = "over" if after[1] else "under" if after[2] else "about"
 

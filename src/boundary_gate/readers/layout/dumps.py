@@ -154,7 +154,8 @@ def _find_header(rows: list[_Row], lines: Sequence[str], floor: int, first: int,
 
 def _dump(rows: list[_Row], lines: Sequence[str], floor: int, first: int, stop: int) -> Dump | None:
     width, body, header = _find_header(rows, lines, floor, first, stop)
-    if not width or (width == 1 and not _is_column(rows[first:stop])):
+    one_value = width == 1 or (not header.rows and all(map(_is_one_grouped_number, rows[first:stop])))
+    if not width or (one_value and not _is_column(rows[first:stop])):
         return None
     grid = [[Cell(text) if text else None for text in row] for row in header.rows]
     used = [rows[body - height].first for height in header.used]
@@ -176,6 +177,11 @@ def _dump(rows: list[_Row], lines: Sequence[str], floor: int, first: int, stop: 
             grid.append([Cell(text) if text else None for text in (label, *cells)])
             places.append(row.first)
     return Dump(grid, places, len(header.rows), used) if used else None
+
+
+def _is_one_grouped_number(row: _Row) -> bool:
+    """As in "Households: 98 150"."""
+    return kind_of(" ".join(row.values)) == Kind.FIGURE or not row.values
 
 
 def _is_column(rows: list[_Row]) -> bool:

@@ -227,7 +227,9 @@ def bare_label(text: str) -> str:
 def _is_part_of_name(text: str, marks: re.Match[str]) -> bool:
     """As in "401(k)", "Note (3)", "Shares (m)" and "tax of $(5)"."""
     head = text[: marks.start()]
-    is_unit = marks[0].strip() in ("(k)", "(m)", "(s)", "(n)", "(x)", "(t)")
+    is_unit = marks[0].strip() in ("(k)", "(m)", "(s)", "(n)", "(x)", "(t)") or (
+        marks[0].strip() in ("(g)", "(h)", "(l)", "(d)") and not WORDS["measured"].isdisjoint(words_of(head)[-1:])
+    )
     return is_unit or text.endswith(_MARKED_NAMES) or head.lower() in WORDS["numbered"] or head[-1] in "$€£"
 
 
