@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from boundary_gate.claims.figure import Figure
 from boundary_gate.parse.numerals import spell
-from boundary_gate.parse.units import CURRENCY_MARKS, MONEY, PERCENT, Unit, any_of, name_of
+from boundary_gate.parse.units import CURRENCY_MARKS, PERCENT, any_of
 from boundary_gate.parse.writing import SCALE_NAMES, currency_mark, decimals_of
 
 _WORST_ROUNDING = 0.04  # more decimals are added until rounding moves the value by less than this
@@ -15,20 +15,18 @@ _MARK = re.compile(rf"(?:{any_of(CURRENCY_MARKS)}) ?")
 
 
 def write_correction(
-    figure: Figure, text: str, target: float, slack: float, unit: Unit | None
+    figure: Figure, text: str, target: float, slack: float, currency: str | None
 ) -> tuple[str | None, bool]:
     """Replacement text for the figure's span, and whether the words around it would still be true."""
     if not math.isfinite(target) or abs(target) > 1e24:
         return None, True
     a, b = (figure.offset + at for at in figure.quantity.digits)
     before, after = text[figure.start : a], text[b : figure.end]
-    if unit and unit.dimension != MONEY and figure.quantity.unit:
-        return before + text[a:b] + name_of(unit, like=after), True
     if rescaled := _other_scale_word(figure, after, abs(target)):
         after, target, slack = rescaled[0], target / rescaled[1], slack / rescaled[1]
     digits = _digits(figure, text[a:b], abs(target), slack)
-    if unit and unit.dimension == MONEY:
-        before, swapped = _MARK.subn(lambda _: currency_mark(unit.symbol), before, count=1)
+    if currency:
+        before, swapped = _MARK.subn(lambda _: currency_mark(currency), before, count=1)
         if not swapped:
             return None, True
     written, fits = before + digits + after, True

@@ -6,7 +6,6 @@ from decimal import Decimal
 from boundary_gate.claims.figure import Figure
 from boundary_gate.corrections import write_correction
 from boundary_gate.model import ACCEPTED, FAILING, Fact, Finding, Mention, Operand, Verdict
-from boundary_gate.parse.units import Unit
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,8 +18,8 @@ class Outcome:
     """The right value in the figure's own digits and scale, with its sign, where one value is clearly right."""
     slack: float = 0.0
     """How far rounding in the sources may have moved the target."""
-    unit: Unit | None = None
-    """The right currency or unit, where that is what is wrong."""
+    currency: str | None = None
+    """The right currency, if the figure has another."""
     formula: str | None = None
     operands: tuple[Operand, ...] = ()
     restates: Mention | None = None
@@ -63,7 +62,7 @@ class Outcome:
         """The public record."""
         correction, fits = None, True
         if self.verdict in FAILING and self.target is not None:
-            correction, fits = write_correction(figure, text, self.target, self.slack, self.unit)
+            correction, fits = write_correction(figure, text, self.target, self.slack, self.currency)
         expected = None if self.target is None else Decimal(f"{Decimal(f'{self.target * figure.factor:.12g}'):f}")
         return Finding(
             claim=figure.claim(text),

@@ -95,6 +95,8 @@ class Rules:
         overruled = stated.contradicts and computed.rule == "measure" and figure.dimension != PERCENT
         if computed.tainted or computed.rule == "wrong-direction" or (computed.accepted and not overruled):
             return computed
+        if figure.relation == "average" and len(figure.periods) < 2 and (stated.refuted or unclear):
+            computed = SILENT  # "trips averaged 40 minutes" gives a source's own average, not one over its rows
         if repeat.accepted and _repeat_stands(repeat, stated, computed):
             return repeat
         if stated and not stated.refuted:
@@ -194,7 +196,7 @@ def _is_final(figure: Figure, against: Outcome) -> bool:
 def _explanation_stands(figure: Figure, explained: Outcome, against: Outcome, unclear: Outcome) -> bool:
     """Whether a loose explanation may set aside what a source, or a named relation, says against the figure."""
     if unclear:
-        return significant_digits(figure.quantity) > 2
+        return unclear.rule == "doubted" and significant_digits(figure.quantity) > 2
     return (
         not against.refuted or explained.tainted or significant_digits(figure.quantity) >= (3 if figure.relation else 4)
     )

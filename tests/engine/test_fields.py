@@ -43,7 +43,7 @@ Net income               912         655           1,704       1,290
         (CHUNK, "Net sales were «$15.93 million|verified» in the first half of 2024."),
         (CHUNK, "Net sales were «$8.14 billion|refuted» in Q2 2024."),
         ("The daily dose is 250 mcg.", "The daily dose is «0.25 mg|verified»."),
-        ("The daily dose is 250 mcg.", "The daily dose is «250 mg|refuted|250 mcg»."),
+        ("The daily dose is 250 mcg.", "The daily dose is «250 mg|refuted|0.25 mg»."),
         ("The daily dose is 250 mcg.", "The daily dose is «250 ml|not true»."),
         ("The tank holds 1.5 litres.", "The tank holds «1,500 mL|verified»."),
         ("The route is 10 miles long.", "The route is «16.1 km|verified» long."),

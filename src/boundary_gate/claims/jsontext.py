@@ -54,8 +54,8 @@ def _parse(text: str) -> _Node:
 
 
 def _role(key: str) -> str | None:
-    last = split_key(key).lower().rsplit(" ", 1)[-1]
-    return next((kind for kind, keys in _KEYS.items() if last in keys), None)
+    *rest, last = split_key(key).lower().split(" ")
+    return None if rest[-1:] == ["per"] else next((kind for kind, keys in _KEYS.items() if last in keys), None)
 
 
 def _unescape(match: re.Match[str]) -> str:

@@ -158,6 +158,11 @@ def _hints_at_loss(figure: Figure, slot: Slot, segment: Segment) -> bool:
     )
 
 
+def _is_lone_participle(tail: list[Token]) -> bool:
+    """In "against 14,000 planned", the word after the figure is not what it counts."""
+    return tail[0].text.endswith("ed") and not any(token.term for token in tail[1:2])
+
+
 def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[Token], segment: Segment) -> None:
     """Set the label that a figure's own words and its cell or key give it."""
     own = _own_words(slot, clause, figure)
@@ -174,7 +179,7 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
     figure.polarity = sign_of([token.text for token in own]) or next((h.sign for h in segment.labels if h.sign), 0)
     if not figure.polarity and any(ITEMS[t].signed and not ITEMS[t].either_way for t in figure.label if t in ITEMS):
         figure.polarity = int(not figure.quantity.bracketed and not _hints_at_loss(figure, slot, segment))
-    if figure.dimension is None and slot.tail and slot.tail[0].term:
+    if figure.dimension is None and slot.tail and slot.tail[0].term and not _is_lone_participle(slot.tail):
         run = next((n for n, token in enumerate(slot.tail) if not token.term), len(slot.tail))
         figure.noun = next((t.term for t in slot.tail[:run] if t.text.endswith("s")), slot.tail[0].term)
     if earlier and not names_item(figure.label):

@@ -184,7 +184,9 @@ def _describers(tokens: list[Token]) -> list[Quantity]:
         quantity = token.quantity
         assert quantity
         small = quantity.dimension is None and not quantity.scale and quantity.number < 100 and quantity.step == 1
-        if (quantity.dimension == TIME or (small and at > 0)) and quantity.dimension != (main.dimension or ""):
+        set_off = any(later.text == "," for later in tokens[at + 1 : verb])  # "Across 36 stores, sales were"
+        names = (quantity.dimension == TIME or (small and at > 0)) and not set_off
+        if names and quantity.dimension != (main.dimension or ""):
             found.append(quantity)
             hedge = {"over": ["more"], "under": ["less"]}.get(quantity.qualifier, [])
             parts = [*hedge, str(quantity.number), *([quantity.unit.symbol] if quantity.unit else [])]

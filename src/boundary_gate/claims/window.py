@@ -89,7 +89,9 @@ def window_of(figure: Figure) -> Window:
             if said := list(_words(token)):
                 raise_to(window, said, (1 if id(token) in own else _OTHER_CLAUSE) / (1 + _FADE * between))
                 between += 1
+    counted = next((f.noun for f in reversed(figure.sentence[:12]) if f.start < figure.start and not f.unit), "")
     layers = (
+        ([counted] if counted and not (figure.unit or figure.noun) else [], _LABEL),  # "killed 3 people and hurt 7"
         ([t for t in figure.label if window.get(root(t), 0) <= _OTHER_CLAUSE and root(t) not in ceded], _LABEL),
         (figure.subject, _SUBJECT),
         (figure.context, _CONTEXT),

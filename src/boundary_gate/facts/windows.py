@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -24,16 +24,12 @@ class Surroundings(NamedTuple):
     """The words of one series."""
 
     window: Window
-    own: dict[str, float]
-    """The nearest of them, with what each is worth."""
     adjacent: tuple[str, str] = ("", "")
     row: Terms = NO_TERMS
     """The words that tell its row from the others of its table."""
     column: Terms = NO_TERMS
     telling: Terms = NO_TERMS
-    """Its own words that are not those of a like figure in its sentence."""
-    siblings: Terms = NO_TERMS
-    """The reverse."""
+    """The words that tell it from the like figures of its sentence."""
 
 
 class Wording:
@@ -48,8 +44,6 @@ class Wording:
         self.names: dict[tuple[int, str], set[Terms]] = defaultdict(set)
         """For each table: the names of its rows, and of its columns."""
         for series, fact in found.items():
-            near = (word for word in sorted(fact.window) if fact.window[word] > NEAR and not word[0].isdigit())
-            fact.own.update((word, fact.window[word] * self.rarity[word]) for word in near)
             self.names[series.group, "row"].add(fact.row)
             self.names[series.group, "column"].add(fact.column)
         entries = [entry for series in found for entry in series.entries if 0 < abs(entry.number) < math.inf]
@@ -79,49 +73,31 @@ def _rarity(windows: Sequence[Window]) -> dict[str, float]:
 def _in_prose(prose: Sequence[Series]) -> Iterator[tuple[Series, Surroundings]]:
     figures = {series.figure: series for series in prose if series.figure}
     windows = {figure: window_of(figure) for figure in figures}
-    own = {
-        figure: frozenset(w for w in window if window[w] > NEAR and not w[0].isdigit())
-        for figure, window in windows.items()
-    }
+    own = {figure: {word for word in window if window[word] > NEAR} for figure, window in windows.items()}
     for figure, series in figures.items():
-        alike = (
-            f
-            for f in figure.sentence[:12]
-            if f is not figure and f in own and (f.dimension == figure.dimension or not (f.unit and figure.unit))
-        )
-        theirs = NO_TERMS.union(*(own[other] for other in alike))
-        yield (
-            series,
-            Surroundings(
-                windows[figure],
-                {},
-                adjacent_words(figure),
-                telling=own[figure] - theirs if theirs else NO_TERMS,
-                siblings=theirs - own[figure],
-            ),
-        )
+        others = (other for other in figure.sentence[:12] if other is not figure and other in own)
+        alike = [own[f] for f in others if f.dimension == figure.dimension or not (f.unit and figure.unit)]
+        telling = frozenset(word for word in own[figure].difference(*alike) if alike and not word[0].isdigit())
+        yield series, Surroundings(windows[figure], adjacent_words(figure), telling=telling)
 
 
 def _in_table(table: Sequence[Series]) -> Iterator[tuple[Series, Surroundings]]:
     ranks = _extremes(table)
-    columns = {s.column: {*map(root, label_words(s.header) | ranks.get(s.column, set()))} for s in table}
-    rows = {s.line: {*map(root, label_words(s.label.removesuffix(s.header)) | s.row | s.section)} for s in table}
-    columns, rows = _telling(columns), _telling(rows)
+    columns = _telling({s.column: label_words(s.header) | ranks.get(s.column, set()) for s in table})
+    rows = _telling({s.line: label_words(s.label.removesuffix(s.header)) | s.row | s.section for s in table})
     for series in table:
         window: Window = {}
         raise_to(window, label_words(series.label) | series.name | ranks.get(series.column, set()), 1)
         raise_to(window, series.section, _SECTION)
         raise_to(window, series.title, _TITLE)
-        yield (
-            series,
-            Surroundings(window, {}, row=frozenset(rows[series.line]), column=frozenset(columns[series.column])),
-        )
+        yield series, Surroundings(window, row=rows[series.line], column=columns[series.column])
 
 
-def _telling(names: Mapping[int, set[str]]) -> dict[int, set[str]]:
-    """Each name without the words that all of them have."""
-    counts = Counter(word for name in names.values() for word in name)
-    return {at: {word for word in name if counts[word] < len(names) or len(names) == 1} for at, name in names.items()}
+def _telling(names: Mapping[int, set[str]]) -> dict[int, Terms]:
+    """The roots of each name, without those that all of several names have."""
+    roots = {at: frozenset(map(root, name)) for at, name in names.items()}
+    common = frozenset.intersection(*roots.values()) if len(roots) > 1 else NO_TERMS
+    return {at: name - common for at, name in roots.items()}
 
 
 def _extremes(table: Sequence[Series]) -> dict[int, set[str]]:

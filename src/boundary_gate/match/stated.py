@@ -39,7 +39,7 @@ def check_stated(blank: Comparison, lookup: Lookup) -> Outcome | None:
     query = Query.of(figure)
     sources = lookup.sources_for(query)
     short = [index for index in sources if index.is_short]
-    comparison = _by_label(blank, query, lookup, with_prose=len(short) < len(sources))
+    comparison = _by_label(blank, query, lookup)
     match = comparison.confirming()
     by_label = _confirm(comparison, match) if match else _disagree(comparison)
     if not short or (match and not match.candidate.source.is_short):
@@ -53,12 +53,19 @@ def check_stated(blank: Comparison, lookup: Lookup) -> Outcome | None:
 
 
 def _label_holds(figure: Figure, by_label: Outcome, top: Rival, odds: Odds) -> bool:
-    """In a short source, a row that is named in full decides, unless the other clues are against it."""
+    """In a short source, a fact that is named in full decides, unless the other clues are against it."""
     if top.words < EXACT:
         return False
     if by_label.accepted:
-        return odds.right >= _POSSIBLE or figure.quantity.qualifier in ("over", "under")
-    return odds.wrong >= max(_POSSIBLE, odds.right) and odds.meant is not None and odds.meant.series is top.series
+        return odds.right >= (_LIKELY if top.series.prose else _POSSIBLE) or figure.quantity.qualifier in (
+            "over",
+            "under",
+        )
+    return (
+        odds.clear >= (_REFUTES if top.series.prose else max(_POSSIBLE, odds.right))
+        and odds.meant is not None
+        and odds.meant.series is top.series
+    )
 
 
 def _by_odds(figure: Figure, odds: Odds) -> Outcome | None:
@@ -74,8 +81,8 @@ def _by_odds(figure: Figure, odds: Odds) -> Outcome | None:
     return replace(unverified(rule, reasons.unclear(fact), (fact,)), firm=False)
 
 
-def _by_label(blank: Comparison, query: Query, lookup: Lookup, *, with_prose: bool) -> Comparison:
-    """The comparison with the tables and, where they do not state the figure, with the prose of long sources."""
+def _by_label(blank: Comparison, query: Query, lookup: Lookup) -> Comparison:
+    """The comparison with the tables and, where they do not state the figure, with the prose."""
     options = lookup.tables(query)
     comparison = blank.over(options)
     match = comparison.confirming()
@@ -84,12 +91,11 @@ def _by_label(blank: Comparison, query: Query, lookup: Lookup, *, with_prose: bo
         and comparison.best[0].series.primary
         and comparison.best[0].candidate.fit.asked > _PERFECT
     )
-    if not with_prose or (match and match.words >= EXACT) or (in_statement and comparison.best[0].words >= _PERFECT):
+    if (match and match.words >= EXACT) or (in_statement and comparison.best[0].words >= _PERFECT):
         return comparison
     quantity = blank.figure.quantity
     settled = bool(comparison.best) and comparison.best[0].words >= EXACT
     prose = lookup.prose(query, (quantity.size, allowance(quantity, blank.flat)), only_near=settled)
-    prose = [option for option in prose if not option.source.is_short]
     return blank.over([*options, *prose]) if prose else comparison
 
 
@@ -229,7 +235,7 @@ def _confirm(comparison: Comparison, match: Rival, *, sure: bool = False) -> Out
     currency = entry.unit or entry.currency
     if currency and currencies_differ(figure.unit, currency):
         return Outcome(
-            Verdict.REFUTED, "wrong-currency", reasons.other_currency(fact), (fact,), target, slack, currency
+            Verdict.REFUTED, "wrong-currency", reasons.other_currency(fact), (fact,), target, slack, currency.symbol
         )
     if not comparison.has_sign(match) and (sure or match.words >= PARTIAL):
         return Outcome(Verdict.REFUTED, "wrong-sign", reasons.other_sign(fact), (fact,), target, slack)
@@ -257,7 +263,7 @@ def _refute(comparison: Comparison, top: Rival, *, clear: bool) -> Outcome:
     target, slack = comparison.target(top)
     one_cell = not top.series.prose and len({r.candidate.entry.value for r in comparison.tied}) == 1
     if is_unit_slip(figure, entry):
-        return Outcome(Verdict.REFUTED, "wrong-unit", reasons.other_unit(fact), (fact,), target, slack, entry.unit)
+        return Outcome(Verdict.REFUTED, "wrong-unit", reasons.other_unit(fact), (fact,), target, slack)
     is_bound = figure.quantity.qualifier in ("over", "under") and not are_caps(figure, entry)
     in_range = encloses(figure.quantity, target) and not figure.operand_of  # in a formula, the dash is a minus
     if (one_cell and in_range) or (is_bound and satisfies(figure.quantity, target, slack, comparison.flat)):

@@ -8,13 +8,15 @@ from boundary_gate.claims.figure import Figure
 from boundary_gate.facts.entries import Amount, Entry
 from boundary_gate.parse.quantities import Quantity
 from boundary_gate.parse.tokens import label_terms
-from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, is_physical
+from boundary_gate.parse.units import MONEY, MULTIPLE, NAMED_UNITS, PERCENT, POINTS, is_physical
+from boundary_gate.parse.vocabulary import stem
 
 THOUSANDS = (1.0, 1e3, 1e6, 1e9)
 _HEDGE = 0.02  # the least that "about" widens a figure by
 _HEDGED_ZEROS = 0.05  # "about 400" may be rounded to hundreds, but not by more than this
 _PLAIN_ZEROS = 0.01  # likewise "63,100", with no hedge
 _MAXIMUM = label_terms("maximum")[0]
+_UNIT_NOUNS = {stem(name): unit for name, unit in NAMED_UNITS.items()}
 _RATES = (PERCENT, POINTS)
 
 
@@ -45,7 +47,7 @@ def _worths(figure: Figure, amount: Amount) -> list[float]:
         return [worth / 100] if amount.fraction and bare <= 1 else [worth] if bare <= 1000 else []
     if figure.unit and amount.unit and (figure.unit.symbol, amount.unit.symbol) == ("GBP", "lb"):
         return [figure.factor]  # the source's "pounds"
-    counts_units = amount.unit and figure.noun == amount.unit.symbol  # "3 office days"
+    counts_units = amount.unit and _UNIT_NOUNS.get(figure.noun) == amount.unit  # "310 overtime hours"
     if (mine and theirs and mine != theirs) or (
         mine is None and theirs not in (None, MONEY, MULTIPLE) and figure.noun and not counts_units
     ):

@@ -27,7 +27,8 @@ _SCALE = re.compile(
     rf"(?:\bin |\( ?|(?:{_CURRENCY}|dollars|euros)[ '’]?|^|, )(?P<word>{any_of(SCALE_WORDS)})\b"
     rf"|(?<![\d,.] )\b(?P<plural>thousands|millions|billions)(?= of (?:\S+ )?(?:dollars|euros|shares|pounds)|\)|$)"
     rf"|(?:(?<![a-z])(?:{_CURRENCY}) ?['’]?|\(|\bin )(?P<short>{any_of(_SHORT_SCALES)})(?![\w&'’])(?!(?<=\(\w)[)/])"
-    rf"|\b(?P<glued>[kmb])(?:usd|eur|gbp)\b|(?P<zeros>(?<![\d,.])(?:000s?)\b(?![,.]\d))",
+    rf"|\b(?P<glued>[kmb])(?:usd|eur|gbp)\b"
+    rf"|(?P<zeros>(?<![\d,.])(?<!\b\d['’\s])(?<!\b\d\d['’\s])(?<!\b\d{{3}}['’\s])(?:000s?)\b(?![,.]\d))",
     re.IGNORECASE,
 )
 _CURRENCY_ALONE = re.compile(rf"(?<![A-Za-z])({_CURRENCY})(?! ?\(?[1-9])(?![a-z]{{3}})|\b(dollars|euros)\b")
@@ -38,6 +39,7 @@ _UNIT_NOTE = re.compile(
 )
 # "order_month" and "price_per_kwh" end in a unit's name, and are not in that unit.
 _UNIT_SUFFIX = re.compile(rf"(?<=[a-z] )(?<!\bper )(?!(?:year|month|week|day|hour)$)({_UNIT_NAMES})$", re.IGNORECASE)
+_UNIT_INSIDE = re.compile(r"(?:^|(?<=[a-z] ))(years|months|weeks|days|hours|minutes|seconds|cents)(?= [a-z])")
 _COMPOUND = re.compile(rf"(?:^|\(|, )({_UNIT_NAMES})/({_UNIT_NAMES})(?:\)|$)", re.IGNORECASE)
 _KEY_MONTH = re.compile(rf"\b(?:{any_of(MONTHS.keys() - {'may', 'march'})})\b")
 _UNIT_ALONE = re.compile(
@@ -76,7 +78,8 @@ def _find_unit(text: str, is_key: bool) -> Unit | None:
         top, bottom = (NAMED_UNITS[name.lower().replace("-", " ")] for name in compound.groups())
         if top.dimension in _PHYSICAL and bottom.dimension in _PHYSICAL:
             return per(top, bottom)
-    named = _UNIT_NOTE.search(text) or (_UNIT_SUFFIX.search(text) if is_key else None) or _UNIT_ALONE.fullmatch(text)
+    in_key = (_UNIT_SUFFIX.search(text) or _UNIT_INSIDE.search(text)) if is_key else None
+    named = _UNIT_NOTE.search(text) or in_key or _UNIT_ALONE.fullmatch(text)
     unit = NAMED_UNITS[named[1].lower().replace("-", " ")] if named else None
     if named and unit and (len(named[1]) > 1 or named[1] in "%g") and (unit.dimension == MONEY or not find_scale(text)):
         return unit

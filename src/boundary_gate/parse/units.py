@@ -69,15 +69,6 @@ def unit_of(symbol: str | None) -> Unit | None:
     return per(_BY_SYMBOL[top], _BY_SYMBOL[bottom]) if {top, bottom} <= _BY_SYMBOL.keys() else Unit(symbol, symbol)
 
 
-def name_of(unit: Unit, *, like: str) -> str:
-    """What follows the digits for a unit, where `like` does for another: a word for a word, or else the symbol."""
-    written = like.lstrip(" -\u00a0")
-    spellings = _DATA["measures"].get(unit.dimension, {}).get(unit.symbol, [0])[1:]
-    word = max((spelling for spelling in spellings if spelling.isalpha()), key=len, default="")
-    in_words = word and written.isalpha() and len(written) > 2 and written.islower() and written not in _BY_SYMBOL
-    return like[: len(like) - len(written)] + (word + "s" * written.endswith("s") if in_words else unit.symbol)
-
-
 def is_physical(dimension: str | None) -> bool:
     """Whether it is a mass, a length, a time or the like, rather than money, a rate or a count."""
     return dimension not in (None, MONEY, PERCENT, POINTS, MULTIPLE)

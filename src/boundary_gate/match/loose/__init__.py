@@ -26,7 +26,7 @@ _WEIGHTS: dict[str, dict[str, float]] = load("clues")
 _NAMED = 0.3  # a row that is named this plainly is the one meant
 _MOST_FACTS = 30  # that are weighed, besides those that have the figure's value
 # With no value to go by, these say more about a fact that is misstated than about one that is stated.
-_TWICE = ("own-word-own", "figure-covered", "same-sort", "one-of-many", "cell", "label-exact")
+_TWICE = ("own-word-near-fact", "same-sort", "one-of-many", "cell", "label-exact")
 
 
 class Reading(NamedTuple):
@@ -72,7 +72,8 @@ def readings(blank: Comparison, indexes: Sequence[FactIndex], lookup: Lookup) ->
     shared = {index: SharedWords(figure, index, lookup, blank.others) for index in indexes}
     near = {index: anchors(figure, blank.others, index) for index in indexes}
     comparison = blank.over([option for words in shared.values() for option in _options(words)], loosely=True)
-    labelled = {option.series: option.fit for option in lookup.tables(Query.of(figure))}
+    query = Query.of(figure)
+    labelled = {option.series: option.fit for option in (*lookup.tables(query), *lookup.prose(query))}
     best = max((fit.words for fit in labelled.values()), default=0)
     agreeing = [rival for rival in comparison.rivals if rival.agrees][:_MOST_FACTS]
     alike = [rival for rival in comparison.rivals if is_same_sort(figure, rival)]
@@ -90,7 +91,8 @@ def readings(blank: Comparison, indexes: Sequence[FactIndex], lookup: Lookup) ->
             "one-of-many": math.log(len(alike) + 1) / 3,
             "near-best": min(1, rival.rank / top),
             "best-of-sort": same_sort and rival.rank >= top,
-            "label-fit": fit.words,
+            "prose-label-fit" if rival.series.prose else "label-fit": fit.words,
+            "label-asked": fit.asked,
             "label-exact": fit.words >= EXACT,
             "label-beaten": (best - fit.words) * (not rival.series.prose),
         }

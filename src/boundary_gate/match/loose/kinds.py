@@ -1,15 +1,14 @@
 """Clues from what sort of figure each is: its unit, what it counts, its relation to its item, and its period."""
 
 from boundary_gate.claims.figure import Dating, Figure
-from boundary_gate.claims.window import NEAR, Window, label_words
+from boundary_gate.claims.window import NEAR, Window
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.match.comparison import Rival
 from boundary_gate.match.loose.words import Clues
 from boundary_gate.parse.tokens import label_terms
 from boundary_gate.parse.units import MONEY, PERCENT
-from boundary_gate.parse.vocabulary import RESTRICTING, is_item, other_item, root, words
+from boundary_gate.parse.vocabulary import RESTRICTING, other_item, root
 
-_YARDSTICKS = frozenset(root(term) for word in words("yardsticks") for term in label_words(word))
 _SPANS = frozenset(map(root, label_terms("monthly, daily, weekly, hourly, annual")))
 
 
@@ -27,7 +26,6 @@ def kind_clues(figure: Figure, window: Window, rival: Rival) -> Clues:
     return {
         **_unit_clues(figure, rival),
         **_period_clues(figure, rival),
-        "same-item": any(map(is_item, figure.label & series.name)),
         "other-item": other_item(figure.label, series.name),
         "other-restriction": bool((figure.label ^ series.name) & RESTRICTING),
         "other-span": all(spans) and not spans[0] & spans[1],
@@ -36,8 +34,6 @@ def kind_clues(figure: Figure, window: Window, rival: Rival) -> Clues:
         "level-for-change": changes == (False, True),
         "whole-for-part": "total" in figure.label - series.name or (figure.relation == "sum" != series.relation),
         "hoped-for-fact": "~forecast" in series.cues - figure.cues,
-        "yardstick-fact": any(theirs.get(word, 0) > NEAR >= window.get(word, 0) for word in _YARDSTICKS),
-        "yardstick-figure": any(window.get(word, 0) > NEAR and word not in theirs for word in _YARDSTICKS),
         "both-compared": figure.versus and entry.versus,
         "one-compared": series.prose and figure.versus != entry.versus,
         "same-hedge": figure.quantity.qualifier == entry.qualifier != "exact",
@@ -53,11 +49,11 @@ def _unit_clues(figure: Figure, rival: Rival) -> Clues:
             "other-unit": mine.symbol != theirs.symbol and mine.dimension != MONEY,
         }
     if mine:
-        return {"unit-for-count" if series.noun else "unit-for-bare-prose" if series.prose else "unit-for-bare-cell": 1}
+        return {"unit-for-count" if series.noun else "unit-for-bare": 1}
     if theirs:
-        return {"count-for-unit" if figure.noun else "bare-for-unit": 1}
+        return {"bare-for-unit": 1}
     same = bool(figure.noun) and root(figure.noun) in map(root, (series.noun, *series.name))
-    return {"same-noun": same, "other-noun": bool(figure.noun and series.noun) and not same}
+    return {"other-noun": bool(figure.noun and series.noun) and not same}
 
 
 def _period_clues(figure: Figure, rival: Rival) -> Clues:

@@ -26,11 +26,8 @@ class Anchor(NamedTuple):
 
 def is_misdated(figure: Figure, entry: Entry, index: FactIndex) -> bool:
     """Whether both state a period, and not the same one."""
-    return (
-        figure.dating == Dating.STATED
-        and entry.dated
-        and index.compare_periods(figure.when, entry.when) == Timing.OTHER
-    )
+    apart = Timing.OTHER if entry.series.prose else Timing.INSIDE
+    return figure.dating == Dating.STATED and entry.dated and index.compare_periods(figure.when, entry.when) <= apart
 
 
 def stating(figure: Figure, index: FactIndex) -> list[Entry]:
@@ -84,5 +81,3 @@ def _links(entry: Entry, anchor: Anchor) -> Iterator[str]:
             yield "row-quoted" if anchor.earlier else "row-quoted-next"
         if mine.column == theirs.column:
             yield "column-quoted"
-        if entry.when and entry.when == anchor.entry.when:
-            yield "period-quoted"

@@ -51,23 +51,15 @@ def slip_clues(figure: Figure, rival: Rival, target: float, rivals: Sequence[Riv
         "apart-and-copied": min(apart, _FARTHEST) * bool(agreeing),
         "far-apart": apart > 2,
         "scale-slip": rescaled and not agreeing,
-        "digit-dropped": not rescaled and _is_clipped(quantity.size, abs(target)),
         "unit-slip": other_unit,
         "one-digit-off": len(mine) == len(theirs) > 1 and len(Counter(mine) - Counter(theirs)) == 1 and apart < 0.5,
         "digits-swapped": mine == theirs and not rescaled,
         "other-precision": not agreeing and not rescaled and quantity.step != entry.step,
         "makes-it-with-another": not agreeing and _makes_it(figure, rival, target, rivals),
-        "copied": bool(agreeing),
         "copied-from-beside": any(_are_side_by_side(rival, other) for other in exact),
         "copied-from-same-block": any(other.series.group == rival.series.group for other in exact),
         "copied-in-same-unit": any(other.candidate.entry.unit == entry.unit for other in exact),
     }
-
-
-def _is_clipped(a: float, b: float) -> bool:
-    """Whether one number is the other less its first digit, as 612 is of 4,612."""
-    short, long = sorted((f"{a:.12g}", f"{b:.12g}"), key=len)
-    return len(short) > 2 and long[1:] == short
 
 
 def _makes_it(figure: Figure, rival: Rival, target: float, rivals: Sequence[Rival]) -> bool:
@@ -91,7 +83,6 @@ def unstated_clues(figure: Figure, shared: SharedWords) -> Clues:
     return {
         "change": figure.relation in ("change", "cagr"),
         "share": figure.relation in ("share", "ratio") or figure.dimension == MULTIPLE,
-        "sum": figure.relation == "sum" or "total" in figure.label,
         "average": figure.relation == "average",
         "points": figure.dimension == POINTS,
         "computing-word": not _COMPUTING.isdisjoint(near) or any(t.text in _COMPUTING for t in figure.phrase),

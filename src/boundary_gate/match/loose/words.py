@@ -17,8 +17,11 @@ Clues = dict[str, float]
 _ALIAS = 0.7
 
 
-def _zone(weight: float) -> str:
-    return "own" if weight > NEAR else "around"
+def _kind(word: str, mine: float, theirs: float) -> str:
+    """What sort of clue a shared word is, by how near it stands to the figure and to the fact."""
+    if word[0].isdigit():
+        return "same-number"
+    return "outer-word" if mine <= NEAR else "own-word-near-fact" if theirs > NEAR else "own-word-around-fact"
 
 
 class SharedWords:
@@ -46,19 +49,16 @@ class SharedWords:
         clues: Clues = {}
         for word, weight in self.known.items():
             if theirs := fact.window.get(word):
-                name = "same-number" if word[0].isdigit() else f"{_zone(weight)}-word-{_zone(theirs)}"
+                name = _kind(word, weight, theirs)
                 clues[name] = clues.get(name, 0) + weight * theirs * self.rarity[word]
         clues = {name: total**0.5 for name, total in clues.items()}  # each further word says less
         asked = sum(self.own.values())
         absent = [worth for word, worth in self.own.items() if word not in fact.window]
         clues["figure-covered"] = asked and _covered(self.own, fact.window) / asked
         clues["own-word-absent"] = max(absent, default=0)
-        clues["fact-covered"] = _covered(fact.own, self.window) / (sum(fact.own.values()) or 1)
-        clues["fact-word-absent"] = max((w for word, w in fact.own.items() if word not in self.window), default=0)
         clues["same-word-beside"] = sum(bool(a) and a == b for a, b in zip(fact.adjacent, self.adjacent, strict=True))
         # Where a sentence holds several figures, what tells them apart counts for more than what they share.
         clues["tells-from-sibling"] = max((self.known.get(w, 0) * self.rarity[w] for w in fact.telling), default=0)
-        clues["siblings-word"] = max((self.own.get(word, 0) for word in fact.siblings), default=0)
         clues["nearest-word-shared"] = max((fact.window.get(word, 0) for word in self.adjacent), default=0)
         if not series.prose:
             clues |= dict(self._place(series, fact))
@@ -72,7 +72,6 @@ class SharedWords:
             yield f"{side}-best-named", bool(words) and named >= best > 0
             yield f"other-{side}-named", best - named if words or "total" in series.name else 0
             last = self._named_last[series.group, side]
-            yield f"{side}-named-last", last in words
             yield f"other-{side}-named-last", bool(last) and last not in words and "total" not in series.name
             yield f"{side}-unnamed", bool(words) and not named and "total" not in series.name
 
