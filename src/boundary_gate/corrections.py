@@ -79,8 +79,9 @@ def _digits(figure: Figure, written: str, value: float, slack: float) -> str:
     quantity = figure.quantity
     if re.search(r"\d[eE]|10 ?[\^⁻⁰¹²³⁴⁵⁶⁷⁸⁹]", written):
         return f"{value:.{max(0, len(quantity.number.as_tuple().digits) - 1)}e}"
+    is_rate = figure.dimension == PERCENT  # a source's "28%" is not "28.0%"
     known = decimals_of(2 * slack) if slack else 12
-    decimals = min(decimals_of(quantity.step), known if value > 100 * quantity.size else 12)
+    decimals = min(decimals_of(quantity.step), known if value > 100 * quantity.size or is_rate else 12)
     while decimals < max(known, 1) and value:
         rounded = round(value, decimals)
         if abs(rounded - value) <= _WORST_ROUNDING * value and (

@@ -137,7 +137,8 @@ class Rules:
             return stated
         if stated.contradicts and figure.relation is None:
             if shown.tainted:
-                return shown if stated.target is None else replace(shown, target=stated.target)
+                keeps_own = stated.target is None or (figure.dimension == PERCENT and shown.target is not None)
+                return shown if keeps_own else replace(shown, target=stated.target)
             # A source may define a ratio in its own way, so only an amount overrules sound working.
             is_ratio = figure.dimension == PERCENT or any(
                 ITEMS[t].unit in ("x", "day") for t in figure.label if t in ITEMS

@@ -14,7 +14,7 @@ from boundary_gate.match.lookup import Lookup
 from boundary_gate.match.wording import read_aliases
 from boundary_gate.model import ACCEPTED, Finding, Verdict, report_id
 from boundary_gate.parse.periods import when_of
-from boundary_gate.parse.tokens import rough_terms
+from boundary_gate.parse.tokens import CHANGE_VERBS, rough_terms
 from boundary_gate.rules import Rules
 
 
@@ -86,11 +86,20 @@ def _settle(figure: Figure, rules: Rules, text: str, name: str | None) -> None:
             rules.ledger.add(know_step(term))
 
 
+def _is_new_level(figure: Figure) -> bool:
+    """What something "fell to", in a sentence that names no period, is its latest figure."""
+    before = [token for token in figure.tokens[:80] if token.start < figure.quantity.lead]
+    moved = any(token.text in CHANGE_VERBS for token in before[-4:]) and before[-1].text == "to"
+    return moved and not any(token.when for token in figure.tokens[:80])
+
+
 def _period_is_borne_out(figure: Figure, settled: Mapping[Figure, Known]) -> bool:
     """An assumed period is as good as stated once it has proved right for another figure of the sentence."""
     when = figure.when
     if figure.dating != Dating.ASSUMED or when is None or figure.versus or figure.periods or figure.operand_of:
         return False
+    if _is_new_level(figure):
+        return True
     siblings = (
         settled.get(other) for other in figure.sentence[:12] if other.when == when and other.label != figure.label
     )

@@ -48,6 +48,8 @@ class Figure:
     """Its wording in order, for relations that have two sides."""
     scope: Terms = NO_TERMS
     """Names earlier in its line that it may belong to, as "Europe" does in "Europe: sales $5, profit $1"."""
+    heading: Terms = NO_TERMS
+    """The nearest heading, if it may be a name such as a segment's."""
     direct: bool = False
     """It is given outright as its label's value: "X was 5", "X: 5", or a cell."""
     trailing: bool = False

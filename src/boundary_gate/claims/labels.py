@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from boundary_gate.claims.clauses import COMPARISONS, COPULAS, Slot, has_content, has_item, split_head
 from boundary_gate.claims.figure import NO_TERMS, Figure, Terms
@@ -28,7 +28,7 @@ _ARTICLES = frozenset(("a", "an", "the", "its", "their"))
 _OUTGOING = NEGATIVE | words("outgoing")
 _PRONOUNS = words("pronouns")
 _LEGAL_FORMS = frozenset(phrases(load("words")["legal_forms"]))
-_AIMS = words("aims")
+_AIMS, _NETTING = words("aims"), words("netting")
 
 
 def terms_of(tokens: Iterable[Token]) -> Terms:
@@ -158,6 +158,12 @@ def _hints_at_loss(figure: Figure, slot: Slot, segment: Segment) -> bool:
     )
 
 
+def _is_net_of(tokens: list[Token]) -> bool:
+    """As in "cash flow less capex" and "the shortfall after dividends", which are neither item."""
+    joints = (at for at, token in enumerate(tokens) if token.text in _NETTING)
+    return any(has_content(tokens[:at]) and has_item(tokens[at + 1 : at + 3]) for at in joints)
+
+
 def _is_lone_participle(tail: list[Token]) -> bool:
     """In "against 14,000 planned", the word after the figure is not what it counts."""
     return tail[0].text.endswith("ed") and not any(token.term for token in tail[1:2])
@@ -173,7 +179,7 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
     figure.name = " ".join(filter(None, (*named, _name(own, segment.text))))
     figure.direct = bool(segment.labels) or (has_content(clause) and slot.lead in (*COPULAS, ":", "="))
     figure.owner = _owner(slot.head)
-    if names_item(figure.label) and any(token.text in _AIMS and not token.capital for token in own):
+    if names_item(figure.label) and (any(t.text in _AIMS and not t.capital for t in own) or _is_net_of(own)):
         figure.cues |= {"~altered"}
     figure.trailing = bool(own) and own[0].start > slot.token.start and has_content(slot.head)
     figure.polarity = sign_of([token.text for token in own]) or next((h.sign for h in segment.labels if h.sign), 0)
@@ -252,6 +258,19 @@ def proper_names(tokens: list[Token], among: Terms) -> Terms:
     return frozenset(
         t.term for t in tokens if t.capital and t.term in among and is_specific(t.term) and not is_item(t.term)
     )
+
+
+def names_before(slot: Slot, clause: list[Token]) -> Terms:
+    """A name that opens the sentence outside the figure's own clause, as in "Europe led with sales of $5"."""
+    run = list(takewhile(lambda token: token.capital and token.term, slot.head))
+    apart = run and slot.head[0].start == 0 and not any(token is run[0] for token in clause) and not has_item(run)
+    return _names(terms_of(run)) if apart else NO_TERMS
+
+
+def name_over(segment: Segment) -> Terms:
+    """The nearest heading's words, if they are few and name no item."""
+    terms = header_terms(segment.frames[:1])
+    return _names(terms) if len(terms) < 5 and not names_item(terms) else NO_TERMS
 
 
 def _take_over(figure: Figure, source: Figure, lacks_part: bool) -> None:

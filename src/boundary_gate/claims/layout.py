@@ -17,6 +17,7 @@ _MARKER = re.compile(
     r"[ >]*(?:(?P<hashes>#{1,6}) +)?(?P<bullet>[-*+•◦▪–] +|• ?)?"
     r"(?P<number> *(?:\(\d\)(?= +[A-Z])|\d{1,2}(?:\.\d{1,2})*[.)]|\(?[a-z]\)|Step \d+[:.]) +)?"
 )
+_BULLET = re.compile(r"[-*•] ")
 _BOLD_LINE = re.compile(r"\W{0,4}\*\*[^*]+\*\*:? *(?:\([^)]*\))?:?")
 _RULE_ROW = re.compile(r"[ |:-]*-[ |:-]*")
 _CELL = re.compile(r"[^|\n]+")
@@ -55,6 +56,11 @@ def _is_amount(cell: str, column: Header) -> bool:
     return any(token.quantity and (token.quantity.unit or token.quantity.scale) for token in tokenize(cell))
 
 
+def _heads_list(line: str, below: str) -> bool:
+    """Whether a line with no markup is a title all the same: short, with no stop, and straight above a bullet."""
+    return len(line) < 50 and line[-1:].isalnum() and bool(_BULLET.match(below)) and not _has_figure(line)
+
+
 def _before_figures(item: str) -> str:
     """What a list item says to the items under it: its words up to a colon or its first figure."""
     name = item.partition(":")[0]
@@ -90,7 +96,7 @@ class _Outline:
                 yield from self._row(a, b, columns)
             elif line.strip():
                 columns = []
-                yield from self._line(a, line, after_gap)
+                yield from self._line(a, line, after_gap, below)
             elif self.text[a:b].strip():
                 continue  # only markup, such as the "\[" of a formula
             after_gap = not line.strip()
@@ -126,7 +132,7 @@ class _Outline:
             if not name and _is_amount(cell[0], column):
                 yield Segment(cell.start(), cell[0], frames, (*row, column), self.block)
 
-    def _line(self, start: int, line: str, after_gap: bool) -> Iterator[Segment]:
+    def _line(self, start: int, line: str, after_gap: bool, below: str) -> Iterator[Segment]:
         marker = _MARKER.match(line)
         assert marker  # every part of it is optional
         raw = self.text[start : start + len(line) + 2].partition("\n")[0].strip()
@@ -141,7 +147,7 @@ class _Outline:
             level = 2 * indent + (not marker["number"])
         elif _BOLD_LINE.fullmatch(raw) and not _has_figure(body):
             level = _TITLE
-        elif last.endswith(":") and indent < 2:
+        elif (last.endswith(":") or _heads_list(body, below)) and indent < 2:
             # "For 2021:" and then "Revenue:" nest; two lead-ins of a kind replace each other.
             level = _LEAD_IN - (2 if len(last) > 60 else not read_header(last).terms)
         else:

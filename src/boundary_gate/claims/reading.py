@@ -125,7 +125,9 @@ class Reader:
                 _relation_from_structure(figure, segment)
             labels.inherit(figure, slot, previous, self._last, segment)
             figure.subject |= topic - figure.label
+            scope |= labels.names_before(slot, clause)
             figure.scope = NO_TERMS if "total" in figure.label else scope - figure.label
+            figure.heading = labels.name_over(segment) - figure.label
             scope |= labels.proper_names(slot.head, figure.firm)
             _drop_scale(figure)
             if previous and "total" in figure.label:  # the whole, after a figure for a part

@@ -93,6 +93,13 @@ def _grows(clause: list[Token]) -> bool:
 
 def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
     """Whether this is a further figure of the same kind: the next in a list, or the other side of a comparison."""
+    restates = slot.lead == "or" or (slot.depth > 0 and not has_content(slot.head))
+    if (
+        restates
+        and (previous.relation, previous.dimension, figure.dimension) == ("change", MONEY, PERCENT)
+        and previous.direction
+    ):
+        return not slot.tail or not (has_content(slot.tail) or slot.tail[0].text == "of")  # "up $5 million, or 3%"
     if previous.relation is None or (figure.dimension != previous.dimension and slot.lead not in ("=", "≈")):
         return False
     if len(slot.tail) > 1 and slot.tail[0].text == "of":

@@ -76,7 +76,7 @@ def _likeness(figure: Figure, known: Known) -> _Likeness:
         return _Likeness(bool(figure.operand_of) or figure.tabular or digits > 2)
     if _is_another_year(figure, known) or ({figure.relation, known.relation} == {"share", "change"} and digits < 3):
         return _Likeness.OTHER
-    if "~assumed" in figure.cues and digits < 3 and family(figure.label).isdisjoint(family(known.label)):
+    if "~assumed" in figure.cues and family(figure.label).isdisjoint(family(known.label)):
         return _Likeness.OTHER
     if not family(figure.label | figure.subject).isdisjoint(family(known.label)):
         return _Likeness.OTHER if _is_another_scope(figure, known) else _Likeness.ALIKE

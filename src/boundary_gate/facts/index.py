@@ -40,7 +40,10 @@ class FactIndex:
         self.compare_periods = lru_cache(maxsize=4096)(self.calendar.compare)
         self.is_short = outline.few_passages and outline.few_series
         """Whether it holds so few figures that a loose match of words still points to one."""
-        self.abbreviations = tuple((frozenset(long), frozenset(short)) for long, short in outline.abbreviations)
+        self.abbreviations = tuple(
+            (frozenset(long) - settings.entity or frozenset(long), frozenset(short))
+            for long, short in outline.abbreviations
+        )
         self._known = frozenset((*outline.rows, *outline.passages, *outline.title_terms, *settings.entity))
         self._answers: dict[Hashable, Any] = {}
 

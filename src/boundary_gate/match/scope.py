@@ -2,10 +2,10 @@
 
 from boundary_gate.claims.figure import Figure, Terms
 from boundary_gate.facts import FactIndex
-from boundary_gate.match.lookup import Candidate
+from boundary_gate.match.lookup import Candidate, Option
 from boundary_gate.match.wording import Query
 from boundary_gate.parse.units import MONEY
-from boundary_gate.parse.vocabulary import PART_WORDS, RECASTING, is_item, is_specific
+from boundary_gate.parse.vocabulary import PART_WORDS, RECASTING, family, is_item, is_specific
 
 
 def is_another_thing(figure: Figure, candidate: Candidate) -> bool:
@@ -38,6 +38,18 @@ def _names_segment(figure: Figure, terms: Terms, index: FactIndex) -> bool:
         and all(term in figure.label and not is_item(term) for term in series.name if is_specific(term))
         for series in rows
     )
+
+
+def is_for_part(names: Terms, label: Terms, option: Option) -> bool:
+    """Whether a long source's series stands under these names, which are not just the company's own."""
+    series, index = option.series, option.source
+    if index.is_short or series.primary or names <= index.settings.entity:
+        return False
+    if series.name.isdisjoint(family(label)) and not names <= series.name:
+        return False
+    own = series.name | series.section | series.title
+    spelt = (long if short <= names else short if long <= names else names for long, short in index.abbreviations)
+    return any(name - index.settings.entity <= own for name in (names, *spelt))
 
 
 def is_out_of_scope(query: Query, candidate: Candidate) -> bool:

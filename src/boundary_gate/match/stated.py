@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from boundary_gate.claims.figure import Dating, Figure
+from boundary_gate.claims.figure import NO_TERMS, Dating, Figure
+from boundary_gate.claims.labels import names_item
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.entries import Entry
 from boundary_gate.match import reasons
 from boundary_gate.match.comparison import Comparison, Rival
 from boundary_gate.match.lookup import Lookup
 from boundary_gate.match.loose import Odds, weigh
-from boundary_gate.match.scope import is_another_thing, is_out_of_scope
+from boundary_gate.match.scope import is_another_thing, is_for_part, is_out_of_scope
 from boundary_gate.match.values import (
     allowance,
     are_caps,
@@ -24,6 +25,7 @@ from boundary_gate.match.values import (
 from boundary_gate.match.wording import CLOSE, EXACT, PARTIAL, TIE, Query, is_vague
 from boundary_gate.model import Verdict
 from boundary_gate.outcome import Outcome, unverified
+from boundary_gate.parse.tokens import label_terms
 from boundary_gate.parse.units import PERCENT, POINTS, currencies_differ, is_physical
 from boundary_gate.parse.vocabulary import ITEMS, is_item, is_specific
 
@@ -31,6 +33,7 @@ _NOT_THE_SOURCES = frozenset(("~outside", "~assumed", "~altered"))
 # The probabilities at which the clues of a short source give a verdict.
 _POSSIBLE, _LIKELY, _REFUTES, _CONFIRMS, _SURE, _FINAL = 0.25, 0.5, 0.65, 0.75, 0.85, 0.95
 _PERFECT = 0.92
+_WHOLE = frozenset(label_terms("total, consolidated"))
 
 
 def check_stated(blank: Comparison, lookup: Lookup) -> Outcome | None:
@@ -61,6 +64,8 @@ def _label_holds(figure: Figure, by_label: Outcome, top: Rival, odds: Odds) -> b
             "over",
             "under",
         )
+    if names_item(figure.label & top.series.name) and not top.series.prose and top.timing == Timing.SAME:
+        return odds.right < _LIKELY  # accounts name their rows too exactly to need more
     return (
         odds.clear >= (_REFUTES if top.series.prose else max(_POSSIBLE, odds.right))
         and odds.meant is not None
@@ -86,6 +91,8 @@ def _by_label(blank: Comparison, query: Query, lookup: Lookup) -> Comparison:
     options = lookup.tables(query)
     comparison = blank.over(options)
     match = comparison.confirming()
+    if not (match and match.series.primary) and (for_part := _for_named_part(blank, query, lookup)):
+        return for_part
     in_statement = (
         bool(comparison.best)
         and comparison.best[0].series.primary
@@ -97,6 +104,18 @@ def _by_label(blank: Comparison, query: Query, lookup: Lookup) -> Comparison:
     settled = bool(comparison.best) and comparison.best[0].words >= EXACT
     prose = lookup.prose(query, (quantity.size, allowance(quantity, blank.flat)), only_near=settled)
     return blank.over([*options, *prose]) if prose else comparison
+
+
+def _for_named_part(blank: Comparison, query: Query, lookup: Lookup) -> Comparison | None:
+    """The comparison with one segment's rows alone, if the words around the figure name it and it has the item."""
+    figure = blank.figure
+    names = figure.scope or figure.heading
+    if not names or not names_item(query.label) or not query.label.isdisjoint(_WHOLE):
+        return None
+    options = [o for o in lookup.tables(query.swap((), names)) if is_for_part(names, query.label, o)]
+    comparison = blank.over(options)
+    top = next(iter(comparison.best), None)
+    return comparison if top and top.words >= EXACT and (top.timing >= Timing.ALSO or not figure.when) else None
 
 
 def _disagree(comparison: Comparison) -> Outcome | None:
@@ -182,7 +201,12 @@ def _is_sure(comparison: Comparison) -> bool:
         )
     if not _is_current(figure, top) or (top.candidate.fit.scoped < 0 and is_wild(figure.quantity, target, 1.3)):
         return False
-    if any(map(is_item, series.name | figure.label)):
+    continued = (
+        figure.subject & (series.section | series.title) if figure.tabular else NO_TERMS
+    )  # as "Europe" does under "Revenue"
+    if (series.primary and not is_wild(figure.quantity, target, 2)) or any(
+        map(is_item, series.name | figure.label | continued)
+    ):
         return top.words >= (_PERFECT if series.prose else EXACT)
     misdated = any(
         r.agrees and r.timing == Timing.OTHER and r.series.group == series.group and r.series.name == series.name

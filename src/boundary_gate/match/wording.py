@@ -76,7 +76,7 @@ def read_aliases(aliases: Mapping[str, str | Sequence[str]] | None) -> Aliases:
 def is_vague(figure: Figure) -> bool:
     """Whether a word such as "earnings" or "margin" goes on from earlier text, and so may be a segment's."""
     everyday = any(ITEMS[term].means and not ITEMS[term].formulas for term in figure.label if term in ITEMS)
-    return everyday and bool(figure.earlier_words or figure.sentence[:1] != [figure])
+    return everyday and not figure.scope and bool(figure.earlier_words or figure.sentence[:1] != [figure])
 
 
 def variants(query: Query, aliases: Aliases) -> list[Query]:

@@ -206,6 +206,8 @@ def _read_suffix(text: str, quantity: Quantity) -> None:
     word = match["word"]
     unit = NAMED_UNITS.get(word.lower().replace("-", " ")) or CURRENCY_MARKS[word]
     starts_next = (word in CURRENCY_MARKS or unit.dimension == MULTIPLE) and _NUMBER_FOLLOWS.match(text, match.end())
+    if word == "x" and not match["gap"] and text.startswith(" (", match.end()):
+        starts_next = False  # "1.4x (7 / 5)" gives its working
     stray_letter = len(word) == 1 and word.isalpha() and (quantity.spelled or (word.isupper() and word not in "LX"))
     if starts_next or stray_letter or (word in "x×p" and match["gap"]):
         return
