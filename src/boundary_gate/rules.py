@@ -23,7 +23,7 @@ from boundary_gate.parse.periods import When
 from boundary_gate.parse.units import PERCENT
 from boundary_gate.parse.vocabulary import ITEMS
 
-_NEIGHBOURS = 12  # figures on each side that may already account for a fact
+NEIGHBOURS = 12  # figures on each side that may already account for a fact
 
 
 class Rules:
@@ -64,7 +64,7 @@ class Rules:
 
     def _around(self, figure: Figure) -> Sequence[Figure]:
         at = bisect_left(self.figures, figure.start, key=lambda other: other.start)
-        return self.figures[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
+        return self.figures[max(0, at - NEIGHBOURS) : at + NEIGHBOURS]
 
     def _stated(self, figure: Figure) -> Outcome:
         return check_stated(Comparison(figure, self.mentioned, self._around(figure), self.flat), self.lookup) or SILENT
@@ -74,8 +74,7 @@ class Rules:
         return named.judge(figure, readings, self.flat, self.id)
 
     def _explained(self, figure: Figure) -> Outcome:
-        is_round_assumption = "~assumed" in figure.cues and significant_digits(figure.quantity) < 3
-        if "~outside" in figure.cues or is_round_assumption or not figure.quantity.number:
+        if named.is_not_computed(figure) or not figure.quantity.number:
             return SILENT
         from_facts = nearby.explain(figure, self._around(figure), self.ledger, self.lookup, self.flat, self.id)
         return from_facts or search.explain(figure, self.ledger, self.flat, self.id)

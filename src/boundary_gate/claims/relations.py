@@ -93,7 +93,11 @@ def _grows(clause: list[Token]) -> bool:
 
 def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
     """Whether this is a further figure of the same kind: the next in a list, or the other side of a comparison."""
-    restates = slot.lead == "or" or (slot.depth > 0 and not has_content(slot.head))
+    restates = (
+        slot.lead == "or"
+        or [t.text for t in slot.head[-2:]] == ["which", "is"]
+        or (slot.depth > 0 and not has_content(slot.head))
+    )
     if (
         restates
         and (previous.relation, previous.dimension, figure.dimension) == ("change", MONEY, PERCENT)

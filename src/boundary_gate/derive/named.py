@@ -35,6 +35,11 @@ def luck(figure: Figure) -> float:
     ) / math.log(100)
 
 
+def is_not_computed(figure: Figure) -> bool:
+    """Whether it is a benchmark or a round assumption, which a calculation gives only by chance."""
+    return "~outside" in figure.cues or ("~assumed" in figure.cues and significant_digits(figure.quantity) < 3)
+
+
 def _sign_is_fixed(figure: Figure, rule: str, term: Term) -> bool:
     """Whether the sign of a result means something, rather than depending on print or on the order of operands."""
     printed_negative = any(float(operand.value) < 0 for operand in term.operands)
@@ -67,7 +72,7 @@ def _signed(figure: Figure, rule: str, term: Term, value: float) -> float:
 
 def judge(figure: Figure, readings: list[tuple[str, Term]], flat: float | None, report_id: str) -> Outcome:
     """Accept a figure that any fair reading gives; refute it only if the wording surely means one that does not."""
-    if "~outside" in figure.cues:
+    if is_not_computed(figure):
         return SILENT
     usable = [
         (rule, t) for rule, t in readings if targets(figure, t.amount()) and not currencies_differ(figure.unit, t.unit)
@@ -112,6 +117,8 @@ def _refute(figure: Figure, sure: list[tuple[str, Term]], report_id: str) -> Out
     has_subject = any(map(is_specific, figure.label)) or "total" in figure.label
     if not sure or not has_subject or figure.cues & _BEYOND or is_vague(figure):
         return SILENT
+    if figure.relation == "share" and "~sum" in figure.cues:
+        return SILENT  # "between them they make up 57%" is the share of more than the label names
     quantity, (rule, term) = figure.quantity, sure[0]
     values = [nearest(figure, targets(figure, term.amount()))[0] for _, term in sure]
     if not values[0]:

@@ -1,5 +1,6 @@
 """Recompute arithmetic that the text shows."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -152,7 +153,10 @@ class Calculation:
         if not missed:
             return SILENT
         values = [(term.used * multiplier, 0.0) for term, multiplier in missed]
-        return _conclude(result, *missed[values.index(nearest(result, values))], flat, report_id, holds=False)
+        closest = nearest(result, values)[0]
+        # Of readings that differ only by the operands' rounding, the first is the one as written.
+        at = next(at for at, (value, _) in enumerate(values) if math.isclose(value, closest, rel_tol=0.005))
+        return _conclude(result, *missed[at], flat, report_id, holds=False)
 
 
 def _conclude(

@@ -174,7 +174,8 @@ class Comparison:
     def scale_slip(self) -> Rival | None:
         """A fitting fact with the figure's very digits at a thousand times the scale, or a thousandth."""
         quantity = self.figure.quantity
-        if not quantity.scale or significant_digits(quantity) < 2 or (self.best and self.best[0].words >= EXACT):
+        digits, settled = significant_digits(quantity), bool(self.best) and self.best[0].words >= EXACT
+        if not quantity.scale or digits < (4 if settled else 2):
             return None
         for rival in self.rivals:
             if rival.words >= PARTIAL and rival.timing >= Timing.UNKNOWN and (rival.candidate.entry.scale or 1) > 1:

@@ -10,7 +10,7 @@ from boundary_gate.parse.tokens import label_terms
 from boundary_gate.parse.vocabulary import ITEMS, RESTRICTING, is_item, is_specific, weight, words
 
 # Tiers of fit between a claim's words and a fact's.
-EXACT, CLOSE, PARTIAL, FAINT = 0.85, 0.7, 0.45, 0.2
+PERFECT, EXACT, CLOSE, PARTIAL, FAINT = 0.92, 0.85, 0.7, 0.45, 0.2
 TIE = 0.07  # facts this near to the best are as likely to be meant
 _BUYING = frozenset(label_terms(", ".join(sorted(words("buying")))))
 _PASSING_WORD = 0.15  # the weight of a word that merely stands near the item, as verbs do
@@ -76,7 +76,9 @@ def read_aliases(aliases: Mapping[str, str | Sequence[str]] | None) -> Aliases:
 def is_vague(figure: Figure) -> bool:
     """Whether a word such as "earnings" or "margin" goes on from earlier text, and so may be a segment's."""
     everyday = any(ITEMS[term].means and not ITEMS[term].formulas for term in figure.label if term in ITEMS)
-    return everyday and not figure.scope and bool(figure.earlier_words or figure.sentence[:1] != [figure])
+    return (
+        everyday and not (figure.scope or figure.bare) and bool(figure.earlier_words or figure.sentence[:1] != [figure])
+    )
 
 
 def variants(query: Query, aliases: Aliases) -> list[Query]:

@@ -36,7 +36,6 @@ def stating(figure: Figure, index: FactIndex) -> list[Entry]:
         entry
         for entry in index.wording.with_digits(figure.quantity.size, figure.quantity.step)
         if any(equals(figure.quantity, target, 0, None) for target, _ in targets(figure, entry.amount))
-        and not is_misdated(figure, entry, index)
     ]
 
 
@@ -48,7 +47,7 @@ def anchors(figure: Figure, others: Sequence[Figure], index: FactIndex) -> list[
         for between, other in enumerate(side):
             beside = other.sentence is figure.sentence
             if other.quantity.number != figure.quantity.number:
-                entries = stating(other, index)
+                entries = [entry for entry in stating(other, index) if not is_misdated(other, entry, index)]
                 found += [Anchor(e, _FADE**between / len(entries), beside, side is before) for e in entries]
     return found
 
