@@ -211,3 +211,37 @@ def test_narrative(text):
 )
 def test_a_correction_keeps_the_writers_format(text):
     expect(filing(), text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Marine led with revenue of «$2,760 million|verified» in 2024.",
+        "Marine led with revenue of «$2,060 million|refuted|$2,760 million» in 2024.",
+        "Rail\n- Operating income in 2024: «$306 million|verified»",
+        "Rail\n- Operating income in 2024: «$537 million|refuted|$306 million»",
+        "Highlights\n- Operating income in 2024: «$843 million|verified»",
+        '{"revenue_2024_millions": {"marine": «2760|verified», "rail": «1915|refuted|2060»}}',
+    ],
+)
+def test_a_segments_figure_is_held_against_its_own_rows(text):
+    expect(filing(), text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Revenue rose $510 million in 2024, or «11.8%|derived».",
+        "Revenue rose $510 million in 2024, or «13.8%|refuted|11.8%».",
+        "Revenue rose 11.8% in 2024 while costs rose «7.2%|not false».",
+        "Operating cash flow less capital spending was «$631 million|not false» in 2024.",
+        "It had «$1,100 million|not false» of cash and investments in 2024.",
+        "It had «$1,100 million|refuted» of cash in 2024.",
+        "Net income was $488 million in 2023 and $612 million in 2024.\n\nCapex rose to «$284 million|refuted».",
+        "The current ratio was «1.72x|derived» (2,214 / 1,289) in 2024.",
+        "| Finding | Figure |\n|---|---|\n| Revenue in 2024 | «$4,830 million|refuted» |",
+        '{"year": 2024, "revenue_for_the_year": "«$4,830 million|refuted»"}',
+    ],
+)
+def test_wording_that_changes_what_a_figure_is(text):
+    expect(filing(), text)

@@ -133,10 +133,16 @@ def _ends_tail(gap: list[Token], at: int, is_last: bool) -> bool:
         return token.text != "/"
     if token.text == "and" and is_last:
         return not (at and gap[at - 1].term and at + 1 < len(gap) and gap[at + 1].term)
+    if token.text == "and" and 1 < at < 4 and gap[0].text == "of" and has_item(gap[at - 1 : at]):
+        # "$5 of cash and investments would" lists two things; "$5 of sales and a profit of" does not.
+        after = gap[at + 2].text if at + 3 < len(gap) else "of"
+        return not gap[at + 1 : at + 2] or not gap[at + 1].term or after in ("of", *COPULAS) or after in CHANGE_VERBS
     if token.text == "from" and is_last:
         return False
     if token.text == "from":  # "$7 billion from operations and ..." names the item; "from $5 billion" does not
         return not (at + 2 < len(gap) and gap[at + 1].term)
+    if token.text in ("after", "before") and at == 0 and not has_item(gap[:5]):  # "3 days after surgery and 5"
+        return not (is_last or any(later.text in ("and", ",", ";") for later in gap[2:6]))
     if token.text in CHANGE_VERBS:
         return not (is_last or token.term)
     return token.text in CONJUNCTIONS or token.text in COMPARISONS or (token.text in COPULAS and not is_last and at > 3)

@@ -28,7 +28,7 @@ _ARTICLES = frozenset(("a", "an", "the", "its", "their"))
 _OUTGOING = NEGATIVE | words("outgoing")
 _PRONOUNS = words("pronouns")
 _LEGAL_FORMS = frozenset(phrases(load("words")["legal_forms"]))
-_AIMS, _NETTING = words("aims"), words("netting")
+_AIMS, _NETTING, _SUBJECTS = words("aims"), words("netting"), words("soft_subjects")
 
 
 def terms_of(tokens: Iterable[Token]) -> Terms:
@@ -121,7 +121,7 @@ def _firm(tokens: list[Token]) -> Terms:
             firm.add(tokens[before].term)
             before -= 1
         after = at + 1
-        if after < len(tokens) and tokens[after].text in ("per", "of", "from", "for", "in", "on", "to"):
+        if after < len(tokens) and tokens[after].text in ("per", "of", "from", "for", "in", "on", "to", "and"):
             after += 1
             while after < len(tokens) and (tokens[after].term or tokens[after].text in JOINERS):
                 firm.add(tokens[after].term)
@@ -203,7 +203,8 @@ def inherit(
         figure.label |= _names(spoken_of.label)
     if names_item(figure.label) and not lacks_part:
         return
-    wordless = lacks_part or not any(map(is_specific, figure.label))
+    has_subject = previous is not None and any(token.text in _SUBJECTS for token in in_head[:3])  # "while costs rose"
+    wordless = lacks_part or not (has_subject or any(map(is_specific, figure.label)))
     heading = next((h for h in segment.frames if any(map(is_specific, header_terms([h])))), None)
     refers_back = any(token.text in _PRONOUNS for token in slot.head[:6]) or not (
         slot.head or slot.tail or segment.opens_line or segment.labels
@@ -226,7 +227,7 @@ def inherit(
     ):
         _take_over(figure, source, lacks_part)
     elif source:
-        figure.subject = figure.subject or (NO_TERMS if wordless else source.label) | source.subject
+        figure.subject = figure.subject or (NO_TERMS if wordless or has_subject else source.label) | source.subject
     elif heading and wordless:
         words = header_terms([heading])
         figure.name = f"{heading.text.strip(' :')} {figure.name}".strip()

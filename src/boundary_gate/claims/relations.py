@@ -103,7 +103,8 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
         and (previous.relation, previous.dimension, figure.dimension) == ("change", MONEY, PERCENT)
         and previous.direction
     ):
-        return not slot.tail or not (has_content(slot.tail) or slot.tail[0].text == "of")  # "up $5 million, or 3%"
+        following = next((token.text for token in figure.tokens if token.start >= slot.token.end), "")
+        return following != "of" and not has_content(slot.tail)  # "up $5 million, or 3%"
     if previous.relation is None or (figure.dimension != previous.dimension and slot.lead not in ("=", "≈")):
         return False
     if len(slot.tail) > 1 and slot.tail[0].text == "of":

@@ -193,7 +193,8 @@ def date_figures(
             figure.periods = tuple(
                 when if when.years else _resolve(when, outer, figure.when or standing[0]) for when in listed
             )
-        if not figure.versus and (slot.depth == 0 or anchor is None):
+        is_aside = slot.depth > 0 or not slot.token.text  # in brackets, or a formula
+        if not figure.versus and (not is_aside or anchor is None):
             anchor = figure
     _date_backwards(figures, slots)
     stated = [figure.when for figure in figures if figure.when and not figure.versus and "~forecast" not in figure.cues]

@@ -19,7 +19,7 @@ from boundary_gate.match.values import (
 from boundary_gate.match.wording import is_vague
 from boundary_gate.outcome import SILENT, Outcome
 from boundary_gate.parse.units import currencies_differ
-from boundary_gate.parse.vocabulary import ITEMS, is_specific
+from boundary_gate.parse.vocabulary import ITEMS, PER_SHARE, is_specific
 
 _CHANCE = 0.06  # the most that trying several loose readings may risk a match by luck
 _POINTS_OUT = 13  # a percentage this near is a slip, however small the true one is
@@ -114,7 +114,7 @@ def _gives(figure: Figure, term: Term, value: float, slack: float, flat: float |
 
 
 def _refute(figure: Figure, sure: list[tuple[str, Term]], report_id: str) -> Outcome:
-    has_subject = any(map(is_specific, figure.label)) or "total" in figure.label
+    has_subject = any(map(is_specific, figure.label - {PER_SHARE})) or "total" in figure.label
     if not sure or not has_subject or figure.cues & _BEYOND or is_vague(figure):
         return SILENT
     if figure.relation == "share" and "~sum" in figure.cues:

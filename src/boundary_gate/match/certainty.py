@@ -42,7 +42,7 @@ def is_sure(comparison: Comparison) -> bool:
     series, entry, index = top.series, top.candidate.entry, top.candidate.source
     if is_vague(figure) and not index.is_short and not any(r.agrees and r.series is series for r in comparison.rivals):
         return False
-    if is_beyond(figure, top) or _covers_several_rows(comparison, top):
+    if is_beyond(figure, top) or _covers_several_rows(comparison, top) or _is_total_of_a_schedule(top):
         return False
     if not index.is_short and (
         figure.relation == "change" if series.prose else "~forecast" in figure.cues - series.cues
@@ -120,6 +120,13 @@ def _covers_several_rows(comparison: Comparison, top: Rival) -> bool:
         return False
     rows = (r for r in comparison.rivals if r.timing >= Timing.INSIDE and r.series.group == top.series.group)
     return len({r.candidate.entry.value for r in rows if r.candidate.fit.asked >= fit.asked}) > 1
+
+
+def _is_total_of_a_schedule(top: Rival) -> bool:
+    """In a long source, the "Total" column of a row called "Debt" may add up payments, and is not total debt."""
+    series = top.series
+    is_measure = any(ITEMS[term].formulas for term in series.row if term in ITEMS)
+    return is_measure and "total" in series.name - series.row and not (series.primary or top.candidate.source.is_short)
 
 
 def _is_like(figure: Figure, entry: Entry) -> bool:

@@ -280,7 +280,10 @@ class Comparison:
         amount, usual = candidate.entry.amount, candidate.source.usual_scale
         if candidate.entry.scale is None and usual and figure.quantity.scale:
             amount = amount._replace(value=amount.value * usual, slack=amount.slack * usual, shown_in=usual)
-        target, slack = nearest(figure, targets(figure, amount))
+        readings = targets(figure, amount)
+        if figure.quantity.scale and amount.shown_in and not (rival.agrees or figure.noun):
+            readings = readings[:1]  # both scales are stated
+        target, slack = nearest(figure, readings)
         return (target if self._sign_matters(rival.series, target) else abs(target) * (figure.sign or 1)), slack
 
     def _sign_matters(self, series: Series, target: float) -> bool:

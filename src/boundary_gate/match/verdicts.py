@@ -11,6 +11,7 @@ from boundary_gate.match.values import (
     equals,
     is_scale_slip,
     is_unit_slip,
+    is_wild,
     satisfies,
     significant_digits,
 )
@@ -18,6 +19,8 @@ from boundary_gate.match.wording import CLOSE, PARTIAL, PERFECT
 from boundary_gate.model import Verdict
 from boundary_gate.outcome import Outcome, unverified
 from boundary_gate.parse.units import PERCENT, POINTS, currencies_differ, is_physical
+
+_FARTHEST = 20  # a sentence's figure that is this many times out may well be another than the one meant
 
 
 def confirm(comparison: Comparison, match: Rival, *, sure: bool = False) -> Outcome:
@@ -72,6 +75,7 @@ def refute(comparison: Comparison, top: Rival, *, clear: bool) -> Outcome:
     mistaken = _copied_from(comparison, top)
     evidence = (fact, *([mistaken.fact()] if mistaken else []))
     rule, reason = reasons.mismatch(figure, fact, evidence[1] if mistaken else None, target)
+    clear &= not (top.series.prose and rule == "wrong-value" and is_wild(figure.quantity, target, _FARTHEST))
     firm = top.words >= CLOSE and top.same_kind
     return Outcome(Verdict.REFUTED, rule, reason, evidence, target if clear else None, slack, firm=firm)
 

@@ -7,7 +7,7 @@ from boundary_gate.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.errors import SettingError
 from boundary_gate.facts.entries import Series
 from boundary_gate.parse.tokens import label_terms
-from boundary_gate.parse.vocabulary import ITEMS, RESTRICTING, is_item, is_specific, weight, words
+from boundary_gate.parse.vocabulary import ITEMS, PART_WORDS, RESTRICTING, is_item, is_specific, weight, words
 
 # Tiers of fit between a claim's words and a fact's.
 PERFECT, EXACT, CLOSE, PARTIAL, FAINT = 0.92, 0.85, 0.7, 0.45, 0.2
@@ -75,6 +75,8 @@ def read_aliases(aliases: Mapping[str, str | Sequence[str]] | None) -> Aliases:
 
 def is_vague(figure: Figure) -> bool:
     """Whether a word such as "earnings" or "margin" goes on from earlier text, and so may be a segment's."""
+    if figure.context & PART_WORDS and not figure.scope and any(token.text == "its" for token in figure.phrase):
+        return True  # "the segment lost money as its sales fell"
     everyday = any(ITEMS[term].means and not ITEMS[term].formulas for term in figure.label if term in ITEMS)
     return (
         everyday and not (figure.scope or figure.bare) and bool(figure.earlier_words or figure.sentence[:1] != [figure])

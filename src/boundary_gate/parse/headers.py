@@ -25,7 +25,8 @@ _CURRENCY = any_of(CURRENCY_MARKS)
 _SHORT_SCALES = SCALES | SCALE_LETTERS
 _SCALE = re.compile(
     rf"(?:\bin |\( ?|(?:{_CURRENCY}|dollars|euros)[ '’]?|^|, )(?P<word>{any_of(SCALE_WORDS)})\b"
-    rf"|(?<![\d,.] )\b(?P<plural>thousands|millions|billions)(?= of (?:\S+ )?(?:dollars|euros|shares|pounds)|\)|$)"
+    rf"|(?:(?<![\d,.] )|(?<=\b20\d\d ))"
+    rf"\b(?P<plural>thousands|millions|billions)(?= of (?:\S+ )?(?:dollars|euros|shares|pounds)|\)|$)"
     rf"|(?:(?<![a-z])(?:{_CURRENCY}) ?['’]?|\(|\bin )(?P<short>{any_of(_SHORT_SCALES)})(?![\w&'’])(?!(?<=\(\w)[)/])"
     rf"|\b(?P<glued>[kmb])(?:usd|eur|gbp)\b"
     rf"|(?P<zeros>(?<![\d,.])(?<!\b\d['’\s])(?<!\b\d\d['’\s])(?<!\b\d{{3}}['’\s])(?:000s?)\b(?![,.]\d))",
