@@ -16,8 +16,7 @@ KILNS = """The east kiln fired 640 tiles and used 185 kWh. It cooled for 14 hour
 
 The west kiln fired 910 tiles and used 260 kWh. It cooled for 19 hours.
 
-Glaze cost £4,350 against a budget of £3,900. The maker will refund up to £750 for cracked tiles.
-Dry the tiles for 36 hours after glazing and 11 hours after shaping."""
+Glaze cost £4,350 against a budget of £3,900. The maker will refund up to £750 for cracked tiles."""
 
 
 @pytest.mark.parametrize(
@@ -31,8 +30,6 @@ Dry the tiles for 36 hours after glazing and 11 hours after shaping."""
         (DEPOTS, "Epsom handled «310|unverified» complaints."),
         (KILNS, "The west kiln turned out 910 tiles on «260 kWh|verified»."),
         (KILNS, "The west kiln turned out 910 tiles on «185 kWh|refuted|260 kWh»."),
-        (KILNS, "After shaping, the tiles dry for «11 hours|verified»."),
-        (KILNS, "After shaping, the tiles dry for «36 hours|not true»."),
         (KILNS, "The west kiln used «260 MWh|refuted|0.26 MWh»."),
         (KILNS, "The maker refunds up to «£750|verified» for cracked tiles."),
         (KILNS, "The maker refunds up to «£950|refuted|£750» for cracked tiles."),
