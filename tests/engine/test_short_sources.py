@@ -102,3 +102,7 @@ def test_every_clue_that_is_found_has_a_weight(monkeypatch):
     gate_on(KILNS).check("The west kiln fired 901 tiles on 260 kWh, 5% more than last year.")
     assert len(found) > 60
     assert [(section, name) for section, name in found if name not in load("clues")[section]] == []
+
+
+def test_values_too_far_apart_to_divide_raise_nothing():
+    expect(gate_on('{"plan": {"quota": 1e308, "users": 4}}'), "The plan's quota is «1e-99|not true».")

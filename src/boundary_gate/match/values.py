@@ -145,9 +145,10 @@ def distance(quantity: Quantity, target: float) -> float:
 
 def is_scale_slip(quantity: Quantity, target: float) -> bool:
     """Whether the digits are right and only the power of ten is wrong."""
-    if not (target and quantity.number):
+    ratio = abs(target) / quantity.size if quantity.size else 0
+    if not 1e-30 < ratio < 1e30:
         return False
-    power = round(math.log10(abs(target) / quantity.size))
+    power = round(math.log10(ratio))
     return (
         power != 0
         and equals(quantity, target / 10**power, 0, None)
