@@ -4,6 +4,7 @@ Five rules can speak: a source states the figure; shown arithmetic gives it; a n
 earlier figure; or figures that its sentence points to explain it. This module only ranks what they say.
 """
 
+import math
 from bisect import bisect_left
 from collections.abc import Sequence, Set
 from dataclasses import replace
@@ -136,7 +137,7 @@ class Rules:
             return stated
         if stated.contradicts and figure.relation is None:
             if shown.tainted:
-                keeps_own = stated.target is None or (figure.dimension == PERCENT and shown.target is not None)
+                keeps_own = stated.target is None or _is_finer(figure, shown.target, stated.target)
                 return shown if keeps_own else replace(shown, target=stated.target)
             # A source may define a ratio in its own way, so only an amount overrules sound working.
             is_ratio = figure.dimension == PERCENT or any(
@@ -179,6 +180,11 @@ class Rules:
     def _end_of_change(self, figure: Figure, working: Working) -> Outcome:
         dated = operands.as_end_of_change(figure, working)
         return self._stated(dated) if dated else SILENT
+
+
+def _is_finer(figure: Figure, worked: float | None, stated: float) -> bool:
+    """Whether the working's right value beats the source's: that may be a rounded rate, or another thing altogether."""
+    return worked is not None and (figure.dimension == PERCENT or not math.isclose(worked, stated, rel_tol=0.05))
 
 
 def _repeat_stands(repeat: Outcome, stated: Outcome, computed: Outcome) -> bool:

@@ -245,3 +245,22 @@ def test_a_segments_figure_is_held_against_its_own_rows(text):
 )
 def test_wording_that_changes_what_a_figure_is(text):
     expect(filing(), text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Net income rose from $488 million in 2023, and the company spent «$327 million|not false» on capex.",
+        "In 2024 it had cash of $931 million and inventories of $566 million, compared with «$754 million|verified» and"
+        " «$521 million|verified», respectively, in 2023.",
+        "In 2024 it had cash of $931 million and inventories of $566 million, compared with «$521 million|refuted» and"
+        " «$754 million|refuted», respectively, in 2023.",
+        "Revenue grew «11.8%|derived» in 2024.",
+        "Organic revenue grew «11.8%|unverified» in 2024.",
+        "Net income was «$612|verified» in 2024.",
+        "Net income was «$612|not true» on revenue of $4,820 million in 2024.",
+        "Among the segments, Rail did well and earned «$537 million|not true» in 2024.",
+    ],
+)
+def test_what_the_rest_of_the_sentence_says_of_a_figure(text):
+    expect(filing(), text)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from boundary_gate.claims.clauses import COMPARISONS, COPULAS, Slot, has_content, has_item, split_head
-from boundary_gate.claims.figure import NO_TERMS, Figure, Terms
+from boundary_gate.claims.figure import NO_TERMS, Dating, Figure, Terms
 from boundary_gate.claims.segment import Segment
 from boundary_gate.lexicon import load
 from boundary_gate.parse.headers import NEGATIVE, Header, sign_of
+from boundary_gate.parse.periods import When
 from boundary_gate.parse.quantities import Quantity
 from boundary_gate.parse.tokens import Token, tokenize
 from boundary_gate.parse.vocabulary import (
@@ -42,7 +43,8 @@ def names_item(terms: Iterable[str]) -> bool:
     return any(map(is_item, terms))
 
 
-def _names(terms: Terms) -> Terms:
+def plain_names(terms: Terms) -> Terms:
+    """The telling terms that are not items."""
     return frozenset(term for term in terms if is_specific(term) and not is_item(term))
 
 
@@ -199,8 +201,8 @@ def inherit(
     in_head = [token for token in figure.phrase if token.start < figure.quantity.start]
     lacks_part = figure.relation == "share" and not has_content(in_head) and not segment.labels
     spoken_of = previous or last_sentence
-    if spoken_of and figure.label & PART_WORDS and not _names(figure.label):  # "the segment's sales"
-        figure.label |= _names(spoken_of.label)
+    if spoken_of and figure.label & PART_WORDS and not plain_names(figure.label):  # "the segment's sales"
+        figure.label |= plain_names(spoken_of.label)
     if names_item(figure.label) and not lacks_part:
         return
     has_subject = previous is not None and any(token.text in _SUBJECTS for token in in_head[:3])  # "while costs rose"
@@ -248,32 +250,6 @@ def _compares(slot: Slot) -> bool:
     )
 
 
-def line_topic(tokens: list[Token]) -> Terms:
-    """The few words before a colon that open a line, as in "Leeds: sales of $5, up 3%"."""
-    colon = next((at for at, token in enumerate(tokens[:10]) if token.text in (":", "—")), 0)
-    return NO_TERMS if any(token.quantity for token in tokens[:colon]) else terms_of(tokens[:colon])
-
-
-def proper_names(tokens: list[Token], among: Terms) -> Terms:
-    """The capitalised words that narrow an item."""
-    return frozenset(
-        t.term for t in tokens if t.capital and t.term in among and is_specific(t.term) and not is_item(t.term)
-    )
-
-
-def names_before(slot: Slot, clause: list[Token]) -> Terms:
-    """A name that opens the sentence outside the figure's own clause, as in "Europe led with sales of $5"."""
-    run = list(takewhile(lambda token: token.capital and token.term, slot.head))
-    apart = run and slot.head[0].start == 0 and not any(token is run[0] for token in clause) and not has_item(run)
-    return _names(terms_of(run)) if apart else NO_TERMS
-
-
-def name_over(segment: Segment) -> Terms:
-    """The nearest heading's words, if they are few and name no item."""
-    terms = header_terms(segment.frames[:1])
-    return _names(terms) if len(terms) < 5 and not names_item(terms) else NO_TERMS
-
-
 def _take_over(figure: Figure, source: Figure, lacks_part: bool) -> None:
     """Give a figure with no words of its own the label of the one before."""
     label = source.label
@@ -299,6 +275,20 @@ def _take_over(figure: Figure, source: Figure, lacks_part: bool) -> None:
         figure.cues |= (
             source.cues & {"~share", "~ratio"} if figure.dimension in (source.dimension, "points") else NO_TERMS
         )
+
+
+def pair_with_earlier(figures: list[Figure], slots: list[Slot], run: list[int]) -> None:
+    """In "A of X and B of Y, compared with P and Q, respectively", P is A's and Q is B's."""
+    earlier, head = figures[max(0, run[0] - len(run)) : run[0]], slots[run[0]].head
+    compares = any(token.text in COMPARISONS for token in head) and not has_content(head)
+    if not compares or len({figure.label for figure in earlier}) < len(run):
+        return
+    said = next((t.when for t in figures[run[0]].tokens if t.when and t.start > slots[run[0] - 1].token.end), None)
+    for figure, model in zip((figures[at] for at in run), earlier, strict=True):
+        figure.label, figure.firm, figure.name = model.label, model.firm, model.name
+        is_other = said and said.year and not (model.when and model.when.year == said.year)
+        figure.when = said if is_other else (model.when or When()).earlier()
+        figure.versus, figure.dating = True, Dating.ASSUMED
 
 
 def pair_items(figures: list[Figure], slots: list[Slot], run: list[int], segment: Segment) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 
-from boundary_gate.claims import labels, timing
+from boundary_gate.claims import labels, names, timing
 from boundary_gate.claims.clauses import COPULAS, Slot, share_out
 from boundary_gate.claims.expressions import Expression, Node, find_expressions, leaves, spell_out_fractions
 from boundary_gate.claims.figure import NO_TERMS, Dating, Figure, Terms
@@ -99,7 +99,7 @@ class Reader:
         figures: list[Figure] = []
         around = labels.header_terms(segment.frames) | {t for h in segment.frames for t in h.terms if t in STATEMENTS}
         moods = _MOODS & {term for header in (*segment.labels, *segment.frames[:2]) for term in header.terms}
-        seen = topic = labels.line_topic(tokens)
+        seen = topic = names.line_topic(tokens)
         scope = frozenset(filter(is_specific, topic)) if not labels.names_item(topic) else NO_TERMS
         previous: Figure | None = None
         outer: Figure | None = None  # the last figure outside brackets
@@ -125,10 +125,10 @@ class Reader:
                 _relation_from_structure(figure, segment)
             labels.inherit(figure, slot, previous, self._last, segment)
             figure.subject |= topic - figure.label
-            scope |= labels.names_before(slot, clause)
+            scope |= names.names_before(slot, clause)
             figure.scope = NO_TERMS if "total" in figure.label else scope - figure.label
-            figure.heading = labels.name_over(segment) - figure.label
-            scope |= labels.proper_names(slot.head, figure.firm)
+            figure.heading = names.name_over(segment) - figure.label
+            scope |= names.proper_names(slot.head, figure.firm)
             _drop_scale(figure)
             if previous and "total" in figure.label:  # the whole, after a figure for a part
                 seen -= previous.label
@@ -142,10 +142,12 @@ class Reader:
         figures[-1].context |= rest
         if any(token.term == "~outside" for token in tokens if token.start > slots[-1].token.start):
             figures[-1].cues |= {"~outside"}
-        if any(token.text == "respectively" for token in tokens):
-            for run in timing.figure_lists(slots):
-                labels.pair_items(figures, slots, run, segment)
+        runs = timing.figure_lists(slots) if any(token.text == "respectively" for token in tokens) else []
+        for run in runs:
+            labels.pair_items(figures, slots, run, segment)
         timing.date_figures(figures, slots, tokens, segment, self.timeline)
+        for run in runs:
+            labels.pair_with_earlier(figures, slots, run)
         for figure in figures:
             if figure.dating == Dating.NONE and figure.when:
                 figure.dating = Dating.ASSUMED
@@ -187,8 +189,8 @@ def _describers(tokens: list[Token]) -> list[Quantity]:
         assert quantity
         small = quantity.dimension is None and not quantity.scale and quantity.number < 100 and quantity.step == 1
         set_off = any(later.text == "," for later in tokens[at + 1 : verb])  # "Across 36 stores, sales were"
-        names = (quantity.dimension == TIME or (small and at > 0)) and not set_off
-        if names and quantity.dimension != (main.dimension or ""):
+        naming = (quantity.dimension == TIME or (small and at > 0)) and not set_off
+        if naming and quantity.dimension != (main.dimension or ""):
             found.append(quantity)
             hedge = {"over": ["more"], "under": ["less"]}.get(quantity.qualifier, [])
             parts = [*hedge, str(quantity.number), *([quantity.unit.symbol] if quantity.unit else [])]

@@ -177,7 +177,7 @@ def date_figures(
                 standing = (_resolve(_latest(_complete(head)), outer, standing[0]), figure.dating)
         elif figure.versus:
             _date_comparison(figure, anchor, said or shared, standing)
-        elif anchor and (figure.label == anchor.label or not has_content(slot.head)) and slot.lead != "to":
+        elif anchor and (figure.label == anchor.label or not _opens_statement(slot)) and slot.lead != "to":
             figure.when, figure.dating = anchor.when, anchor.dating
         else:
             figure.when, figure.dating = standing
@@ -212,6 +212,11 @@ def _resolve(when: When, outer: When | None, base: When | None) -> When:
     if base is None or when.year:
         return when
     return when._replace(year=when.within(base).year)
+
+
+def _opens_statement(slot: Slot) -> bool:
+    """Whether a figure has a subject or a verb of its own, as in "and the company spent $5 on equipment"."""
+    return has_content(slot.head) or (has_item(slot.tail) and sum(t.kind == "word" for t in slot.head) > 2)
 
 
 def _is_vague(slot: Slot) -> bool:

@@ -19,7 +19,7 @@ from boundary_gate.match.values import (
 from boundary_gate.match.wording import is_vague
 from boundary_gate.outcome import SILENT, Outcome
 from boundary_gate.parse.units import currencies_differ
-from boundary_gate.parse.vocabulary import ITEMS, PER_SHARE, is_specific
+from boundary_gate.parse.vocabulary import ITEMS, PER_SHARE, RECASTING, is_specific
 
 _CHANCE = 0.06  # the most that trying several loose readings may risk a match by luck
 _POINTS_OUT = 13  # a percentage this near is a slip, however small the true one is
@@ -70,13 +70,18 @@ def _signed(figure: Figure, rule: str, term: Term, value: float) -> float:
     return value * agrees if term.wrong else abs(value) * (figure.sign or 1)
 
 
+def _could_give(figure: Figure, term: Term) -> bool:
+    """The plain rows' growth is not "organic" growth, even where the two are equal."""
+    recast = (figure.label & RECASTING).difference(*(s.name | s.section | s.title for s in term.series))
+    is_plain = bool(recast) and figure.relation == "change" and bool(term.series)
+    return bool(targets(figure, term.amount())) and not currencies_differ(figure.unit, term.unit) and not is_plain
+
+
 def judge(figure: Figure, readings: list[tuple[str, Term]], flat: float | None, report_id: str) -> Outcome:
     """Accept a figure that any fair reading gives; refute it only if the wording surely means one that does not."""
     if is_not_computed(figure):
         return SILENT
-    usable = [
-        (rule, t) for rule, t in readings if targets(figure, t.amount()) and not currencies_differ(figure.unit, t.unit)
-    ]
+    usable = [(rule, t) for rule, t in readings if _could_give(figure, t)]
     guesses: set[float] = set()
     reversed_sign = SILENT
     for rule, term in sorted(usable, key=lambda reading: (not reading[1].sure, bool(reading[1].wrong))):

@@ -27,6 +27,8 @@ def is_beyond(figure: Figure, top: Rival) -> bool:
         is_fraction and (entry.scale or 1) > 1 and any(ITEMS[t].unit == "%" for t in figure.label if t in ITEMS)
     ):
         return True
+    if not _listed_with_item(figure) <= series.name:
+        return True
     if figure.describes or (figure.quantity.spelled and not (figure.unit or figure.noun)):
         return True
     summed = "total" in figure.label | figure.subject or figure.relation == "sum"
@@ -36,11 +38,23 @@ def is_beyond(figure: Figure, top: Rival) -> bool:
     )
 
 
+def _listed_with_item(figure: Figure) -> set[str]:
+    """The "securities" of "cash and securities", without which a row is only part of the figure."""
+    phrase = figure.phrase
+    triples = zip(phrase, phrase[1:], phrase[2:], strict=False)
+    return {c.term for a, b, c in triples if b.text == "and" and a.term in ITEMS and c.term in figure.label}
+
+
 def is_sure(comparison: Comparison) -> bool:
     """Whether the best facts are so surely what is meant that disagreeing with them is an error."""
     figure, top = comparison.figure, comparison.best[0]
     series, entry, index = top.series, top.candidate.entry, top.candidate.source
-    if is_vague(figure) and not index.is_short and not any(r.agrees and r.series is series for r in comparison.rivals):
+    is_placed = not figure.scope.isdisjoint(series.name | series.section | series.heading)
+    if (
+        is_vague(figure)
+        and not (is_placed or index.is_short)
+        and not any(r.agrees and r.series is series for r in comparison.rivals)
+    ):
         return False
     if is_beyond(figure, top) or _covers_several_rows(comparison, top) or _is_total_of_a_schedule(top):
         return False

@@ -9,7 +9,7 @@ from boundary_gate.claims.figure import Dating, Figure
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.entries import Series
 from boundary_gate.match.lookup import Candidate, Option, candidates
-from boundary_gate.match.scope import is_another_thing
+from boundary_gate.match.scope import is_another_parts, is_another_thing
 from boundary_gate.match.values import (
     are_caps,
     digits_filter,
@@ -165,6 +165,7 @@ class Comparison:
             if r.agrees
             and self.may_be_meant(r)
             and not is_another_thing(self.figure, r.candidate)
+            and not is_another_parts(self.figure, r.candidate)
             and self._is_enough(r)
             and not self._outranked(r)
         ]

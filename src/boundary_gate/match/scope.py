@@ -1,6 +1,7 @@
 """Tell a fact that only shares a figure's words from one that is about the same thing."""
 
 from boundary_gate.claims.figure import Figure, Terms
+from boundary_gate.claims.labels import plain_names
 from boundary_gate.facts import FactIndex
 from boundary_gate.match.lookup import Candidate, Option
 from boundary_gate.match.wording import Query
@@ -50,6 +51,15 @@ def is_for_part(names: Terms, label: Terms, option: Option) -> bool:
     own = series.name | series.section | series.title
     spelt = (long if short <= names else short if long <= names else names for long, short in index.abbreviations)
     return any(name - index.settings.entity <= own for name in (names, *spelt))
+
+
+def is_another_parts(figure: Figure, candidate: Candidate) -> bool:
+    """Whether a segment's row has the value, where the words around the figure name a different segment."""
+    series, index = candidate.entry.series, candidate.source
+    if index.is_short or series.primary or series.prose or not figure.scope or plain_names(figure.label):
+        return False
+    is_segments = not PART_WORDS.isdisjoint(series.name | series.title) and "total" not in series.name
+    return is_segments and is_out_of_scope(Query.of(figure), candidate)
 
 
 def is_out_of_scope(query: Query, candidate: Candidate) -> bool:

@@ -68,6 +68,9 @@ def _scales(figure: Figure, amount: Amount) -> list[float]:
         return [stated, stated * shown] if uncounted else [stated]
     if figure.scale:
         return [stated, 1.0]
+    in_full = figure.unit and not figure.tabular and figure.quantity.size >= 100
+    if in_full and any(other.unit and other.quantity.scale for other in figure.sentence[:12]):
+        return [1.0]  # beside "$5 million", "$226,589" is not in thousands
     return list(dict.fromkeys((max(shown, 1.0), *(THOUSANDS if figure.tabular and shown > 1 else (1.0,)))))
 
 

@@ -78,9 +78,7 @@ def is_vague(figure: Figure) -> bool:
     if figure.context & PART_WORDS and not figure.scope and any(token.text == "its" for token in figure.phrase):
         return True  # "the segment lost money as its sales fell"
     everyday = any(ITEMS[term].means and not ITEMS[term].formulas for term in figure.label if term in ITEMS)
-    return (
-        everyday and not (figure.scope or figure.bare) and bool(figure.earlier_words or figure.sentence[:1] != [figure])
-    )
+    return everyday and not figure.bare and bool(figure.earlier_words or figure.sentence[:1] != [figure])
 
 
 def variants(query: Query, aliases: Aliases) -> list[Query]:
