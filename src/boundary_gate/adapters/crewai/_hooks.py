@@ -7,7 +7,7 @@ from typing import Any
 from crewai.hooks.dispatch import HookAborted, InterceptionPoint, get_hooks, register
 from crewai.utilities.string_utils import sanitize_tool_name
 
-from boundary_gate import GateBlocked
+from boundary_gate import GateBlocked, Report
 from boundary_gate.adapters._handoff import ToolResult
 from boundary_gate.adapters.crewai._gates import DELEGATION_TOOLS, gate_among
 from boundary_gate.adapters.crewai._runs import begin_run, begin_step, current_step
@@ -18,6 +18,11 @@ _TOOL_ERRORS = ("Error executing tool", "I encountered an error")
 
 class DelegationBlocked(GateBlocked, HookAborted):
     """A block inside a hook, where CrewAI swallows every exception that is not a `HookAborted`."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report)
+        # `RuntimeError` ends the chain of initialisers, and CrewAI reads the fields that this one sets.
+        HookAborted.__init__(self, str(self))
 
 
 def install() -> None:
