@@ -100,7 +100,8 @@ class Rules:
         if repeat.accepted and _repeat_stands(repeat, stated, computed):
             return repeat
         if stated and not stated.refuted:
-            return stated
+            explained = self._explained(figure) if stated.rule == "rounded-in-source" else SILENT
+            return explained if explained.accepted else stated
         against = stated if stated.refuted or not computed.contradicts else computed
         explained = SILENT if _is_final(figure, against) else self._explained(figure)
         if explained and _explanation_stands(figure, explained, against, unclear):
@@ -121,7 +122,8 @@ class Rules:
         if not repeat.firm:
             computed = self._named(figure)
             return computed if computed.accepted and computed.firm else repeat
-        if stated.contradicts and stated.target is not None and figure.relation is None and figure.dimension != PERCENT:
+        is_amount = figure.relation is None and figure.dimension != PERCENT
+        if is_amount and stated.contradicts and stated.target is not None and _may_improve(repeat, stated.target):
             return replace(repeat, target=stated.target, slack=stated.slack)
         return repeat
 
@@ -185,6 +187,11 @@ class Rules:
 def _is_finer(figure: Figure, worked: float | None, stated: float) -> bool:
     """Whether the working's right value beats the source's: that may be a rounded rate, or another thing altogether."""
     return worked is not None and (figure.dimension == PERCENT or not math.isclose(worked, stated, rel_tol=0.05))
+
+
+def _may_improve(repeat: Outcome, stated: float) -> bool:
+    """A first mention is the more fully worded, so a repeat's own words may only sharpen the value found for it."""
+    return repeat.target is None or bool(repeat.formula) or math.isclose(repeat.target, stated, rel_tol=0.05)
 
 
 def _repeat_stands(repeat: Outcome, stated: Outcome, computed: Outcome) -> bool:

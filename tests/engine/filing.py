@@ -8,21 +8,21 @@ from pdfs import bold, build, prose, rows
 
 from boundary_gate import Gate, Source
 
-_YEARS = ("| Year ended December 31,", "| 2024 | 2023 | 2022")
+YEARS = ("| Year ended December 31,", "| 2024 | 2023 | 2022")
 _PLACES = "Alder Birch Cedar Dunmore Elmira Fenwick Garnet Holt Irwin Juniper Kestrel Larch".split()  # noqa: SIM905
 _STOCK = "Bolt Cable Drum Flange Gasket Hinge Lever Nozzle Piston Rivet Spool Washer".split()  # noqa: SIM905
 
 
-def _page(title, *lines, scale="(In millions, except per share data)"):
+def page(title, *lines, scale="(In millions, except per share data)"):
     return [bold(50, 60, title, 12), *prose(50, 78, scale), *rows(105, *lines)]
 
 
-def _schedules():
+def schedules():
     draw = random.Random(1).randint
     for place in _PLACES:
         kinds = product(_STOCK, ("purchases", "repairs", "freight"))
         lines = [f"{place} {a.lower()} {b} | {draw(11, 990)} | {draw(11, 990)} | {draw(11, 990)}" for a, b in kinds]
-        yield _page(f"Schedule of {place} Depot", _YEARS[1], *lines, scale="(In millions)")
+        yield page(f"Schedule of {place} Depot", YEARS[1], *lines, scale="(In millions)")
 
 
 @cache
@@ -43,9 +43,9 @@ def pdf():
                 "for 14% of revenues in 2024.",
             ),
         ],
-        _page(
+        page(
             "Consolidated Statements of Operations",
-            *_YEARS,
+            *YEARS,
             "Revenues | $4,820 | $4,310 | $3,905",
             "Cost of sales | 2,916 | 2,672 | 2,538",
             "Gross profit | 1,904 | 1,638 | 1,367",
@@ -58,7 +58,7 @@ def pdf():
             "Net income (loss) | $612 | $488 | $(105)",
             "Diluted earnings (loss) per share | $3.06 | $2.41 | $(0.52)",
         ),
-        _page(
+        page(
             "Consolidated Balance Sheets",
             "| December 31,",
             "| 2024 | 2023",
@@ -73,17 +73,17 @@ def pdf():
             "Total liabilities | 3,127 | 3,194",
             "Total stockholders' equity | 3,344 | 2,789",
         ),
-        _page(
+        page(
             "Consolidated Statements of Cash Flows",
-            *_YEARS,
+            *YEARS,
             "Depreciation and amortization | $214 | $197 | $183",
             "Net cash provided by operating activities | 958 | 771 | 246",
             "Purchases of property, plant and equipment | (327) | (284) | (219)",
             "Dividends paid | (122) | (109) | (96)",
         ),
-        _page(
+        page(
             "Note 14. Segment Information",
-            _YEARS[1],
+            YEARS[1],
             "Revenues:",
             "  Marine | $2,760 | $2,395 | $2,140",
             "  Rail | 2,060 | 1,915 | 1,765",
@@ -93,13 +93,13 @@ def pdf():
             "  Rail | 306 | 269 | (101)",
             "  Total operating income (loss) | 843 | 688 | (63)",
         ),
-        _page(
+        page(
             "Note 15. Quarterly Results",
             "| Q1 2024 | Q2 2024 | Q3 2024 | Q4 2024",
             "Revenues | $1,105 | $1,180 | $1,225 | $1,310",
             "Net income | 128 | 147 | 156 | 181",
         ),
-        *_schedules(),
+        *schedules(),
     )
 
 

@@ -133,7 +133,7 @@ def _ends_tail(gap: list[Token], at: int, is_last: bool) -> bool:
         return token.text != "/"
     if token.text == "and" and is_last:
         return not (at and gap[at - 1].term and at + 1 < len(gap) and gap[at + 1].term)
-    if token.text == "and" and 1 < at < 4 and gap[0].text == "of" and has_item(gap[at - 1 : at]):
+    if token.text == "and" and 1 < at < 4 and gap[0].text in ("of", "in") and has_item(gap[at - 1 : at]):
         # "$5 of cash and investments would" lists two things; "$5 of sales and a profit of" does not.
         after = gap[at + 2].text if at + 3 < len(gap) else "of"
         return not gap[at + 1 : at + 2] or not gap[at + 1].term or after in ("of", *COPULAS) or after in CHANGE_VERBS
@@ -189,7 +189,9 @@ def _starts_clause(head: list[Token], at: int) -> bool:
         return _has_verb(head, at)
     if token.text in ("that", "which"):  # "leases that are due" goes on naming the same thing
         return not (before and before.term and following and following.text in COPULAS)
-    return token.text in ("but", "while", "whereas", "although", "with", "so", "because", "including")
+    if token.text == "including":  # "income including minorities was" is one name
+        return not (before and before.term and (head[-1].text == ":" or head[-1].text in COPULAS))
+    return token.text in ("but", "while", "whereas", "although", "with", "so", "because")
 
 
 def _has_verb(head: list[Token], at: int) -> bool:

@@ -12,21 +12,25 @@ from boundary_gate.parse.headers import NEGATIVE, Header, sign_of
 from boundary_gate.parse.periods import When
 from boundary_gate.parse.quantities import Quantity
 from boundary_gate.parse.tokens import Token, tokenize
+from boundary_gate.parse.units import MONEY
 from boundary_gate.parse.vocabulary import (
     ITEMS,
     JOINERS,
     PART_WORDS,
+    PER_SHARE,
     RESTRICTING,
     STATEMENTS,
     is_item,
     is_specific,
     per_share,
     phrases,
+    stem,
     words,
 )
 
 _ARTICLES = frozenset(("a", "an", "the", "its", "their"))
 _OUTGOING = NEGATIVE | words("outgoing")
+_INNER = words("inner")
 _PRONOUNS = words("pronouns")
 _LEGAL_FORMS = frozenset(phrases(load("words")["legal_forms"]))
 _AIMS, _NETTING, _SUBJECTS = words("aims"), words("netting"), words("soft_subjects")
@@ -175,7 +179,8 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
     """Set the label that a figure's own words and its cell or key give it."""
     own = _own_words(slot, clause, figure)
     figure.phrase = (*clause, *([slot.token, *slot.tail] if slot.tail else []))
-    figure.label = per_share(terms_of(own) | header_terms(segment.labels))
+    inner = {stem(word) for token in own for word in token.text.split() if word in _INNER}
+    figure.label = per_share(terms_of(own) | inner | header_terms(segment.labels))
     figure.firm = per_share(_firm(own) | header_terms(segment.labels)) | {t for t in figure.label if is_item(t)}
     named = [header.text for header in segment.labels if header_terms([header])]
     figure.name = " ".join(filter(None, (*named, _name(own, segment.text))))
@@ -194,6 +199,27 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
         figure.subject = terms_of(earlier)
 
 
+def is_per_share(figure: Figure) -> bool:
+    return PER_SHARE in figure.label or any(ITEMS[term].unit == "each" for term in figure.label if term in ITEMS)
+
+
+def _restates_per_share(figure: Figure, previous: Figure | None) -> bool:
+    """As the second amount of "net income was $8 million, or $2.76 a share" does. Any loss would not."""
+    if previous is None or plain_names(figure.label) != {PER_SHARE}:
+        return False
+    return any(ITEMS[term].per_share and not ITEMS[term].everyday for term in previous.label if term in ITEMS)
+
+
+def counterpart(figure: Figure, previous: Figure, earlier: list[Figure]) -> Figure:
+    """In "$8 million ($2.76 a share), against $11 million ($3.78)", each amount goes on from the last of its kind."""
+    if figure.dimension != MONEY or previous.dimension != MONEY or any(map(is_specific, figure.label)):
+        return previous
+    scaled = bool(figure.quantity.scale)
+    unlike = is_per_share(previous) if scaled else bool(previous.quantity.scale)
+    like = (f for f in reversed(earlier[-6:]) if f.dimension == MONEY and is_per_share(f) != scaled)
+    return next(like, previous) if unlike else previous
+
+
 def inherit(
     figure: Figure, slot: Slot, previous: Figure | None, last_sentence: Figure | None, segment: Segment
 ) -> None:
@@ -206,7 +232,8 @@ def inherit(
     if names_item(figure.label) and not lacks_part:
         return
     has_subject = previous is not None and any(token.text in _SUBJECTS for token in in_head[:3])  # "while costs rose"
-    wordless = lacks_part or not (has_subject or any(map(is_specific, figure.label)))
+    wordless = lacks_part or _restates_per_share(figure, previous)
+    wordless |= not (has_subject or any(map(is_specific, figure.label)))
     heading = next((h for h in segment.frames if any(map(is_specific, header_terms([h])))), None)
     refers_back = any(token.text in _PRONOUNS for token in slot.head[:6]) or not (
         slot.head or slot.tail or segment.opens_line or segment.labels

@@ -7,7 +7,7 @@ from boundary_gate.claims.figure import NO_TERMS, Terms
 from boundary_gate.claims.labels import header_terms, names_item, plain_names, terms_of
 from boundary_gate.claims.segment import Segment
 from boundary_gate.parse.tokens import Token
-from boundary_gate.parse.vocabulary import is_item, is_specific, words
+from boundary_gate.parse.vocabulary import RESTRICTING, is_item, is_specific, words
 
 _OPENERS = words("openers")
 
@@ -40,4 +40,4 @@ def names_before(slot: Slot, clause: list[Token]) -> Terms:
 def name_over(segment: Segment) -> Terms:
     """The nearest heading's words, if they are few and name no item."""
     terms = header_terms(segment.frames[:1])
-    return plain_names(terms) if len(terms) < 5 and not names_item(terms) else NO_TERMS
+    return plain_names(terms) - RESTRICTING if len(terms) < 5 and not names_item(terms) else NO_TERMS

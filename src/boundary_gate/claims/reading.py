@@ -123,7 +123,8 @@ class Reader:
             labels.label_figure(figure, slot, clause, earlier, segment)
             if previous is None or segment.labels or figure.quantity.sign:
                 _relation_from_structure(figure, segment)
-            labels.inherit(figure, slot, previous, self._last, segment)
+            model = previous and labels.counterpart(figure, previous, figures)
+            labels.inherit(figure, slot, model, self._last, segment)
             figure.subject |= topic - figure.label
             scope |= names.names_before(slot, clause)
             figure.scope = NO_TERMS if "total" in figure.label else scope - figure.label
@@ -190,7 +191,8 @@ def _describers(tokens: list[Token]) -> list[Quantity]:
         small = quantity.dimension is None and not quantity.scale and quantity.number < 100 and quantity.step == 1
         set_off = any(later.text == "," for later in tokens[at + 1 : verb])  # "Across 36 stores, sales were"
         naming = (quantity.dimension == TIME or (small and at > 0)) and not set_off
-        if naming and quantity.dimension != (main.dimension or ""):
+        is_formula = not token.text
+        if naming and not is_formula and quantity.dimension != (main.dimension or ""):
             found.append(quantity)
             hedge = {"over": ["more"], "under": ["less"]}.get(quantity.qualifier, [])
             parts = [*hedge, str(quantity.number), *([quantity.unit.symbol] if quantity.unit else [])]

@@ -4,7 +4,7 @@ from boundary_gate.claims.clauses import COPULAS, Slot, has_content, has_item
 from boundary_gate.claims.figure import Figure
 from boundary_gate.parse.tokens import CHANGE, CHANGE_VERBS, Token
 from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
-from boundary_gate.parse.vocabulary import ITEMS, words
+from boundary_gate.parse.vocabulary import ITEMS, is_rate_item, words
 
 _DIRECTIONS = {
     word: direction
@@ -118,9 +118,22 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
         )
     if previous.relation == "change" and any(token.text in COPULAS for token in slot.head):
         return False
+    if _shares_verb(figure, slot, previous):
+        return True
     return not any(token.term and token.term[0] != "~" for token in slot.head) and not any(
         token.term[:1] in ("@", "~") and token.term not in _TIME_CUES for token in slot.tail
     )
+
+
+def _shares_verb(figure: Figure, slot: Slot, previous: Figure) -> bool:
+    """In "sales rose 8%, Europe 5% and Asia 9%", the verb is left out after its first use."""
+    if previous.relation != "change" or figure.dimension != PERCENT or slot.depth or has_content(slot.tail):
+        return False
+    name = [token for token in slot.head if token.text not in (",", "and")]
+    is_name = all(t.term and (t.capital or t.term in ITEMS) and not is_rate_item(t.term) for t in name)
+    verbs = (t for t in figure.tokens[:80] if t.start < previous.quantity.start and not t.term)
+    has_verb = any(token.text in CHANGE_VERBS and token.text not in ("up", "down") for token in verbs)
+    return 0 < len(name) < len(slot.head) and is_name and has_verb
 
 
 def _other_relation(figure: Figure, slot: Slot, clause: list[Token], cues: set[str]) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from boundary_gate.claims.clauses import has_item
 from boundary_gate.claims.figure import Dating, Figure
 from boundary_gate.derive.across_items import ABOUT_RATES, REVENUE, AcrossItems
 from boundary_gate.derive.across_time import LONGEST_SPAN, AcrossTime
@@ -11,7 +12,7 @@ from boundary_gate.derive.resolve import Resolver
 from boundary_gate.derive.terms import Term, alike, combine, compound_growth, doubted, each, growth, mean, share, total
 from boundary_gate.match.wording import CLOSE, PARTIAL, Query
 from boundary_gate.parse.periods import When
-from boundary_gate.parse.tokens import CHANGE
+from boundary_gate.parse.tokens import CHANGE, CHANGE_VERBS
 from boundary_gate.parse.units import MULTIPLE, PERCENT, POINTS
 
 Between = Callable[[Term, Term, int], Term]
@@ -128,7 +129,23 @@ class Relations:
             found += doubted(terms) if found else terms
         return found
 
+    @property
+    def _may_compare_items(self) -> bool:
+        """As in "exceeds cash flow by $3" and "$4 more than its debt", which need not be changes over time."""
+        figure = self.figure
+        if len(figure.periods) > 1 or figure.working:
+            return False
+        after = [token for token in figure.tokens[:80] if token.start >= figure.quantity.end][:5]
+        than = next((at for at, token in enumerate(after[:2]) if token.text == "than"), len(after))
+        worded = any(token.term == CHANGE or token.text in CHANGE_VERBS for token in figure.phrase)
+        by = any(token.text == "by" for token in figure.phrase[-2:])
+        names_other = has_item(after[than:]) and not any(token.when for token in after)
+        return names_other or (by and not worded and not figure.direction)
+
     def _change(self) -> list[Term]:
+        return doubted(self._over_time()) if self._may_compare_items else self._over_time()
+
+    def _over_time(self) -> list[Term]:
         figure = self.figure
         differences = self._between(lambda new, old, _: combine("-", new, old))
         if figure.dimension not in (PERCENT, None):

@@ -8,10 +8,16 @@ from boundary_gate.parse.tokens import label_terms
 from boundary_gate.parse.vocabulary import JOINERS, is_item
 
 _SHORT_NAME = re.compile(r"\([\"“]?([A-Z][A-Z&]{1,5})s?[\"”]?\)")
+_CLIPPED_NAME = re.compile(
+    r"\b([A-Z][a-z]{2,12}) ([A-Z][a-z]{2,12}) \([\"“]?([A-Z][a-z]{1,3})([A-Z][a-z]{1,3})[\"”]?\)"
+)
 
 
 def find_abbreviations(text: str) -> Iterator[tuple[Terms, Terms]]:
-    """Each pair of a name and the initials in brackets after it."""
+    """Each pair of a name and its initials, or first syllables, in brackets after it."""
+    for first, second, *starts in _CLIPPED_NAME.findall(text):
+        if first.startswith(starts[0]) and second.startswith(starts[1]):
+            yield frozenset(label_terms(f"{first} {second}")), frozenset(label_terms("".join(starts)))
     for match in _SHORT_NAME.finditer(text):
         letters = match[1].replace("&", "").lower()
         before = re.findall(r"[A-Za-z]+", text[max(0, match.start() - 90) : match.start()])

@@ -125,6 +125,8 @@ class Series:
     noun: str = ""
     firm: Terms = NO_TERMS
     prose: bool = False
+    stands_for: str = ""
+    """The item that it is its statement's only row for, whatever else its name goes on to say."""
     primary: bool = False
     """In one of the main financial statements, which speak for the whole company."""
     records: bool = False

@@ -2,6 +2,7 @@
 
 import calendar
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial, reduce
 from typing import NamedTuple
@@ -14,11 +15,12 @@ from boundary_gate.facts.settings import Settings
 from boundary_gate.parse.headers import Header, read_header
 from boundary_gate.parse.periods import When, combine, find_periods
 from boundary_gate.parse.quantities import Quantity, find_quantities
-from boundary_gate.parse.tokens import CHANGE
+from boundary_gate.parse.tokens import CHANGE, tokenize
 from boundary_gate.parse.units import MONEY, PERCENT, PERCENT_UNIT, Unit
 from boundary_gate.parse.vocabulary import (
     ITEMS,
     PER_SHARE,
+    RESTRICTING,
     SOFT,
     STATEMENTS,
     is_item,
@@ -38,6 +40,7 @@ _SPAN = re.compile(r"\d ?(?:[-–—]|through|and) ?\d")
 _THOUSANDTHS = re.compile(r"0?\.\d{3}")
 _EARLIER = re.compile(r"(?:prev|previous|prior)[ _A-Z]")
 _IN_PERCENT = re.compile(r"(?:[(,] ?|\bin )(?:%|per ?cent)\)")
+_GOES_ON = (",", "(", "—", "–", "-", "and", "&", "including")
 _CAPTION = 300  # characters of a lead-in that are read as the table's
 
 
@@ -161,6 +164,18 @@ class TableFacts:
         adds_up = len(sizes) == len(rows) and sizes[-1] > 0 and abs(2 * sizes[-1] - sum(sizes)) <= 0.002 * sizes[-1]
         return rows[-1] if adds_up and not names_item(header_terms(self._labels(rows[-1]))) else None
 
+    @cached_property
+    def _rows_naming(self) -> Counter[str]:
+        return Counter(term for row in self.table.rows for term in header_terms(self._labels(row)))
+
+    def _stands_for(self, row: Row) -> str:
+        """The item that a statement's row opens with, if no other row has it: "Receivables, net and other"."""
+        tokens = tokenize(row.labels[0], quantities=False) if self.primary and len(row.labels) == 1 else []
+        if len(tokens) < 3 or (item := tokens[0].term) not in ITEMS or ITEMS[item].everyday:
+            return ""
+        goes_on = tokens[1].text in _GOES_ON and (RESTRICTING - {"other"}).isdisjoint(t.term for t in tokens)
+        return item if goes_on and self._rows_naming[item] == 1 else ""
+
     def take_topic(self, terms: set[str]) -> None:
         """A table whose rows name no item, such as a list of countries, is about the items of the text around it."""
         rows = header_terms(read_header(label) for row in self.table.rows for label in (*row.labels, *row.sections))
@@ -186,16 +201,17 @@ class TableFacts:
         """A series for each kind of column in a row."""
         labels = self._labels(row)
         sections = [read_header(section) for section in reversed(row.sections)]
-        name, section = header_terms(labels), header_terms(sections)
+        name, section = header_terms(labels), per_share(header_terms(sections))
         if not any(map(is_specific, name)) and not _period(labels):  # a total takes its section's name
             name = (name or frozenset({"total"})) | header_terms(sections[:1])
         if row is self._total_row:
             name |= {"total"}
         cues = self.cues.union(*(header.terms for header in (*labels, *sections))) & _CUES
         own = _relation(labels) or ("change" if _relation(sections[:1]) == "change" else None)
-        name = per_share(name | ({PER_SHARE} if "@eps" in section and names_item(name) else NO_TERMS))
+        each = "@eps" in section and names_item(name) and any("." in cell.text for cell in row.cells if cell)
+        name = per_share(name | ({PER_SHARE} if each else NO_TERMS))  # else it is the amount that is shared out
         label = " ".join(row.labels) or f"Total {' '.join(row.sections[-1:])}".strip()
-        if row.sections and row.labels and not names_item(name):
+        if row.sections and row.labels and not names_item(header_terms(labels) if each else name):
             label = f"{row.sections[-1].rstrip(': ')}: {label}"
         for (terms, relation), columns in self._kinds.items():
             if any(column.at < len(row.cells) and row.cells[column.at] for column in columns):
@@ -205,7 +221,8 @@ class TableFacts:
                     section - self.settings.entity, self.title,
                     partial(self._entries, row, columns), partial(_quote, row), self.group, self.heading,
                     row=name, header=columns[0].text, line=id(row), column=columns[0].at, page=self.table.page,
-                    relation=relation or own, primary=self.primary, records=self.table.records,
+                    relation=relation or own, primary=self.primary, stands_for=self._stands_for(row),
+                    records=self.table.records,
                     cues=cues, rate_like=self._of_rates or _is_rate(full | header_terms(sections[:1])),
                 )  # fmt: skip
 

@@ -49,7 +49,7 @@ def is_sure(comparison: Comparison) -> bool:
     """Whether the best facts are so surely what is meant that disagreeing with them is an error."""
     figure, top = comparison.figure, comparison.best[0]
     series, entry, index = top.series, top.candidate.entry, top.candidate.source
-    is_placed = not figure.scope.isdisjoint(series.name | series.section | series.heading)
+    is_placed = not (figure.scope or figure.heading).isdisjoint(series.name | series.section | series.heading)
     if (
         is_vague(figure)
         and not (is_placed or index.is_short)
@@ -79,6 +79,7 @@ def is_sure(comparison: Comparison) -> bool:
         and figure.relation is None
         and _is_like(figure, entry)
         and not figure.trailing
+        and (series.primary or index.is_short or not _is_loose_total(figure))
     )
     if is_wild(figure.quantity, target, 3) and not (explained or plain):
         return False  # so far off that the words probably mean something else
@@ -106,7 +107,7 @@ def is_sure(comparison: Comparison) -> bool:
     )
     return (
         top.words >= PERFECT
-        and len(figure.label) > 1
+        and (len(figure.label) > 1 or is_placed)
         and (not series.prose or (misdated and figure.dating == Dating.STATED))
         and not any(r.agrees and r.candidate.fit.asked >= PERFECT for r in comparison.rivals if r.timing == Timing.SAME)
     )
@@ -141,6 +142,11 @@ def _is_total_of_a_schedule(top: Rival) -> bool:
     series = top.series
     is_measure = any(ITEMS[term].formulas for term in series.row if term in ITEMS)
     return is_measure and "total" in series.name - series.row and not (series.primary or top.candidate.source.is_short)
+
+
+def _is_loose_total(figure: Figure) -> bool:
+    """A note's "total liabilities" are those of a plan or a hedge, where the statement leaves the sum to the reader."""
+    return any(ITEMS[term].everyday and ITEMS[term].formulas for term in figure.label if term in ITEMS)
 
 
 def _is_like(figure: Figure, entry: Entry) -> bool:

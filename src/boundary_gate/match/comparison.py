@@ -1,6 +1,5 @@
 """Hold one figure against the facts that its words point to, and say which of them it can mean."""
 
-from collections import Counter
 from collections.abc import Sequence, Set
 from functools import cached_property
 from typing import NamedTuple
@@ -23,6 +22,7 @@ from boundary_gate.match.values import (
 from boundary_gate.match.wording import CLOSE, EXACT, FAINT, PARTIAL, TIE
 from boundary_gate.parse.headers import sign_of
 from boundary_gate.parse.periods import When
+from boundary_gate.parse.quantities import Quantity
 from boundary_gate.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, TEMPERATURES, is_physical
 from boundary_gate.parse.vocabulary import ITEMS, is_specific
 
@@ -136,7 +136,10 @@ class Comparison:
         timely = [r for r in self.rivals if r.timing >= Timing.UNKNOWN and r.same_kind]
         if self.figure.dimension is None:  # a bare number is first of all a count or an amount
             timely = [r for r in timely if not _is_rate(r.candidate) or r.series.rate_like] or timely
+        if "@eps" in self.figure.label:  # not the count of "shares used for earnings per share"
+            timely = [r for r in timely if r.candidate.entry.step < 0.1] or timely
         if self.figure.dimension == MONEY:
+            timely = [r for r in timely if r.candidate.entry.unit or "ratio" not in r.series.name] or timely
             timely = [
                 r for r in timely if r.candidate.entry.unit or r.candidate.entry.currency or not r.series.records
             ] or timely
@@ -238,7 +241,7 @@ class Comparison:
         if "~outside" in figure.cues - match.series.cues or ("~assumed" in figure.cues and words < CLOSE):
             return False
         is_bound = figure.quantity.qualifier in ("over", "under") and match.candidate.entry.qualifier == "exact"
-        digits = 0 if is_bound else len(str(figure.quantity.number).replace(".", "").strip("0"))
+        digits = 0 if is_bound else _written_digits(figure.quantity)
         row = match.series.row
         if digits > 2 and match.candidate.fit.asked >= EXACT and row and row <= figure.label:
             return True  # the row is named in full, though its column is not
@@ -313,37 +316,11 @@ class Comparison:
         target = self.target(rival)[0]
         return not target or (target < 0) == (self.figure.sign < 0)
 
-    def clear_choice(self) -> Rival | None:
-        """The one fact whose value a correction should have, if the best facts leave no doubt."""
-        best = self.best
-        top = best[0]
-        if top.series.prose or top.words < CLOSE:
-            others = (
-                r
-                for r in self.rivals
-                if r not in best and r.timing >= Timing.UNKNOWN and r.candidate.entry.value != top.candidate.entry.value
-            )
-            if (runner_up := next(others, None)) and top.rank - runner_up.rank < 0.08:
-                return None
-        if top.candidate.source.is_short:
-            best = [r for r in best if r.rank >= top.rank - 0.015]
-        values = [abs(self.target(r)[0]) for r in best]
-        step = max(self.figure.quantity.step, *(2 * self.target(r)[1] for r in best))
-        if max(values) - min(values) <= step:
-            return min(best, key=lambda r: r.candidate.entry.amount.slack)
-        if len({r.candidate.entry.when.year if r.candidate.entry.when else None for r in best}) > 1:
-            return None
-        # A filing repeats its real figure in many tables; a look-alike row stands in one.
-        votes = Counter(abs(self.target(r)[0]) for r in self.tied if r.timing == top.timing)
-        first, second = sorted(set(values), key=lambda value: (-votes[value], value))[:2]
-        one_table = (
-            len({r.series.group for r, value in zip(best, values, strict=True) if value in (first, second)}) == 1
-        )
-        return (
-            best[values.index(first)]
-            if votes[first] >= 2 * votes[second] and not (one_table and top.series.primary)
-            else None
-        )
+
+def _written_digits(quantity: Quantity) -> int:
+    """The zero of "$0.90" was chosen, unlike that of "90"."""
+    digits = str(quantity.number).replace(".", "")
+    return len(digits.lstrip("0") if quantity.step < 0.1 else digits.strip("0"))
 
 
 def _is_rate(candidate: Candidate) -> bool:

@@ -7,6 +7,7 @@ from boundary_gate.claims.labels import names_item
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.match import reasons
 from boundary_gate.match.certainty import is_beyond, is_sure
+from boundary_gate.match.choice import clear_choice
 from boundary_gate.match.comparison import Comparison, Rival
 from boundary_gate.match.lookup import Lookup
 from boundary_gate.match.loose import Odds, weigh
@@ -114,5 +115,5 @@ def _disagree(comparison: Comparison) -> Outcome | None:
         return unverified("no-period", reasons.undated(old.candidate.entry.fact()), (old.candidate.entry.fact(),))
     if not is_sure(comparison):
         return None
-    chosen = comparison.clear_choice()
+    chosen = clear_choice(comparison)
     return refute(comparison, chosen or top, clear=chosen is not None)

@@ -13,6 +13,7 @@ from boundary_gate.parse.vocabulary import ITEMS, PART_WORDS, RESTRICTING, is_it
 PERFECT, EXACT, CLOSE, PARTIAL, FAINT = 0.92, 0.85, 0.7, 0.45, 0.2
 TIE = 0.07  # facts this near to the best are as likely to be meant
 _BUYING = frozenset(label_terms(", ".join(sorted(words("buying")))))
+_ONLY_ROW = 0.91  # enough to refute, but less than a row with just that name
 _PASSING_WORD = 0.15  # the weight of a word that merely stands near the item, as verbs do
 
 Aliases = tuple[tuple[Terms, ...], ...]
@@ -90,7 +91,9 @@ def variants(query: Query, aliases: Aliases) -> list[Query]:
             found += [query.swap(said, other) for other in group if other != said]
         elif any(
             name <= query.context
-            or (len(name) > 2 and name & query.scope and 2 * len(name & query.context) >= len(name) - 1)
+            or (
+                len(name) > 2 and query.scope and query.scope <= name and 2 * len(name & query.context) >= len(name) - 1
+            )
             for name in group
         ):
             found[0] = found[0]._replace(context=found[0].context.union(*group))
@@ -142,7 +145,8 @@ def table_scorer(query: Query, live: Terms) -> Callable[[Series], Fit]:
                     scoped = max(scoped, (1.0 if news else 0.3) * (not whole or not news))
                 elif scope is section and not said and not series.primary and not scoped:
                     scoped = -0.5
-        return Fit(round(asked / total, 6), round(1 - missing / max(size, 1), 6), scoped)
+        named = max(1 - missing / max(size, 1), _ONLY_ROW if series.stands_for in label else 0)
+        return Fit(round(asked / total, 6), round(named, 6), scoped)
 
     return fit
 

@@ -48,7 +48,15 @@ _UNIT_ALONE = re.compile(
 )
 _PERCENT = re.compile(r"(?<![\d)])(?<!\d )%|\b(?:percent(?:age)?|pct)\b", re.IGNORECASE)
 # "Attributable to Acme shareholders" is the company's own figure, whatever the company is called.
-_OWNERS = re.compile(r"(?<=attributable) to (?!.*(?:non-? ?controlling|minority|preferred|participating))[^:(,]*", re.I)
+_OWNERS = re.compile(
+    r"(?<=attributable) to (?!.*(?:non-? ?controlling|minority|preferred|participating))"
+    r"(?:(?!\b(?:per|basic|diluted)\b)[^:(,])*",
+    re.I,
+)
+# "Receivables, net of allowances of $7" are net receivables.
+_DEDUCTION = re.compile(
+    r"(?<=\w)[ ,(—–-]{1,4}(?:net of|less) (?:an? )?(?:allowance|doubtful|reserve|accumulated dep).*", re.I
+)
 _NOTES = re.compile(r"\(?\b[nN] ?= ?[\d,]+\)?|\b(?:n|no\.) \(%\)|\(?95% CI\)?")
 _BRACKETS = re.compile(r"\bin (?:square )?(?:brackets|parentheses)")
 NEGATIVE, POSITIVE = words("negative"), words("positive")
@@ -108,7 +116,7 @@ def read_header(text: str) -> Header:
         plain = _CURRENCY_ALONE.sub(" ", _COMPOUND.sub(" ", plain) if "/" in unit.symbol else plain)
         plain = _UNIT_SUFFIX.sub(" ", plain) if unit.dimension == MONEY else plain
         plain = _UNIT_NOTE.sub(" ", plain) if unit.dimension != PERCENT and not _UNIT_NOTE.fullmatch(plain) else plain
-    plain = _NOTES.sub(" ", _OWNERS.sub(" ", plain))
+    plain = _NOTES.sub(" ", _OWNERS.sub(" ", _DEDUCTION.sub(" net", plain)))
     tokens = tokenize(plain, quantities=False)
     terms = tuple(dict.fromkeys(token.term for token in tokens if token.term))
     if not terms and any(token.text in CHANGE_VERBS for token in tokens):

@@ -138,7 +138,8 @@ def per_share(terms: frozenset[str]) -> frozenset[str]:
     if PER_SHARE not in terms:
         return terms
     changed = {term: f"@{ITEMS[term].per_share}" for term in terms if term in ITEMS and ITEMS[term].per_share}
-    return frozenset(changed.get(term, term) for term in terms) - {PER_SHARE} if changed else terms
+    said = bool(changed) or "@eps" in terms
+    return frozenset(changed.get(term, term) for term in terms) - {PER_SHARE} if said else terms
 
 
 def family(terms: frozenset[str]) -> frozenset[str]:
