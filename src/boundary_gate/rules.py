@@ -88,7 +88,10 @@ class Rules:
             return stated
         if repeat.failing and (repeat.firm or not stated.contradicts):
             return self._repeated_error(figure, repeat, stated)
-        computed = self._named(figure) if not stated.accepted or self.ledger.every_failing() else SILENT
+        may_be_luck = stated.accepted and figure.relation == "change" and significant_digits(figure.quantity) < 3
+        computed = self._named(figure) if not stated.accepted or may_be_luck or self.ledger.every_failing() else SILENT
+        if may_be_luck and computed.contradicts:
+            return _unsettled(figure)
         if stated.accepted:
             return computed if computed.tainted and computed.firm else stated
         # A source's own figure for an amount outranks any definition of it.

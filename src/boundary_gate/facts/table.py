@@ -151,7 +151,14 @@ class TableFacts:
             text = " ".join(_without_periods(header) for header in own if header_terms([header]) or _relation([header]))
             terms = header_terms(own) - self.settings.entity
             columns.append(_Column(at, terms, text, when or outer, _first_scale(reversed(headers)), unit, relation))
-        return columns
+        return self._as_quarters(columns)
+
+    def _as_quarters(self, columns: list[_Column]) -> list[_Column]:
+        """Sales under four quarter-ends are each quarter's, though the last date is also the year's end."""
+        ends = {c.when.month for c in columns if c.when and c.when.month and not c.when.months}
+        if len(ends) != 4 or len({month % 3 for month in ends}) > 1 or "@revenue" not in self._rows_naming:
+            return columns
+        return [c._replace(when=c.when._replace(months=3)) if c.when and c.when.month and not c.when.months else c for c in columns]
 
     @cached_property
     def _total_row(self) -> Row | None:
