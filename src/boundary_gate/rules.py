@@ -84,7 +84,7 @@ class Rules:
         """A figure with words of its own and no working."""
         stated = self._stated(figure)
         unclear, stated = (stated, SILENT) if stated.unclear else (SILENT, stated)
-        if stated.accepted and stated.firm:
+        if stated.accepted and stated.firm and not (repeat.failing and _is_only_near(figure, stated)):
             return stated
         if repeat.failing and (repeat.firm or not stated.contradicts):
             return self._repeated_error(figure, repeat, stated)
@@ -190,6 +190,14 @@ class Rules:
 def _is_finer(figure: Figure, worked: float | None, stated: float) -> bool:
     """Whether the working's right value beats the source's: that may be a rounded rate, or another thing altogether."""
     return worked is not None and (figure.dimension == PERCENT or not math.isclose(worked, stated, rel_tol=0.05))
+
+
+def _is_only_near(figure: Figure, stated: Outcome) -> bool:
+    """Whether a hedge or a round number lets the fact pass, though it does not round to the figure."""
+    quantity = figure.quantity
+    is_bound = quantity.qualifier in ("over", "under")
+    gap = abs(quantity.size - abs(stated.target or 0))
+    return stated.target is not None and not is_bound and gap > quantity.step + stated.slack
 
 
 def _may_improve(repeat: Outcome, stated: float) -> bool:

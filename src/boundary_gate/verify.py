@@ -1,6 +1,7 @@
 """The pure check: one verdict for every figure of a handoff."""
 
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Protocol
 
 from boundary_gate.claims import read_figures
@@ -93,16 +94,17 @@ def _is_new_level(figure: Figure) -> bool:
     return moved and not any(token.when for token in figure.tokens[:80])
 
 
-def _period_is_borne_out(figure: Figure, settled: Mapping[Figure, Known]) -> bool:
-    """An assumed period is as good as stated once it has proved right for another figure of the sentence."""
+def _period_is_borne_out(figure: Figure, settled: dict[Figure, Known]) -> bool:
+    """An assumed period is as good as stated once it has proved right for a figure beside it."""
     when = figure.when
     if figure.dating != Dating.ASSUMED or when is None or figure.versus or figure.periods or figure.operand_of:
         return False
     if _is_new_level(figure):
         return True
-    siblings = (
-        settled.get(other) for other in figure.sentence[:12] if other.when == when and other.label != figure.label
-    )
+    beside = figure.sentence[:12]
+    if figure.direct and figure is beside[0] and figure.relation is None:  # a line of a list goes by those above it
+        beside = [*beside, *(other for other in islice(reversed(settled), 3) if other.block == figure.block)]
+    siblings = (settled.get(other) for other in beside if other.when == when and other.label != figure.label)
     return any(
         known and known.verdict == Verdict.VERIFIED and known.when and known.when.year == when.year
         for known in siblings

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from boundary_gate.parse.tokens import CHANGE_VERBS, Token
-from boundary_gate.parse.vocabulary import STATEMENTS, is_item, is_specific, words
+from boundary_gate.parse.vocabulary import ITEMS, STATEMENTS, is_item, is_specific, words
 
 CONJUNCTIONS, COMPARISONS, COPULAS = words("conjunctions"), words("comparisons"), words("copulas")
 _OPENERS = words("openers")
@@ -189,6 +189,8 @@ def _starts_clause(head: list[Token], at: int) -> bool:
         return _has_verb(head, at)
     if token.text in ("that", "which"):  # "leases that are due" goes on naming the same thing
         return not (before and before.term and following and following.text in COPULAS)
+    if token.text == "the" and before and following:  # "despite cuts in spending the loss widened"
+        return before.term in ITEMS and following.term in ITEMS and not ITEMS[before.term].everyday
     if token.text == "including":  # "income including minorities was" is one name
         return not (before and before.term and (head[-1].text == ":" or head[-1].text in COPULAS))
     return token.text in ("but", "while", "whereas", "although", "with", "so", "because")

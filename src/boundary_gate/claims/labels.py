@@ -104,10 +104,14 @@ def _own_words(slot: Slot, clause: list[Token], figure: Figure) -> list[Token]:
         )  # "operations brought in $5 of cash"
         return (
             tail
-            if direct and has_item(tail[:3]) and not (general and clause[-2:] and has_item(clause[-2:]))
+            if direct and has_item(tail[:3]) and not (general and (has_item(clause[-2:]) or _is_source_of_cash(clause)))
             else clause
         )
     return clause + tail
+
+
+def _is_source_of_cash(clause: list[Token]) -> bool:
+    return any(token.term == "@operations" or token.term.endswith("_cash_flow") for token in clause)
 
 
 def _firm(tokens: list[Token]) -> Terms:
@@ -170,6 +174,13 @@ def _is_net_of(tokens: list[Token]) -> bool:
     return any(has_content(tokens[:at]) and has_item(tokens[at + 1 : at + 3]) for at in joints)
 
 
+def _is_remainder(figure: Figure, slot: Slot) -> bool:
+    """As in "$5 million net of cash" and "$2 million after capex", where the item is what was taken away."""
+    after = [token for token in figure.tokens[:80] if token.start > slot.token.start][:3]
+    opening = [token.text for token in after[:2]]
+    return (opening == ["net", "of"] or opening[:1] == ["after"]) and has_item(after[1:])
+
+
 def _is_lone_participle(tail: list[Token]) -> bool:
     """In "against 14,000 planned", the word after the figure is not what it counts."""
     return tail[0].text.endswith("ed") and not any(token.term for token in tail[1:2])
@@ -187,6 +198,8 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
     figure.direct = bool(segment.labels) or (has_content(clause) and slot.lead in (*COPULAS, ":", "="))
     figure.owner = _owner(slot.head)
     if names_item(figure.label) and (any(t.text in _AIMS and not t.capital for t in own) or _is_net_of(own)):
+        figure.cues |= {"~altered"}
+    if figure.dimension == MONEY and _is_remainder(figure, slot):
         figure.cues |= {"~altered"}
     figure.trailing = bool(own) and own[0].start > slot.token.start and has_content(slot.head)
     figure.polarity = sign_of([token.text for token in own]) or next((h.sign for h in segment.labels if h.sign), 0)

@@ -56,6 +56,11 @@ def _is_amount(cell: str, column: Header) -> bool:
     return any(token.quantity and (token.quantity.unit or token.quantity.scale) for token in tokenize(cell))
 
 
+def _is_remark(cell: str) -> bool:
+    """After a row's figures, "well ahead of sales" comments on them, where "mg" or "in 2023" describes them."""
+    return len(cell.split()) > 2 and not read_header(cell).periods
+
+
 def _heads_list(line: str, below: str) -> bool:
     """Whether a line with no markup is a title all the same: short, with no stop, and straight above a bullet."""
     return len(line) < 50 and line[-1:].isalnum() and bool(_BULLET.match(below)) and not _has_figure(line)
@@ -113,8 +118,11 @@ class _Outline:
             or not (_has_figure(cell[0]) or (n and cell[0].strip().isdecimal()))
             for n, cell in enumerate(cells)
         ]
+        first_figure = named.index(False) if False in named else len(cells)
         row = tuple(
-            read_header(cell[0]) for cell, name in zip(cells, named, strict=True) if name and "/a" not in cell[0]
+            read_header(cell[0])
+            for at, cell in enumerate(cells)
+            if named[at] and "/a" not in cell[0] and not (at > first_figure > 0 and _is_remark(cell[0]))
         )
         row = tuple(header for header in row if header.terms or header.periods)[:2]
         frames = (columns[0]._replace(terms=()), *self.frames)

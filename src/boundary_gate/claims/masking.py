@@ -15,15 +15,26 @@ _EMPHASIS = re.compile(
     r"(?<![ )])\*\*|\*\*(?![ (])|(?<=\))\*\*(?![(\d])|(?<!\S)\*(?=[^\s\d(])|(?<=[^\s\d)])\*(?!\S)"
     r"|`+|<br ?/?>|(?<!\w)__|__(?!\w)"
 )
+# In "$27.1\%$" the dollar signs only fence the formula.
+_INLINE_MATH = re.compile(r"(?<![\\$])\$(?=\S)([^$\n\\]{0,80}\\[^$\n]{1,160})(?<![\s\\])\$(?![\d$])")
+_TABULAR = re.compile(r"(\\begin\{tabular}[^\n]{0,80}\n)((?:(?!\\(?:begin|end)\{tabular}).)*+)", re.DOTALL)
+_HEADER_RULE = re.compile(r"(\|[^\n]*\n *)\\(?:hline|midrule)")
 _LATEX = re.compile(r"\\[A-Za-z]{2}|\\[$%\[(]|\{,\}")
 
 
 def mask(text: str) -> str:
     """The text with its markup turned into spaces and plain operators."""
     if _LATEX.search(text):
-        text = _mask_latex(text)
+        text = _mask_latex(_INLINE_MATH.sub(r" \1 ", _TABULAR.sub(_as_markdown, text)))
     text = _EMPHASIS.sub(lambda match: " " * len(match[0]), text)
     return text.replace("**", "^ ").replace("\r", " ").replace("\t", " ")
+
+
+def _as_markdown(tabular: re.Match[str]) -> str:
+    rows = re.sub(r"(?<!\\)&", "|", tabular[2]).replace("\\\\", "  ")
+    if rule := _HEADER_RULE.match(rows, max(0, rows.find("|"))):
+        rows = rows[: rule.end(1)] + "|-|".ljust(rule.end() - rule.end(1)) + rows[rule.end() :]
+    return "\n".rjust(len(tabular[1])) + rows
 
 
 def _mask_latex(text: str) -> str:

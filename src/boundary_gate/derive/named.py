@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from boundary_gate.claims.figure import Dating, Figure
+from boundary_gate.claims.labels import names_item
 from boundary_gate.derive.terms import Term
 from boundary_gate.derive.verdicts import conclude, states
 from boundary_gate.match.values import (
@@ -136,4 +137,6 @@ def _refute(figure: Figure, sure: list[tuple[str, Term]], report_id: str) -> Out
     )
     # Definitions that differ, or periods that are guessed, leave no one right value.
     agreed = max(map(abs, values)) - min(map(abs, values)) <= max(quantity.step, 0.002 * abs(values[0]))
+    if not agreed and not names_item(figure.label) and len({s.group for _, t in sure for s in t.series}) > 2:
+        return SILENT  # each segment has such a row, and the whole may be worded otherwise
     return replace(outcome, target=outcome.target if agreed else None, firm=figure.dating == Dating.STATED)

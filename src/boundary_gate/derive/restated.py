@@ -76,6 +76,8 @@ def _likeness(figure: Figure, known: Known) -> _Likeness:
         return _Likeness(bool(figure.operand_of) or figure.tabular or digits > 2)
     if _is_another_year(figure, known) or ({figure.relation, known.relation} == {"share", "change"} and digits < 3):
         return _Likeness.OTHER
+    if figure.dimension == MULTIPLE and known.term.is_percent and known.relation == "change":
+        return _Likeness.OTHER  # what grew by 250% is not 2.5 times anything
     if "~assumed" in figure.cues and family(figure.label).isdisjoint(family(known.label)):
         return _Likeness.OTHER
     if not family(figure.label | figure.subject).isdisjoint(family(known.label)):

@@ -53,7 +53,8 @@ _OWNERS = re.compile(
     r"(?:(?!\b(?:per|basic|diluted)\b)[^:(,])*",
     re.I,
 )
-# "Receivables, net of allowances of $7" are net receivables.
+# "Cost of sales (exclusive of depreciation)" is cost of sales; "receivables, less allowances of $7" are net ones.
+_ASIDE = re.compile(r"(?<=\w),? \(?exclusive of (?:depreciation|amortization|items).*", re.I)
 _DEDUCTION = re.compile(
     r"(?<=\w)[ ,(—–-]{1,4}(?:net of|less) (?:an? )?(?:allowance|doubtful|reserve|accumulated dep).*", re.I
 )
@@ -116,7 +117,7 @@ def read_header(text: str) -> Header:
         plain = _CURRENCY_ALONE.sub(" ", _COMPOUND.sub(" ", plain) if "/" in unit.symbol else plain)
         plain = _UNIT_SUFFIX.sub(" ", plain) if unit.dimension == MONEY else plain
         plain = _UNIT_NOTE.sub(" ", plain) if unit.dimension != PERCENT and not _UNIT_NOTE.fullmatch(plain) else plain
-    plain = _NOTES.sub(" ", _OWNERS.sub(" ", _DEDUCTION.sub(" net", plain)))
+    plain = _NOTES.sub(" ", _OWNERS.sub(" ", _DEDUCTION.sub(" net", _ASIDE.sub("", plain))))
     tokens = tokenize(plain, quantities=False)
     terms = tuple(dict.fromkeys(token.term for token in tokens if token.term))
     if not terms and any(token.text in CHANGE_VERBS for token in tokens):

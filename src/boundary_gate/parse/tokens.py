@@ -38,6 +38,7 @@ _NAMES = re.compile(
     r"|\bv\d+(?:\.\d+)+|(?<![\d.])\d{1,3}\.\d\d?(?:\.\d{1,3})+(?!\d)"  # versions
     r"|\b\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b\.?)?|\b\d\d?(?:\.\d\d)? ?[ap]\.?m\b\.?|\b24/7\b"  # times
     r"|(?:\+\d{1,2} ?)?\(\d{3}\) ?\d{3}-\d{4}|\b(?:1-)?\d{3}-\d{3}-\d{4}\b"  # phone numbers
+    r"|\b(?:i\.e|e\.g)\."  # abbreviations
     r"|\[\^?\d\d?(?:, ?\d\d?(?!\d))*]"  # citations
     r"|\b(?:[Pp]ages|pp\.|[Nn]otes|[Ss]teps|[Ss]ections) \d+ ?(?:[-–]|and|to) ?\d+"
     r"|\b\d\d?(?= decimals?\b)|\b(?:one|two|three|four)(?=[ -]decimals?\b)"
