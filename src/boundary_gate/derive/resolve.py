@@ -162,12 +162,19 @@ class Resolver:
 
         def amounts(period: When | None) -> list[Term]:
             terms = [term for term in self.value(scope.swap((), [item]), period, depth + 1) if not term.is_percent]
+            if terms and terms[0].sure and _is_of_statement(terms[0]):
+                # The rows of notes would make nearly any margin, in one pairing or another.
+                terms = [term for term in terms if term.sure or term.wrong or _is_of_statement(term)]
             return [term if ITEMS[item].signed else term.magnitude() for term in terms[:6]]
 
         if cue not in (AVERAGE, PREVIOUS):
             return amounts(when)
         earlier = amounts(when.earlier()) if when else []
         return each(lambda terms: mean(alike(terms)), [amounts(when), earlier]) if cue == AVERAGE else earlier
+
+
+def _is_of_statement(term: Term) -> bool:
+    return all(series.primary for series in term.series)
 
 
 def _may_be_a_part(query: Query, option: Option) -> bool:
