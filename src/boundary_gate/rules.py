@@ -197,7 +197,7 @@ def _is_only_near(figure: Figure, stated: Outcome) -> bool:
     quantity = figure.quantity
     is_bound = quantity.qualifier in ("over", "under")
     gap = abs(quantity.size - abs(stated.target or 0))
-    return stated.target is not None and not is_bound and gap > quantity.step + stated.slack
+    return stated.target is not None and not is_bound and gap > quantity.step / 2 + stated.slack
 
 
 def _may_improve(repeat: Outcome, stated: float) -> bool:

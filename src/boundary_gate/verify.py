@@ -18,6 +18,8 @@ from boundary_gate.parse.periods import when_of
 from boundary_gate.parse.tokens import CHANGE_VERBS, rough_terms
 from boundary_gate.rules import Rules
 
+_SPANS = ("quarter", "half", "month", "season")
+
 
 class Handoff(Protocol):
     """An earlier report."""
@@ -91,7 +93,7 @@ def _is_new_level(figure: Figure) -> bool:
     """What something "fell to", in a sentence that names no period, is its latest figure."""
     before = [token for token in figure.tokens[:80] if token.start < figure.quantity.lead]
     moved = any(token.text in CHANGE_VERBS for token in before[-4:]) and before[-1].text == "to"
-    return moved and not any(token.when for token in figure.tokens[:80])
+    return moved and not any(token.when or token.text in _SPANS for token in figure.tokens[:80])
 
 
 def _period_is_borne_out(figure: Figure, settled: dict[Figure, Known]) -> bool:

@@ -40,7 +40,8 @@ def filing():
         "Property, plant and equipment, net | 2,934 | 2,760",
         "Total assets | 9,455 | 8,902",
         "Accounts payable and other current liabilities | 1,872 | 1,745",
-        "Long-term debt obligations | 2,410 | 2,655",
+        "Current portion of long-term debt | 215 | 1,945",
+        "Long-term debt obligations, less current portion | 2,410 | 2,655",
         "Total stockholders' equity | 4,120 | 3,566",
     )
     flows = page(
@@ -53,6 +54,12 @@ def filing():
         "Income taxes paid | 312 | 240 | 199",
     )
     notes = (
+        page(
+            "Note 12. Quarterly Data",
+            "| March 31, 2024 | June 30, 2024 | September 30, 2024 | December 31, 2024",
+            "Net sales | $1,690 | $1,755 | $1,810 | $1,885",
+            "Gross profit | 641 | 672 | 704 | 741",
+        ),
         page("Note 6. Other Liabilities", "| 2024 | 2023", "Accounts payable | $1,104 | $1,032", "Wages | 768 | 713"),
         page("Note 9. Fair Value", "| 2024 | 2023", "Swaps | $31 | $26", "Total liabilities | 31 | 26"),
         page("Statements of Income", YEARS[1], "Cost of sales | $39 | $13 | $11", "Net sales | 52 | 47 | 18"),
@@ -86,6 +93,7 @@ def test_amounts_per_share(text):
         ("Income tax expense", "287", "312"),
         ("Income taxes paid", "312", "287"),
         ("Long-term debt", "2,410", "1,945"),
+        ("The current portion of long-term debt", "215", "251"),
         ("Net PP&E", "2,934", "2,834"),
         ("Cost of sales", "4,382", "4,482"),
     ],
@@ -125,4 +133,16 @@ def test_a_wider_row_does_not_correct_a_figure_that_is_near_the_notes():
     ],
 )
 def test_changes_and_gaps(text):
+    expect(filing(), text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Gross profit was «$2,758 million|derived» in 2024.",
+        "Gross profit was «$741 million|verified» in Q4 2024.",
+        "Gross margin was «41.6%|refuted|38.6%» in 2024.",
+    ],
+)
+def test_a_quarter_that_ends_with_the_year_is_not_the_year(text):
     expect(filing(), text)

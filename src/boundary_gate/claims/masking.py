@@ -19,13 +19,15 @@ _EMPHASIS = re.compile(
 _INLINE_MATH = re.compile(r"(?<![\\$])\$(?=\S)([^$\n\\]{0,80}\\[^$\n]{1,160})(?<![\s\\])\$(?![\d$])")
 _TABULAR = re.compile(r"(\\begin\{tabular}[^\n]{0,80}\n)((?:(?!\\(?:begin|end)\{tabular}).)*+)", re.DOTALL)
 _HEADER_RULE = re.compile(r"(\|[^\n]*\n *)\\(?:hline|midrule)")
+_INITIALS = re.compile(r"\b([A-Z]{1,3})\\&(?=[A-Z])")  # "R\&D" is one word
 _LATEX = re.compile(r"\\[A-Za-z]{2}|\\[$%\[(]|\{,\}")
 
 
 def mask(text: str) -> str:
     """The text with its markup turned into spaces and plain operators."""
     if _LATEX.search(text):
-        text = _mask_latex(_INLINE_MATH.sub(r" \1 ", _TABULAR.sub(_as_markdown, text)))
+        text = _INLINE_MATH.sub(r" \1 ", _TABULAR.sub(_as_markdown, text))
+        text = _mask_latex(_INITIALS.sub(r" \1&", text))
     text = _EMPHASIS.sub(lambda match: " " * len(match[0]), text)
     return text.replace("**", "^ ").replace("\r", " ").replace("\t", " ")
 

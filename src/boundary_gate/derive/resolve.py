@@ -9,7 +9,7 @@ from boundary_gate.derive.measures import AVERAGE, PREVIOUS, formulas_of, margin
 from boundary_gate.derive.terms import MOST_READINGS, Term, alike, combine, constant, doubted, each, mean, total
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.match.lookup import Candidate, Lookup, Option, candidates
-from boundary_gate.match.scope import is_out_of_scope
+from boundary_gate.match.scope import in_main_statement, is_out_of_scope
 from boundary_gate.match.wording import CLOSE, EXACT, PARTIAL, TIE, Query
 from boundary_gate.parse.periods import When
 from boundary_gate.parse.units import NAMED_UNITS, PERCENT_UNIT
@@ -87,7 +87,7 @@ class Resolver:
         near = [c for c in timely if c.fit.rank >= top - (0.2 if short else 0.12)]
         best = [c for c in near if c.fit.rank >= top - (0.03 if short else TIE)]
         best = _preferring(best, lambda c: c.timing == Timing.SAME)
-        best = _preferring(best, lambda c: c.entry.series.primary)
+        best = in_main_statement(_preferring(best, lambda c: c.entry.series.primary))
         best = _preferring(best, lambda c: is_rate == (c.entry.unit == PERCENT_UNIT))
         distinct: dict[float, Candidate] = {}
         for candidate in (*best, *near):

@@ -30,12 +30,26 @@ def check_repeat(figure: Figure, ledger: Ledger, flat: float | None, report_id: 
     for age, known in enumerate(ledger.with_digits_of(figure.quantity)):
         if (worth := _repeats(figure, known, flat)) and (likeness := _likeness(figure, known)):
             exact = distance(figure.quantity, known.said * worth) < 1e-9
-            rank = (known.verdict != Verdict.UNVERIFIED, likeness, exact, known.relation == figure.relation, -age)
+            rounds = _rounds_to(figure, known.said * worth) or _rounds_to(figure, known.term.used * worth)
+            if likeness == _Likeness.POSSIBLE and figure.quantity.qualifier == "about" and not rounds:
+                continue  # neither the words nor the digits are that figure's
+            rank = (
+                known.verdict != Verdict.UNVERIFIED,
+                likeness,
+                exact + rounds,
+                known.relation == figure.relation,
+                -age,
+            )
             found.append((rank, known, worth))
     if not found:
         return SILENT
     rank, known, worth = max(found, key=lambda entry: entry[0])
     return replace(_take_over(figure, known, worth, report_id), firm=rank[1] == _Likeness.ALIKE)
+
+
+def _rounds_to(figure: Figure, value: float) -> bool:
+    quantity = figure.quantity
+    return distance(quantity, value) < 0.02 or abs(quantity.size - abs(value)) <= quantity.step / 2
 
 
 def _worths(figure: Figure, known: Known) -> list[float]:

@@ -155,10 +155,11 @@ class TableFacts:
 
     def _as_quarters(self, columns: list[_Column]) -> list[_Column]:
         """Sales under four quarter-ends are each quarter's, though the last date is also the year's end."""
-        ends = {c.when.month for c in columns if c.when and c.when.month and not c.when.months}
+        dates = {c.at: c.when for c in columns if c.when and c.when.month and not c.when.months}
+        ends = {when.month or 0 for when in dates.values()}
         if len(ends) != 4 or len({month % 3 for month in ends}) > 1 or "@revenue" not in self._rows_naming:
             return columns
-        return [c._replace(when=c.when._replace(months=3)) if c.when and c.when.month and not c.when.months else c for c in columns]
+        return [c._replace(when=dates[c.at]._replace(months=3)) if c.at in dates else c for c in columns]
 
     @cached_property
     def _total_row(self) -> Row | None:

@@ -1,6 +1,7 @@
 """Whether the facts that a label points to are so surely the ones meant that they can refute a figure."""
 
 from boundary_gate.claims.figure import NO_TERMS, Dating, Figure
+from boundary_gate.claims.labels import names_item
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.entries import Entry
 from boundary_gate.match.comparison import Comparison, Rival
@@ -12,7 +13,7 @@ from boundary_gate.match.values import (
 )
 from boundary_gate.match.wording import CLOSE, EXACT, PERFECT, Query, is_vague
 from boundary_gate.parse.units import PERCENT, currencies_differ, is_physical
-from boundary_gate.parse.vocabulary import ITEMS, is_item, is_specific
+from boundary_gate.parse.vocabulary import ITEMS, is_item, is_specific, other_item
 
 _NOT_THE_SOURCES = frozenset(("~outside", "~assumed", "~altered"))
 
@@ -94,6 +95,8 @@ def is_sure(comparison: Comparison) -> bool:
         )
     if not _is_current(figure, top) or (top.candidate.fit.scoped < 0 and is_wild(figure.quantity, target, 1.3)):
         return False
+    if _is_for_another_item(figure, top):
+        return False
     continued = (
         figure.subject & (series.section | series.title) if figure.tabular else NO_TERMS
     )  # as "Europe" does under "Revenue"
@@ -111,6 +114,12 @@ def is_sure(comparison: Comparison) -> bool:
         and (not series.prose or (misdated and figure.dating == Dating.STATED))
         and not any(r.agrees and r.candidate.fit.asked >= PERFECT for r in comparison.rivals if r.timing == Timing.SAME)
     )
+
+
+def _is_for_another_item(figure: Figure, top: Rival) -> bool:
+    """In "margins were 13% for Rail and 17% for Marine", a row of Marine's that is no margin is not meant."""
+    series = top.series
+    return not names_item(figure.label) and other_item(figure.subject, series.name | series.section)
 
 
 def _is_current(figure: Figure, top: Rival) -> bool:

@@ -4,11 +4,9 @@ from collections import Counter
 
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.match.comparison import Comparison, Rival
+from boundary_gate.match.scope import in_main_statement
 from boundary_gate.match.values import distance
 from boundary_gate.match.wording import CLOSE
-from boundary_gate.parse.vocabulary import STATEMENTS
-
-_FULL_STATEMENT = 10  # rows
 
 
 def clear_choice(comparison: Comparison) -> Rival | None:
@@ -20,7 +18,9 @@ def clear_choice(comparison: Comparison) -> Rival | None:
     if top.candidate.source.is_short:
         best = [r for r in best if r.rank >= top.rank - 0.015]
     elif top.series.primary:
-        best = _in_main_statement([r for r in best if r.candidate.fit.asked >= top.candidate.fit.asked - 0.04])
+        best = [r for r in best if r.candidate.fit.asked >= top.candidate.fit.asked - 0.04]
+        main = in_main_statement([r.candidate for r in best])
+        best = [r for r in best if r.candidate in main]
     values = [abs(comparison.target(r)[0]) for r in best]
     step = max(comparison.figure.quantity.step, *(2 * comparison.target(r)[1] for r in best))
     if max(values) - min(values) <= step:
@@ -52,12 +52,3 @@ def _note_has_item_alone(comparison: Comparison) -> bool:
     gap = distance(quantity, comparison.target(top)[0])
     plainer = (r for r in comparison.tied if top.series.stands_for and r.words > top.words)
     return any(distance(quantity, comparison.target(r)[0]) < gap for r in plainer)
-
-
-def _in_main_statement(rivals: list[Rival]) -> list[Rival]:
-    """Notes quote a statement in short tables, and repeat it for subsidiaries. The first full one is the company's."""
-    full = [r for r in rivals if len(r.candidate.source.document.tables[r.series.group].rows) >= _FULL_STATEMENT]
-    if not full or len({(r.candidate.source, r.series.title & STATEMENTS) for r in full}) > 1:
-        return full or rivals
-    first = min(r.series.group for r in full)
-    return [r for r in full if r.series.group == first]

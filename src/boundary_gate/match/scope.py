@@ -6,7 +6,9 @@ from boundary_gate.facts import FactIndex
 from boundary_gate.match.lookup import Candidate, Option
 from boundary_gate.match.wording import Query
 from boundary_gate.parse.units import MONEY
-from boundary_gate.parse.vocabulary import PART_WORDS, RECASTING, family, is_item, is_specific
+from boundary_gate.parse.vocabulary import PART_WORDS, RECASTING, STATEMENTS, family, is_item, is_specific
+
+_FULL_STATEMENT = 10  # rows
 
 
 def is_another_thing(figure: Figure, candidate: Candidate) -> bool:
@@ -71,3 +73,13 @@ def is_out_of_scope(query: Query, candidate: Candidate) -> bool:
         term for term in query.scope - index.settings.entity if term in index.outline.rows or index.abbreviates(term)
     }
     return bool(parts) and parts.isdisjoint(series.name | series.section | series.title) and candidate.fit.scoped <= 0
+
+
+def in_main_statement(found: list[Candidate]) -> list[Candidate]:
+    """Notes quote a statement in short tables, and repeat it for subsidiaries. The first full one is the company's."""
+    in_statements = [(c, c.entry.series) for c in found if c.entry.series.primary and not c.source.is_short]
+    full = [(c, s) for c, s in in_statements if len(c.source.document.tables[s.group].rows) >= _FULL_STATEMENT]
+    if len({(c.source, series.title & STATEMENTS) for c, series in full}) != 1:
+        return [c for c, _ in full] or found
+    first = min(series.group for _, series in full)
+    return [c for c, series in full if series.group == first]

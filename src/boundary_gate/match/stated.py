@@ -73,7 +73,10 @@ def _by_label(blank: Comparison, query: Query, lookup: Lookup) -> Comparison:
     options = lookup.tables(query)
     comparison = blank.over(options)
     match = comparison.confirming()
-    if not (match and match.series.primary) and (for_part := _for_named_part(blank, query, lookup)):
+    filed_under_name = bool(blank.figure.heading) and blank.figure.tabular
+    if (filed_under_name or not (match and match.series.primary)) and (
+        for_part := _for_named_part(blank, query, lookup)
+    ):
         return for_part
     in_statement = (
         bool(comparison.best) and comparison.best[0].series.primary and comparison.best[0].candidate.fit.asked > PERFECT
