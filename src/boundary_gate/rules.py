@@ -149,7 +149,7 @@ class Rules:
                 ITEMS[t].unit in ("x", "day") for t in figure.label if t in ITEMS
             )
             plainly_the_item = figure.dating == Dating.STATED and not is_ratio and stated.rule != "wrong-item"
-            if plainly_the_item or not (shown.accepted or shown.failing):
+            if (plainly_the_item and not _is_quotient(figure, shown)) or not (shown.accepted or shown.failing):
                 return stated
         if shown.accepted or (shown.failing and shown.target is not None):
             return shown
@@ -190,6 +190,17 @@ class Rules:
 def _is_finer(figure: Figure, worked: float | None, stated: float) -> bool:
     """Whether the working's right value beats the source's: that may be a rounded rate, or another thing altogether."""
     return worked is not None and (figure.dimension == PERCENT or not math.isclose(worked, stated, rel_tol=0.05))
+
+
+def _is_quotient(figure: Figure, shown: Outcome) -> bool:
+    """Whether it is a small bare result of a division, whose last words name the divisor rather than itself."""
+    quantity = figure.quantity
+    return (
+        "/" in (shown.formula or "")
+        and not (figure.unit or quantity.scale)
+        and quantity.step < 1
+        and quantity.size < 30
+    )
 
 
 def _is_only_near(figure: Figure, stated: Outcome) -> bool:

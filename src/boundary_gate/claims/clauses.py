@@ -9,6 +9,8 @@ CONJUNCTIONS, COMPARISONS, COPULAS = words("conjunctions"), words("comparisons")
 _OPENERS = words("openers")
 _HARD_MARKS = frozenset(";:—→=≈|")
 _LINKS = frozenset(("to", "and", "with", "the", "in", "that", "of"))
+_NAMES_AFTER = ("of", "in", "on", "through")
+_BUYING = words("buying")
 _LEADS = frozenset(("to", "on", "at", "of", "by", "for", "in", "a", "an", "the", "only", "just", "its", "their"))
 
 
@@ -123,6 +125,8 @@ def _first_phrase_end(tokens: list[Token], *, proper: bool) -> int:
         at += 1
         if tokens[at - 1].when is not None:
             break
+        if start and has_item(tokens[at - 1 : at]) and [t.text for t in tokens[at : at + 1]] == ["and"]:
+            at += has_content(tokens[at + 1 : at + 2]) and tokens[-1].text != "of"  # "in cash and investments"
     takes_all = at == len(tokens) and (proper or start > 0) and at > start and tokens[at - 1].when is None
     return 0 if at == start or (takes_all and proper) else at
 
@@ -133,9 +137,10 @@ def _ends_tail(gap: list[Token], at: int, is_last: bool) -> bool:
         return token.text != "/"
     if token.text == "and" and is_last:
         return not (at and gap[at - 1].term and at + 1 < len(gap) and gap[at + 1].term)
-    if token.text == "and" and 1 < at < 4 and gap[0].text in ("of", "in") and has_item(gap[at - 1 : at]):
+    if token.text == "and" and 1 < at < 4 and gap[0].text in _NAMES_AFTER and has_item(gap[at - 1 : at]):
         # "$5 of cash and investments would" lists two things; "$5 of sales and a profit of" does not.
-        after = gap[at + 2].text if at + 3 < len(gap) else "of"
+        goes_on = any(later.term or later.text in (",", ";") for later in gap[at + 2 : at + 3])
+        after = gap[at + 2].text if at + 3 < len(gap) or goes_on else "of"
         return not gap[at + 1 : at + 2] or not gap[at + 1].term or after in ("of", *COPULAS) or after in CHANGE_VERBS
     if token.text == "from" and is_last:
         return False
@@ -176,7 +181,8 @@ def _starts_clause(head: list[Token], at: int) -> bool:
     if token.text == ",":
         if not (before and following and (before.term or before.when)):
             return True
-        if following.text == "and" and any(token.text in ("the", "a", "its", "it") for token in head[at + 2 : at + 3]):
+        opens = ("the", "a", "its", "it", *_BUYING)
+        if following.text == "and" and any(token.text in opens for token in head[at + 2 : at + 3]):
             return True
         opener = next((t for t in reversed(head[: at - 1]) if t.text in (",", ";", ":")), None)
         first = head[head.index(opener) + 1] if opener else head[0]
@@ -190,7 +196,8 @@ def _starts_clause(head: list[Token], at: int) -> bool:
     if token.text in ("that", "which"):  # "leases that are due" goes on naming the same thing
         return not (before and before.term and following and following.text in COPULAS)
     if token.text == "the" and before and following:  # "despite cuts in spending the loss widened"
-        return before.term in ITEMS and following.term in ITEMS and not ITEMS[before.term].everyday
+        is_moved = before.text.endswith("ed") and head[-1].text == "to"  # "costs pulled the margin down to"
+        return following.term in ITEMS and (is_moved or (before.term in ITEMS and not ITEMS[before.term].everyday))
     if token.text == "including":  # "income including minorities was" is one name
         return not (before and before.term and (head[-1].text == ":" or head[-1].text in COPULAS))
     return token.text in ("but", "while", "whereas", "although", "with", "so", "because")

@@ -95,7 +95,8 @@ def _own_words(slot: Slot, clause: list[Token], figure: Figure) -> list[Token]:
     if not has_content(tail) or figure.relation in ("share", "ratio"):
         return clause + tail
     attached = bool(tail[0].term) and bool(slot.head) and slot.head[-1].text in _ARTICLES
-    if attached and figure.relation is None:
+    is_compared_with = figure.quantity.qualifier == "exact" and figure.quantity.lead < figure.quantity.start
+    if (attached or is_compared_with) and figure.relation is None:
         return tail
     if has_item(clause) and has_item(tail):
         direct = tail[0].term or (tail[0].text in ("of", "in") and slot.lead not in COPULAS)
@@ -264,7 +265,7 @@ def inherit(
         source
         and wordless
         and not (
-            previous and previous.trailing and previous.relation is None is figure.relation and not _compares(slot)
+            previous and _is_aside(previous) and previous.relation is None is figure.relation and not _compares(slot)
         )
     ):
         _take_over(figure, source, lacks_part)
@@ -278,6 +279,12 @@ def inherit(
         figure.phrase = (*_as_tokens(words), *figure.phrase) if lacks_part else figure.phrase
     if not names_item(figure.label | figure.subject):
         figure.subject |= next((header_terms([h]) for h in segment.frames if names_item(h.terms)), NO_TERMS)
+
+
+def _is_aside(figure: Figure) -> bool:
+    """Whether its words are for it alone, as in "After $5 of capex, $2 remained"."""
+    before = [token.text for token in figure.tokens[:80] if token.start < figure.quantity.lead][-2:]
+    return figure.trailing or ("after" in before and names_item(figure.label))
 
 
 def _as_tokens(terms: Terms) -> list[Token]:

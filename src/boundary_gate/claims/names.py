@@ -1,9 +1,9 @@
 """The names around a figure that it may belong to, such as a segment's or a region's."""
 
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from boundary_gate.claims.clauses import Slot, has_item
-from boundary_gate.claims.figure import NO_TERMS, Terms
+from boundary_gate.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.claims.labels import header_terms, names_item, plain_names, terms_of
 from boundary_gate.claims.segment import Segment
 from boundary_gate.parse.tokens import Token
@@ -23,6 +23,20 @@ def proper_names(tokens: list[Token], among: Terms) -> Terms:
     return frozenset(
         t.term for t in tokens if t.capital and t.term in among and is_specific(t.term) and not is_item(t.term)
     )
+
+
+def carried_on(scope: Terms, slot: Slot, previous: Figure | None) -> Terms:
+    """The names so far in a sentence. "While the other unit" turns away from them; "it" takes up an owner."""
+    said = [token.text for token in slot.head]
+    if previous is None:
+        return scope
+    if any(a in ("while", "whereas") and b == "the" for a, b in pairwise(said)):
+        return NO_TERMS
+    return scope | {previous.owner} if previous.owner and "it" in said else scope
+
+
+def is_whole(figure: Figure) -> bool:
+    return "total" in figure.label or any(token.text in ("top line", "bottom line") for token in figure.phrase)
 
 
 def names_before(slot: Slot, clause: list[Token]) -> Terms:

@@ -126,8 +126,8 @@ class Reader:
             model = previous and labels.counterpart(figure, previous, figures)
             labels.inherit(figure, slot, model, self._last, segment)
             figure.subject |= topic - figure.label
-            scope |= names.names_before(slot, clause)
-            figure.scope = NO_TERMS if "total" in figure.label else scope - figure.label
+            scope = names.carried_on(scope, slot, previous) | names.names_before(slot, clause)
+            figure.scope = NO_TERMS if names.is_whole(figure) else scope - figure.label
             figure.heading = names.name_over(segment) - figure.label
             scope |= names.proper_names(slot.head, figure.firm)
             _drop_scale(figure)

@@ -151,6 +151,8 @@ def date_figures(
             tail = _split(slot.asides)[0]
         figure.versus = anchor is not None or slot.lead == "from"
         figure.versus &= _is_comparison(slot, figure, anchor)
+        if at == 0 and segment.labels and slot.head and slot.head[0].text in ("vs", "versus"):
+            figure.versus = True  # the cell goes on from the one before it
         if figure.versus and not (head or tail):
             head, head_others = (head_others, []) if at else (head, head_others)
         said = _complete([*head, *head_others, *tail, *tail_others])

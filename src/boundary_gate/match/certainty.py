@@ -1,5 +1,6 @@
 """Whether the facts that a label points to are so surely the ones meant that they can refute a figure."""
 
+from boundary_gate.claims.clauses import has_item
 from boundary_gate.claims.figure import NO_TERMS, Dating, Figure
 from boundary_gate.claims.labels import names_item
 from boundary_gate.facts.calendar import Timing
@@ -80,6 +81,7 @@ def is_sure(comparison: Comparison) -> bool:
         and figure.relation is None
         and _is_like(figure, entry)
         and not figure.trailing
+        and not _is_named_after(figure)
         and (series.primary or index.is_short or not _is_loose_total(figure))
     )
     if is_wild(figure.quantity, target, 3) and not (explained or plain):
@@ -120,6 +122,12 @@ def _is_for_another_item(figure: Figure, top: Rival) -> bool:
     """In "margins were 13% for Rail and 17% for Marine", a row of Marine's that is no margin is not meant."""
     series = top.series
     return not names_item(figure.label) and other_item(figure.subject, series.name | series.section)
+
+
+def _is_named_after(figure: Figure) -> bool:
+    """In "added $9 of sales but only $1 of profit", the second shares a verb that its own words do not show."""
+    after = [token for token in figure.phrase if token.start > figure.quantity.start]
+    return figure is not figure.sentence[0] and has_item(after) and after[0].text in ("of", "in")
 
 
 def _is_current(figure: Figure, top: Rival) -> bool:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from boundary_gate.claims.figure import Dating, Figure
+from boundary_gate.claims.labels import names_item
 from boundary_gate.facts.calendar import Timing
 from boundary_gate.facts.entries import Series
 from boundary_gate.match.lookup import Candidate, Option, candidates
@@ -148,7 +149,9 @@ class Comparison:
         in_tables = [r for r in timely if not r.series.prose]
         if in_tables and in_tables[0].words >= EXACT:
             timely = in_tables
-        return [r for r in timely if r.rank >= timely[0].rank - TIE]
+        # With no item to go by, a statement's row of that very name is as good as one that a neighbour's words suit.
+        plain = not names_item(self.figure.label)
+        return [r for r in timely if r.rank >= timely[0].rank - TIE or (plain and r.series.primary and r.words == 1)]
 
     @cached_property
     def best(self) -> list[Rival]:

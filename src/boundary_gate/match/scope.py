@@ -69,10 +69,12 @@ def is_out_of_scope(query: Query, candidate: Candidate) -> bool:
     series, index = candidate.entry.series, candidate.source
     if series.primary and not query.label.isdisjoint(PART_WORDS):
         return True
-    parts = {
-        term for term in query.scope - index.settings.entity if term in index.outline.rows or index.abbreviates(term)
-    }
-    return bool(parts) and parts.isdisjoint(series.name | series.section | series.title) and candidate.fit.scoped <= 0
+    names = (query.scope | (query.label & {query.owner})) - index.settings.entity
+    parts = {term for term in names if term in index.outline.rows or index.abbreviates(term)}
+    own = series.name | series.section | series.title
+    spelt_out = (long for long, short in index.abbreviations if short <= own)
+    is_named = not parts.isdisjoint(own) or any(parts <= long for long in spelt_out)
+    return bool(parts) and not is_named and candidate.fit.scoped <= 0
 
 
 def in_main_statement(found: list[Candidate]) -> list[Candidate]:

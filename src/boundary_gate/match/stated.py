@@ -12,14 +12,17 @@ from boundary_gate.match.comparison import Comparison, Rival
 from boundary_gate.match.lookup import Lookup
 from boundary_gate.match.loose import Odds, weigh
 from boundary_gate.match.scope import is_for_part
-from boundary_gate.match.values import allowance
+from boundary_gate.match.values import allowance, distance, significant_digits
 from boundary_gate.match.verdicts import confirm, refute
 from boundary_gate.match.wording import CLOSE, EXACT, PERFECT, TIE, Query
 from boundary_gate.outcome import Outcome, unverified
 from boundary_gate.parse.tokens import label_terms
+from boundary_gate.parse.units import MONEY, PERCENT
 
 # The probabilities at which the clues of a short source give a verdict.
 _POSSIBLE, _LIKELY, _REFUTES, _CONFIRMS, _SURE, _FINAL = 0.25, 0.5, 0.68, 0.75, 0.85, 0.95
+_REFUTES_STORY = 0.8
+_HEDGE_REACH = 0.1
 _WHOLE = frozenset(label_terms("total, consolidated"))
 
 
@@ -57,7 +60,7 @@ def _label_holds(figure: Figure, by_label: Outcome, top: Rival, odds: Odds) -> b
 
 def _by_odds(figure: Figure, odds: Odds) -> Outcome | None:
     """What to say of a figure that no fact of a short source surely states."""
-    if odds.meant and odds.wrong >= _REFUTES and not is_beyond(figure, odds.meant):
+    if odds.meant and _may_refute(figure, odds, odds.meant):
         outcome = refute(odds.comparison, odds.meant, clear=odds.clear >= _SURE)
         return replace(outcome, firm=odds.wrong >= _FINAL or not outcome.refuted)
     likeliest = odds.match if odds.right > odds.wrong else odds.meant
@@ -66,6 +69,23 @@ def _by_odds(figure: Figure, odds: Odds) -> Outcome | None:
     fact = likeliest.candidate.entry.fact()
     rule = "unclear" if odds.right > 2 * odds.wrong else "doubted"
     return replace(unverified(rule, reasons.unclear(fact), (fact,)), firm=False)
+
+
+def _may_refute(figure: Figure, odds: Odds, meant: Rival) -> bool:
+    """A story is retold so freely that it takes better odds, above all for its counts."""
+    is_story = not meant.candidate.source.document.tables and figure.dimension not in (MONEY, PERCENT)
+    least = _REFUTES_STORY if is_story else _REFUTES
+    return odds.wrong >= least and not (is_beyond(figure, meant) or _hedge_may_hold(odds, meant))
+
+
+def _hedge_may_hold(odds: Odds, meant: Rival) -> bool:
+    """Whether a loose "nearly 5,000" or "more than 90" may be true of the sentence meant, or of another."""
+    comparison = odds.comparison
+    quantity, target = comparison.figure.quantity, abs(comparison.target(meant)[0])
+    if not meant.series.prose or quantity.is_cap:
+        return False
+    is_near = quantity.qualifier == "about" and distance(quantity, target) < _HEDGE_REACH
+    return quantity.qualifier != "exact" and significant_digits(quantity) == 1 and (is_near or odds.match is not None)
 
 
 def _by_label(blank: Comparison, query: Query, lookup: Lookup) -> Comparison:

@@ -18,6 +18,7 @@ from boundary_gate.match.values import (
 from boundary_gate.match.wording import CLOSE, PARTIAL, PERFECT
 from boundary_gate.model import Verdict
 from boundary_gate.outcome import Outcome, unverified
+from boundary_gate.parse.quantities import Quantity
 from boundary_gate.parse.units import PERCENT, POINTS, currencies_differ, is_physical
 
 _FARTHEST = 20  # a sentence's figure that is this many times out may well be another than the one meant
@@ -64,6 +65,8 @@ def refute(comparison: Comparison, top: Rival, *, clear: bool) -> Outcome:
     if (one_cell and in_range) or (is_bound and satisfies(figure.quantity, target, slack, comparison.flat)):
         sure = clear and top.candidate.fit.named >= PERFECT
         return confirm(comparison, top) if sure else unverified("loose-bound", reasons.within(fact), (fact,))
+    if _keeps_bound(figure.quantity, entry, target):
+        return unverified("rounded-in-source", reasons.coarser(fact), (fact,))
     if entry.ambiguous and is_scale_slip(figure.quantity, target):
         return unverified("ambiguous-decimal", reasons.ambiguous(fact), (fact,))
     unlabelled = entry.unit is None and entry.scale is None and figure.dimension not in (PERCENT, POINTS)
@@ -78,6 +81,13 @@ def refute(comparison: Comparison, top: Rival, *, clear: bool) -> Outcome:
     clear &= not (top.series.prose and rule == "wrong-value" and is_wild(figure.quantity, target, _FARTHEST))
     firm = top.words >= CLOSE and top.same_kind
     return Outcome(Verdict.REFUTED, rule, reason, evidence, target if clear else None, slack, firm=firm)
+
+
+def _keeps_bound(quantity: Quantity, entry: Entry, target: float) -> bool:
+    """Whether it may be the exact figure behind a source's "more than 700"."""
+    on_its_side = entry.qualifier == ("over" if quantity.size > abs(target) else "under")
+    is_finer = quantity.qualifier == "exact" and significant_digits(quantity) > len(f"{entry.number:g}".strip("-0."))
+    return on_its_side and is_finer and not is_wild(quantity, target, 1.1)
 
 
 def _copied_from(comparison: Comparison, top: Rival) -> Entry | None:

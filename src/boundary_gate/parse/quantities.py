@@ -248,6 +248,9 @@ def _read_hedge(text: str, quantity: Quantity, floor: int) -> None:
     if hedge := _HEDGE.search(text, max(floor, quantity.start - 24), quantity.start):
         quantity.qualifier, quantity.lead = _HEDGES[hedge[1].lower().replace("-", " ")], hedge.start()
         quantity.is_cap = hedge[1].lower() in _CAPS
+        is_named = hedge[0].rstrip().endswith(" the") and text.startswith(" of ", quantity.end)
+        if is_named and quantity.qualifier != "about" and not quantity.is_cap:
+            quantity.qualifier = "exact"  # "more than the $5 of dividends" compares something else with it
         if hedge[1].lower() == "up to" and re.search(
             r"(?:went|rose|was|is|moved|edged) $", text[floor : hedge.start()]
         ):
@@ -265,6 +268,8 @@ def _share_range_unit(text: str, first: Quantity, second: Quantity) -> None:
         return
     if second.number > 40 * first.number > 0 and link[0] == " or ":
         return  # "0.18 or 18%" is one figure twice
+    if first.unit == PERCENT_UNIT and second.scale:
+        return  # "grew 8% to 16.8 million"
     first.ranged = True
     if first.scale is None and second.scale and first.number <= 10 * second.number and not first.number > 999:
         first.scale = second.scale

@@ -61,6 +61,7 @@ _TOKEN = re.compile(rf"{WORD.pattern}|[-+*/×÷·−–—^=≈(){{}}\[\]⟦⧸�
 _PASCAL_KEY = re.compile(
     r"(?:Total|Net|Gross|Operating|Avg|Num)[A-Z]\w*|\w+(?:Revenue|Sales|Cost|Amount|Rate|Count|Price|Income|Total)"
 )
+_PRIOR_KEY = re.compile(r"(?<=[a-z])_(?:prior|previous|prev)\b")
 _KEY_BREAK = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2}|(?:19|20)\d\d)")
 
 
@@ -79,10 +80,15 @@ class Token:
     when: When | None = None
 
 
+def _spell_prior(text: str) -> str:
+    """The key "sales_prior" is for the prior year."""
+    return _PRIOR_KEY.sub(lambda match: " py".ljust(len(match[0])), text) if "_pr" in text else text
+
+
 def split_key(key: str) -> str:
     """A snake_case or camelCase name as words."""
     return (
-        _KEY_BREAK.sub(" ", key)
+        _KEY_BREAK.sub(" ", _spell_prior(key))
         if (" " not in key and key[:1].islower()) or "_" in key or _PASCAL_KEY.fullmatch(key)
         else key
     )
@@ -110,7 +116,7 @@ def tokenize(
     """The tokens of a sentence. Without `quantities`, numbers are words, as they are in a row's label."""
     if "(" in text:
         text = _SIGN_NOTE.sub(_blank, _EITHER_WAY.sub(lambda match: "change".ljust(len(match[0])), text))
-    text = _NAMES.sub(lambda match: "\1" * len(match[0]), text)
+    text = _NAMES.sub(lambda match: "\1" * len(match[0]), _spell_prior(text))
     periods = find_periods(text[:dates_end])
     tokens = [Token("period", start, end, text[start:end].lower(), when=when) for start, end, when in periods]
     text = _blank_spans(text, [(start, end) for start, end, _ in periods])

@@ -78,4 +78,6 @@ def currencies_differ(a: Unit | None, b: Unit | None) -> bool:
     """Whether both are money, in currencies that cannot be the same one."""
     if not (a and b and a.dimension == b.dimension == MONEY):
         return False
+    if {a.symbol, b.symbol} == {"USD", "EUR"} and any(unit.symbol == "USD" and unit.scale < 1 for unit in (a, b)):
+        return False  # both have cents
     return a.symbol != b.symbol and not {(a.symbol, b.symbol), (b.symbol, a.symbol)} & _SHARED
