@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 
-from boundary_gate.claims import labels, names, timing
+from boundary_gate.claims import inheritance, labels, names, timing
 from boundary_gate.claims.clauses import COPULAS, Slot, share_out
 from boundary_gate.claims.expressions import Expression, Node, find_expressions, leaves, spell_out_fractions
 from boundary_gate.claims.figure import NO_TERMS, Dating, Figure, Terms
@@ -123,8 +123,8 @@ class Reader:
             labels.label_figure(figure, slot, clause, earlier, segment)
             if previous is None or segment.labels or figure.quantity.sign:
                 _relation_from_structure(figure, segment)
-            model = previous and labels.counterpart(figure, previous, figures)
-            labels.inherit(figure, slot, model, self._last, segment)
+            model = previous and inheritance.counterpart(figure, previous, figures)
+            inheritance.inherit(figure, slot, model, self._last, segment)
             figure.subject |= topic - figure.label
             scope = names.carried_on(scope, slot, previous) | names.names_before(slot, clause)
             figure.scope = NO_TERMS if names.is_whole(figure) else scope - figure.label
@@ -145,10 +145,10 @@ class Reader:
             figures[-1].cues |= {"~outside"}
         runs = timing.figure_lists(slots) if any(token.text == "respectively" for token in tokens) else []
         for run in runs:
-            labels.pair_items(figures, slots, run, segment)
+            inheritance.pair_items(figures, slots, run, segment)
         timing.date_figures(figures, slots, tokens, segment, self.timeline)
         for run in runs:
-            labels.pair_with_earlier(figures, slots, run)
+            inheritance.pair_with_earlier(figures, slots, run)
         for figure in figures:
             if figure.dating == Dating.NONE and figure.when:
                 figure.dating = Dating.ASSUMED
