@@ -24,16 +24,16 @@ import numpy as np
 from scipy import optimize, sparse
 
 from boundary_gate import Source
-from boundary_gate.claims import read_figures
-from boundary_gate.claims.figure import Figure
-from boundary_gate.claims.timing import Timeline
-from boundary_gate.facts import FactIndex
-from boundary_gate.lexicon import load
-from boundary_gate.match.comparison import Comparison
-from boundary_gate.match.lookup import Lookup
-from boundary_gate.match.loose import Reading, readings
-from boundary_gate.match.values import distance, equals, targets
-from boundary_gate.rules import NEIGHBOURS
+from boundary_gate.engine.match.comparison import Comparison
+from boundary_gate.engine.match.lookup import Lookup
+from boundary_gate.engine.match.loose import Reading, readings
+from boundary_gate.engine.match.values import distance, equals, targets
+from boundary_gate.engine.rules import NEIGHBOURS
+from boundary_gate.language.claims import read_figures
+from boundary_gate.language.claims.figure import Figure
+from boundary_gate.language.claims.timing import Timeline
+from boundary_gate.language.lexicon import load
+from boundary_gate.sources.facts import FactIndex
 
 FOLDS = 4
 PENALTY = 0.5  # on the square of each weight

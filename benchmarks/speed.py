@@ -107,7 +107,7 @@ def time_peer(case: Case, by_scale: bool) -> list[float]:
 
 def time_load(case: Case, cache: str | None = None) -> tuple[float, float]:
     """The time to make the gate, and the same with its first check. Like the baseline's, it leaves out imports."""
-    import_module("boundary_gate.readers.pdf")
+    import_module("boundary_gate.sources.readers.pdf")
     Gate(Source.from_text(WARM_UP)).check(WARM_UP)
     start = perf_counter()
     gate = Gate(case.source, cache_dir=cache)

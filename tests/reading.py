@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from hypothesis import HealthCheck, settings
 
-from boundary_gate.limits import Limits
-from boundary_gate.readers import read_bytes
+from boundary_gate.model.limits import Limits
+from boundary_gate.sources.readers import read_bytes
 
 seeded = settings(
     derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)

@@ -9,9 +9,9 @@ from urllib.parse import unquote
 
 import pytest
 
-from boundary_gate.errors import LimitError, SettingError, SourceError
-from boundary_gate.limits import Limits
-from boundary_gate.sources import Source
+from boundary_gate.model.errors import LimitError, SettingError, SourceError
+from boundary_gate.model.limits import Limits
+from boundary_gate.sources.source import Source
 
 TABLE = b"depot,vans\nLeeds,25\nYork,15\n"
 SECRET = "opensesame"

@@ -6,9 +6,9 @@ import openpyxl
 import pytest
 from reportlab.pdfgen.canvas import Canvas
 
-from boundary_gate.errors import LimitError, SettingError
-from boundary_gate.limits import Limits
-from boundary_gate.sources import Source
+from boundary_gate.model.errors import LimitError, SettingError
+from boundary_gate.model.limits import Limits
+from boundary_gate.sources.source import Source
 
 TABLE = "depot,vans\nLeeds,25\nYork,15\n"
 

@@ -7,8 +7,8 @@ from decimal import Decimal
 
 import pytest
 
-from boundary_gate.errors import SettingError, SourceError
-from boundary_gate.sources import Source
+from boundary_gate.model.errors import SettingError, SourceError
+from boundary_gate.sources.source import Source
 
 NOTE = "Revenue was $12.5 million in 2024."
 TABLE = "depot,vans\nLeeds,25\nYork,15\n"
@@ -162,7 +162,7 @@ def test_what_a_reader_could_not_read_is_in_the_warnings():
 
 def test_reading_text_and_data_loads_no_format_library():
     code = (
-        "import sys; from boundary_gate.sources import Source;"
+        "import sys; from boundary_gate.sources.source import Source;"
         "Source.from_text('We run 40 vans.'); Source.from_data({'vans': 40});"
         "print(*{'httpx', 'openpyxl', 'xlrd', 'docx', 'selectolax', 'pypdfium2', 'pandas'} & set(sys.modules))"
     )

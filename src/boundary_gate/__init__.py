@@ -1,12 +1,12 @@
 """Stop wrong numbers at the handoffs of multi-agent LLM pipelines."""
 
-from boundary_gate.errors import GateError, LimitError, SettingError, SourceError
-from boundary_gate.gate import Gate
-from boundary_gate.limits import Limits
-from boundary_gate.model import Claim, Fact, Finding, Period, Verdict
-from boundary_gate.policy import Action, Decision, GateBlocked
-from boundary_gate.report import Report
-from boundary_gate.sources import Source
+from boundary_gate.gate.core import Gate
+from boundary_gate.gate.policy import Action, Decision, GateBlocked
+from boundary_gate.model.errors import GateError, LimitError, SettingError, SourceError
+from boundary_gate.model.limits import Limits
+from boundary_gate.model.records import Claim, Fact, Finding, Period, Verdict
+from boundary_gate.reporting.report import Report
+from boundary_gate.sources.source import Source
 
 __version__ = "0.1.0"
 __all__ = [
@@ -32,6 +32,6 @@ __all__ = [
 
 def extract_claims(text: str) -> list[Claim]:
     """Each figure in the text and what it is about, with no sources."""
-    from boundary_gate import claims
+    from boundary_gate.language import claims
 
     return claims.extract_claims(text)

@@ -11,7 +11,7 @@ from handmade import BUILT_ON_WRONG, FIXED, RIGHT, UNKNOWN, WRONG
 from pydantic import BaseModel
 
 from boundary_gate import Gate, GateBlocked, LimitError, Limits, SettingError, Source, SourceError
-from boundary_gate.notes import HEADER
+from boundary_gate.reporting.notes import HEADER
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from handmade import COST, finding
 
 from boundary_gate import Report
-from boundary_gate.model import Mention, Operand
+from boundary_gate.model.records import Mention, Operand
 from boundary_gate.page import to_html
 
 MARKUP = '</div></script><img src=x onerror="document.title=\'ran\'"><script>document.title="ran"</script>'

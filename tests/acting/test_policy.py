@@ -6,10 +6,10 @@ import pytest
 from handmade import finding
 
 from boundary_gate import Report
-from boundary_gate.model import Mention, report_id
-from boundary_gate.notes import HEADER
-from boundary_gate.policy import decide
-from boundary_gate.recheck import check_around_notes
+from boundary_gate.gate.policy import decide
+from boundary_gate.gate.recheck import check_around_notes
+from boundary_gate.model.records import Mention, report_id
+from boundary_gate.reporting.notes import HEADER
 
 
 class Scripted:

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boundary_gate import Gate, GateBlocked, Report, demo, extract_claims
-from boundary_gate.notes import HEADER
+from boundary_gate.reporting.notes import HEADER
 
 SOURCE = demo.source()
 GATE = Gate(SOURCE)

@@ -12,7 +12,7 @@ import pytest
 from pydantic import BaseModel, ConfigDict, Field, RootModel, field_validator
 
 from boundary_gate import LimitError, SettingError
-from boundary_gate.structured import restore, write
+from boundary_gate.gate.structured import restore, write
 
 
 class Line(BaseModel):

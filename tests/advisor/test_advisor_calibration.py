@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from boundary_gate.advisor import Calibration, KnownError, Stage, advise_placement
-from boundary_gate.errors import SettingError
+from boundary_gate.model.errors import SettingError
 
 TESTS = Path(__file__).parents[1]
 STAGES = ["a", "b", "c", "d"]

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from boundary_gate.advisor import Stage, advise_placement
 from boundary_gate.cli.advise import advise
-from boundary_gate.errors import SettingError
+from boundary_gate.model.errors import SettingError
 
 CALIBRATION = str(Path(__file__).parents[1] / "formats" / "calibration-v1.json")
 

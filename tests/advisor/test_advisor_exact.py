@@ -7,7 +7,7 @@ from itertools import combinations
 import pytest
 
 from boundary_gate.advisor import Calibration, KnownError, Stage, advise_placement, outcomes_search
-from boundary_gate.errors import SettingError
+from boundary_gate.model.errors import SettingError
 
 ROLES = ["extract", "compute", "narrate", "review"]
 

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from boundary_gate.advisor import Advice, Stage, advise_placement
-from boundary_gate.errors import GateError, SettingError
+from boundary_gate.model.errors import GateError, SettingError
 
 PAPER = [("researcher", "analyst"), ("analyst", "writer"), ("writer", "reviewer")]
 

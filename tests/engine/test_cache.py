@@ -8,7 +8,8 @@ import pytest
 from engine.checking import expect
 from engine.filing import pdf
 
-from boundary_gate import Gate, readers
+from boundary_gate import Gate
+from boundary_gate.sources import readers
 
 TEXT = "Revenue was «$4,820 million|verified» in 2024, up «12.9%|refuted». Backlog was «$7.3 billion|verified»."
 

@@ -3,8 +3,8 @@
 import pytest
 from engine.checking import expect, gate_on
 
-from boundary_gate.lexicon import load
-from boundary_gate.match import loose
+from boundary_gate.engine.match import loose
+from boundary_gate.language.lexicon import load
 
 DEPOTS = """depot,vans,parcels,late_parcels,fuel_cost_gbp
 Ashby,14,8420,211,3160.50

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reading import prose, read, seeded, values
 
-from boundary_gate.errors import SourceError
-from boundary_gate.readers.csv import is_csv
+from boundary_gate.model.errors import SourceError
+from boundary_gate.sources.readers.csv import is_csv
 
 CLEAN = "depot,parcels,weight_kg\nLeeds,1200,310.5\nYork,860,204.25\n"
 EXPECTED = [

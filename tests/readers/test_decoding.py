@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reading import seeded
 
-from boundary_gate.errors import SourceError
-from boundary_gate.readers.decoding import decode
+from boundary_gate.model.errors import SourceError
+from boundary_gate.sources.readers.decoding import decode
 
 TEXT = "The café’s takings were €1,200 – or £990 – and each dose is 5 µg.\n"
 

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reading import prose, read, seeded, values
 
-from boundary_gate.errors import SourceError
-from boundary_gate.limits import Limits
-from boundary_gate.readers import read_string
-from boundary_gate.readers.formats import SUFFIXES
+from boundary_gate.model.errors import SourceError
+from boundary_gate.model.limits import Limits
+from boundary_gate.sources.readers import read_string
+from boundary_gate.sources.readers.formats import SUFFIXES
 
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 TEXTS = [

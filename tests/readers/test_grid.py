@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from pdfs import names, outline
 from reading import seeded
 
-from boundary_gate.document import Cell
-from boundary_gate.readers.grid import tables_from_grid
+from boundary_gate.model.document import Cell
+from boundary_gate.sources.readers.grid import tables_from_grid
 
 
 def tables(*lines, **options):

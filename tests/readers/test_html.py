@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reading import prose, read, seeded, values
 
-from boundary_gate.errors import SourceError
+from boundary_gate.model.errors import SourceError
 
 FILING = """<?xml version="1.0"?>
 <html xmlns:ix="urn:example"><head><title/></head><body>

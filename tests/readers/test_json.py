@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reading import cells, prose, read, seeded, values
 
-from boundary_gate.errors import SourceError
+from boundary_gate.model.errors import SourceError
 
 
 def read_value(value):

@@ -1,6 +1,6 @@
 from pdfs import names, outline
 
-from boundary_gate.readers.markdown import read_markdown
+from boundary_gate.sources.readers.markdown import read_markdown
 
 
 def read(*lines):

@@ -13,9 +13,9 @@ import pydantic
 import pytest
 from reading import prose, values
 
-from boundary_gate.errors import SourceError
-from boundary_gate.limits import Limits
-from boundary_gate.readers import read_objects
+from boundary_gate.model.errors import SourceError
+from boundary_gate.model.limits import Limits
+from boundary_gate.sources.readers import read_objects
 
 ROWS = [{"site": "Leeds", "cost": 120.5}, {"site": "York", "cost": 80.25}]
 EXPECTED = [(("Leeds",), ("cost",), "120.5"), (("York",), ("cost",), "80.25")]

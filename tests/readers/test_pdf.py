@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pdfs import PICTURE, Text, bold, build, prose, rows
 
-from boundary_gate.errors import LimitError, SourceError
-from boundary_gate.readers.pdf import read_pdf
+from boundary_gate.model.errors import LimitError, SourceError
+from boundary_gate.sources.readers.pdf import read_pdf
 
 HELLO = prose(50, 100, "Sales were $5 million in the year.")
 LEFT = ["Sales of the garden range came to a total", "of $14 million in the year, which was more", "than the plan."]

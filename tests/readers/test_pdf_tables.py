@@ -1,7 +1,7 @@
 import pytest
 from pdfs import Text, bold, build, names, outline, prose, rows
 
-from boundary_gate.readers.pdf import read_pdf
+from boundary_gate.sources.readers.pdf import read_pdf
 
 YEARS = "(in millions) | 2024 | 2023"
 BODY = ("Sales | $ 1,200 | $ 1,100", "Costs | (700) | (650)")

@@ -6,7 +6,7 @@ import pytest
 from pdfs import names, outline
 from reading import cells, read, values
 
-from boundary_gate.readers.layout.words import Kind, kind_of
+from boundary_gate.sources.readers.layout.words import Kind, kind_of
 
 
 def table(*lines):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from pdfs import names, outline
 from reading import seeded
 
-from boundary_gate.readers.text import read_text
+from boundary_gate.sources.readers.text import read_text
 
 ROWS = ["Total revenues | $66,608 | $62,286", "Costs | (63,106) | (59,269)"]
 

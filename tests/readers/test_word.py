@@ -10,7 +10,7 @@ from docx.oxml.ns import nsdecls
 from docx.oxml.parser import parse_xml
 from reading import prose, read, values
 
-from boundary_gate.errors import SourceError
+from boundary_gate.model.errors import SourceError
 
 
 def saved(file):

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reading import cells, prose, read, seeded, values
 
-from boundary_gate.errors import LimitError, SourceError
-from boundary_gate.readers.workbook.number_formats import show_date, show_stored
+from boundary_gate.model.errors import LimitError, SourceError
+from boundary_gate.sources.readers.workbook.number_formats import show_date, show_stored
 
 FILES = Path(__file__).with_name("workbooks")
 """Holds `depot_workbook()` as LibreOffice saves it in the other two formats."""

@@ -7,7 +7,7 @@ from typing import Literal
 from boundary_gate.advisor.plot import save_plot
 from boundary_gate.advisor.rows import EndCheck, Handoff, Interval
 from boundary_gate.advisor.wording import counted, percent, span
-from boundary_gate.model import Record
+from boundary_gate.model.records import Record
 
 Rates = Literal["published", "given", "calibrated"]
 

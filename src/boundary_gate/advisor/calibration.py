@@ -9,7 +9,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from boundary_gate.advisor.inputs import Input, Name, check_pipeline
-from boundary_gate.errors import SettingError
+from boundary_gate.model.errors import SettingError
 
 SCHEMA_VERSION = 1
 

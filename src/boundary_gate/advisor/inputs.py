@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from pydantic import ConfigDict, Field, ValidationError, field_validator
 
-from boundary_gate.errors import SettingError
-from boundary_gate.model import Record
+from boundary_gate.model.errors import SettingError
+from boundary_gate.model.records import Record
 
 Name = Annotated[str, Field(min_length=1)]
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]

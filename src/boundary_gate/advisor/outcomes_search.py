@@ -8,7 +8,7 @@ from operator import or_
 import numpy as np
 
 from boundary_gate.advisor.goal import SLACK, Flags, Floats, Goal
-from boundary_gate.errors import GateError
+from boundary_gate.model.errors import GateError
 
 _MOST_TO_LIST = 40_000
 # Handoffs whose order one solve settles. Their weights double, and must stay well inside the solver's precision.

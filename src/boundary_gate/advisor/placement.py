@@ -7,7 +7,7 @@ from boundary_gate.advisor.advice import Advice
 from boundary_gate.advisor.calibration import Calibration
 from boundary_gate.advisor.inputs import Options, check_pipeline
 from boundary_gate.advisor.stage import Stage
-from boundary_gate.errors import SettingError
+from boundary_gate.model.errors import SettingError
 
 _PAPER_STAGES = ("researcher", "analyst", "writer", "reviewer")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from boundary_gate.advisor.rows import EndCheck, Handoff
 from boundary_gate.advisor.wording import arrow, percent, plain
-from boundary_gate.errors import GateError, SettingError
+from boundary_gate.model.errors import GateError, SettingError
 
 _FORMATS = (".png", ".svg", ".pdf")
 _ADVISED, _OTHER, _END = "#1f6fb2", "#b4bcc4", "#e0a040"

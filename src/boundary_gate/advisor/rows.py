@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from boundary_gate.model import Record
+from boundary_gate.model.records import Record
 
 Interval = tuple[float, float]
 

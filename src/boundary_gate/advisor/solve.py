@@ -19,7 +19,7 @@ from boundary_gate.advisor.outcomes_search import best_on_outcomes
 from boundary_gate.advisor.rows import EndCheck, Estimate, Handoff
 from boundary_gate.advisor.stage import Stage
 from boundary_gate.advisor.wording import counted
-from boundary_gate.errors import SettingError
+from boundary_gate.model.errors import SettingError
 
 Model = Chain | Outcomes
 

@@ -14,7 +14,7 @@ from boundary_gate.cli.common import BAD_INPUT
 from boundary_gate.cli.demo import demo
 from boundary_gate.cli.experiment import experiment
 from boundary_gate.cli.facts import facts
-from boundary_gate.printable import printable
+from boundary_gate.model.printable import printable
 
 # Tracebacks stay plain: the pretty ones print local variables, which hold users' documents.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from boundary_gate.advisor import Stage, advise_placement
-from boundary_gate.errors import SettingError
+from boundary_gate.model.errors import SettingError
 
 _STAGE_EXAMPLE = "analyst:does=compute,error_rate=0.05,cost=2"
 

@@ -11,8 +11,8 @@ from rich.table import Table
 from boundary_gate import GateError
 from boundary_gate.batch import Summary, audit_runs
 from boundary_gate.cli import common, terminal
-from boundary_gate.printable import one_line, plural
-from boundary_gate.report import overall
+from boundary_gate.model.printable import one_line, plural
+from boundary_gate.reporting.report import overall
 
 _ERRORS_SHOWN = 5
 

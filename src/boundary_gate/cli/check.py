@@ -8,11 +8,11 @@ import typer
 
 from boundary_gate import Gate, GateError, Limits, Report, SettingError
 from boundary_gate.cli import common, terminal
-from boundary_gate.limits import check_limit
+from boundary_gate.model.limits import check_limit
+from boundary_gate.model.printable import one_line, printable
 from boundary_gate.page import to_html
-from boundary_gate.printable import one_line, printable
-from boundary_gate.readers.decoding import decode
-from boundary_gate.report import overall
+from boundary_gate.reporting.report import overall
+from boundary_gate.sources.readers.decoding import decode
 
 _DOCUMENT_MARKS = (b"%PDF-", b"PK\x03\x04")
 

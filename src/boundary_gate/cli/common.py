@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from boundary_gate import Gate, Source
-from boundary_gate.printable import one_line
+from boundary_gate.model.printable import one_line
 
 BAD_INPUT = 2
 EXIT_CODES = {"passed": 0, "failed": 1, "unchecked": 3}

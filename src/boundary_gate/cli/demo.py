@@ -7,7 +7,7 @@ from rich.text import Text
 from boundary_gate import Gate
 from boundary_gate import demo as pipeline
 from boundary_gate.cli import common, terminal
-from boundary_gate.printable import plural
+from boundary_gate.model.printable import plural
 
 
 def demo() -> None:

@@ -6,7 +6,7 @@ import typer
 
 from boundary_gate import Fact
 from boundary_gate.cli import common, terminal
-from boundary_gate.printable import one_line, plural
+from boundary_gate.model.printable import one_line, plural
 
 _HEADERS = ("source", "place", "period", "value", "label")
 

@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.text import Text
 
 from boundary_gate import Finding, Report, Verdict
-from boundary_gate.notes import place
-from boundary_gate.printable import one_line, plural, printable, quoted
-from boundary_gate.report import overall
+from boundary_gate.model.printable import one_line, plural, printable, quoted
+from boundary_gate.reporting.notes import place
+from boundary_gate.reporting.report import overall
 
 STYLES = {
     Verdict.VERIFIED: "green",

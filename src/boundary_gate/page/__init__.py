@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import Protocol
 
-from boundary_gate.model import Fact, Finding, Mention, Verdict
-from boundary_gate.notes import place
-from boundary_gate.printable import printable
+from boundary_gate.model.printable import printable
+from boundary_gate.model.records import Fact, Finding, Mention, Verdict
+from boundary_gate.reporting.notes import place
 
 __all__ = ["to_html"]
 

@@ -1,0 +1,1 @@
+"""The gate: its settings, and what it does with a report."""

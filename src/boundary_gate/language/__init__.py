@@ -1,0 +1,1 @@
+"""How figures are written: the lexicon, the parsers and the claims of a text."""

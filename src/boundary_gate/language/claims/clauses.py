@@ -1,0 +1,209 @@
+"""Share a sentence's words out among its figures."""
+
+from dataclasses import dataclass, field
+
+from boundary_gate.language.parse.tokens import CHANGE_VERBS, Token
+from boundary_gate.language.parse.vocabulary import ITEMS, STATEMENTS, is_item, is_specific, words
+
+CONJUNCTIONS, COMPARISONS, COPULAS = words("conjunctions"), words("comparisons"), words("copulas")
+_OPENERS = words("openers")
+_HARD_MARKS = frozenset(";:—→=≈|")
+_LINKS = frozenset(("to", "and", "with", "the", "in", "that", "of"))
+_NAMES_AFTER = ("of", "in", "on", "through")
+_BUYING = words("buying")
+_LEADS = frozenset(("to", "on", "at", "of", "by", "for", "in", "a", "an", "the", "only", "just", "its", "their"))
+
+
+@dataclass(slots=True)
+class Slot:
+    """A figure, or a whole formula, with the tokens that are its own."""
+
+    token: Token
+    head: list[Token] = field(default_factory=list)
+    tail: list[Token] = field(default_factory=list)
+    asides: list[Token] = field(default_factory=list)
+    """Words in brackets after it."""
+    depth: int = 0
+    """How many brackets it stands in."""
+
+    @property
+    def lead(self) -> str:
+        """The word that introduces it, such as "from" or "of"."""
+        skipped = ("a", "an", "the", "only", "just", "about", "slightly", "well", "its", "further", "another")
+        return next((token.text for token in reversed(self.head) if token.text not in skipped), "")
+
+
+def has_content(tokens: list[Token]) -> bool:
+    return any(token.term and is_specific(token.term) for token in tokens)
+
+
+def has_item(tokens: list[Token]) -> bool:
+    return any(token.term and is_item(token.term) for token in tokens)
+
+
+def share_out(tokens: list[Token], anchors: list[int]) -> list[Slot]:
+    """A slot for each anchor. The words between two are cut where the first one's phrase ends."""
+    slots = [Slot(tokens[at]) for at in anchors]
+    slots[0].head = tokens[: anchors[0]]
+    for number, (slot, at) in enumerate(zip(slots, anchors, strict=True)):
+        is_last = number + 1 == len(slots)
+        gap = tokens[at + 1 : len(tokens) if is_last else anchors[number + 1]]
+        used = _take_tail(slot, gap, is_last)
+        if not is_last:
+            following = slots[number + 1]
+            following.head = gap[used:]
+    depth, anchored = 0, iter(zip(slots, anchors, strict=True))
+    slot, at = next(anchored)
+    for position, token in enumerate(tokens[: anchors[-1] + 1]):
+        depth = max(0, depth + (token.text in ("(", "[")) - (token.text in (")", "]")))
+        if position == at:
+            slot.depth = depth + bool(token.quantity and token.quantity.bracketed)
+            slot, at = next(anchored, (slot, -1))
+    return slots
+
+
+def _closing(tokens: list[Token], at: int) -> int | None:
+    depth = 0
+    for position in range(at, min(at + 60, len(tokens))):
+        depth += (tokens[position].text == "(") - (tokens[position].text == ")")
+        if not depth:
+            return position
+    return None
+
+
+def _compares_periods(gap: list[Token], at: int, is_last: bool) -> int:
+    """The length of a phrase such as ", compared with a year earlier" that belongs to the figure before."""
+    end = at + (gap[at].text == ",")
+    if end >= len(gap) or gap[end].text not in COMPARISONS | {"and"} or (end > at and gap[end].text == "and"):
+        return 0
+    end += 1
+    while end < len(gap) and gap[end].text in _LINKS:
+        end += 1
+    if end >= len(gap) or gap[end].when is None:
+        return 0
+    rest = gap[end + 1 :]
+    closes = is_last or any(token.text in (",", ";", "and", "to", ")") for token in rest[:3])
+    return end + 1 - at if closes else 0
+
+
+def _take_tail(slot: Slot, gap: list[Token], is_last: bool) -> int:
+    at = 0
+    while at < len(gap):
+        token = gap[at]
+        if token.text == "(" and (end := _closing(gap, at)):
+            slot.asides += gap[at + 1 : end]
+            at = end + 1
+        elif length := _compares_periods(gap, at, is_last):
+            slot.tail += gap[at : at + length]
+            at += length
+        elif _ends_tail(gap, at, is_last):
+            return at
+        else:
+            slot.tail.append(token)
+            at += 1
+    if is_last:
+        return at
+    # Nothing parts the two figures: the first keeps its noun and period, and the second takes the rest.
+    if slot.tail and slot.tail[-1].text == "of":
+        keep = _first_phrase_end(slot.tail[:-1], proper=True)
+    elif slot.tail and slot.tail[-1].text in _LEADS:
+        keep = len(slot.tail) - 1
+    else:
+        keep = _first_phrase_end(slot.tail, proper=False)
+    given = len(slot.tail) - keep
+    del slot.tail[keep:]
+    return max(0, at - given)
+
+
+def _first_phrase_end(tokens: list[Token], *, proper: bool) -> int:
+    """Where the first noun phrase or period ends. A `proper` one must leave some words after it."""
+    at = 0
+    while at < len(tokens) and tokens[at].text in _LEADS:
+        at += 1
+    start = at
+    while at < len(tokens) and (tokens[at].term or tokens[at].when is not None):
+        at += 1
+        if tokens[at - 1].when is not None:
+            break
+        if start and has_item(tokens[at - 1 : at]) and [t.text for t in tokens[at : at + 1]] == ["and"]:
+            at += has_content(tokens[at + 1 : at + 2]) and tokens[-1].text != "of"  # "in cash and investments"
+    takes_all = at == len(tokens) and (proper or start > 0) and at > start and tokens[at - 1].when is None
+    return 0 if at == start or (takes_all and proper) else at
+
+
+def _ends_tail(gap: list[Token], at: int, is_last: bool) -> bool:
+    token = gap[at]
+    if token.kind == "mark":
+        return token.text != "/"
+    if token.text == "and" and is_last:
+        return not (at and gap[at - 1].term and at + 1 < len(gap) and gap[at + 1].term)
+    if token.text == "and" and 1 < at < 4 and gap[0].text in _NAMES_AFTER and has_item(gap[at - 1 : at]):
+        # "$5 of cash and investments would" lists two things; "$5 of sales and a profit of" does not.
+        goes_on = any(later.term or later.text in (",", ";") for later in gap[at + 2 : at + 3])
+        after = gap[at + 2].text if at + 3 < len(gap) or goes_on else "of"
+        return not gap[at + 1 : at + 2] or not gap[at + 1].term or after in ("of", *COPULAS) or after in CHANGE_VERBS
+    if token.text == "from" and is_last:
+        return False
+    if token.text == "from":  # "$7 billion from operations and ..." names the item; "from $5 billion" does not
+        return not (at + 2 < len(gap) and gap[at + 1].term)
+    if token.text in ("after", "before") and at == 0 and not has_item(gap[:5]):  # "3 days after surgery and 5"
+        return not (is_last or any(later.text in ("and", ",", ";") for later in gap[2:6]))
+    if token.text in CHANGE_VERBS:
+        return not (is_last or token.term)
+    return token.text in CONJUNCTIONS or token.text in COMPARISONS or (token.text in COPULAS and not is_last and at > 3)
+
+
+def split_head(head: list[Token]) -> tuple[list[list[Token]], list[Token]]:
+    """The clauses of the words before a figure, and the words that stand in brackets among them."""
+    clauses: list[list[Token]] = [[]]
+    asides: list[Token] = []
+    at = 0
+    while at < len(head):
+        token = head[at]
+        if token.text == "(" and (end := _closing(head, at)):
+            asides += head[at + 1 : end]
+            clauses[-1] += [inner for inner in head[at + 1 : end] if inner.when is not None or inner.term[:1] == "~"]
+            at = end
+        elif _starts_clause(head, at):
+            clauses.append([token] if token.kind == "word" else [])
+        elif token.term not in STATEMENTS:
+            clauses[-1].append(token)
+        at += 1
+    return clauses, asides
+
+
+def _starts_clause(head: list[Token], at: int) -> bool:
+    token = head[at]
+    if token.text in _HARD_MARKS or token.text in ("(", ")"):
+        return True
+    before = head[at - 1] if at else None
+    following = head[at + 1] if at + 1 < len(head) else None
+    if token.text == ",":
+        if not (before and following and (before.term or before.when)):
+            return True
+        opens = ("the", "a", "its", "it", *_BUYING)
+        if following.text == "and" and any(token.text in opens for token in head[at + 2 : at + 3]):
+            return True
+        opener = next((t for t in reversed(head[: at - 1]) if t.text in (",", ";", ":")), None)
+        first = head[head.index(opener) + 1] if opener else head[0]
+        sets_scene = (
+            first.text in _OPENERS or first.term == "~altered" or first.text.endswith("ing") or _has_verb(head, at)
+        )
+        in_list = following.when or following.text == "and" or (following.term and before.term and not sets_scene)
+        return not in_list or (following.text.endswith("ing") and not following.capital)
+    if token.text == "and":  # joins two names, unless a verb came before it
+        return _has_verb(head, at)
+    if token.text in ("that", "which"):  # "leases that are due" goes on naming the same thing
+        return not (before and before.term and following and following.text in COPULAS)
+    if token.text == "the" and before and following:  # "despite cuts in spending the loss widened"
+        is_moved = before.text.endswith("ed") and head[-1].text == "to"  # "costs pulled the margin down to"
+        return following.term in ITEMS and (is_moved or (before.term in ITEMS and not ITEMS[before.term].everyday))
+    if token.text == "including":  # "income including minorities was" is one name
+        return not (before and before.term and (head[-1].text == ":" or head[-1].text in COPULAS))
+    return token.text in ("but", "while", "whereas", "although", "with", "so", "because")
+
+
+def _has_verb(head: list[Token], at: int) -> bool:
+    return any(
+        token.text in COPULAS or (token.text in CHANGE_VERBS and not token.term) for token in head[max(0, at - 12) : at]
+    )

@@ -1,0 +1,209 @@
+"""Give each figure of a sentence the label that its own words make."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from itertools import pairwise
+
+from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item, split_head
+from boundary_gate.language.claims.figure import Figure, Terms
+from boundary_gate.language.claims.segment import Segment
+from boundary_gate.language.lexicon import load
+from boundary_gate.language.parse.headers import NEGATIVE, Header, sign_of
+from boundary_gate.language.parse.quantities import Quantity
+from boundary_gate.language.parse.tokens import Token
+from boundary_gate.language.parse.units import MONEY
+from boundary_gate.language.parse.vocabulary import (
+    ITEMS,
+    JOINERS,
+    RESTRICTING,
+    STATEMENTS,
+    is_item,
+    is_specific,
+    per_share,
+    phrases,
+    stem,
+    words,
+)
+
+_ARTICLES = frozenset(("a", "an", "the", "its", "their"))
+_OUTGOING = NEGATIVE | words("outgoing")
+_INNER = words("inner")
+_LEGAL_FORMS = frozenset(phrases(load("words")["legal_forms"]))
+_AIMS, _NETTING = words("aims"), words("netting")
+
+
+def terms_of(tokens: Iterable[Token]) -> Terms:
+    """The terms that name things: no cues, and no names of statements."""
+    return frozenset(
+        token.term for token in tokens if token.term and token.term[0] != "~" and token.term not in STATEMENTS
+    )
+
+
+def names_item(terms: Iterable[str]) -> bool:
+    return any(map(is_item, terms))
+
+
+def plain_names(terms: Terms) -> Terms:
+    """The telling terms that are not items."""
+    return frozenset(term for term in terms if is_specific(term) and not is_item(term))
+
+
+def header_terms(headers: Iterable[Header]) -> Terms:
+    return frozenset(term for header in headers for term in header.terms if term[0] != "~" and term not in STATEMENTS)
+
+
+def own_clause(slot: Slot) -> tuple[list[Token], list[Token]]:
+    """The nearest telling clause before a figure, up to the figure; and the nearest before that with an item."""
+    clauses, asides = split_head(slot.head)
+    telling = [n for n, clause in enumerate(clauses) if has_content(clause)]
+    if not telling:
+        return [token for clause in clauses for token in clause] + (asides if has_item(asides) else []), []
+    if (
+        len(telling) > 1
+        and clauses[telling[-1]][0].text in ("based", "according", "as", "which", "who")
+        and telling[-1] < len(clauses) - 1
+    ):
+        clauses[telling.pop()] = []  # "Revenue, according to the auditors, was"
+    at = telling[-1]
+    clause = [token for later in clauses[at:] for token in later]
+    if not has_item(clause) and has_item(asides):
+        clause = [token for token in asides if token.term[:1] == "@"] + clause
+    return clause, next((earlier for earlier in reversed(clauses[:at]) if has_item(earlier)), [])
+
+
+def topic_of(tokens: list[Token], segment: Segment) -> Figure | None:
+    """What a sentence with no figures is about, for an "it" or a "they" in the next: its opening noun phrase."""
+    start = next((at for at, token in enumerate(tokens[:4]) if token.term), len(tokens))
+    end = next((at for at in range(start, len(tokens)) if not tokens[at].term), len(tokens))
+    label = terms_of(tokens[start:end])
+    if not label or not segment.text.rstrip().endswith("."):
+        return None
+    return Figure(
+        Quantity(0, 0, (0, 0), Decimal(0)), name=name_of(tokens[start:end], segment.text), label=label, firm=label
+    )
+
+
+def _own_words(slot: Slot, clause: list[Token], figure: Figure) -> list[Token]:
+    """The head, the tail or both. "A $2 billion gain" is about the gain, whatever the sentence's subject is."""
+    tail = [token for token in slot.tail if token.term not in STATEMENTS]
+    if slot.lead == "to" and tail[:1] and tail[0].text == "from":
+        return clause
+    if not has_content(tail) or figure.relation in ("share", "ratio"):
+        return clause + tail
+    attached = bool(tail[0].term) and bool(slot.head) and slot.head[-1].text in _ARTICLES
+    is_compared_with = figure.quantity.qualifier == "exact" and figure.quantity.lead < figure.quantity.start
+    if (attached or is_compared_with) and figure.relation is None:
+        return tail
+    if has_item(clause) and has_item(tail):
+        direct = tail[0].term or (tail[0].text in ("of", "in") and slot.lead not in COPULAS)
+        general = all(
+            token.term in ("@cash", "@profit") for token in tail if token.term
+        )  # "operations brought in $5 of cash"
+        return (
+            tail
+            if direct and has_item(tail[:3]) and not (general and (has_item(clause[-2:]) or _is_source_of_cash(clause)))
+            else clause
+        )
+    return clause + tail
+
+
+def _is_source_of_cash(clause: list[Token]) -> bool:
+    return any(token.term == "@operations" or token.term.endswith("_cash_flow") for token in clause)
+
+
+def firm_terms(tokens: list[Token]) -> Terms:
+    """The words that stand in one noun phrase with an item; with no item, every word."""
+    if not has_item(tokens):
+        return terms_of(t for t in tokens if t.capital or not t.text.endswith(("ed", "ly", "est"))) or terms_of(tokens)
+    firm = {
+        t.term
+        for n, t in enumerate(tokens)
+        if t.term and ((t.capital and n) or t.term in RESTRICTING or is_item(t.term))
+    }
+    for at, token in enumerate(tokens):
+        if not (token.term and is_item(token.term)):
+            continue
+        before = at - 1
+        while before >= 0 and tokens[before].term and not is_item(tokens[before].term):
+            firm.add(tokens[before].term)
+            before -= 1
+        after = at + 1
+        if after < len(tokens) and tokens[after].text in ("per", "of", "from", "for", "in", "on", "to", "and"):
+            after += 1
+            while after < len(tokens) and (tokens[after].term or tokens[after].text in JOINERS):
+                firm.add(tokens[after].term)
+                after += 1
+        elif after < len(tokens) and tokens[after].term and not tokens[after].text.endswith(("ed", "ing", "ly")):
+            firm.add(tokens[after].term)
+    return frozenset(firm) & terms_of(tokens)
+
+
+def name_of(tokens: list[Token], text: str) -> str:
+    """The wording from its first telling word to its last, without the verbs and periods between."""
+    kept = [token for token in tokens if token.term[:1] not in ("", "~") or token.text in JOINERS - {"s"}]
+    shown = [
+        token
+        for n, token in enumerate(kept)
+        if token.term or (0 < n < len(kept) - 1 and kept[n - 1].term and kept[n + 1].term)
+    ]
+    return " ".join(" ".join(text[token.start : token.end].split()) for token in shown[:14])
+
+
+def _owner(tokens: list[Token]) -> str:
+    pairs = pairwise(token for token in tokens if token.text not in _LEGAL_FORMS)
+    return next((a.term for a, b in pairs if b.text == "s" and (a.capital or a.text[0].isdigit()) and a.term), "")
+
+
+def _hints_at_loss(figure: Figure, slot: Slot, segment: Segment) -> bool:
+    """Whether anything suggests that a figure written with no sign is the size of a loss or an outflow."""
+    labels = " ".join(header.text.lower() for header in segment.labels)
+    own = " ".join((labels, *(token.text for token in (*slot.head, *slot.tail)))).split()
+    return (
+        "(" in labels
+        or not _OUTGOING.isdisjoint(own)
+        or any(not NEGATIVE.isdisjoint(t.text.split()) for t in figure.tokens)
+    )
+
+
+def _is_net_of(tokens: list[Token]) -> bool:
+    """As in "cash flow less capex" and "the shortfall after dividends", which are neither item."""
+    joints = (at for at, token in enumerate(tokens) if token.text in _NETTING)
+    return any(has_content(tokens[:at]) and has_item(tokens[at + 1 : at + 3]) for at in joints)
+
+
+def _is_remainder(figure: Figure, slot: Slot) -> bool:
+    """As in "$5 million net of cash" and "$2 million after capex", where the item is what was taken away."""
+    after = [token for token in figure.tokens[:80] if token.start > slot.token.start][:3]
+    opening = [token.text for token in after[:2]]
+    return (opening == ["net", "of"] or opening[:1] == ["after"]) and has_item(after[1:])
+
+
+def _is_lone_participle(tail: list[Token]) -> bool:
+    """In "against 14,000 planned", the word after the figure is not what it counts."""
+    return tail[0].text.endswith("ed") and not any(token.term for token in tail[1:2])
+
+
+def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[Token], segment: Segment) -> None:
+    """Set the label that a figure's own words and its cell or key give it."""
+    own = _own_words(slot, clause, figure)
+    figure.phrase = (*clause, *([slot.token, *slot.tail] if slot.tail else []))
+    inner = {stem(word) for token in own for word in token.text.split() if word in _INNER}
+    figure.label = per_share(terms_of(own) | inner | header_terms(segment.labels))
+    figure.firm = per_share(firm_terms(own) | header_terms(segment.labels)) | {t for t in figure.label if is_item(t)}
+    named = [header.text for header in segment.labels if header_terms([header])]
+    figure.name = " ".join(filter(None, (*named, name_of(own, segment.text))))
+    figure.direct = bool(segment.labels) or (has_content(clause) and slot.lead in (*COPULAS, ":", "="))
+    figure.owner = _owner(slot.head)
+    if names_item(figure.label) and (any(t.text in _AIMS and not t.capital for t in own) or _is_net_of(own)):
+        figure.cues |= {"~altered"}
+    if figure.dimension == MONEY and _is_remainder(figure, slot):
+        figure.cues |= {"~altered"}
+    figure.trailing = bool(own) and own[0].start > slot.token.start and has_content(slot.head)
+    figure.polarity = sign_of([token.text for token in own]) or next((h.sign for h in segment.labels if h.sign), 0)
+    if not figure.polarity and any(ITEMS[t].signed and not ITEMS[t].either_way for t in figure.label if t in ITEMS):
+        figure.polarity = int(not figure.quantity.bracketed and not _hints_at_loss(figure, slot, segment))
+    if figure.dimension is None and slot.tail and slot.tail[0].term and not _is_lone_participle(slot.tail):
+        run = next((n for n, token in enumerate(slot.tail) if not token.term), len(slot.tail))
+        figure.noun = next((t.term for t in slot.tail[:run] if t.text.endswith("s")), slot.tail[0].term)
+    if earlier and not names_item(figure.label):
+        figure.subject = terms_of(earlier)

@@ -1,0 +1,257 @@
+"""Read segments one after another into figures, carrying the topic from each to the next."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from decimal import Decimal
+
+from boundary_gate.language.claims import inheritance, labels, names, timing
+from boundary_gate.language.claims.clauses import COPULAS, Slot, share_out
+from boundary_gate.language.claims.expressions import Expression, Node, find_expressions, leaves, spell_out_fractions
+from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure, Terms
+from boundary_gate.language.claims.relations import read_relation
+from boundary_gate.language.claims.segment import Segment
+from boundary_gate.language.claims.workings import Workings, is_arithmetic
+from boundary_gate.language.parse.headers import find_scale
+from boundary_gate.language.parse.numerals import DecimalMark
+from boundary_gate.language.parse.quantities import Quantity
+from boundary_gate.language.parse.tokens import CHANGE, Token, tokenize
+from boundary_gate.language.parse.units import MONEY, PERCENT, POINTS, TIME
+from boundary_gate.language.parse.vocabulary import ITEMS, PER_SHARE, STATEMENTS, is_specific, words
+
+_NOTE_AFTER = re.compile(r",? ?(?:\([^\d(),]{3,24}\)|in [^\d(),]{3,16}(?=[.;,)]|$))")
+_DATE_KEYS = words("date_keys")
+_MOODS = frozenset(("~outside", "~assumed", "~forecast", "~altered"))
+_FRAME_RELATIONS = {"~cagr": "cagr", CHANGE: "change", "~yearly": "change", "~average": "average", "~share": "share"}
+
+
+class Reader:
+    """Holds what one sentence leaves for the next."""
+
+    def __init__(self, mark: DecimalMark | None = ".", timeline: timing.Timeline | None = None) -> None:
+        self.mark = mark
+        self.timeline = timeline or timing.Timeline()
+        self.workings = Workings()
+        self.words: set[str] = set()
+        """Every term of the text so far."""
+        self._block = -1
+        self._recent: list[Terms] = []
+        self._last: Figure | None = None
+
+    def read(self, segments: Iterable[Segment]) -> list[Figure]:
+        """The figures of the segments, in text order."""
+        return [figure for segment in segments for figure in self._segment(segment)]
+
+    def _segment(self, segment: Segment) -> list[Figure]:
+        if segment.block != self._block:
+            self._block, self._recent, self._last = segment.block, [], None
+        if segment.opens_line:
+            self.timeline.new_line()
+        dates_end = segment.text.rfind(":") + 1 if _is_one_number(segment) else None
+        tokens = spell_out_fractions(tokenize(segment.text, self.mark, dates_end=dates_end))
+        timing.set_aside_citations(tokens, segment.text, self.timeline)
+        said = frozenset(token.term for token in tokens if token.term and token.term[0] != "~")
+        self.words |= said | labels.header_terms(segment.labels)
+        tokens, formulas, template = self._fold_formulas(tokens)
+        describing = _describers(tokens)
+        anchors = [at for at, token in enumerate(tokens) if token.quantity]
+        figures: list[Figure] = []
+        if anchors:
+            figures = self._figures(tokens, share_out(tokens, anchors), segment)
+            figures = self.workings.link(figures, [tokens[at] for at in anchors], tokens, formulas, template, segment)
+        else:
+            if not _MOODS & {token.term for token in tokens} and not {"brackets", "parentheses"} & {
+                t.text for t in tokens
+            }:
+                self.timeline.note([token.when for token in tokens if token.when], announces=True)
+            self._last = labels.topic_of(tokens, segment) or self._last
+            if template:
+                self.workings.define(labels.terms_of(tokens) or labels.header_terms(segment.frames[:1]), template)
+        figures += [Figure(q, segment.start, segment.block, describes=True, context=said) for q in describing]
+        figures.sort(key=lambda figure: figure.start)
+        earlier = NO_TERMS.union(*self._recent)
+        for figure in figures:
+            figure.sentence, figure.earlier_words = figures, earlier
+        self._recent = [*self._recent[-2:], said]
+        return figures
+
+    @staticmethod
+    def _fold_formulas(tokens: list[Token]) -> tuple[list[Token], dict[int, Node], Node | None]:
+        """Put one token in place of each numeric formula, and take out a formula in words."""
+        formulas: dict[int, Node] = {}
+        template = None
+        for expression in reversed(find_expressions(tokens)):
+            first, last = expression.first, expression.last
+            if expression.numeric and is_arithmetic(expression, tokens):
+                start, end = tokens[first].start, tokens[last].end
+                stand_in = Token("quantity", start, end, "", quantity=Quantity(start, end, (start, end), Decimal(0)))
+                formulas[id(stand_in)] = expression.tree
+                tokens = [*tokens[:first], stand_in, *tokens[last + 1 :]]
+            elif expression.symbolic and _defines(expression, tokens):
+                template, tokens = expression.tree, [*tokens[:first], *tokens[last + 1 :]]
+            elif not expression.symbolic and any(token.text in ("=", "≈") for token in tokens):
+                for leaf in leaves(expression.tree):
+                    if leaf.constant and leaf.token:
+                        leaf.token.kind, leaf.token.quantity = "word", None
+        return tokens, formulas, template
+
+    def _figures(self, tokens: list[Token], slots: list[Slot], segment: Segment) -> list[Figure]:
+        figures: list[Figure] = []
+        around = labels.header_terms(segment.frames) | {t for h in segment.frames for t in h.terms if t in STATEMENTS}
+        moods = _MOODS & {term for header in (*segment.labels, *segment.frames[:2]) for term in header.terms}
+        seen = topic = names.line_topic(tokens)
+        scope = frozenset(filter(is_specific, topic)) if not labels.names_item(topic) else NO_TERMS
+        previous: Figure | None = None
+        outer: Figure | None = None  # the last figure outside brackets
+        for slot in slots:
+            assert slot.token.quantity
+            figure = Figure(slot.token.quantity, segment.start, segment.block, bare=segment.bare, tokens=tokens)
+            own = (*slot.head, *slot.tail, *slot.asides)
+            previous = previous if slot.depth or outer is None else outer
+            moods = (moods - {"~outside"} if figures and slot.head[:1] and slot.head[0].text == ";" else moods) | (
+                _MOODS & {token.term for token in own}
+            )
+            figure.cues = moods
+            moods -= (
+                {"~outside"}
+                if any(token.text in ("and", "but") for token in slots[min(len(figures) + 1, len(slots) - 1)].head[:2])
+                else set()
+            )
+            _read_notes(figure, slot, tokens, segment)
+            clause, earlier = labels.own_clause(slot)
+            read_relation(figure, slot, clause, previous)
+            labels.label_figure(figure, slot, clause, earlier, segment)
+            if previous is None or segment.labels or figure.quantity.sign:
+                _relation_from_structure(figure, segment)
+            model = previous and inheritance.counterpart(figure, previous, figures)
+            inheritance.inherit(figure, slot, model, self._last, segment)
+            figure.subject |= topic - figure.label
+            scope = names.carried_on(scope, slot, previous) | names.names_before(slot, clause)
+            figure.scope = NO_TERMS if names.is_whole(figure) else scope - figure.label
+            figure.heading = names.name_over(segment) - figure.label
+            scope |= names.proper_names(slot.head, figure.firm)
+            _drop_scale(figure)
+            if previous and "total" in figure.label:  # the whole, after a figure for a part
+                seen -= previous.label
+            seen |= frozenset(token.term for token in own if token.term and token.term[0] != "~")
+            figure.context = (seen if len(seen) < 80 else labels.terms_of(own)) | around
+            figures.append(figure)
+            if slot.depth and outer is None:  # after "Model A (3B parameters)", the subject is still Model A
+                outer = replace(figure, label=figure.label - labels.terms_of(slot.tail), noun="")
+            previous, outer = figure, figure if not slot.depth else outer
+        rest = frozenset(t.term for t in tokens if t.start > slots[-1].token.start and t.term and t.term[0] != "~")
+        figures[-1].context |= rest
+        if any(token.term == "~outside" for token in tokens if token.start > slots[-1].token.start):
+            figures[-1].cues |= {"~outside"}
+        runs = timing.figure_lists(slots) if any(token.text == "respectively" for token in tokens) else []
+        for run in runs:
+            inheritance.pair_items(figures, slots, run, segment)
+        timing.date_figures(figures, slots, tokens, segment, self.timeline)
+        for run in runs:
+            inheritance.pair_with_earlier(figures, slots, run)
+        for figure in figures:
+            if figure.dating == Dating.NONE and figure.when:
+                figure.dating = Dating.ASSUMED
+        self._last = next((f for f in reversed(figures) if labels.names_item(f.label)), figures[0])
+        return figures
+
+
+def _defines(expression: Expression, tokens: list[Token]) -> bool:
+    """Whether a formula in words defines the name before it, as in "Margin = profit / sales"."""
+    before = tokens[expression.first - 1].text if expression.first else ""
+    after = tokens[expression.last + 1].text if expression.last + 1 < len(tokens) else ""
+    return before in ("=", "as", "≈") or (
+        before in (":", "is", "") and after in ("=", "") and (bool(before) or not after)
+    )
+
+
+def _is_one_number(segment: Segment) -> bool:
+    """A cell or a value that is just "2012" is an amount, unless it is labelled as a year."""
+    key, _, value = segment.text.rpartition(":")
+    name = " ".join((key, *(header.text for header in segment.labels))).lower()
+    return bool(name.strip()) and value.strip().isdecimal() and not any(word in name for word in _DATE_KEYS)
+
+
+def _describers(tokens: list[Token]) -> list[Quantity]:
+    """Turn into words the quantities that stand inside another figure's name, and return them."""
+    amounts = [at for at, token in enumerate(tokens) if token.quantity]
+    verb = next((at for at, token in enumerate(tokens) if token.text in COPULAS or token.text == ":"), 0)
+    main = next((tokens[at].quantity for at in amounts if at > verb), None)
+    if (
+        not main
+        or not any(token.quantity for token in tokens[verb + 1 : verb + 3])
+        or tokens[verb + 1].text in ("a", "an")
+    ):
+        return []
+    found = []
+    for at in reversed([at for at in amounts if at < verb]):
+        token = tokens[at]
+        quantity = token.quantity
+        assert quantity
+        small = quantity.dimension is None and not quantity.scale and quantity.number < 100 and quantity.step == 1
+        set_off = any(later.text == "," for later in tokens[at + 1 : verb])  # "Across 36 stores, sales were"
+        naming = (quantity.dimension == TIME or (small and at > 0)) and not set_off
+        is_formula = not token.text
+        if naming and not is_formula and quantity.dimension != (main.dimension or ""):
+            found.append(quantity)
+            hedge = {"over": ["more"], "under": ["less"]}.get(quantity.qualifier, [])
+            parts = [*hedge, str(quantity.number), *([quantity.unit.symbol] if quantity.unit else [])]
+            tokens[at : at + 1] = [
+                Token("word", token.start, token.end if n == 0 else token.start, p, p) for n, p in enumerate(parts)
+            ]
+    return found
+
+
+def _read_notes(figure: Figure, slot: Slot, tokens: list[Token], segment: Segment) -> None:
+    """Take the scale, the unit and the meaning of brackets from what stands around a quantity."""
+    quantity = figure.quantity
+    headers = (*segment.labels, *segment.frames)
+    figure.tabular = bool(segment.labels) or slot.lead in (":", "=")
+    if quantity.bracketed:
+        stands_alone = not slot.head and slot.token is tokens[0]
+        figure.negative_brackets = stands_alone or slot.lead in COPULAS or slot.lead in (":", "=", "of")
+    if quantity.unit is None:
+        noted = next(
+            (header.unit for header in (*segment.labels, *segment.frames[: segment.bare]) if header.unit), None
+        )
+        money = next((h.unit for h in headers if h.unit and h.unit.dimension == MONEY), None)
+        is_fraction = noted and noted.dimension == PERCENT and quantity.number < 1
+        figure.noted_unit = None if is_fraction else noted or (money if segment.labels else None)
+    if (
+        quantity.scale is None
+        and figure.dimension in (None, MONEY)
+        and not (quantity.unit and quantity.unit.scale != 1)
+    ):
+        note = _NOTE_AFTER.match(segment.text, quantity.end)
+        near = (note and find_scale(note[0])) or find_scale(segment.text[max(0, quantity.start - 200) : quantity.start])
+        figure.scale_is_near = bool(near)
+        figure.scale = near or next((header.scale for header in headers if header.scale), None)
+
+
+def _drop_scale(figure: Figure) -> None:
+    """A note such as "in millions" does not reach ratios, per-share amounts or counts."""
+    unscaled = PER_SHARE in figure.label or any(ITEMS[term].unit for term in figure.label if term in ITEMS)
+    if unscaled or (figure.noun and not figure.scale_is_near):
+        figure.scale = None
+    if any(ITEMS[term].unit not in (None, "each") for term in figure.label if term in ITEMS) or figure.noun:
+        figure.noted_unit = None if figure.noted_unit and figure.noted_unit.dimension == MONEY else figure.noted_unit
+
+
+def _relation_from_structure(figure: Figure, segment: Segment) -> None:
+    """A column headed "Change" or a list under "Growth" holds changes."""
+    wordless = not any(map(is_specific, figure.label))
+    is_rate = figure.dimension in (PERCENT, POINTS)
+    has_rate_item = any(ITEMS[term].unit for term in figure.label if term in ITEMS)
+    frames = segment.frames[:1] if wordless or (is_rate and not has_rate_item and len(segment.text) < 60) else ()
+    cues = [term for header in (*segment.labels, *frames) for term in header.terms if term[0] == "~"]
+    figure.cues |= frozenset(cues) - {CHANGE}
+    if figure.relation is None and is_rate and figure.quantity.sign and "~share" in cues and not segment.labels:
+        return  # a share has no sign
+    if figure.relation is None or (figure.relation == "change" and "~cagr" in cues):
+        figure.relation = next((relation for cue, relation in _FRAME_RELATIONS.items() if cue in cues), None)
+        if figure.relation is None and any("/" in header.text for header in segment.labels) and is_rate:
+            figure.relation = "ratio"
+    if segment.labels and not any(token.term for token in figure.phrase):
+        figure.phrase = tuple(
+            t for header in segment.labels for t in tokenize(header.text.replace("_", " "), quantities=False)
+        )

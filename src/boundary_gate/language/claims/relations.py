@@ -1,0 +1,156 @@
+"""Tell a level from a change, a share, a ratio, an average or a sum, by the words around a figure."""
+
+from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item
+from boundary_gate.language.claims.figure import Figure
+from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token
+from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
+from boundary_gate.language.parse.vocabulary import ITEMS, is_rate_item, words
+
+_DIRECTIONS = {
+    word: direction
+    for direction, kinds in ((1, "up up_nouns wider higher"), (-1, "down down_nouns narrower lower"))
+    for kind in kinds.split()
+    for word in words("direction", kind)
+}
+_QUALITY = dict.fromkeys(words("direction", "better"), 1) | dict.fromkeys(words("direction", "worse"), -1)
+_OF_SIZE = words("direction", "wider") | words("direction", "narrower")
+_COMPARATIVES = words("direction", "higher") | words("direction", "lower")
+_LEVEL_LEADS = frozenset(("to", "from", "at", "versus", "vs", "against", "reaching", "reach", "reached", "→"))
+_TIME_CUES = frozenset(("~yearly", "~sequential"))
+
+
+def read_relation(figure: Figure, slot: Slot, clause: list[Token], previous: Figure | None) -> None:
+    """Set the figure's relation and direction from its own clause and the words after it."""
+    cues = {token.term for token in (*clause, *slot.tail) if token.term[:1] == "~"} - {CHANGE}
+    figure.cues |= cues
+    said = _change_word(figure, slot, clause)
+    first_cue = next((token.term for token in clause if token.term in (CHANGE, "~average")), None)
+    if "~cagr" in cues:
+        figure.relation = "cagr"
+    elif said is not None and not (first_cue == "~average" and any(token.term == CHANGE for token in clause)):
+        figure.relation, figure.direction, figure.of_size = "change", _direction(said, clause), said in _OF_SIZE
+    elif previous and _continues(figure, slot, previous):
+        figure.relation, figure.direction, figure.of_size = previous.relation, previous.direction, previous.of_size
+        figure.cues |= previous.cues
+    else:
+        figure.relation = _other_relation(figure, slot, clause, cues)
+
+
+def _direction(word: str, clause: list[Token]) -> int:
+    earns = any(token.term == "@revenue" or ITEMS[token.term].signed for token in clause if token.term in ITEMS)
+    loses = any(word in token.text for token in clause for word in ("loss", "deficit"))
+    return _QUALITY.get(word, 0) * (earns and not loses) or _DIRECTIONS.get(word, 0)
+
+
+def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
+    """The word that makes this figure a change, or "" if something other than a word does."""
+    for token in slot.tail[:3]:
+        is_gain = token.text in ("gain", "gains") and figure.dimension in (PERCENT, POINTS)
+        if token.term == CHANGE or is_gain or (token is slot.tail[0] and token.text in _COMPARATIVES):
+            return "up" if is_gain else token.text
+        if not token.term:
+            break
+    if slot.lead in _LEVEL_LEADS and not (slot.lead == "at" and figure.dimension == PERCENT and _grows(clause)):
+        return None
+    if clause[:1] and clause[0].text in CHANGE_VERBS and clause[0].text.endswith("s") and not clause[0].term:
+        clause = clause[1:]  # "Falls: 46" counts them
+    for back, token in enumerate(reversed(clause)):
+        if token.term == CHANGE and token.text not in CHANGE_VERBS:
+            return token.text
+        if token.text in CHANGE_VERBS or token.term == CHANGE:
+            after = [later.text for later in clause[len(clause) - back :]]
+            rate = figure.dimension in (PERCENT, POINTS)
+            if token.term and after[:1] in (["in"], ["of"], ["/"], ["or"]):
+                return "" if "/" in after[:1] or "or" in after[:1] else token.text
+            if slot.lead == "by" or not any(later.term for later in clause[len(clause) - back :]) or token.term:
+                return token.text
+            if rate and not COPULAS & set(after) and slot.lead != "of":
+                return token.text
+        if token.text in ("gain", "gains") and figure.dimension == PERCENT and slot.lead == "of":
+            return "up"
+    if (
+        slot.lead in ("added", "adding", "gained", "gains")
+        and (not has_content(slot.tail) or has_item(slot.tail[:3]))
+        and figure.unit
+    ):
+        return "up"
+    if (
+        slot.lead in ("back", "away")
+        and figure.dimension == MONEY
+        and {"gave", "took"} & {token.text for token in clause}
+    ):
+        return "down"
+    if slot.lead == "by" and figure.dimension == MONEY:
+        return ""
+    signed = figure.quantity.sign > 0 and figure.dimension is not None
+    timed = any(token.term in _TIME_CUES for token in (*clause, *slot.tail[:2])) and figure.dimension == PERCENT
+    return "" if signed or timed or (figure.dimension == POINTS and figure.quantity.sign) else None
+
+
+def _grows(clause: list[Token]) -> bool:
+    return any(token.text in ("grew", "growing", "grow", "grows") for token in clause)
+
+
+def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
+    """Whether this is a further figure of the same kind: the next in a list, or the other side of a comparison."""
+    restates = (
+        slot.lead == "or"
+        or [t.text for t in slot.head[-2:]] == ["which", "is"]
+        or (slot.depth > 0 and not has_content(slot.head))
+    )
+    if (
+        restates
+        and (previous.relation, previous.dimension, figure.dimension) == ("change", MONEY, PERCENT)
+        and previous.direction
+    ):
+        following = next((token.text for token in figure.tokens if token.start >= slot.token.end), "")
+        return following != "of" and not has_content(slot.tail)  # "up $5 million, or 3%"
+    if previous.relation is None or (figure.dimension != previous.dimension and slot.lead not in ("=", "≈")):
+        return False
+    if len(slot.tail) > 1 and slot.tail[0].text == "of":
+        return previous.relation == "change" and figure.dimension == MONEY and slot.lead in ("but", "and")
+    if previous.relation in ("change", "cagr") and slot.lead in ("to", "from"):
+        before = previous.phrase[-1].text if previous.phrase else ""
+        return (
+            slot.lead == "to"
+            and previous.quantity.ranged
+            and (before in ("of", "between") or "~forecast" in previous.cues)
+        )
+    if previous.relation == "change" and any(token.text in COPULAS for token in slot.head):
+        return False
+    if _shares_verb(figure, slot, previous):
+        return True
+    return not any(token.term and token.term[0] != "~" for token in slot.head) and not any(
+        token.term[:1] in ("@", "~") and token.term not in _TIME_CUES for token in slot.tail
+    )
+
+
+def _shares_verb(figure: Figure, slot: Slot, previous: Figure) -> bool:
+    """In "sales rose 8%, Europe 5% and Asia 9%", the verb is left out after its first use."""
+    if previous.relation != "change" or figure.dimension != PERCENT or slot.depth or has_content(slot.tail):
+        return False
+    name = [token for token in slot.head if token.text not in (",", "and")]
+    is_name = all(t.term and (t.capital or t.term in ITEMS) and not is_rate_item(t.term) for t in name)
+    verbs = (t for t in figure.tokens[:80] if t.start < previous.quantity.start and not t.term)
+    has_verb = any(token.text in CHANGE_VERBS and token.text not in ("up", "down") for token in verbs)
+    return 0 < len(name) < len(slot.head) and is_name and has_verb
+
+
+def _other_relation(figure: Figure, slot: Slot, clause: list[Token], cues: set[str]) -> str | None:
+    if "~average" in cues:
+        return "average"
+    of_something = len(slot.tail) > 1 and slot.tail[0].text == "of"
+    if figure.dimension == PERCENT and ("~share" in cues or of_something):
+        return "share"
+    divides = any(token.text == "/" for token in clause[1:-1])
+    if (
+        ("~ratio" in cues and clause[-1:] and clause[-1].term != "~ratio")
+        or (figure.dimension == MULTIPLE)
+        or (divides and figure.dimension in (None, PERCENT))
+    ):
+        return "ratio"
+    if "~share" in cues and figure.dimension is None:
+        return "share"
+    return (
+        "sum" if "~sum" in cues else "change" if figure.dimension == POINTS and has_item(clause + slot.tail) else None
+    )

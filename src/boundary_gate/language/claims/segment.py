@@ -1,0 +1,43 @@
+"""The unit that figures are read from: a sentence or a cell, with the structure around it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from boundary_gate.language.parse.headers import Header
+
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Z])(?<!\b(?:vs|Rs|No|Mr|Ms|Dr|St|Co|pp|sq|ca))(?<!\b(?:Inc|Ltd|Mrs|e\.g|i\.e|Fig|est|Jan|Feb|Mar|Apr|Aug|Sep|Oct|Nov|Dec))"
+    r"(?<!\b(?:Corp|Sept|incl|excl))(?<!approx)[.!?][\"”')]? +(?=[A-Z\d$€£\"“(•])| • "
+)
+_LONGEST = 4000  # characters; a longer run is cut at a space, so that per-sentence rules stay linear
+
+
+class Segment(NamedTuple):
+    """A stretch of masked text that starts at `start` in the handoff."""
+
+    start: int
+    text: str
+    frames: tuple[Header, ...] = ()
+    """The headings, lead-ins, parent bullets or parent keys over it, nearest first."""
+    labels: tuple[Header, ...] = ()
+    """What names it outright: a cell's row and column, or a value's key."""
+    block: int = 0
+    """Shared by the sentences of one paragraph or list."""
+    opens_line: bool = True
+    bare: bool = False
+    """A JSON number, which must stay one when it is corrected."""
+
+
+def sentences(text: str) -> Iterator[tuple[int, str]]:
+    """Each sentence of a paragraph, with its offset."""
+    start = 0
+    for end in [*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]:
+        while end - start > _LONGEST:
+            cut = max(text.rfind(", ", start + 1, start + _LONGEST), 0) or text.rfind(" ", start + 1, start + _LONGEST)
+            cut = cut if cut > start else start + _LONGEST
+            yield start, text[start:cut]
+            start = cut
+        if text[start:end].strip():
+            yield start, text[start:end]
+        start = end

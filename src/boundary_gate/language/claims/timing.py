@@ -1,0 +1,291 @@
+"""Give each figure of a sentence its period."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content, has_item
+from boundary_gate.language.claims.figure import Dating, Figure
+from boundary_gate.language.claims.segment import Segment
+from boundary_gate.language.parse.periods import When
+from boundary_gate.language.parse.tokens import CHANGE_VERBS, Token, cites_document
+
+_LIST_GLUE = frozenset((",", "and", "vs", "versus", "&", "/"))
+_FILLERS = frozenset(("the", "in", "to", "with", "of", "that", "same", "period"))
+
+
+@dataclass
+class Timeline:
+    """The periods that a text has spoken of so far."""
+
+    current: When | None = None
+    """What an undated figure in the next sentence is taken to be about."""
+    topic: When | None = None
+    """What a new line goes back to: the period that a sentence with no figures set, or else the latest."""
+    mentioned: set[When] = field(default_factory=set)
+
+    def recall(self, periods: list[When]) -> None:
+        """Take up the topic of an earlier handoff: its latest year, in the form that it used most."""
+        self.mentioned.update(periods)
+        if periods:
+            counts = Counter(periods)
+            self.topic = max(counts, key=lambda when: (counts[when] > len(periods) / 8, when.year, counts[when]))
+
+    def new_line(self) -> None:
+        self.current = self.topic or self.current
+
+    def note(self, periods: list[When], *, announces: bool = False) -> None:
+        """Record a sentence's periods. One that `announces` has no figures, and so speaks for the lines after it."""
+        dated = [when for when in periods if (when.year or when.quarter or when.month) and not when.back]
+        if not dated:
+            return
+        self.current = _latest([when._replace(year=when.within(self.current).year) for when in dated])
+        self.mentioned.update(dated)
+        if announces or self.topic is None or (self.current.year or 0) > (self.topic.year or 0):
+            self.topic = self.current
+
+
+def _latest(periods: list[When]) -> When:
+    return max(periods, key=lambda when: when.order)
+
+
+def set_aside_citations(tokens: list[Token], text: str, timeline: Timeline) -> None:
+    """Turn the periods that date a document into plain words, after noting them as the topic."""
+    for at, token in enumerate(tokens):
+        if token.when is not None and cites_document(tokens, at, text):
+            if timeline.current is None:
+                timeline.note([token.when._replace(month=None, day=None)], announces=True)
+            token.kind, token.when = "word", None
+
+
+def _split(tokens: list[Token], verbs: Sequence[Token] = ()) -> tuple[list[When], list[When]]:
+    """The periods among some tokens: those that are the figure's own, and those that it is compared with."""
+    own: list[When] = []
+    others: list[When] = []
+    for at, token in enumerate(tokens):
+        if token.when is not None:
+            before = [earlier.text for earlier in tokens[max(0, at - 5) : at] if earlier.text not in _FILLERS]
+            compared = bool(before) and before[-1] in COMPARISONS | {"since", "over", "above", "below", "ahead"}
+            compared |= (
+                at > 0
+                and tokens[at - 1].text == "on"
+                and not token.when.day
+                and any(earlier.text in CHANGE_VERBS for earlier in verbs)
+            )
+            (others if compared and not token.when.years else own).append(token.when)
+    return own, others
+
+
+def _frame_period(segment: Segment) -> tuple[When | None, list[When], bool]:
+    """The period that the structure sets, those of the nearest frame that has several, and whether it is firm."""
+    when: When | None = None
+    several: list[When] = []
+    firm = True
+    for header in (*segment.labels, *segment.frames):
+        if not header.periods:
+            continue
+        periods = _complete(list(header.periods))
+        if len(periods) > 1 and not (when and when.year):
+            several, firm = several or periods, when is not None and firm
+        when = _latest(periods) if when is None else when.within(_latest(periods))
+    return when, several, firm
+
+
+def _complete(periods: list[When]) -> list[When]:
+    """In "the quarters ended June 30, 2023 and 2022" and "Q1 and Q2 of 2024", each fills in the other."""
+    spans = [when for when in periods if when.years]
+    periods = [when for when in periods if not when.years]
+    for at in range(1, len(periods)):
+        if periods[at].year and not periods[at].months:
+            periods[at] = periods[at].within(periods[at - 1])
+    for at in range(len(periods) - 2, -1, -1):
+        if not periods[at].year and periods[at + 1].year and not periods[at].back:
+            periods[at] = periods[at].within(periods[at + 1])
+    return list(dict.fromkeys(periods)) or spans
+
+
+def _period_lists(tokens: list[Token]) -> list[list[When]]:
+    lists: list[list[When]] = [[]]
+    for token in tokens:
+        if token.when is not None:
+            lists[-1].append(token.when)
+        elif lists[-1] and token.text not in _LIST_GLUE:
+            lists.append([])
+    return [_complete(listed) for listed in lists if len(listed) > 1]
+
+
+def figure_lists(slots: list[Slot]) -> list[list[int]]:
+    """The runs of figures that only commas and "and" stand between."""
+    runs: list[list[int]] = []
+    last = -1
+    for at, slot in enumerate(slots):
+        if runs and slot.depth > slots[last].depth:
+            continue
+        glue = {token.text for token in slot.head} - {")"}
+        if runs and glue and glue <= _LIST_GLUE and not any(token.when for token in slots[last].tail):
+            runs[-1].append(at)
+        else:
+            runs.append([at])
+        last = at
+    return [run for run in runs if len(run) > 1]
+
+
+def date_figures(
+    figures: list[Figure], slots: list[Slot], tokens: list[Token], segment: Segment, timeline: Timeline
+) -> None:
+    """Set `when`, `dating`, `periods` and `versus` on each figure."""
+    framed, frame_periods, firm = _frame_period(segment)
+    outer = _resolve(framed, None, timeline.current) if framed else None
+    paired = _pair_lists(slots, tokens)
+    standing: tuple[When | None, Dating] = (
+        (outer, Dating.STATED if firm else Dating.ASSUMED)
+        if outer
+        else (timeline.current, Dating.ASSUMED if timeline.current else Dating.NONE)
+    )
+    shared = frame_periods
+    anchor: Figure | None = None
+    for at, (figure, slot) in enumerate(zip(figures, slots, strict=True)):
+        head, head_others = _split(slot.head)
+        tail, tail_others = _split(slot.tail, slot.head)
+        if not tail and not any(token.term for token in slot.asides):
+            tail = _split(slot.asides)[0]
+        figure.versus = anchor is not None or slot.lead == "from"
+        figure.versus &= _is_comparison(slot, figure, anchor)
+        if at == 0 and segment.labels and slot.head and slot.head[0].text in ("vs", "versus"):
+            figure.versus = True  # the cell goes on from the one before it
+        if figure.versus and not (head or tail):
+            head, head_others = (head_others, []) if at else (head, head_others)
+        said = _complete([*head, *head_others, *tail, *tail_others])
+        own = [paired[at]] if at in paired else _complete(tail or head)
+        if (
+            figure.versus
+            and slot.lead == "from"
+            and anchor is None
+            and head
+            and not tail
+            and len(said) == 1
+            and not own[0].years
+        ):
+            standing = (_resolve(own[0], outer, standing[0]), Dating.STATED)  # "In 2024 sales rose from"
+            _date_comparison(figure, None, [], standing)
+        elif own and not (len(said) > 1 and figure.versus and not tail and at not in paired) and not own[0].years:
+            base = anchor.when if anchor and anchor.when and _latest(own).back else standing[0]
+            figure.when = _resolve(_latest(own), outer, base)
+            figure.dating = Dating.STATED if len(own) == 1 or figure.relation else Dating.ASSUMED
+            if _is_vague(slot) and not figure.versus:  # "last year" is the year reported on, or the one before
+                timeline.mentioned.add(figure.when)
+                figure.when, figure.dating = standing
+            elif head and not figure.versus and at not in paired and slot.depth == 0:
+                standing = (_resolve(_latest(_complete(head)), outer, standing[0]), figure.dating)
+        elif figure.versus:
+            _date_comparison(figure, anchor, said or shared, standing)
+        elif anchor and (figure.label == anchor.label or not _opens_statement(slot)) and slot.lead != "to":
+            figure.when, figure.dating = anchor.when, anchor.dating
+        else:
+            figure.when, figure.dating = standing
+        if at not in paired:
+            shared = said if len(said) > 1 and not tail else shared
+            listed = (
+                said
+                if len(said) > 1 or head_others or tail_others or (said and said[0].years)
+                else []
+                if own
+                else shared
+            )
+            figure.periods = tuple(
+                when if when.years else _resolve(when, outer, figure.when or standing[0]) for when in listed
+            )
+        is_aside = slot.depth > 0 or not slot.token.text  # in brackets, or a formula
+        if not figure.versus and (not is_aside or anchor is None):
+            anchor = figure
+    _date_backwards(figures, slots)
+    stated = [figure.when for figure in figures if figure.when and not figure.versus and "~forecast" not in figure.cues]
+    timeline.mentioned.update(when for figure in figures for when in (figure.when, *figure.periods) if when)
+    timeline.note([when for when in stated if not any(t.when and t.when.back for t in tokens) or len(stated) > 1])
+
+
+def _resolve(when: When, outer: When | None, base: When | None) -> When:
+    """Fill in what a period leaves out. A heading may add a quarter; earlier text may only add the year."""
+    if when == When():  # "the latest year", which only the source can date
+        return when
+    if when.back or (when.months and not (when.year or when.quarter or when.month)):
+        return when.within(base)
+    when = when.within(outer) if outer and (not when.year or not outer.year) else when
+    if base is None or when.year:
+        return when
+    return when._replace(year=when.within(base).year)
+
+
+def _opens_statement(slot: Slot) -> bool:
+    """Whether a figure has a subject or a verb of its own, as in "and the company spent $5 on equipment"."""
+    return has_content(slot.head) or (has_item(slot.tail) and sum(t.kind == "word" for t in slot.head) > 2)
+
+
+def _is_vague(slot: Slot) -> bool:
+    return any(token.when and token.text == "last year" for token in (*slot.head, *slot.tail))
+
+
+def _pair_lists(slots: list[Slot], tokens: list[Token]) -> dict[int, When]:
+    lists = _period_lists(tokens)
+    paired: dict[int, When] = {}
+    for run in figure_lists(slots) if lists else ():
+        for periods in lists:
+            if len(periods) == len(run):
+                paired |= dict(zip(run, periods, strict=True))
+    return paired
+
+
+def _is_comparison(slot: Slot, figure: Figure, anchor: Figure | None) -> bool:
+    if slot.lead == "from":
+        is_range = "~forecast" in figure.cues or any(token.text.startswith("rang") for token in slot.head[-3:])
+        return not (
+            figure.quantity.ranged and is_range and not any(token.text in CHANGE_VERBS for token in slot.head)
+        ) and not (anchor and figure.dimension != anchor.dimension and anchor.relation is None)
+    if (
+        anchor is None
+        or has_content(slot.head)
+        or (has_content(slot.tail[:3]) and not figure.noun and not has_item(slot.tail))
+    ):
+        return False
+    aside = (
+        slot.depth > 0 and figure.dimension == anchor.dimension and not slot.tail and figure.relation == anchor.relation
+    )
+    return aside or slot.lead == "/" or any(token.text in COMPARISONS for token in slot.head[-4:])
+
+
+def _date_comparison(
+    figure: Figure, anchor: Figure | None, periods: list[When], standing: tuple[When | None, Dating]
+) -> None:
+    figure.dating = Dating.ASSUMED
+    if len(periods) > 1:
+        figure.when = min(periods, key=lambda when: when.order)
+        return
+    now = anchor.when if anchor else standing[0]
+    figure.when = (now or When()).earlier()
+
+
+def _date_backwards(figures: list[Figure], slots: list[Slot]) -> None:
+    """In "rose 5% from $4 to $5 in 2022", the period at the end dates the figures before it."""
+    for at in range(len(figures) - 2, -1, -1):
+        figure, later = figures[at], figures[at + 1]
+        if any(token.when is not None for token in (*slots[at].tail, *slots[at].head)) or later.dating < Dating.STATED:
+            continue
+        if later.when is None or (
+            not any(token.when is not None for token in slots[at + 1].tail) and figure.dating == Dating.STATED
+        ):
+            continue
+        if (
+            later.versus
+            and figure.when
+            and later.when.year
+            and figure.when.order <= later.when.order
+            and figure.dating < Dating.STATED
+        ):
+            figure.when = later.when.earlier(-1)
+        elif slots[at + 1].lead == "to" and later.label == figure.label and not later.versus:
+            figure.when = later.when.earlier() if figure.versus else later.when
+            figure.dating = Dating.ASSUMED if figure.versus else Dating.STATED
+        elif later.versus and figure.relation == "change" and figure.dating < Dating.STATED:
+            figure.periods = (later.when,)
+        elif not later.versus and figure.dating < Dating.STATED and slots[at + 1].lead == "and":
+            figure.when, figure.dating = later.when, Dating.ASSUMED

@@ -1,0 +1,143 @@
+"""Tie shown arithmetic to its result, over one line or several."""
+
+from dataclasses import replace
+
+from boundary_gate.language.claims.clauses import COPULAS
+from boundary_gate.language.claims.expressions import Expression, Leaf, Node, Operation, leaves
+from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure, Terms, Working
+from boundary_gate.language.claims.labels import terms_of
+from boundary_gate.language.claims.segment import Segment
+from boundary_gate.language.parse.tokens import Token
+from boundary_gate.language.parse.vocabulary import is_specific
+
+_EQUALS = frozenset(("=", "≈"))
+_GIVES = _EQUALS | COPULAS | {"gives", "yields", "→", "giving"}
+_GLUE = frozenset(
+    (",", "which", "approximately", "to", "equal", "us", "(", "calculated", "computed", "as", "i", "e", "or")
+)
+
+
+def is_arithmetic(expression: Expression, tokens: list[Token]) -> bool:
+    """Whether numbers with signs between them are a sum, and not a range, a score or a pair such as 120/80."""
+    tree = expression.tree
+    assert isinstance(tree, Operation)
+    around = {tokens[at].text for at in (expression.first - 1, expression.last + 1) if 0 <= at < len(tokens)}
+    if "=" in around or "≈" in around or not (isinstance(tree.left, Leaf) and isinstance(tree.right, Leaf)):
+        return True
+    left, right = tree.left.token, tree.right.token
+    assert left and right and left.quantity and right.quantity
+    if any(
+        token.term for leaf in (tree.left, tree.right) for token in leaf.words if left.start < token.start < right.start
+    ):
+        return False  # "$40/month for 20 users"
+    if tree.operator == "-":
+        return (
+            left.quantity.number > right.quantity.number > 0
+            and right.start - left.end > 2
+            and left.quantity.number > 99
+        )
+    # "11,303 / 11,503" on its own is two years side by side; in brackets or in a cell of its own it is a working.
+    alone = (expression.first == 0 and expression.last + 1 == len(tokens)) or tokens[expression.first].text == "("
+    return tree.operator != "/" or (
+        right.start - left.end > 2
+        and (alone or bool(around & _GIVES) or "÷" in {t.text for t in tokens[expression.first : expression.last]})
+    )
+
+
+def _key(figure: Figure) -> Terms:
+    return frozenset(filter(is_specific, figure.label))
+
+
+class Workings:
+    """The calculations of one text, and the formulas that it has given in words."""
+
+    def __init__(self) -> None:
+        self.all: list[Working] = []
+        self._open: Working | None = None
+        self._definitions: dict[Terms, Node] = {}
+
+    def define(self, label: Terms, template: Node) -> None:
+        self._definitions[frozenset(filter(is_specific, label))] = template
+
+    def link(
+        self,
+        figures: list[Figure],
+        anchors: list[Token],
+        tokens: list[Token],
+        formulas: dict[int, Node],
+        template: Node | None,
+        segment: Segment,
+    ) -> list[Figure]:
+        """The figures of a sentence, with each formula's stand-in replaced by its operands."""
+        if template:
+            self.define(figures[0].label, template)
+        if not formulas and not self._open:
+            return figures
+        position = {id(token): at for at, token in enumerate(tokens)}
+        linked: list[Figure] = []
+        working = self._continued(figures[0], tokens[: position[id(anchors[0])]], segment)
+        for at, (figure, anchor) in enumerate(zip(figures, anchors, strict=True)):
+            between = (
+                {t.text for t in tokens[position[id(anchors[at - 1])] + 1 : position[id(anchor)]]} if at else set()
+            )
+            if at and not (between & _GIVES and between <= _GIVES | _GLUE):
+                working = None
+            if id(anchor) in formulas:
+                working = working or self._start(figure)
+                linked += self._add_step(working, formulas[id(anchor)], figure)
+                explains = (
+                    at and id(anchors[at - 1]) not in formulas and between <= _GLUE | _EQUALS and "," not in between
+                )
+                ends = position[id(anchor)] + 1 >= len(tokens) or tokens[position[id(anchor)] + 1].text not in _EQUALS
+                if explains and ends and figures[at - 1].working is None and between != {"or"}:
+                    working.result, figures[at - 1].working, working = figures[at - 1], working, None
+            else:
+                if working:
+                    working.result, figure.working, figure.tabular = figure, working, True
+                working = None
+                linked.append(figure)
+        self._open = working
+        return linked
+
+    def _continued(self, figure: Figure, head: list[Token], segment: Segment) -> Working | None:
+        """The unfinished calculation that this sentence carries on: it has the same name, or is the next cell."""
+        if self._open is None:
+            return None
+        about = self._open.about
+        same_row = bool(segment.labels) and about.label >= figure.label and not head
+        same_name = (
+            bool(_key(figure) or figure.relation) and _key(figure) == _key(about) and figure.relation == about.relation
+        )
+        equated = bool(head) and head[-1].text in _EQUALS
+        return self._open if (same_row or (same_name and equated)) and figure.when == about.when else None
+
+    def _start(self, about: Figure) -> Working:
+        key = _key(about)
+        near = (node for name, node in reversed(self._definitions.items()) if name and key and (name <= key))
+        self.all.append(Working(about, template=self._definitions.get(key) or next(near, None)))
+        return self.all[-1]
+
+    @staticmethod
+    def _add_step(working: Working, tree: Node, about: Figure) -> list[Figure]:
+        working.steps.append(tree)
+        figures = []
+        named = all(any(t.term for t in leaf.words) for leaf in leaves(tree) if not leaf.constant)
+        for leaf in leaves(tree):
+            if leaf.token and leaf.token.quantity and not leaf.constant:
+                label = terms_of(leaf.words) if named else NO_TERMS
+                when = next((token.when for token in leaf.words if token.when and named), None)
+                figure = replace(
+                    Figure(leaf.token.quantity, about.offset, about.block, tabular=True, operand_of=working),
+                    name=" ".join(token.text for token in leaf.words if token.term) if named else "",
+                    label=label,
+                    firm=label,
+                    context=about.context | about.label,
+                    cues=about.cues & {"~assumed", "~outside"},
+                    when=when or about.when,
+                    dating=Dating.STATED if when else min(about.dating, Dating.ASSUMED),
+                    scale=None if leaf.token.quantity.scale or not about.scale_is_near else about.scale,
+                )
+                working.operands[id(leaf.token)] = figure
+                figures.append(figure)
+        working.step_ending |= dict.fromkeys(figures[-1:], tree)
+        return figures

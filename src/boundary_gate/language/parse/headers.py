@@ -1,0 +1,130 @@
+"""What a heading, a column header, a row label or a key says about the figures under it."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from boundary_gate.language.parse.periods import MONTHS, When
+from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, cites_document, split_key, tokenize
+from boundary_gate.language.parse.units import (
+    CURRENCY_MARKS,
+    MONEY,
+    NAMED_UNITS,
+    PERCENT,
+    PERCENT_UNIT,
+    SCALE_LETTERS,
+    SCALE_WORDS,
+    SCALES,
+    Unit,
+    any_of,
+    per,
+)
+from boundary_gate.language.parse.vocabulary import words
+
+_CURRENCY = any_of(CURRENCY_MARKS)
+_SHORT_SCALES = SCALES | SCALE_LETTERS
+_SCALE = re.compile(
+    rf"(?:\bin |\( ?|(?:{_CURRENCY}|dollars|euros)[ '’]?|^|, )(?P<word>{any_of(SCALE_WORDS)})\b"
+    rf"|(?:(?<![\d,.] )|(?<=\b20\d\d ))"
+    rf"\b(?P<plural>thousands|millions|billions)(?= of (?:\S+ )?(?:dollars|euros|shares|pounds)|\)|$)"
+    rf"|(?:(?<![a-z])(?:{_CURRENCY}) ?['’]?|\(|\bin )(?P<short>{any_of(_SHORT_SCALES)})(?![\w&'’])(?!(?<=\(\w)[)/])"
+    rf"|\b(?P<glued>[kmb])(?:usd|eur|gbp)\b"
+    rf"|(?P<zeros>(?<![\d,.])(?<!\b\d['’\s])(?<!\b\d\d['’\s])(?<!\b\d{{3}}['’\s])(?:000s?)\b(?![,.]\d))",
+    re.IGNORECASE,
+)
+_CURRENCY_ALONE = re.compile(rf"(?<![A-Za-z])({_CURRENCY})(?! ?\(?[1-9])(?![a-z]{{3}})|\b(dollars|euros)\b")
+_PHYSICAL = ("mass", "volume", "length", "area", "energy", "power", "data")
+_UNIT_NAMES = any_of(NAMED_UNITS)
+_UNIT_NOTE = re.compile(
+    rf"(?:\((?:in )?(?:US )?|^units?: |\bin (?=\S+$)|, (?=\S+$))({_UNIT_NAMES})(?: ?\)|$| per\b|/)", re.I
+)
+# "order_month" and "price_per_kwh" end in a unit's name, and are not in that unit.
+_UNIT_SUFFIX = re.compile(rf"(?<=[a-z] )(?<!\bper )(?!(?:year|month|week|day|hour)$)({_UNIT_NAMES})$", re.IGNORECASE)
+_UNIT_INSIDE = re.compile(r"(?:^|(?<=[a-z] ))(years|months|weeks|days|hours|minutes|seconds|cents)(?= [a-z])")
+_COMPOUND = re.compile(rf"(?:^|\(|, )({_UNIT_NAMES})/({_UNIT_NAMES})(?:\)|$)", re.IGNORECASE)
+_KEY_MONTH = re.compile(rf"\b(?:{any_of(MONTHS.keys() - {'may', 'march'})})\b")
+_UNIT_ALONE = re.compile(
+    rf"({any_of(name for name, unit in NAMED_UNITS.items() if unit.dimension in _PHYSICAL)})", re.I
+)
+_PERCENT = re.compile(r"(?<![\d)])(?<!\d )%|\b(?:percent(?:age)?|pct)\b", re.IGNORECASE)
+# "Attributable to Acme shareholders" is the company's own figure, whatever the company is called.
+_OWNERS = re.compile(
+    r"(?<=attributable) to (?!.*(?:non-? ?controlling|minority|preferred|participating))"
+    r"(?:(?!\b(?:per|basic|diluted)\b)[^:(,])*",
+    re.I,
+)
+# "Cost of sales (exclusive of depreciation)" is cost of sales; "receivables, less allowances of $7" are net ones.
+_ASIDE = re.compile(r"(?<=\w),? \(?exclusive of (?:depreciation|amortization|items).*", re.I)
+_DEDUCTION = re.compile(
+    r"(?<=\w)[ ,(—–-]{1,4}(?:net of|less) (?:an? )?(?:allowance|doubtful|reserve|accumulated dep).*", re.I
+)
+_NOTES = re.compile(r"\(?\b[nN] ?= ?[\d,]+\)?|\b(?:n|no\.) \(%\)|\(?95% CI\)?")
+_BRACKETS = re.compile(r"\bin (?:square )?(?:brackets|parentheses)")
+NEGATIVE, POSITIVE = words("negative"), words("positive")
+
+
+class Header(NamedTuple):
+    """The meaning of one label."""
+
+    text: str
+    terms: tuple[str, ...] = ()
+    periods: tuple[When, ...] = ()
+    scale: float | None = None
+    unit: Unit | None = None
+    sign: int = 0
+    """-1 if it speaks only of a loss, 1 if only of a profit."""
+
+
+def find_scale(text: str) -> float | None:
+    """The scale that a note such as "(in millions)" or "€m" sets."""
+    match = _SCALE.search(text)
+    if not match:
+        return None
+    return 1e3 if match["zeros"] else _SHORT_SCALES[match[match.lastindex or 0].lower()]
+
+
+def _find_unit(text: str, is_key: bool) -> Unit | None:
+    if compound := _COMPOUND.search(text):
+        top, bottom = (NAMED_UNITS[name.lower().replace("-", " ")] for name in compound.groups())
+        if top.dimension in _PHYSICAL and bottom.dimension in _PHYSICAL:
+            return per(top, bottom)
+    in_key = (_UNIT_SUFFIX.search(text) or _UNIT_INSIDE.search(text)) if is_key else None
+    named = _UNIT_NOTE.search(text) or in_key or _UNIT_ALONE.fullmatch(text)
+    unit = NAMED_UNITS[named[1].lower().replace("-", " ")] if named else None
+    if named and unit and (len(named[1]) > 1 or named[1] in "%g") and (unit.dimension == MONEY or not find_scale(text)):
+        return unit
+    if currency := _CURRENCY_ALONE.search(text):
+        return CURRENCY_MARKS.get(currency[0]) or NAMED_UNITS[currency[0]]
+    return PERCENT_UNIT if _PERCENT.search(text) and "except" not in text.lower() else None
+
+
+def sign_of(wording: list[str]) -> int:
+    """Whether lower-case words speak of a loss (-1), a profit (1), or both or neither (0)."""
+    said = set(re.sub(r"income tax|credit loss|loan loss", "", " ".join(wording)).split())
+    loss, profit = bool(said & NEGATIVE), bool(said & POSITIVE)
+    return -1 if "negative" in said else 0 if loss == profit else -1 if loss else 1
+
+
+@lru_cache(maxsize=16384)
+def read_header(text: str) -> Header:
+    """Parse a label. Its scale note and its periods are not among its terms."""
+    spaced = split_key(text.strip())
+    is_key = spaced != text.strip()
+    spaced = _KEY_MONTH.sub(lambda month: month[0].title(), spaced) if is_key else spaced
+    scale, unit = find_scale(spaced), _find_unit(spaced, is_key)
+    plain = re.sub(r",? ?\bexcept\b[^)]*", "", _SCALE.sub(" ", spaced), flags=re.I) if scale else spaced
+    if unit:
+        plain = _CURRENCY_ALONE.sub(" ", _COMPOUND.sub(" ", plain) if "/" in unit.symbol else plain)
+        plain = _UNIT_SUFFIX.sub(" ", plain) if unit.dimension == MONEY else plain
+        plain = _UNIT_NOTE.sub(" ", plain) if unit.dimension != PERCENT and not _UNIT_NOTE.fullmatch(plain) else plain
+    plain = _NOTES.sub(" ", _OWNERS.sub(" ", _DEDUCTION.sub(" net", _ASIDE.sub("", plain))))
+    tokens = tokenize(plain, quantities=False)
+    terms = tuple(dict.fromkeys(token.term for token in tokens if token.term))
+    if not terms and any(token.text in CHANGE_VERBS for token in tokens):
+        terms = (CHANGE,)
+    periods = tuple(
+        t.when for at, t in enumerate(tokens) if t.when is not None and not cites_document(tokens, at, plain)
+    )
+    if _BRACKETS.search(text) and len({when.year for when in periods}) < 2:
+        periods = ()  # "2021 in brackets" dates only the figures that stand in them
+    return Header(text.strip(), terms, periods, scale, unit, sign_of(re.findall("[a-z]+", spaced.lower())))

@@ -1,0 +1,120 @@
+"""Numerals in digits and in words."""
+
+import re
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from boundary_gate.language.lexicon import load
+from boundary_gate.language.parse.units import SCALE_WORDS, any_of
+
+DecimalMark = Literal[".", ","]
+
+FILLER = "\u200b"
+"""Pads a separator that was written longer, as LaTeX's "{,}" is, so that offsets hold."""
+
+_FRACTION = r"(?:[.,]\d{1,30})?"
+DIGITS = (
+    r"(?:\d{1,3}(?:\.\d{3}){1,9},\d{1,30}|\d{1,3}(?:\.\d{3}){2,9}"
+    rf"|\d{{1,3}}(?:,{FILLER}*\d{{3}}){{1,9}}(?!\d)(?:\.\d{{1,30}})?"
+    r"|\d{1,2}(?:,\d\d){1,5},\d{3}(?!\d)(?:\.\d{1,30})?"
+    rf"|\d{{1,3}}(?:[ '’\u00a0\u202f\u2009]\d{{3}}(?![\d%]|,\d{{3}})){{1,9}}{_FRACTION}"
+    r"|\d{1,30}(?:\.\d{1,30}|,\d{1,2}(?!,?\d)|,\d{4,30})?|\.\d{1,30})(?!\d)"
+)
+_GROUPING = re.compile(rf"[ '’\u00a0\u202f\u2009{FILLER}]")
+_SHOWS_COMMA = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:\.\d{3})+,\d+|\d+,\d\d?|\d{1,3}(?:\.\d{3}){2,})(?![.,]?\d)")
+_SHOWS_POINT = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:,\d{3})+\.\d+|\d+\.\d\d?|0\.\d+|\d{1,3}(?:,\d{3}){2,})(?![.,]?\d)")
+_EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+class Numeral(NamedTuple):
+    """An unsigned number; its exponent is the precision it was written to."""
+
+    number: Decimal
+    ambiguous: bool = False
+    """True for "1.234" where nothing says whether the point is a decimal mark."""
+
+
+def decimal_mark(text: str) -> DecimalMark | None:
+    """The decimal mark that a text's unambiguous numbers show, if any do."""
+    commas, points = len(_SHOWS_COMMA.findall(text)), len(_SHOWS_POINT.findall(text))
+    return None if commas == points else "," if commas > points else "."
+
+
+def read_digits(digits: str, mark: DecimalMark | None) -> Numeral:
+    """The value of a match of DIGITS."""
+    if digits.isdecimal():
+        return Numeral(Decimal(digits))
+    plain = _GROUPING.sub("", digits)
+    last = max(plain.rfind(","), plain.rfind("."))
+    if last < 0:
+        return Numeral(Decimal(plain))
+    if _EITHER_WAY.fullmatch(plain):
+        is_decimal = plain[last] == (mark or ".")
+        ambiguous = mark is None and is_decimal
+    else:
+        is_decimal, ambiguous = plain.count(plain[last]) == 1, False
+    whole, fraction = (plain[:last], plain[last + 1 :]) if is_decimal else (plain, "")
+    whole = whole.replace(",", "").replace(".", "")
+    return Numeral(Decimal(f"{whole or 0}.{fraction}"), ambiguous)
+
+
+_NUMBER_WORDS = load("units")["number_words"]
+_ONES = {word: value for value, word in enumerate(_NUMBER_WORDS["ones"].split())}
+_TENS = {word: 10 * value for value, word in enumerate(_NUMBER_WORDS["tens"].split(), 2)}
+_PARTS: dict[str, int] = _NUMBER_WORDS["fractions"]
+_DIGIT = any_of(list(_ONES)[:10])
+_SMALL = rf"(?:(?:{any_of(_TENS)})(?:[ -](?:{_DIGIT}))?|{any_of(_ONES)})\b"
+_GROUP = rf"(?:(?:{_SMALL}|a) hundred\b(?: (?:and )?{_SMALL})?|{_SMALL})"
+_BIG = any_of(SCALE_WORDS)
+WORDS = frozenset((*_ONES, *_TENS, "hundred"))
+# The last scale word is left for the caller, so that "two million" is as precise as "2 million".
+SPELLED = (
+    rf"(?:(?:half|(?:a |one )?quarter of|three[ -]quarters of)(?= an? (?:{_BIG}|hour|percent))(?: an?)"
+    rf"|a(?= (?:{_BIG}|{any_of(_PARTS)})\b)|{_GROUP}(?: (?:{_BIG}),? (?:and )?{_GROUP}){{0,4}}"
+    rf"(?: point(?: (?:{_DIGIT}|oh)\b){{1,9}}| and (?:a|one|three)[ -](?:half|quarters?)\b)?)"
+)
+
+
+FRACTION = re.compile(
+    rf"(?P<top>two|three|four)[ -](?P<part>{any_of(_PARTS)})s\b(?! of an? | ended| in a row)"
+    rf"|(?:an?|one)[ -](?P<one>{any_of(_PARTS)})(?= of (?!an? |the year|fiscal|\d))",
+    re.IGNORECASE,
+)
+
+
+def read_fraction(match: re.Match[str]) -> Numeral:
+    """A match of FRACTION, as a whole percentage."""
+    return Numeral(
+        Decimal(round(100 * _ONES[(match["top"] or "one").lower()] / _PARTS[(match["part"] or match["one"]).lower()]))
+    )
+
+
+def spell(number: int) -> str:
+    """A number under a hundred, in words."""
+    ones: list[str] = list(_ONES)
+    return (
+        ones[number]
+        if number < len(ones)
+        else str(list(_TENS)[number // 10 - 2]) + (f"-{ones[number % 10]}" if number % 10 else "")
+    )
+
+
+def read_spelled(spelled: str, last_scale: float) -> Numeral:
+    """The value of a match of SPELLED, in units of the scale word that follows it."""
+    whole, _, decimals = spelled.lower().partition(" point ")
+    done, group = Decimal(0), Decimal(0)
+    tokens = re.findall("[a-z]+", whole)
+    if tokens[-1] in ("a", "an") and len(tokens) > 1:  # "half a", "three quarters of a"
+        return Numeral(Decimal(3 if tokens[0] == "three" else 1) / (2 if tokens[0] == "half" else 4))
+    if parts := _PARTS.get(tokens[-1].removesuffix("s")):
+        done, tokens = Decimal(_ONES.get(tokens[-2], 1)) / parts, tokens[:-2]
+    for word in tokens:
+        if word == "hundred":
+            group *= 100
+        elif word in SCALE_WORDS:
+            done, group = done + group * int(SCALE_WORDS[word]) / int(last_scale), Decimal(0)
+        else:
+            group += 1 if word == "a" else _ONES.get(word) or _TENS.get(word, 0)
+    if decimals:
+        group += Decimal("0." + "".join(str(_ONES.get(word, 0)) for word in decimals.split()))
+    return Numeral(done + group)

@@ -1,0 +1,207 @@
+"""A sentence or label as a row of tokens: terms, cues, quantities, periods and punctuation."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from boundary_gate.language.parse.numerals import DecimalMark
+from boundary_gate.language.parse.periods import When, find_periods
+from boundary_gate.language.parse.quantities import Quantity, find_quantities
+from boundary_gate.language.parse.units import any_of
+from boundary_gate.language.parse.vocabulary import (
+    ITEMS,
+    JOINERS,
+    OPPOSITES,
+    SOFT,
+    STOP,
+    WORD,
+    Trie,
+    item_names,
+    set_phrases,
+    singular,
+    stem,
+    words,
+)
+
+CHANGE = "~change"
+CHANGE_NOUNS = words("direction", "up_nouns") | words("direction", "down_nouns") | words("direction", "either_nouns")
+CHANGE_VERBS = frozenset().union(
+    *(words("direction", kind) for kind in ("up", "down", "wider", "narrower", "either", "better", "worse"))
+)
+
+# Strings of digits that name something.
+_NAMES = re.compile(
+    r"https?://\S+|\bwww\.\S+|(?<![\w.])[\w.]{1,64}@\w[\w.]+"  # addresses
+    r"|\b(?:10-?[KQ]|8-K|20-F|6-K|11-K|40-F|S-[1348])s?\b(?:/A)?|\b40[13] ?\([kb]\)"  # forms
+    r"|\bv\d+(?:\.\d+)+|(?<![\d.])\d{1,3}\.\d\d?(?:\.\d{1,3})+(?!\d)"  # versions
+    r"|\b\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b\.?)?|\b\d\d?(?:\.\d\d)? ?[ap]\.?m\b\.?|\b24/7\b"  # times
+    r"|(?:\+\d{1,2} ?)?\(\d{3}\) ?\d{3}-\d{4}|\b(?:1-)?\d{3}-\d{3}-\d{4}\b"  # phone numbers
+    r"|\b(?:i\.e|e\.g)\."  # abbreviations
+    r"|\[\^?\d\d?(?:, ?\d\d?(?!\d))*]"  # citations
+    r"|\b(?:[Pp]ages|pp\.|[Nn]otes|[Ss]teps|[Ss]ections) \d+ ?(?:[-–]|and|to) ?\d+"
+    r"|\b\d\d?(?= decimals?\b)|\b(?:one|two|three|four)(?=[ -]decimals?\b)"
+    r"|\b\d\d(?:\.\d)?%(?= (?:CI|confidence interval))"
+)
+_CODES = re.compile(
+    r"\b(?!FY|CY|Q\d|H[12]\b|USD|EUR|GBP|INR)[A-Z][A-Za-z]{0,15}(?:-\d+[A-Za-z]?)+(?:\.\d+)?\b(?![%,-]\w| ?%)"
+    # Models: "iPhone 15", "the Model 3 Plus", but not "the North 120 orders".
+    r"|(?:\b[a-z][A-Z][a-z]{2,9}|\b[Tt]he [A-Z][a-z]{2,15}) \d{1,3}(?=[.,;:](?!\d)|$| [A-Z])"
+)
+# "3M" opens a name where a company would stand, and is three million elsewhere.
+_BRAND = re.compile(
+    r"(?<![$€£\d.,])(?<!\b[A-Z]{3} )\b\d[A-Z]"
+    r"(?=['’]s\b|[.,:)]|$| (?![a-z]+s\b|people|in [a-z]|of\b|to\b)|(?= (?:has|was|is)\b))"
+)
+_SIGN_NOTE = re.compile(rf"/? ?\((?:{any_of(OPPOSITES)})\) ?/?", re.I)
+_EITHER_WAY = re.compile(r"\(?(?:in|de)creases?\)? ?(?:/ ?\(?|\(|or \(?)(?:in|de)creases?\)?", re.I)
+_SPANS = ("month", "day", "week", "hour")
+_TOKEN = re.compile(rf"{WORD.pattern}|[-+*/×÷·−–—^=≈(){{}}\[\]⟦⧸⟧,;:|→]", re.I)
+_PASCAL_KEY = re.compile(
+    r"(?:Total|Net|Gross|Operating|Avg|Num)[A-Z]\w*|\w+(?:Revenue|Sales|Cost|Amount|Rate|Count|Price|Income|Total)"
+)
+_PRIOR_KEY = re.compile(r"(?<=[a-z])_(?:prior|previous|prev)\b")
+_KEY_BREAK = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2}|(?:19|20)\d\d)")
+
+
+@dataclass(slots=True)
+class Token:
+    """One piece of a sentence. A word that says nothing has no term."""
+
+    kind: Literal["word", "quantity", "period", "mark"]
+    start: int
+    end: int
+    text: str
+    """In lower case."""
+    term: str = ""
+    capital: bool = False
+    quantity: Quantity | None = None
+    when: When | None = None
+
+
+def _spell_prior(text: str) -> str:
+    """The key "sales_prior" is for the prior year."""
+    return _PRIOR_KEY.sub(lambda match: " py".ljust(len(match[0])), text) if "_pr" in text else text
+
+
+def split_key(key: str) -> str:
+    """A snake_case or camelCase name as words."""
+    return (
+        _KEY_BREAK.sub(" ", _spell_prior(key))
+        if (" " not in key and key[:1].islower()) or "_" in key or _PASCAL_KEY.fullmatch(key)
+        else key
+    )
+
+
+def _blank(match: re.Match[str]) -> str:
+    return " " * len(match[0])
+
+
+def _fold(text: str) -> str:
+    return (text if text.isascii() else unicodedata.normalize("NFKC", text)).lower()
+
+
+def _blank_spans(text: str, spans: list[tuple[int, int]]) -> str:
+    parts, done = [], 0
+    for start, end in spans:
+        parts += [text[done:start], "\0" * (end - start)]
+        done = end
+    return "".join(parts) + text[done:]
+
+
+def tokenize(
+    text: str, mark: DecimalMark | None = ".", *, quantities: bool = True, dates_end: int | None = None
+) -> list[Token]:
+    """The tokens of a sentence. Without `quantities`, numbers are words, as they are in a row's label."""
+    if "(" in text:
+        text = _SIGN_NOTE.sub(_blank, _EITHER_WAY.sub(lambda match: "change".ljust(len(match[0])), text))
+    text = _NAMES.sub(lambda match: "\1" * len(match[0]), _spell_prior(text))
+    periods = find_periods(text[:dates_end])
+    tokens = [Token("period", start, end, text[start:end].lower(), when=when) for start, end, when in periods]
+    text = _blank_spans(text, [(start, end) for start, end, _ in periods])
+    if quantities:
+        amounts = find_quantities(_BRAND.sub(_blank, _CODES.sub(_blank, text)), mark)
+        tokens += [Token("quantity", q.lead, q.end, text[q.start : q.end].lower(), quantity=q) for q in amounts]
+        text = _blank_spans(text, [(q.lead, q.end) for q in amounts])
+    for match in _TOKEN.finditer(text):
+        word = match[0]
+        start, end = match.span()
+        if word[0].isalnum() or word in "%&":
+            tokens.append(Token("word", start, end, _fold(word), capital=word[0].isupper()))
+        elif not (word == "-" and text[start - 1 : start].isalpha() and text[end : end + 1].isalnum()):
+            tokens.append(Token("mark", start, end, word))
+    tokens.sort(key=lambda token: token.start)
+    return _name_terms(tokens)
+
+
+def cites_document(tokens: list[Token], at: int, text: str) -> bool:
+    """In "the FY2022 10-K" the year is the document's, which also reports on earlier ones."""
+    after = text[tokens[at].end : tokens[at].end + 7].lstrip("' ")
+    return after.startswith(("10-", "10K", "10Q", "8-K", "Form")) or any(
+        t.term == "@filing" for t in tokens[at + 1 : at + 2]
+    )
+
+
+def _longest(tokens: list[Token], at: int, trie: Trie, *, loose: bool) -> tuple[int, str]:
+    """The end and the term of the longest listed phrase that starts at a token."""
+    found = (at, "")
+    for index in range(at, min(at + 14, len(tokens))):
+        token = tokens[index]
+        if loose and index > at and (token.text in JOINERS or token.text in (",", "%")):
+            continue
+        if token.kind != "word" or not (trie := trie.get(singular(token.text) if loose else token.text, {})):
+            break
+        if "" in trie:
+            found = (index + 1, trie[""])
+    return found
+
+
+def _modifies(following: list[Token]) -> bool:
+    """Whether the word before these is only the first of a longer name."""
+    word = following[0].text if following and following[0].kind == "word" else ""
+    is_noun = word not in STOP and word not in CHANGE_VERBS | CHANGE_NOUNS and not word.endswith(("ed", "ly"))
+    return word == "&" or (
+        word.isalpha() and is_noun and (stem(word) not in SOFT or word == "rate") and word not in set_phrases()
+    )
+
+
+def _name_terms(tokens: list[Token]) -> list[Token]:
+    """Give each word its term, and make one token of the words of a listed phrase."""
+    items, fixed = item_names(), set_phrases()
+    named: list[Token] = []
+    at = 0
+    while at < len(tokens):
+        token, end = tokens[at], at + 1
+        if token.kind == "word":
+            word = token.text
+            item = _longest(tokens, at, items, loose=True) if singular(word) in items else (at, "")
+            phrase = _longest(tokens, at, fixed, loose=False) if word in fixed else (at, "")
+            if item[0] == at + 1 and ITEMS[item[1]].everyday and _modifies(tokens[at + 1 : at + 2]):
+                item = (at, "")
+            if item[1] or phrase[1]:
+                end, token.term = item if item[0] >= phrase[0] else phrase
+                token.text, token.end = " ".join(t.text for t in tokens[at:end]), tokens[end - 1].end
+            elif word in CHANGE_NOUNS:
+                token.term = CHANGE
+            elif word in _SPANS and named and named[-1].text == "/":
+                token.term = stem(f"per{word}")
+            elif word == "%":
+                token.term = "percent"
+            elif word not in STOP and word not in CHANGE_VERBS:
+                token.term = stem(word)
+        named.append(token)
+        at = end
+    return named
+
+
+def rough_terms(text: str) -> set[str]:
+    """The terms of a passage, found quickly, with no regard to its numbers and dates."""
+    tokens = [Token("word", 0, 0, word) for word in WORD.findall(_fold(text))]
+    return {token.term for token in _name_terms(tokens) if token.term}
+
+
+@lru_cache(maxsize=16384)
+def label_terms(label: str) -> tuple[str, ...]:
+    """The terms of a label, in order."""
+    return tuple(token.term for token in tokenize(split_key(label), quantities=False) if token.term)

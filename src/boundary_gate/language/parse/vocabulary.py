@@ -1,0 +1,180 @@
+"""The lexicon's words, compiled into the sets and tables that the parsers look things up in."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import product
+from typing import Any, NamedTuple
+
+from boundary_gate.language.lexicon import load
+
+_WORDS = load("words")
+_ENDINGS = re.compile(r"(?<=\w{3})(?:ings?|ed|ions?|ments?)$|(?<=\w\w[^su])s$|(?<=\w\wss)es$")
+WORD = re.compile(r"[^\W\d_]{1,3}&[^\W\d_]{1,2}\b|[yqd]/[yqe]\b|[^\W_]+|[%&]", re.IGNORECASE)
+
+
+def words(section: str, key: str | None = None) -> frozenset[str]:
+    """A list of single words from words.toml."""
+    return frozenset((_WORDS[section][key] if key else _WORDS[section]).split())
+
+
+def phrases(text: str) -> list[str]:
+    """A comma-separated list from the lexicon."""
+    return [" ".join(phrase.split()) for phrase in text.split(",")]
+
+
+@lru_cache(maxsize=65536)
+def stem(word: str) -> str:
+    """One spelling for a lower-case word's plural, verb and British forms. It need not be a word itself."""
+    if not word.isalpha():
+        return word
+    word = re.sub(r"(?<=\w\w)ies$", "y", word)
+    word = re.sub(r"(?<=\w{3})is(?=e[ds]?$|ing$|ation)", "iz", word)
+    word = _ENDINGS.sub("", word)
+    word = re.sub(r"(?<=iz)at$|(?<=\w{3})e$|(?<=\w\w([^aeiousl]))\1$", "", word)
+    return re.sub(r"(?<=\w{3})our$", "or", word)
+
+
+JOINERS = words("joiners")
+STOP = words("stop") | JOINERS
+SOFT = frozenset(map(stem, words("soft")))
+RESTRICTING = frozenset(map(stem, words("restricting")))
+RECASTING = frozenset(map(stem, words("recasting")))
+PART_WORDS = frozenset(map(stem, words("parts")))
+PER_SHARE = stem("pershare")
+OPPOSITES = frozenset(phrases(_WORDS["opposites"]))
+
+
+class Item(NamedTuple):
+    """An entry of items.toml. Its term is its key after an "@"."""
+
+    names: list[str]
+    signed: bool = False
+    unit: str | None = None
+    means: tuple[str, ...] = ()
+    formulas: tuple[str, ...] = ()
+    when_bought: str | None = None
+    per_share: str | None = None
+    either_way: bool = False
+    everyday: bool = False
+    open: bool = False
+    statement: bool = False
+
+
+ITEMS = {f"@{key}": Item(**entry) for key, entry in load("items").items()}
+STATEMENTS = frozenset(term for term, item in ITEMS.items() if item.statement)
+
+Trie = dict[str, Any]
+"""Nested by word; the key "" holds the term of a phrase that ends there."""
+
+
+def _spellings(name: str) -> Iterator[list[str]]:
+    choices = [
+        [*part.strip("[]").split("|"), *([""] if part[0] == "[" else [])] for part in re.findall(r"\[[^]]+]|\S+", name)
+    ]
+    for chosen in product(*choices):
+        yield [word for word in " ".join(chosen).split() if word not in JOINERS]
+
+
+def _insert(trie: Trie, path: list[str], term: str) -> None:
+    for word in path:
+        trie = trie.setdefault(word, {})
+    trie.setdefault("", term)
+
+
+@lru_cache(maxsize=65536)
+def singular(word: str) -> str:
+    """Names of items are told apart by more than their stems: "operations" is not "operating"."""
+    return re.sub(r"(?<=\w\w)ies$", "y", word).replace("isation", "ization").replace("xes", "x").removesuffix("s")
+
+
+@cache
+def item_names() -> Trie:
+    """The names of the items, by singular words with no joiners."""
+    trie: Trie = {}
+    for term, item in ITEMS.items():
+        for name in item.names:
+            for path in _spellings(name):
+                _insert(trie, [singular(word) for word in path], term)
+    return trie
+
+
+@cache
+def set_phrases() -> Trie:
+    """Synonyms and cues, word for word. A cue's term is its kind after a "~"."""
+    trie: Trie = {}
+    for kind, listed in _WORDS["cues"].items():
+        for phrase in phrases(listed):
+            _insert(trie, WORD.findall(phrase), f"~{kind}")
+    for line in _WORDS["synonyms"]["groups"].strip().splitlines():
+        group = phrases(line)
+        for phrase in group:
+            _insert(trie, phrase.split(), stem(group[0]))
+            _insert(trie, f"{phrase}s".split(), stem(group[0]))
+    return trie
+
+
+def weight(term: str) -> float:
+    """How much it says about which figure is meant."""
+    if term[0] == "@":
+        return 1.5
+    if term == "total":
+        return 0.04
+    return 0.1 if term in SOFT or term[0] == "~" else 1.0
+
+
+def is_item(term: str) -> bool:
+    """Whether a term is one of the lexicon's items, rather than a plain word or the name of a statement."""
+    return term[0] == "@" and term not in STATEMENTS
+
+
+def is_specific(term: str) -> bool:
+    """Whether a term can tell one figure from another."""
+    return term[0] != "~" and term not in SOFT and term not in STATEMENTS
+
+
+def per_share(terms: frozenset[str]) -> frozenset[str]:
+    """Read "earnings" with "a share" as earnings per share, wherever in the wording each stands."""
+    if PER_SHARE not in terms:
+        return terms
+    changed = {term: f"@{ITEMS[term].per_share}" for term in terms if term in ITEMS and ITEMS[term].per_share}
+    said = bool(changed) or "@eps" in terms
+    return frozenset(changed.get(term, term) for term in terms) - {PER_SHARE} if said else terms
+
+
+def family(terms: frozenset[str]) -> frozenset[str]:
+    """The terms, with the items that their everyday words may mean."""
+    return terms.union(*({f"@{meant}" for meant in ITEMS[term].means} for term in terms if term in ITEMS))
+
+
+def other_item(a: frozenset[str], b: frozenset[str]) -> bool:
+    """Whether both name items, and none the same."""
+    mine, theirs = frozenset(filter(is_item, family(a))), frozenset(filter(is_item, family(b)))
+    return bool(mine and theirs) and mine.isdisjoint(theirs)
+
+
+_DERIVED = re.compile(
+    r"(?<=\w{4})(?:er|ist|or|al|ant|anc|enc|ent|at|age?|ly|ery?|est|ic|iv|ful|abl|y)$|(?<=\w\w(\w))\1er$"
+)
+
+
+def _bare(term: str) -> str:
+    return _DERIVED.sub("", term) if term.isalpha() else term
+
+
+_NEAR_SYNONYMS = {
+    _bare(stem(word)): _bare(stem(line.split()[0]))
+    for line in reversed(_WORDS["near_synonyms"]["groups"].strip().splitlines())
+    for word in line.split()
+}
+
+
+@lru_cache(maxsize=65536)
+def root(term: str) -> str:
+    """One word for a whole family, as "finish" is for "finisher", and for its near synonyms."""
+    return term if term in _NEAR_SYNONYMS.values() else _NEAR_SYNONYMS.get(_bare(term), _bare(term))
+
+
+def is_rate_item(term: str) -> bool:
+    """Whether a term is an item that is a percentage, as a margin is."""
+    return term in ITEMS and ITEMS[term].unit == "%"

@@ -1,0 +1,1 @@
+"""Loading sources, and reading them into facts."""

@@ -1,0 +1,20 @@
+"""Turn what the readers found into facts that know their item, scope, period, unit and scale."""
+
+from boundary_gate.model.document import Document
+from boundary_gate.sources.facts.index import FactIndex
+from boundary_gate.sources.facts.settings import read_settings
+
+__all__ = ["FactIndex", "index_document"]
+
+
+def index_document(
+    document: Document,
+    *,
+    entity: str | None = None,
+    period: str | int | None = None,
+    scale: str | float | None = None,
+    currency: str | None = None,
+    decimal: str | None = None,
+) -> FactIndex:
+    """Index one document. The options supply what an excerpt leaves out."""
+    return FactIndex(document, read_settings(document, entity, period, scale, currency, decimal))

@@ -1,0 +1,125 @@
+"""Facts from running text, read by the same rules as claims, and only when a claim points to them."""
+
+import heapq
+import math
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from boundary_gate.language.claims.figure import Dating, Figure, Terms
+from boundary_gate.language.claims.labels import header_terms
+from boundary_gate.language.claims.reading import Reader
+from boundary_gate.language.claims.segment import Segment, sentences
+from boundary_gate.language.claims.timing import Timeline
+from boundary_gate.language.parse.headers import read_header
+from boundary_gate.language.parse.units import MONEY, PERCENT
+from boundary_gate.language.parse.vocabulary import ITEMS, PER_SHARE
+from boundary_gate.model.document import Document, Passage
+from boundary_gate.model.records import Fact
+from boundary_gate.sources.facts.entries import Entry, Series
+from boundary_gate.sources.facts.outline import Outline, leading_digits
+from boundary_gate.sources.facts.settings import Settings
+
+_CLAUSE_NUMBER = re.compile(r"^\W{0,3}\d{1,2}(?:(?:\.\d{1,2})+\.?|[.)]) +(?=[A-Z])")
+_MOST_READ = 12  # passages for one claim in a longer document
+
+
+class Prose:
+    """A document's passages, indexed by their words and by the digits of their numbers."""
+
+    def __init__(self, document: Document, outline: Outline, settings: Settings) -> None:
+        self.passages, self.source, self.first_group = document.passages, document.name, len(document.tables)
+        self.outline, self.settings = outline, settings
+        self._read: dict[int, list[Series]] = {}
+
+    def rarity(self, term: str) -> float:
+        """From 1 for a word that stands in one passage towards 0 for one that stands in all."""
+        total = len(self.outline.with_figures) + 4
+        return math.log(total / len(self.outline.passages.get(term) or [0])) / math.log(total)
+
+    def about(self, terms: Terms, near: tuple[float, float] | None, only_near: bool) -> list[Series]:
+        """The series of the passages that share the most telling words, or that share some and hold digits `near`."""
+        scores: dict[int, float] = defaultdict(float)
+        for term in sorted(terms):
+            rarity = self.rarity(term)
+            for at in self.outline.passages.get(term, ()):
+                scores[at] += rarity
+        if self.outline.few_passages:
+            return [series for at in sorted(scores) for series in self.read(at)]
+        pools = [scores.keys() & self._holding(*near)] if near else []
+        pools += [] if only_near else [set(scores)]
+        chosen = {at for pool in pools for at in heapq.nsmallest(_MOST_READ, pool, key=lambda at: (-scores[at], at))}
+        return [series for at in sorted(chosen) for series in self.read(at)]
+
+    def _holding(self, value: float, slack: float) -> set[int]:
+        if not 0 < value < math.inf:
+            return set()
+        leading = self.outline.leading
+        low, high = (leading_digits(value) * (1 + side * slack / value) for side in (-1.001, 1.001))
+        spans = (
+            slice(bisect_left(leading, low * power), bisect_right(leading, high * power)) for power in (0.1, 1, 10)
+        )
+        return {at for span in spans for at in self.outline.leading_in[span]}
+
+    def at_place(self, fact: Fact) -> Iterator[Series]:
+        """The series of the passages that a fact with this place and quotation could be from."""
+        word = max(fact.quote.rstrip("…").split(), key=len, default="")
+        for at in self.outline.with_figures:
+            passage = self.passages[at]
+            if passage.page == fact.page and passage.where == fact.cell and word in passage.text:
+                yield from self.read(at)
+
+    def read(self, at: int) -> list[Series]:
+        """The series of one passage."""
+        if at not in self._read:
+            self._read.setdefault(at, list(self._series(at)))
+        return self._read[at]
+
+    def _series(self, at: int) -> Iterator[Series]:
+        passage = self.passages[at]
+        frames = tuple(read_header(heading) for heading in reversed(passage.headings[-3:]))
+        reader = Reader(self.settings.mark, Timeline(self.settings.period))
+        for start, sentence in sentences(_CLAUSE_NUMBER.sub("", passage.text)):
+            for figure in reader.read([Segment(start, sentence.replace("\n", " "), frames, opens_line=False)]):
+                if not figure.describes:
+                    yield self._one(figure, sentence, passage, at)
+
+    def _one(self, figure: Figure, sentence: str, passage: Passage, at: int) -> Series:
+        quantity, entity = figure.quantity, self.settings.entity
+        shown = sentence[max(0, quantity.start - 140) :] if quantity.end > 180 else sentence
+        whole = figure.context.union(*(other.context for other in figure.sentence[:12]))
+        # In "sales were 79.1 million and services 7.3", the second is said like the first.
+        model = next((other for other in reversed(figure.sentence) if other.start < figure.start), None)
+        elided = model if model and not (figure.unit or quantity.scale or figure.noun) else None
+        series = Series(
+            self.source, figure.name, figure.label - entity, (figure.context | figure.subject) - entity,
+            (whole | figure.earlier_words) - entity, None, partial(str, shown), self.first_group + at,
+            header_terms(map(read_header, passage.headings[-1:])) - entity,
+            page=passage.page, relation=figure.relation, cues=figure.cues | ({"~directed"} if figure.sign else set()),
+            noun=figure.noun, prose=True, figure=figure, firm=figure.firm,
+            rate_like=bool(elided and elided.dimension == PERCENT),
+        )  # fmt: skip
+        signed = quantity.sign or figure.relation or any(ITEMS[term].signed for term in figure.label if term in ITEMS)
+        number = quantity.size * (-1 if signed and figure.sign < 0 else 1)
+        scale: float | None = figure.factor
+        if scale == 1 and figure.dimension in (None, MONEY) and not figure.noun:
+            given = self.settings.scale if PER_SHARE not in figure.label and "@eps" not in figure.label else None
+            scale = (
+                None
+                if elided and elided.quantity.scale
+                else given
+                if given and self.settings.scale_given
+                else None
+                if given
+                else 1.0
+            )
+        series.entries.append(
+            Entry(
+                series, number, quantity.step, scale, figure.unit, figure.when, passage.where,
+                quantity.qualifier, figure.versus, quantity.ambiguous, None if figure.noun else self.settings.currency,
+                figure.dating == Dating.STATED or figure.versus or figure.when == self.settings.period,
+            )
+        )  # fmt: skip
+        return series

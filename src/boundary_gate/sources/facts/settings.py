@@ -1,0 +1,120 @@
+"""What holds for a whole document: given by the user, or read from the document itself."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from boundary_gate.language.claims.figure import Terms
+from boundary_gate.language.lexicon import load
+from boundary_gate.language.parse.headers import find_scale, read_header
+from boundary_gate.language.parse.numerals import DecimalMark, decimal_mark
+from boundary_gate.language.parse.periods import When, find_periods
+from boundary_gate.language.parse.tokens import label_terms
+from boundary_gate.language.parse.units import CURRENCY_MARKS, MONEY, NAMED_UNITS, SCALE_LETTERS, SCALES, Unit, any_of
+from boundary_gate.language.parse.vocabulary import is_item, is_specific, phrases
+from boundary_gate.model.document import Document
+from boundary_gate.model.errors import SettingError
+
+_LEGAL_FORMS = any_of(phrases(load("words")["legal_forms"]))
+_REGISTRANT = re.compile(r"([^\n]{2,80})\n\W*(?:\n\W*)?exact name of", re.IGNORECASE)
+_COMPANY = re.compile(
+    rf"((?:[A-Z0-9][\w&'’.-]{{0,30}} (?:& )?){{0,4}}[A-Z0-9][\w&'’.-]{{0,30}}),? (?i:{_LEGAL_FORMS})(?![\w])"
+)
+_FEW_TABLES = 4  # in a document this short, a scale note anywhere is about its tables
+_SAMPLE = 60_000
+
+
+class Settings(NamedTuple):
+    entity: Terms
+    period: When | None
+    scale: float | None
+    scale_given: bool
+    """By the user, rather than by a note that may be about the tables alone."""
+    currency: Unit | None
+    mark: DecimalMark | None
+
+
+def read_settings(
+    document: Document,
+    entity: str | None,
+    period: str | int | None,
+    scale: str | float | None,
+    currency: str | None,
+    decimal: str | None,
+) -> Settings:
+    """The user's options, checked, with the gaps filled from the document."""
+    if decimal not in (None, ".", ","):
+        raise SettingError(f'decimal must be "." or ",", not {decimal!r}')
+    return Settings(
+        entity=frozenset(
+            term for term in label_terms(entity or _entity(document.opening)) if is_specific(term) and not is_item(term)
+        ),
+        period=None if period is None else _period(str(period)),
+        scale=_noted_scale(document) if scale is None else _scale(scale),
+        scale_given=scale is not None,
+        currency=None if currency is None else _currency(currency),
+        mark="," if decimal == "," else "." if decimal else decimal_mark(_sample(document)),
+    )
+
+
+def _entity(opening: str) -> str:
+    """The company on a filing's cover, or the first one that a document names."""
+    registrant = _REGISTRANT.search(opening)
+    named = (registrant and _COMPANY.search(registrant[1])) or _COMPANY.search(opening[: 3000 if registrant else 600])
+    return named[1] if named else ""
+
+
+def _period(period: str) -> When:
+    found = find_periods(period)
+    if len(found) != 1 or not found[0].when.public():
+        raise SettingError(f'period must be one period, such as "2024" or "Q2 FY2025", not {period!r}')
+    return found[0].when
+
+
+def _scale(scale: str | float) -> float:
+    if isinstance(scale, str):
+        word = scale.strip().lower()
+        size = (SCALES | SCALE_LETTERS | {"units": 1.0, "ones": 1.0}).get(word) or find_scale(word)
+        size = size or (float(word) if word.isdecimal() else None)
+    else:
+        size = float(scale) if isinstance(scale, int | float) and not isinstance(scale, bool) else None
+    if not size or not 0 < size < 1e30:
+        raise SettingError(f'scale must be a word such as "millions" or a positive number, not {scale!r}')
+    return size
+
+
+def _currency(currency: str) -> Unit:
+    name = str(currency).strip()
+    unit = CURRENCY_MARKS.get(name) or CURRENCY_MARKS.get(name.upper()) or NAMED_UNITS.get(name.lower())
+    if not unit or unit.dimension != MONEY:
+        raise SettingError(f'currency must be a known code or sign, such as "EUR" or "$", not {currency!r}')
+    return unit
+
+
+def _noted_scale(document: Document) -> float | None:
+    if not 0 < len(document.tables) <= _FEW_TABLES or len(document.passages) > 60:
+        return None
+    texts = [*(passage.text for passage in document.passages), *{h for p in document.passages for h in p.headings}]
+    scales = {find_scale(text) for text in texts} - {None}
+    return scales.pop() if len(scales) == 1 else None
+
+
+def _sample(document: Document) -> str:
+    cells = (
+        cell.text
+        for table in document.tables[:60]
+        for row in table.rows[:200]
+        for cell in row.cells
+        if cell and cell.number is None
+    )
+    return " ; ".join(cells)[:_SAMPLE] + " ; " + " ".join(passage.text for passage in document.passages[:400])[:_SAMPLE]
+
+
+def usual_scale(document: Document) -> float | None:
+    """The scale of most of a long document's tables, which those that state none are likely to share."""
+    noted = (
+        next(filter(None, (read_header(text).scale for text in (*t.stub, t.before[-200:]))), None)
+        for t in document.tables
+    )
+    common = Counter(filter(None, noted)).most_common(1)
+    return common[0][0] if common and common[0][1] > _FEW_TABLES else None

@@ -1,0 +1,46 @@
+"""A document's tables, with their rows numbered straight through and parsed on first use."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+
+from boundary_gate.language.parse.tokens import rough_terms
+from boundary_gate.model.document import Document
+from boundary_gate.sources.facts.entries import Series
+from boundary_gate.sources.facts.settings import Settings
+from boundary_gate.sources.facts.table import TableFacts
+
+_FEW_PASSAGES = 30  # a lone table among so few is what they are about
+
+
+class Tables:
+    def __init__(self, document: Document, settings: Settings) -> None:
+        self._document, self._settings = document, settings
+        self._starts = list(accumulate((len(table.rows) for table in document.tables), initial=0))
+        self.row_count = self._starts[-1]
+        self._tables: dict[int, TableFacts] = {}
+        self._rows: dict[int, list[Series]] = {}
+
+    def __iter__(self) -> Iterator[TableFacts]:
+        return map(self._table, range(len(self._document.tables)))
+
+    def _table(self, group: int) -> TableFacts:
+        if group not in self._tables:
+            document = self._document
+            table = TableFacts(document.tables[group], document.name, group, self._settings)
+            if len(document.tables) == 1 and len(document.passages) < _FEW_PASSAGES:
+                table.take_topic({term for passage in document.passages for term in rough_terms(passage.text)})
+            self._tables.setdefault(group, table)
+        return self._tables[group]
+
+    def row(self, number: int) -> list[Series]:
+        """The series of one row."""
+        if number not in self._rows:
+            group = bisect_right(self._starts, number) - 1
+            table = self._table(group)
+            self._rows.setdefault(number, list(table.series(table.table.rows[number - self._starts[group]])))
+        return self._rows[number]
+
+    def of_group(self, group: int) -> Iterator[Series]:
+        """The series of one table."""
+        return (series for number in range(*self._starts[group : group + 2]) for series in self.row(number))

@@ -1,0 +1,73 @@
+"""The sheets of an Excel 97-2003 file."""
+
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+import xlrd.compdoc  # type: ignore[import-untyped, unused-ignore]
+
+from boundary_gate.model.errors import SourceError
+from boundary_gate.model.limits import CellBudget
+from boundary_gate.sources.readers.workbook.sheet import Sheet, Stored
+
+
+def xls_sheets(data: bytes, name: str, budget: CellBudget) -> Iterator[Sheet]:
+    if _has_loop(data):
+        raise SourceError(f"{name} is damaged: its parts refer to each other in a loop.")
+    try:
+        book = xlrd.open_workbook(
+            file_contents=data, formatting_info=True, on_demand=True, ragged_rows=True, logfile=io.StringIO()
+        )
+    except xlrd.XLRDError as error:
+        if "encrypted" in str(error):
+            raise SourceError(f"{name} is encrypted. Save a copy with no password.") from error
+        raise
+    for index in range(book.nsheets):
+        sheet = book.sheet_by_index(index)
+        cells = {
+            (row, column): stored
+            for row in range(sheet.nrows)
+            for column, cell in enumerate(sheet.row(row))
+            if (stored := _stored(cell, book))
+        }
+        budget.spend(len(cells))
+        merges = [(range(top, bottom), range(left, right)) for top, bottom, left, right in sheet.merged_cells]
+        yield Sheet(sheet.name, cells, merges)
+        book.unload_sheet(index)
+
+
+def _has_loop(data: bytes) -> bool:
+    """xlrd follows a small workbook's chain of sectors unchecked, and would fill memory going round a damaged one."""
+    container = xlrd.compdoc.CompDoc(data, logfile=io.StringIO())
+    for entry in container.dirlist:
+        if entry.name.lower() in ("workbook", "book") and entry.tot_size < container.min_size_std_stream:
+            sector, seen = entry.first_SID, set()
+            while 0 <= sector < len(container.SSAT):
+                if sector in seen:
+                    return True
+                seen.add(sector)
+                sector = container.SSAT[sector]
+    return False
+
+
+def _stored(cell: Any, book: Any) -> Stored | None:
+    if cell.ctype == xlrd.XL_CELL_TEXT:
+        return Stored(cell.value)
+    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+        return Stored(bool(cell.value))
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return Stored("#N/A")
+    if cell.ctype not in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
+        return None
+    format = book.format_map.get(book.xf_list[cell.xf_index].format_key)
+    code = (format and format.format_str) or "General"
+    if cell.ctype == xlrd.XL_CELL_NUMBER:
+        return Stored(cell.value, code)
+    with suppress(OverflowError, ValueError):  # Not a date that exists, which Excel shows as ####.
+        if "[h" in code.lower():
+            return Stored(timedelta(days=cell.value), code)
+        moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
+        return Stored(moment.time() if 0 <= cell.value < 1 else moment, code)
+    return None

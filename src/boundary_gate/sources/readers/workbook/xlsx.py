@@ -1,0 +1,48 @@
+"""The sheets of an .xlsx file."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import openpyxl  # type: ignore[import-untyped, unused-ignore]
+from openpyxl.utils.cell import coordinate_to_tuple  # type: ignore[import-untyped, unused-ignore]
+
+from boundary_gate.model.limits import CellBudget
+from boundary_gate.sources.readers.workbook.sheet import Sheet, Stored
+
+_MERGE = re.compile(rb"""mergeCell\s++ref=["']([A-Z]{1,3}\d{1,7}):([A-Z]{1,3}\d{1,7})["']""")
+# A formula whose result is an empty text has t="str", and is calculated.
+_UNCALCULATED = re.compile(rb'(?<!t="str")><f\b[^<>]*+>(?:[^<]*+</f>)?(?:<v ?/>|<v></v>)?</c>')
+_BLANKS_A_CELL = 100
+"""Formatting often reaches to the edge of a sheet, so its blank cells count for little."""
+
+
+def xlsx_sheets(data: bytes, budget: CellBudget) -> Iterator[Sheet]:
+    # openpyxl warns of each feature that it would not write back, and nothing is written.
+    with warnings.catch_warnings(), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        warnings.filterwarnings("ignore", module="openpyxl")
+        # Read-only mode streams. The other makes an object for every cell that a merged area covers.
+        with closing(
+            openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        ) as book:
+            return iter([_sheet(sheet, archive, budget) for sheet in book.worksheets])
+
+
+def _sheet(sheet: Any, archive: zipfile.ZipFile, budget: CellBudget) -> Sheet:
+    sheet.reset_dimensions()  # Some programs state a size that is too small.
+    cells = {}
+    for row, line in enumerate(sheet.iter_rows()):
+        filled = [(column, cell) for column, cell in enumerate(line) if cell.value is not None]
+        budget.spend(len(filled) + len(line) // _BLANKS_A_CELL or 1)
+        for column, cell in filled:
+            cells[row, column] = Stored(cell.value, cell.number_format or "General")
+    markup = archive.read(sheet._worksheet_path)  # Read-only mode tells neither of merges nor of formulas.
+    merges = []
+    for first, last in _MERGE.findall(markup):
+        (top, left), (bottom, right) = coordinate_to_tuple(first.decode()), coordinate_to_tuple(last.decode())
+        merges.append((range(top - 1, bottom), range(left - 1, right)))
+    return Sheet(sheet.title, cells, merges, len(_UNCALCULATED.findall(markup)))

@@ -1,0 +1,80 @@
+"""A free-standing grid, such as a CSV file or one sheet of a workbook, as a document."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import product
+
+from boundary_gate.model.document import Cell, Document, Passage
+from boundary_gate.sources.readers.fields import is_time_key, stored_date
+from boundary_gate.sources.readers.grid import tables_from_grid
+from boundary_gate.sources.readers.layout.outline import OPENING
+from boundary_gate.sources.readers.layout.words import Kind, kind_of
+from boundary_gate.sources.readers.values import has_digit, is_figure, is_prose, is_year
+
+_HEADER_DEPTH = 10
+_PLAIN = re.compile(r"[0-9]{5,13}(?:\.[0-9]+)?")
+
+Grid = Sequence[Sequence[Cell | None]]
+
+
+def read_worksheet(grid: Grid, name: str, places: Sequence[str], headings: tuple[str, ...] = ()) -> Document:
+    """Its tables, and the sentences that people type in cells. `places` has the address of each row."""
+    width = max(map(len, grid), default=0)
+    padded = [[*row, *[None] * (width - len(row))] for row in grid]
+    _write_dates(padded)
+    tables = tables_from_grid(padded, headings=headings, row_places=places) if width else []
+    return Document(name, tuple(tables), tuple(sentences_in(grid, places, headings)), _opening(grid))
+
+
+def sentences_in(grid: Grid, places: Sequence[str], headings: tuple[str, ...]) -> list[Passage]:
+    """The cells that hold running text with a number in it."""
+    return [
+        Passage(cell.text, (*headings, *_subject(row, cell)), where=cell.where or place)
+        for row, place in zip(grid, places, strict=True)
+        for cell in dict.fromkeys(row)
+        if cell and is_prose(cell.text) and has_digit(cell.text) and not is_figure(cell.text)
+    ]
+
+
+def spread(cell: Cell, rows: range, columns: range) -> Iterator[tuple[int, int]]:
+    """Where a merged cell goes. A header or label is in all its places; a figure is one figure, set to the right."""
+    if kind_of(cell.text) is Kind.FIGURE:
+        return iter([(rows[0], columns[-1])])
+    return product(rows, columns)
+
+
+def _write_dates(grid: list[list[Cell | None]]) -> None:
+    """A column headed "date" that lost its format holds numbers, which are not amounts."""
+    for top, row in enumerate(grid[:_HEADER_DEPTH]):
+        for column, header in enumerate(row):
+            if header is None or not is_time_key(header.text):
+                continue
+            below = [(line, cell) for line in grid[top + 1 :] if (cell := line[column]) and is_figure(cell.text)]
+            dates = [
+                stored_date(header.text, Decimal(cell.text)) if _PLAIN.fullmatch(cell.text) else None
+                for _, cell in below
+            ]
+            if all(dates):
+                for (line, cell), date in zip(below, filter(None, dates), strict=True):
+                    line[column] = Cell(date, cell.where)
+
+
+def _subject(row: Sequence[Cell | None], remark: Cell) -> tuple[str, ...]:
+    """A remark is about the label that starts its row."""
+    first = next(filter(None, row))
+    return () if first == remark else (first.text,)
+
+
+def _opening(grid: Grid) -> str:
+    """The rows above the first figure. A name in a data row does not say whose the whole file is."""
+    lines: list[str] = []
+    length = 0
+    for row in grid:
+        texts = [cell.text for cell in dict.fromkeys(row) if cell]
+        if length > OPENING or any(is_figure(text) and not is_year(text) for text in texts):
+            break
+        if texts:
+            lines.append("  ".join(texts))
+            length += len(lines[-1])
+    return "\n".join(lines)[:OPENING]
