@@ -1,6 +1,6 @@
 """The pure check: one verdict for every figure of a handoff."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Protocol
 
@@ -41,11 +41,16 @@ class Checker:
         *,
         tolerance: float | None = None,
         aliases: Mapping[str, str | Sequence[str]] | None = None,
+        review: Callable[[Finding], Finding] | None = None,
     ) -> None:
+        """`review` may replace each finding, before any later figure builds on it."""
+        self.review = review or (lambda finding: finding)
         self.indexes, self.tolerance, self.aliases = tuple(indexes), tolerance, read_aliases(aliases)
 
-    def check(self, text: str, *, name: str | None, earlier: Sequence[Handoff]) -> tuple[Finding, ...]:
-        """A finding for each figure, in text order."""
+    def check(
+        self, text: str, *, name: str | None, earlier: Sequence[Handoff], ignored: Sequence[tuple[int, int]] = ()
+    ) -> tuple[Finding, ...]:
+        """A finding for each figure, in text order, but for those that overlap an `ignored` span."""
         lookup, ledger, timeline = Lookup(self.indexes, self.aliases), Ledger(), Timeline()
         for handoff in earlier:
             self._recall(handoff, ledger, timeline)
@@ -57,11 +62,11 @@ class Checker:
             if figure not in rules.known:
                 # In "rose 5% to $21 from $20" the amounts come first, since the change is made of them.
                 for member in sorted(figure.sentence, key=lambda member: bool(member.relation and not member.working)):
-                    _settle(member, rules, text, name)
+                    _settle(member, rules, text, name, self.review)
         findings = {figure: finding for figure in figures if (finding := rules.known[figure].finding)}
         for figure in list(reversed_by_correction(findings)):
             findings[figure] = findings[figure].model_copy(update={"fits_wording": False})
-        return tuple(findings.values())
+        return tuple(f for f in findings.values() if not any(a < f.claim.end and f.claim.start < b for a, b in ignored))
 
     def _recall(self, handoff: Handoff, ledger: Ledger, timeline: Timeline) -> None:
         """An earlier verdict counts as a pass only if the facts behind it are in this check's sources."""
@@ -74,14 +79,14 @@ class Checker:
         timeline.recall([when for when in map(when_of, settled) if when and when.year])
 
 
-def _settle(figure: Figure, rules: Rules, text: str, name: str | None) -> None:
+def _settle(figure: Figure, rules: Rules, text: str, name: str | None, review: Callable[[Finding], Finding]) -> None:
     if figure in rules.known:
         return
     for operand in figure.working.operands.values() if figure.working else ():
-        _settle(operand, rules, text, name)
+        _settle(operand, rules, text, name, review)
     if _period_is_borne_out(figure, rules.known):
         figure.dating = Dating.STATED
-    rules.known[figure] = know(rules.decide(figure).finding(figure, text), rules.id, name)
+    rules.known[figure] = know(review(rules.decide(figure).finding(figure, text)), rules.id, name)
     rules.ledger.add(rules.known[figure])
     if (working := figure.operand_of) and figure in working.step_ending:
         # Later lines quote the parts of this one: "(5 + 7) / 2" is followed by "12 / 2".

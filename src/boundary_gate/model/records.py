@@ -124,6 +124,8 @@ class Finding(Record):
     reason: str
     rule: str = ""
     """The name of the rule that decided."""
+    confidence: float | None = None
+    """The probability that the verdict is right, from 0 to 1; `None` if the figure is unverified."""
     evidence: tuple[Fact, ...] = ()
     correction: str | None = None
     """Text for the claim's span, in the writer's format. Set only when one value is clearly right."""
