@@ -20,7 +20,8 @@ class Value(NamedTuple):
 
 def read(content, name, **limits):
     data = content.encode() if isinstance(content, str) else content
-    return read_bytes(data, name, name[name.rfind(".") :] if "." in name else "", Limits(**limits))
+    [document] = read_bytes(data, name, name[name.rfind(".") :] if "." in name else "", Limits(**limits))
+    return document
 
 
 def values(document):

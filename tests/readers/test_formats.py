@@ -53,12 +53,12 @@ def test_content_tells_the_format(text, name):
 
 @pytest.mark.parametrize("text", TEXTS)
 def test_a_tool_result_may_be_in_a_code_fence(text):
-    assert values(read_string(f"```\n{text}\n```", "tool", Limits())) == EXPECTED
+    assert values(read_string(f"```\n{text}\n```", "tool", Limits())[0]) == EXPECTED
 
 
 @pytest.mark.parametrize("text", ["[1] We run 40 vans.", "{Draft} We run 40 vans.", "<Draft> We run 40 vans."])
 def test_text_that_only_starts_like_data_is_text(text):
-    assert prose(read_string(text, "note", Limits()))[0].endswith("We run 40 vans.")
+    assert prose(read_string(text, "note", Limits())[0])[0].endswith("We run 40 vans.")
 
 
 @pytest.mark.parametrize(

@@ -171,9 +171,8 @@ def test_a_repeated_key_keeps_both_values():
 
 
 @pytest.mark.parametrize("text", ["{}", "[]", "null", '{"rows": []}'])
-def test_json_with_nothing_in_it_is_empty(text):
-    with pytest.raises(SourceError, match="is empty"):
-        read(text, "a.json")
+def test_json_with_nothing_in_it_has_no_values(text):
+    assert values(read(text, "a.json")) == []
 
 
 def test_absurd_exponents_and_lone_surrogates_do_no_harm():

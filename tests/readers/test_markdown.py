@@ -1,10 +1,10 @@
 from pdfs import names, outline
 
-from boundary_gate.sources.readers.markdown import read_markdown
+from boundary_gate.sources.readers.text import read_text
 
 
 def read(*lines):
-    return read_markdown("\n".join(lines), "t.md")
+    return read_text("\n".join(lines), "t.md")
 
 
 def test_a_pipe_table_with_its_headings_and_neighbours():

@@ -131,6 +131,5 @@ def test_an_unknown_type_is_reported():
 
 
 @pytest.mark.parametrize("data", [None, [], {}, "", pd.DataFrame(), [retrieved(" ")]])
-def test_no_data_is_an_error(data):
-    with pytest.raises(SourceError, match="data is empty"):
-        read_one(data)
+def test_no_data_is_a_document_with_nothing_in_it(data):
+    assert read_one(data)[1:3] == ((), ())

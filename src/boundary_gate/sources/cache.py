@@ -27,19 +27,19 @@ _logger = logging.getLogger("boundary_gate")
 _READING_CODE = ("language", "model", "sources")
 
 
-def cached(folder: Path, identity: str, read: Callable[[], FactIndex]) -> FactIndex:
-    """The stored index for this identity, or else a fresh one, stored. It must have been read with no options."""
+def cached(folder: Path, identity: str, read: Callable[[], list[FactIndex]]) -> list[FactIndex]:
+    """The stored indexes for this identity, or else fresh ones, stored. They must have been read with no options."""
     path = folder / f"{hashlib.sha256(f'{_version()} {identity}'.encode()).hexdigest()}.json"
     with suppress(OSError, ValueError, TypeError, LookupError, ArithmeticError):
         digest, _, body = path.read_bytes().partition(b"\n")
         if digest == hashlib.sha256(body).hexdigest().encode():
-            return _decode(*json.loads(body))
-    index = read()
+            return [_decode(*stored) for stored in json.loads(body)]
+    indexes = read()
     try:
-        _store(path, index)
+        _store(path, indexes)
     except OSError as error:
         _logger.warning("The cache folder %s cannot be written to: %s", folder, error.strerror)
-    return index
+    return indexes
 
 
 @cache
@@ -49,9 +49,9 @@ def _version() -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()
 
 
-def _store(path: Path, index: FactIndex) -> None:
-    settings = index.settings._replace(entity=sorted(index.settings.entity))  # type: ignore[arg-type]
-    body = json.dumps([index.document, settings, index.outline], separators=(",", ":"), default=str).encode()
+def _store(path: Path, indexes: list[FactIndex]) -> None:
+    stored = [(it.document, (sorted(it.settings.entity), *it.settings[1:]), it.outline) for it in indexes]
+    body = json.dumps(stored, separators=(",", ":"), default=str).encode()
     path.parent.mkdir(parents=True, exist_ok=True)
     # Written aside and then renamed, so that another process never reads half an entry.
     handle, aside = tempfile.mkstemp(dir=path.parent, suffix=".tmp")

@@ -75,7 +75,7 @@ class Source:
             return cls._of(name or file.resolve().name or str(file), indexes, digest, skipped)
         data = _load(file, _describe_path(os.fspath(path)), limits)
         name = name or _printable(file.name)
-        return cls._of(name, [read(data, name, file.suffix)], _digest(data))
+        return cls._of(name, read(data, name, file.suffix), _digest(data))
 
     @classmethod
     def from_bytes(cls, data: bytes, *, name: str | None = None, **options: Unpack[SourceOptions]) -> Self:
@@ -84,18 +84,18 @@ class Source:
         if not isinstance(data, bytes | bytearray | memoryview):
             raise SettingError(f"Source.from_bytes takes bytes, not {type(data).__name__}.")
         data, name = bytes(data), name or "bytes"
-        return cls._index(name, [readers.read_bytes(data, name, Path(name).suffix, limits)], _digest(data), options)
+        return cls._index(name, readers.read_bytes(data, name, Path(name).suffix, limits), _digest(data), options)
 
     @classmethod
     def from_text(cls, text: str, *, name: str | None = None, **options: Unpack[SourceOptions]) -> Self:
-        """Read plain text or Markdown, or text that is wholly JSON, CSV or HTML, as a tool's result often is."""
+        """Read plain text or Markdown, or text that is wholly JSON, printed Python data, CSV or HTML."""
         limits = _check_options(name, options)
         if not isinstance(text, str):
             raise SettingError(f"Source.from_text takes a str, not {type(text).__name__}.")
         name = name or "text"
         data = text.encode(errors="replace")
         check_limit(limits, "max_bytes", len(data), name)
-        return cls._index(name, [readers.read_string(data.decode(), name, limits)], _digest(data), options)
+        return cls._index(name, readers.read_string(data.decode(), name, limits), _digest(data), options)
 
     @classmethod
     def from_data(cls, data: object, *, name: str | None = None, **options: Unpack[SourceOptions]) -> Self:
@@ -121,8 +121,8 @@ class Source:
         limits = _check_options(name, options)
         page = fetch(url, headers=headers, timeout=timeout, limits=limits)
         name = name or page.name
-        document = readers.read_bytes(page.data, name, page.suffix, limits, encoding=page.encoding)
-        return cls._index(name, [document], _digest(page.data), options)
+        documents = readers.read_bytes(page.data, name, page.suffix, limits, encoding=page.encoding)
+        return cls._index(name, documents, _digest(page.data), options)
 
     def facts(self) -> list[Fact]:
         """Every figure that was read, with what it is about and where it stands."""
@@ -150,9 +150,9 @@ def _index(document: Document, options: SourceOptions) -> "FactIndex":
 
 def _read_file(
     data: bytes, name: str, suffix: str, *, limits: Limits, options: SourceOptions, cache_dir: Path | None
-) -> "FactIndex":
-    def read() -> "FactIndex":
-        return _index(readers.read_bytes(data, name, suffix, limits), options)
+) -> "list[FactIndex]":
+    def read() -> "list[FactIndex]":
+        return [_index(document, options) for document in readers.read_bytes(data, name, suffix, limits)]
 
     if cache_dir is None:
         return read()
@@ -212,7 +212,7 @@ def _load(file: Path, shown: str, limits: Limits) -> bytes:
 
 
 def _read_folder(
-    folder: Path, name: str | None, limits: Limits, read: "Callable[[bytes, str, str], FactIndex]"
+    folder: Path, name: str | None, limits: Limits, read: "Callable[[bytes, str, str], list[FactIndex]]"
 ) -> "tuple[list[FactIndex], str, list[str]]":
     """The folder's documents, their joint digest, and a warning for each file left out."""
     documents: list[FactIndex] = []
@@ -227,7 +227,7 @@ def _read_folder(
             if not file.is_file():
                 raise SourceError(f"{shown} was not read: it is a broken link or not an ordinary file.")
             data = _load(file, shown, limits)
-            documents.append(read(data, shown, file.suffix))
+            documents += read(data, shown, file.suffix)
             digests.append(f"{_digest(data)}  {relative}\n")
         except SourceError as error:
             skipped.append(str(error))

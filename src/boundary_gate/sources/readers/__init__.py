@@ -15,7 +15,7 @@ def is_supported(suffix: str) -> bool:
     return not suffix or suffix.lower() in SUFFIXES
 
 
-def read_bytes(data: bytes, name: str, suffix: str, limits: Limits, *, encoding: str | None = None) -> Document:
+def read_bytes(data: bytes, name: str, suffix: str, limits: Limits, *, encoding: str | None = None) -> list[Document]:
     """Read a file's content. Every file, in a folder or downloaded, is parsed here and nowhere else."""
     check_limit(limits, "max_bytes", len(data), name)
     if not data:
@@ -23,14 +23,15 @@ def read_bytes(data: bytes, name: str, suffix: str, limits: Limits, *, encoding:
     claimed = SUFFIXES.get(suffix.lower())
     with _as_source_error(name):
         if found := binary_format(data, name, claimed, limits):
-            return _not_blank(_read_binary(data, name, found, limits))
+            return [_not_blank(_read_binary(data, name, found, limits))]
         text, warnings = decode(data, name, encoding)
-        document = _read_text(text, name, claimed, limits)
-        return document._replace(warnings=warnings + document.warnings)
+        if not unfenced(text).strip():
+            raise SourceError(f"{name} is empty.")
+        return _warned(_read_text(text, name, claimed, limits), warnings)
 
 
-def read_string(text: str, name: str, limits: Limits) -> Document:
-    """Read text in whichever format it turns out to have."""
+def read_string(text: str, name: str, limits: Limits) -> list[Document]:
+    """Read text in whichever format it turns out to have. Blank text, as a search that finds nothing gives, is fine."""
     with _as_source_error(name):
         return _read_text(tidy(text), name, None, limits)
 
@@ -57,31 +58,33 @@ def _read_binary(data: bytes, name: str, found: Format, limits: Limits) -> Docum
     return read_workbook(data, name, found, limits)
 
 
-def _read_text(text: str, name: str, claimed: Format | None, limits: Limits) -> Document:
+def _read_text(text: str, name: str, claimed: Format | None, limits: Limits) -> list[Document]:
+    from boundary_gate.sources.readers.literals import printed_data
+
     text = unfenced(text)
-    if not text.strip():
-        raise SourceError(f"{name} is empty.")
-    match text_format(text, name, claimed):
-        case Format.JSON:
-            from boundary_gate.sources.readers.json import read_json
+    found = text_format(text, name, claimed)
+    if found is Format.JSON:
+        from boundary_gate.sources.readers.json import parse_json
 
-            return _not_blank(read_json(text, name, limits))
-        case Format.HTML:
-            from boundary_gate.sources.readers.html import read_html
+        data, warnings = parse_json(text, name, limits)
+        return _warned(read_objects(data, name, limits), warnings)
+    if (printed := printed_data(text, name, limits)) is not None:
+        return read_objects(printed[0] if len(printed) == 1 else printed, name, limits)
+    if found is Format.HTML:
+        from boundary_gate.sources.readers.html import read_html
 
-            return _not_blank(read_html(text, name, limits))
-        case Format.CSV:
-            from boundary_gate.sources.readers.csv import read_csv
+        return [_not_blank(read_html(text, name, limits))]
+    if found is Format.CSV:
+        from boundary_gate.sources.readers.csv import read_csv
 
-            return _not_blank(read_csv(text, name, limits))
-        case Format.MARKDOWN:
-            from boundary_gate.sources.readers.markdown import read_markdown
+        return [_not_blank(read_csv(text, name, limits))]
+    from boundary_gate.sources.readers.text import read_text
 
-            return read_markdown(text, name)
-        case _:
-            from boundary_gate.sources.readers.text import read_text
+    return [read_text(text, name)]
 
-            return read_text(text, name)
+
+def _warned(documents: list[Document], warnings: tuple[str, ...]) -> list[Document]:
+    return [documents[0]._replace(warnings=warnings + documents[0].warnings), *documents[1:]]
 
 
 def _not_blank(document: Document) -> Document:

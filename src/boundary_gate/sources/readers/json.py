@@ -6,11 +6,9 @@ import sys
 from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
 
-from boundary_gate.model.document import Document
 from boundary_gate.model.errors import SourceError
 from boundary_gate.model.limits import Limits, check_limit
-from boundary_gate.sources.readers.plain import Plain, distinct_keys
-from boundary_gate.sources.readers.tree import read_tree
+from boundary_gate.sources.readers.plain import distinct_keys
 
 _GAP = re.compile(r"[\s\x1e]*+")
 _START = re.compile(r"\s*+[\[{]")
@@ -43,7 +41,8 @@ def is_json(text: str) -> bool:
     return all(isinstance(value, dict | list) for value in values)
 
 
-def read_json(text: str, name: str, limits: Limits) -> Document:
+def parse_json(text: str, name: str, limits: Limits) -> tuple[object, tuple[str, ...]]:
+    """The data, and a warning if some lines of it were left out."""
     warnings: list[str] = []
     try:
         values = _parse(text)
@@ -56,9 +55,7 @@ def read_json(text: str, name: str, limits: Limits) -> Document:
             place = f"line {error.lineno}, column {error.colno}"
             raise SourceError(f"{name} is not valid JSON: {error.msg.removesuffix(' at')} at {place}.") from error
         warnings = [f"{name} has {len(bad):,} of its lines unread, as they are not valid JSON: first line {bad[0]}."]
-    plain = Plain(name, limits, embedded_json)
-    document = read_tree(plain.convert(values[0] if len(values) == 1 else values), name, limits)
-    return document._replace(warnings=(*warnings, *document.warnings))
+    return values[0] if len(values) == 1 else values, tuple(warnings)
 
 
 def embedded_json(text: str) -> object:

@@ -14,7 +14,7 @@ from boundary_gate.sources.readers.layout.outline import OPENING
 from boundary_gate.sources.readers.plain import Node, Plain
 from boundary_gate.sources.readers.tree import read_tree
 
-ReadText = Callable[[str, str], Document]
+ReadText = Callable[[str, str], list[Document]]
 
 _ORIGIN_KEYS = ("source", "file_path", "file_name", "filename", "url", "company", "entity", "ticker", "title")
 # The rest of a loader's metadata (creation date, producer, score) is about the file and not about its figures.
@@ -48,7 +48,7 @@ class _Collector(Plain):
 def documents_from_objects(data: object, name: str, limits: Limits, read_text: ReadText) -> list[Document]:
     collector = _Collector(name, limits)
     tree = collector.convert(data)
-    documents = [read_text(tree, name) if isinstance(tree, str) else read_tree(tree, name, limits)]
+    documents = read_text(tree, name) if isinstance(tree, str) else [read_tree(tree, name, limits)]
     origins: dict[str, list[_Retrieved]] = {}
     for item in collector.retrieved:
         if item.text.strip():
@@ -57,8 +57,9 @@ def documents_from_objects(data: object, name: str, limits: Limits, read_text: R
         documents.append(_read_retrieved(items, f"{name} ({origin})" if origin else name, read_text))
     documents = [document for document in documents if document.tables or document.passages or document.opening]
     unread = tuple(f"{name} holds a value of type {kind}, which cannot be read." for kind in collector.unread_types)
-    if not documents:
-        raise SourceError(" ".join(unread) or f"{name} is empty: it holds no text or values.")
+    if unread and not documents:
+        raise SourceError(" ".join(unread))
+    documents = documents or [Document(name)]
     return [documents[0]._replace(warnings=unread + documents[0].warnings), *documents[1:]]
 
 
@@ -81,8 +82,7 @@ def _origin(metadata: Mapping[Any, Any]) -> str:
 def _read_retrieved(items: list[_Retrieved], name: str, read_text: ReadText) -> Document:
     counts_from_zero = any(item.metadata.get("page") == 0 for item in items)
     parts = []
-    for text, metadata in items:
-        part = read_text(text, name)
+    for part, metadata in ((part, item.metadata) for item in items for part in read_text(item.text, name)):
         page = _page(metadata, counts_from_zero)
         told = tuple(
             f"{key}: {value}"

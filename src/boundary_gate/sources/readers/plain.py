@@ -55,7 +55,7 @@ class Plain:
                 return value.encode(errors="replace").decode()
         if value is None or isinstance(value, bool):
             return value
-        if type(value).__name__ in ("NAType", "NaTType"):
+        if value is ... or type(value).__name__ in ("NAType", "NaTType"):
             return None
         if isinstance(value, timedelta):
             return f"{value.total_seconds():.15g} seconds"

@@ -53,5 +53,6 @@ def show_number(number: Decimal) -> str:
 def show_moment(moment: date | time) -> str:
     """As ISO text. Spreadsheets and DataFrames store a plain date as its midnight."""
     if isinstance(moment, datetime):
+        moment = moment.replace(tzinfo=None)
         return moment.date().isoformat() if moment.time() == time() else moment.isoformat(" ", "seconds")
     return moment.isoformat()
