@@ -3,6 +3,7 @@
 import math
 import re
 from decimal import ROUND_HALF_UP, Decimal
+from itertools import pairwise
 
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.numerals import spell
@@ -11,6 +12,9 @@ from boundary_gate.language.parse.writing import SCALE_NAMES, currency_mark, dec
 
 _WORST_ROUNDING = 0.04  # more decimals are added until rounding moves the value by less than this
 _SEPARATOR = re.compile(r"\{,\}|\D")
+_UNIT_WORD = re.compile(r"(?<= )(hour|minute|day|week|year|pound)s?\b")
+_SIGN_WORD = re.compile(r"(?:minus|negative) ", re.IGNORECASE)
+_MINUS = re.compile("[-−–‐‑‒﹣－˗➖△]")
 _MARK = re.compile(rf"(?:{any_of(CURRENCY_MARKS)}) ?")
 
 
@@ -25,6 +29,12 @@ def write_correction(
     if rescaled := _other_scale_word(figure, after, abs(target)):
         after, target, slack = rescaled[0], target / rescaled[1], slack / rescaled[1]
     digits = _digits(figure, text[a:b], abs(target), slack)
+    if figure.quantity.parts and figure.quantity.parts[-1].digits[1] == figure.quantity.digits[1]:
+        digits = _in_parts(figure, text, abs(target))
+    if figure.quantity.form == "ordinal":
+        if not digits.isdecimal():
+            return None, True
+        after = _ordinal_ending(int(digits)) + after[2:]
     if currency:
         before, swapped = _MARK.subn(lambda _: currency_mark(currency), before, count=1)
         if not swapped:
@@ -35,6 +45,24 @@ def write_correction(
     # "Over $5" does not become true by writing the exact figure in it.
     fits &= figure.quantity.qualifier not in ("over", "under") or _keeps_bound(figure, digits, abs(target))
     return (written if written != text[figure.start : figure.end] else None), fits
+
+
+def _ordinal_ending(number: int) -> str:
+    return "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+
+
+def _in_parts(figure: Figure, text: str, value: float) -> str:
+    """From the first digit of "2 hours and 20 minutes" to its last, for a value in the smallest unit."""
+    smallest = figure.quantity.parts[-1]
+    assert smallest.unit
+    written, rest = "", round(value, decimals_of(smallest.step))
+    for part, following in pairwise(figure.quantity.parts):
+        assert part.unit
+        count, rest = divmod(rest, round(part.unit.size / smallest.unit.size))
+        words = text[figure.offset + part.digits[1] : figure.offset + following.digits[0]]
+        if count or written:
+            written += f"{count:.0f}" + _UNIT_WORD.sub(r"\1" if count == 1 else r"\1s", words, count=1)
+    return f"{written}{rest:.{decimals_of(smallest.step)}f}"
 
 
 def _other_scale_word(figure: Figure, after: str, value: float) -> tuple[str, float] | None:
@@ -64,14 +92,18 @@ def _with_other_sign(figure: Figure, before: str, digits: str, after: str) -> tu
     if figure.sign >= 0:
         if figure.quantity.bracketed:
             return f"{before[:1]}-{before[1:].lstrip('+')}{digits}{after}", not by_words
+        if figure.quantity.spelled and digits[:1].isalpha():
+            return f"minus {before}{digits.lower()}{after}", not by_words
         return f"-{before.replace('+', '', 1)}{digits}{after}", not by_words
     if not (figure.quantity.sign or figure.negative_brackets):
         return f"+{before}{digits}{after}", False
     if after == "-":
         return before + digits, by_words >= 0
-    if re.search("[-−–]", before):
+    if _SIGN_WORD.match(before):
+        return _SIGN_WORD.sub("", before, count=1) + digits + after, by_words >= 0
+    if _MINUS.search(before):
         is_signed_change = figure.relation == "change" and not (figure.bare or figure.working or figure.operand_of)
-        return re.sub("[-−–]", "+" if is_signed_change else "", before, count=1) + digits + after, by_words >= 0
+        return _MINUS.sub("+" if is_signed_change else "", before, count=1) + digits + after, by_words >= 0
     return before.replace("(", "", 1) + digits + after.replace(")", "", 1), by_words >= 0
 
 

@@ -117,7 +117,7 @@ def _mark_constants(node: Node, operator: str = "") -> Node:
             node.operator, _mark_constants(node.left, node.operator), _mark_constants(node.right, node.operator)
         )
     quantity = node.token.quantity if node.token else None
-    if not quantity:
+    if not quantity or quantity.sign or quantity.form != "plain":
         return node
     scales = operator in "*/^" and (quantity.number in _CONSTANTS or quantity.number < 10 or operator == "^")
     hundred_percent = operator == "*" and quantity.number == 100 and quantity.dimension == "percent"

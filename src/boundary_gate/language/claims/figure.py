@@ -111,6 +111,8 @@ class Figure:
         """The sign that the digits or the words give it; 0 if neither does."""
         if self.quantity.sign or self.negative_brackets:
             return self.quantity.sign or -1
+        if self.quantity.form != "plain":  # "a 2-1 loss"
+            return 0
         return self.direction if self.relation in ("change", "cagr") else self.polarity
 
     @property

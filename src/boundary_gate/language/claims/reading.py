@@ -89,7 +89,7 @@ class Reader:
                 tokens = [*tokens[:first], stand_in, *tokens[last + 1 :]]
             elif expression.symbolic and _defines(expression, tokens):
                 template, tokens = expression.tree, [*tokens[:first], *tokens[last + 1 :]]
-            elif not expression.symbolic and any(token.text in ("=", "≈") for token in tokens):
+            elif not (expression.symbolic or expression.numeric) and any(token.text in ("=", "≈") for token in tokens):
                 for leaf in leaves(expression.tree):
                     if leaf.constant and leaf.token:
                         leaf.token.kind, leaf.token.quantity = "word", None

@@ -16,6 +16,7 @@ _QUALITY = dict.fromkeys(words("direction", "better"), 1) | dict.fromkeys(words(
 _OF_SIZE = words("direction", "wider") | words("direction", "narrower")
 _COMPARATIVES = words("direction", "higher") | words("direction", "lower")
 _LEVEL_LEADS = frozenset(("to", "from", "at", "versus", "vs", "against", "reaching", "reach", "reached", "→"))
+_COUNT_LEADS = frozenset(("in", "among", "across", "for", "after", "within", "during"))
 _TIME_CUES = frozenset(("~yearly", "~sequential"))
 
 
@@ -52,6 +53,8 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
             break
     if slot.lead in _LEVEL_LEADS and not (slot.lead == "at" and figure.dimension == PERCENT and _grows(clause)):
         return None
+    if slot.lead in _COUNT_LEADS and figure.dimension not in (MONEY, POINTS):
+        return None  # "pain eased in 12 patients"
     if clause[:1] and clause[0].text in CHANGE_VERBS and clause[0].text.endswith("s") and not clause[0].term:
         clause = clause[1:]  # "Falls: 46" counts them
     for back, token in enumerate(reversed(clause)):
@@ -116,7 +119,7 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
             and previous.quantity.ranged
             and (before in ("of", "between") or "~forecast" in previous.cues)
         )
-    if previous.relation == "change" and any(token.text in COPULAS for token in slot.head):
+    if previous.relation == "change" and (slot.lead in _COUNT_LEADS or any(t.text in COPULAS for t in slot.head)):
         return False
     if _shares_verb(figure, slot, previous):
         return True

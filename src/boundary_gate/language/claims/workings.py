@@ -8,10 +8,12 @@ from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure, Terms
 from boundary_gate.language.claims.labels import terms_of
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.parse.tokens import Token
+from boundary_gate.language.parse.units import MONEY, PERCENT
 from boundary_gate.language.parse.vocabulary import is_specific
 
 _EQUALS = frozenset(("=", "≈"))
 _GIVES = _EQUALS | COPULAS | {"gives", "yields", "→", "giving"}
+_SUMMED = (MONEY, PERCENT)
 _GLUE = frozenset(
     (",", "which", "approximately", "to", "equal", "us", "(", "calculated", "computed", "as", "i", "e", "or")
 )
@@ -22,6 +24,17 @@ def is_arithmetic(expression: Expression, tokens: list[Token]) -> bool:
     tree = expression.tree
     assert isinstance(tree, Operation)
     around = {tokens[at].text for at in (expression.first - 1, expression.last + 1) if 0 <= at < len(tokens)}
+    inside = tokens[expression.first : expression.last + 1]
+    if any(token.quantity and token.quantity.form == "score" for token in inside):
+        return False
+    is_size = all(token.text in ("x", "×") for token in inside if token.kind == "mark" or token.text == "x")
+    if (
+        is_size
+        and not around & _EQUALS
+        and "(" not in around
+        and not any(t.quantity and t.quantity.dimension in _SUMMED for t in inside)
+    ):
+        return any(token.text in ("plus", "minus", "times", "multiplied", "divided") for token in inside)  # 8 x 6 m
     if "=" in around or "≈" in around or not (isinstance(tree.left, Leaf) and isinstance(tree.right, Leaf)):
         return True
     left, right = tree.left.token, tree.right.token

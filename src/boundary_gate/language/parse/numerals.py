@@ -75,18 +75,27 @@ SPELLED = (
 )
 
 
-FRACTION = re.compile(
+_SHARE = re.compile(
     rf"(?P<top>two|three|four)[ -](?P<part>{any_of(_PARTS)})s\b(?! of an? | ended| in a row)"
-    rf"|(?:an?|one)[ -](?P<one>{any_of(_PARTS)})(?= of (?!an? |the year|fiscal|\d))",
+    rf"|(?:(?:an?|one)[ -]|(?=half))(?P<one>{any_of(_PARTS)})\b(?!-| (?:of )?(?:an?|the year|fiscal)\b| of [\d\0])",
     re.IGNORECASE,
 )
+_SPAN_BEFORE = re.compile(r"\b(?:first|second|latter|back|front|last|past|next|for|the|other|each|a)[ -]$", re.I)
+_HEDGE_BEFORE = re.compile(r"\b(?:about|around|roughly|nearly|almost|barely|than|under|over|least) $", re.I)
+_PHRASE_ENDS = re.compile(r" *(?:$|[,.;:)]|(?:and|were|was|are|is|had|have|get|said|in)\b)")
 
 
-def read_fraction(match: re.Match[str]) -> Numeral:
-    """A match of FRACTION, as a whole percentage."""
-    return Numeral(
-        Decimal(round(100 * _ONES[(match["top"] or "one").lower()] / _PARTS[(match["part"] or match["one"]).lower()]))
-    )
+def find_fraction(text: str, at: int) -> tuple[tuple[int, int], Decimal] | None:
+    """The span of a share such as "two thirds" or "nearly half" that starts here, and its whole percentage."""
+    match = _SHARE.match(text, at)
+    before = text[max(0, at - 9) : at]
+    if not match or _SPAN_BEFORE.search(before) or (match["top"] and before.endswith("over ")):
+        return None
+    is_hedged = _HEDGE_BEFORE.search(before) and _PHRASE_ENDS.match(text, match.end())
+    if not (match["top"] or is_hedged or text.startswith(" of ", match.end())):
+        return None
+    top, part = (match["top"] or "one").casefold(), (match["part"] or match["one"]).casefold()
+    return (match.span(), Decimal(round(100 * _ONES[top] / _PARTS[part]))) if part in _PARTS else None
 
 
 def spell(number: int) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from boundary_gate.language.parse.units import NAMED_UNITS, SCALES, any_of
+from boundary_gate.language.parse.vocabulary import words
 from boundary_gate.model.records import Period
 
 
@@ -82,10 +83,22 @@ _FULL_YEAR = r"(?:19[5-9]|20[0-6])\d"
 _YEAR = rf"(?P<year>{_FULL_YEAR})(?!\d)"
 _SHORT = rf"(?P<year>{_FULL_YEAR}|\d\d)(?![\d%]|[.,]\d)"
 _FISCAL = r"(?:fiscal|financial|calendar)(?:[ -]years?)?|fy|cy"
-_ENDED = r"(?:[ -]periods?)? (?:then )?(?:end(?:ed|ing)|to(?= \d|[a-z]+ \d))(?: on)?"
+_ENDED = (
+    rf"(?:[ -]periods?)? (?:then )?(?:end(?:ed|ing)"
+    rf"|to(?= \d+(?:st|nd|rd|th)? (?:{any_of(MONTHS)})\b| \d+[-/.]\d+[-/.]| {_FULL_YEAR}))(?: on)?"
+)
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?![\d%]|[.,]\d{3}\b|\.\d)"
-_UNITS = any_of(name for name in NAMED_UNITS if "year" not in name)
+_LAST = r"(?<!\bto )(?<!\bcan )(?<!\bmay )(?<!\bwill )(?<!ould )last"  # not the verb
+_UNITS = any_of(name for name in NAMED_UNITS if "year" not in name and "decade" not in name)
 _NOT_AMOUNT = rf"(?![\d%]|\.\d|,(?!\d{{4}}\b)\d| ?(?:{any_of(SCALES)})\b| (?:{_UNITS})(?![\w&]))"
+_COUNTED, _COUNTING, _MEASURES, _DATING = (
+    words("year_like", key) for key in ("counted", "counting", "measures", "dating")
+)
+_COPULAS, _DATE_KEYS = words("copulas"), tuple(words("date_keys"))
+_WORDS_AFTER = re.compile(r" (?:(?:new|more|other|full-time|part-time) )?(?!(?:in|and|at|as|on|for)\b)(?P<noun>[a-z]+)")
+_GIVES_VALUE = re.compile(
+    r" ?[:(|]| *$| (?:(?:were|was|are|of|at|totall?ed|numbered|reached|rose|fell|grew|up|down) (?:\w+ )?)?[$€£]?\d"
+)
 
 
 def _year(match: re.Match[str]) -> int | None:
@@ -123,6 +136,22 @@ def _half(match: re.Match[str]) -> When:
 def _split_year(match: re.Match[str]) -> When | None:
     first = int(match["year"])
     return When(first + 1, straddles=True) if int(match["next"]) == (first + 1) % 100 else None
+
+
+def _is_count(text: str, start: int, end: int) -> bool:
+    """Whether a number that could be a year is an amount: "2000 employees", "the elevation is 1987"."""
+    before = re.findall(r"[a-z]+|[^\sa-z]", text[max(0, start - 60) : start].lower())
+    last = before[-1] if before else ""
+    following = _WORDS_AFTER.match(text, end)
+    if last in _DATING or not text[start:end].isdecimal():
+        return False
+    if following and following["noun"] in _COUNTED:
+        # "2024 units: 310" and "2023 users were 40" date what they count.
+        return last in _COUNTING or not _GIVES_VALUE.match(text, following.end())
+    if before[-2:] == ["n", "="]:
+        return True
+    is_value = last in _COPULAS and not following and not _MEASURES.isdisjoint(before)
+    return is_value and not any(word.startswith(_DATE_KEYS) for word in before)
 
 
 # Tried in order at each place; the first that gives a period wins.
@@ -165,7 +194,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     "later": (r"(?:next|coming|following) (?:fiscal )?year\b", lambda m: When(back=-1)),
     "this year": (r"(?:this|current|latest|recent)[ -](?:fiscal )?year\b", lambda m: When()),
     "some years": (
-        rf"(?:(?:past|last|these|those|both|all|(?:over|across|for|of) the) {_COUNT}[ -](?:fiscal )?years?"
+        rf"(?:(?:past|{_LAST}|these|those|both|all|(?:over|across|for|of) the) {_COUNT}[ -](?:fiscal )?years?"
         rf"|(?P<n>\d|{any_of(_COUNTS)})[ -]years?(?= (?:average|avg|cagr|compound|period|mean|total|trend)))\b",
         lambda m: When(years=int(_COUNTS.get((m["count"] or m["n"]).lower()) or m["count"] or m["n"])),
     ),
@@ -183,7 +212,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     "year": (
         rf"(?<![$€£₹¥.#])(?:(?<!\d,)|(?<=\b\d{{4}},))(?<![$€£] )(?<![+*×÷] )(?<![+*×÷])(?<!\b\d\d\d/)"
         rf"{_YEAR}(?! ?[+*×÷] ?[\d$])(?:[aef]\b|s\b|(?![a-z])){_NOT_AMOUNT}",
-        lambda m: When(_year(m)),
+        lambda m: None if _is_count(m.string, *m.span()) else When(_year(m)),
     ),
 }
 _COMPILED = [(re.compile(pattern, re.I), read) for pattern, read in _RULES.values()]

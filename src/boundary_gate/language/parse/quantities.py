@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
+from typing import Literal
 
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse import numerals
+from boundary_gate.language.parse.compounds import join_neighbours
 from boundary_gate.language.parse.numerals import DIGITS, SPELLED, DecimalMark
 from boundary_gate.language.parse.units import (
+    CASED_UNITS,
     CURRENCY_MARKS,
     MONEY,
     MULTIPLE,
@@ -21,14 +24,16 @@ from boundary_gate.language.parse.units import (
     TIME,
     Unit,
     any_of,
+    is_physical,
     per,
+    unit_named,
 )
 from boundary_gate.language.parse.vocabulary import phrases, words
 from boundary_gate.model.records import Qualifier
 
 _CURRENCY = any_of(CURRENCY_MARKS)
 _NUMERAL = re.compile(
-    rf"(?=[\d.])(?<![\d.])(?P<digits>{DIGITS})|(?<![\w-])(?=[tfsoenhazq])(?P<spelled>{SPELLED})", re.I
+    rf"(?=[\d.])(?<![\d.])(?P<digits>{DIGITS})|(?<![\w-])(?=[tfsoenhazq])(?P<spelled>{SPELLED}|half\b)", re.I
 )
 _PREFIX = re.compile(
     rf"(?P<sign>[-−–+] ?)?(?P<open>\( ?)?(?:(?<![A-Za-z])(?P<currency>{_CURRENCY}) {{0,2}})?"
@@ -38,8 +43,30 @@ _EXPONENT = re.compile(r"[eE]([-+−]?\d{1,2})\b| ?[x×] ?10(?:\^ ?\(?([-+−]?\
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−", "-0123456789-")
 _VULGAR = re.compile(r"[ -]([1357])/([248])(?![\d/])| ?([¼½¾⅓⅔⅛⅜⅝⅞])")  # as in 4 3/8%
 _GAP = r"(?:[ \u00a0\u202f]{0,9}|-)"
-_SCALE = re.compile(rf"(?P<gap>{_GAP})(?P<word>{any_of([*SCALES, *SCALE_LETTERS])})(?![\w&]|-(?-i:[A-Z]))", re.I)
-_UNIT = re.compile(rf"(?P<gap>{_GAP})(?P<word>{any_of([*NAMED_UNITS, '€', '£'])})(?:(?<!\w)|(?![\w&]))", re.I)
+_WORD_END = r"(?![^\W¹²³⁰⁴-⁹]|&)"  # a raised digit after a word is a footnote mark
+_SCALE = re.compile(rf"(?P<gap>{_GAP})(?P<word>{any_of([*SCALES, *SCALE_LETTERS])}){_WORD_END}(?!-(?-i:[A-Z]))", re.I)
+_UNIT = re.compile(
+    rf"(?P<gap>{_GAP})(?P<word>{any_of([*NAMED_UNITS, '€', '£'])}|(?-i:{any_of(CASED_UNITS)})(?![-.]\w))"
+    rf"(?:(?<!\w)|{_WORD_END})",
+    re.I,
+)
+_PER = re.compile(r"/| / | per ")
+_GLUED_NOUN = re.compile(rf"x\d|(?:{any_of(load('units')['compounds']['glued'].split())})\b", re.I)
+_OTHER_SIGNS = re.compile(r"[‐‑‒﹣－˗➖]|△(?=[$€£¥]?\d)|(?<=\d)·(?=\d+\b(?! ?[=·]))|\+ ?/ ?[-−–]")
+_SIGN_WORD = re.compile(
+    r"(?:^|[:(=,] ?|\b(?:is|was|are|were|of|to|at|from|by|a|and|about|around|reached|hit) )((?:minus|negative) )$", re.I
+)
+_LEDGER_SIDE = re.compile(r" ?(?:(?P<debit>Dr|DR)|Cr|CR|cr)\b(?!\.? [A-Z][a-z])")
+_DEBIT = re.compile(r"\d ?D[Rr]\b")
+_MINUTES_AFTER_HOURS = re.compile(r"(?<=\dh) ?[0-5]?\dm\b|(?<![\w.])\d\d?m(?= ?[0-5]?\ds\b)")
+_CPU = re.compile(r"\bcpus?\b", re.I)
+_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
+_MINUTE_OF_PLAY = re.compile(
+    r"(?:(?:,|,? and) (?:the )?\d{1,3}(?:st|nd|rd|th)){1,6} minutes?\b|(?P<own>[ -]minutes?\b)"
+)
+_RANK_BEFORE = re.compile(rf"\b(?:{any_of(words('ranks', 'before'))})(?: at| in)? (?:(?:No\.|number) |#)?$", re.I)
+_RANK_AFTER = re.compile(rf"[ -](?:{any_of(words('ranks', 'after'))})\b", re.I)
+_NOT_COUNTING = re.compile(rf"-(?![a-z])|-(?:{any_of(words('not_claims', 'after_hyphen'))})\b")
 _TRAILING_MINUS = re.compile(r"- *$")  # as ledgers print it
 _CLOSE = re.compile(r" ?\)")
 _HEDGES: dict[str, Qualifier] = {
@@ -55,7 +82,6 @@ _CAPS = frozenset(phrases(load("words")["qualifiers"]["caps"]))
 _WORD_BEFORE = re.compile(r"([A-Za-z&]+\.?) $")
 _DIGITS_FOLLOW = re.compile(r" \([$€£]?\d[\d,.]{0,20}%?\)")
 _TAKEN_BACK = re.compile(r",? (?:sorry|excuse me|I mean|make that),", re.IGNORECASE)
-_RANGE_LINK = re.compile(r" ?[-–—] ?| (?:to|and|or) ")
 _NUMBER_FOLLOWS = re.compile(r" *[-−(]?[$€£\d]")
 
 
@@ -85,6 +111,11 @@ class Quantity:
     other_end: float | None = None
     """In "between 4 and 6" or "4-6": the other end, at this quantity's scale."""
 
+    form: Literal["plain", "ordinal", "score", "spread"] = "plain"
+    """As in "23rd"; a side of "won 2-1"; the 4 of "12 ± 4"."""
+    parts: tuple["Quantity", ...] = ()
+    """The amounts that "2 hours and 20 minutes" or "125 mg/5 mL" is made of."""
+
     size: float = field(init=False)
     """The number, as a float."""
     step: float = field(init=False)
@@ -103,10 +134,19 @@ class Quantity:
 
 def find_quantities(text: str, mark: DecimalMark | None = ".") -> list[Quantity]:
     """Every amount in a text from which dates and other names made of digits have been blanked."""
-    found = list(_scan(text, mark))
-    for first, second in zip(found[-2::-1], found[:0:-1], strict=True):
-        _share_range_unit(text, first, second)
-    return found
+    text = _OTHER_SIGNS.sub(_plain_sign, text)
+    return join_neighbours(text, list(_scan(text, mark)))
+
+
+def read_millicores(quantity: Quantity, label: str) -> None:
+    """Under a label such as "cpu", "250m" is a quarter of a core."""
+    is_m = quantity.unit == NAMED_UNITS["m"] or (quantity.scale == 1e6 and quantity.unit is None)
+    if is_m and quantity.end == quantity.digits[1] + 1 and _CPU.search(label.replace("_", " ")):
+        quantity.unit, quantity.scale = None, 1e-3
+
+
+def _plain_sign(match: re.Match[str]) -> str:
+    return "." if match[0] == "·" else "±".ljust(len(match[0])) if match[0][0] == "+" else "-"
 
 
 def _scan(text: str, mark: DecimalMark | None) -> Iterator[Quantity]:
@@ -116,8 +156,11 @@ def _scan(text: str, mark: DecimalMark | None) -> Iterator[Quantity]:
         quantity = _spelled(text, match) if match["spelled"] else _in_digits(text, match, floor, mark)
         if quantity:
             done = quantity.end
+            _read_sign_word(text, quantity, floor)
             _read_hedge(text, quantity, floor)
-            if quantity.spelled and _DIGITS_FOLLOW.match(text, quantity.end):
+            if text[done - 1] == "m":
+                read_millicores(quantity, text[max(0, quantity.start - 24) : done + 8])
+            if quantity.spelled and _is_repeated_in_digits(text, quantity):
                 in_words = quantity  # "thirty (30) days": the digits are the figure
                 continue
             if _TAKEN_BACK.match(text, quantity.end):
@@ -128,18 +171,23 @@ def _scan(text: str, mark: DecimalMark | None) -> Iterator[Quantity]:
             yield quantity
 
 
+def _is_repeated_in_digits(text: str, quantity: Quantity) -> bool:
+    digits = _DIGITS_FOLLOW.match(text, quantity.end)
+    # "Nineteen (40%)" is a count and its share.
+    return digits is not None and ("%" not in digits[0] or quantity.unit is not None)
+
+
 def _spelled(text: str, match: re.Match[str]) -> Quantity | None:
-    fraction = numerals.FRACTION.match(text, match.start())
-    if fraction and not re.search(
-        r"(?:first|last|past|next|for|over) $", text[max(0, match.start() - 6) : match.start()]
-    ):
-        number = numerals.read_fraction(fraction).number
-        return Quantity(*fraction.span(), fraction.span(), number, unit=PERCENT_UNIT, qualifier="about", spelled=True)
+    if fraction := numerals.find_fraction(text, match.start()):
+        span, number = fraction
+        return Quantity(*span, span, number, unit=PERCENT_UNIT, qualifier="about", spelled=True)
+    if match[0].lower() == "half":
+        return None
     quantity = Quantity(*match.span(), match.span(), Decimal(0), spelled=True)
     _read_suffix(text, quantity)
     quantity.set_number(numerals.read_spelled(match[0], quantity.scale or 1).number)
     bare = not (quantity.unit or quantity.scale or _DIGITS_FOLLOW.match(text, quantity.end))
-    if bare and (quantity.number < 2 or text[quantity.end : quantity.end + 1] == "-" or _is_named(text, match.start())):
+    if bare and (quantity.number < 2 or _NOT_COUNTING.match(text, quantity.end) or _is_named(text, match.start())):
         return None
     return quantity
 
@@ -165,15 +213,18 @@ def _in_digits(text: str, match: re.Match[str], floor: int, mark: DecimalMark | 
     assert prefix  # every part of it is optional
     if prefix["currency"]:
         quantity.unit, quantity.start = CURRENCY_MARKS[prefix["currency"]], prefix.start("currency")
-    elif start and (text[start - 1].isalpha() or text[start - 1] in "#_") and text[start - 2 : start] != " x":
+    elif _is_part_of_name(text, start):
         return None
+    if _ORDINAL.match(text, end):
+        return _ordinal(text, quantity)
     closed = _CLOSE.match(text, quantity.end) if prefix["open"] or prefix["inner"] else None
     if closed:
         quantity.end = closed.end()
-    if quantity.step < 1 and _TRAILING_MINUS.match(text, quantity.end):
+    if (quantity.step < 1 or not text[: quantity.start].strip()) and _TRAILING_MINUS.match(text, quantity.end):
         quantity.sign, quantity.end = -1, quantity.end + 1
-    _read_suffix(text, quantity)
-    if text[quantity.end : quantity.end + 1].isalpha() and not _is_times(text, quantity.end):
+    if not (_read_ledger_side(text, quantity) or _read_clock_part(text, quantity)):
+        _read_suffix(text, quantity)
+    if text[quantity.end : quantity.end + 1].isalpha() and not _GLUED_NOUN.match(text, quantity.end):
         return None
     _read_sign(text, quantity, prefix, closed)
     names = _NAMING_IF_LONG if match[0].isdecimal() and len(match[0]) > 3 else _NAMING_WORDS
@@ -182,13 +233,58 @@ def _in_digits(text: str, match: re.Match[str], floor: int, mark: DecimalMark | 
     return quantity
 
 
-def _is_times(text: str, at: int) -> bool:
-    return text[at] == "x" and text[at + 1 : at + 2].isdigit()
+def _is_part_of_name(text: str, start: int) -> bool:
+    """As in "B12" and "#4", but not "4x100", "1h45m" or "ranked #4"."""
+    before = text[max(0, start - 2) : start]
+    if before[-1:] == "#":
+        return not _RANK_BEFORE.search(text, max(0, start - 24), start)
+    if before[-1:] in ("h", "m") and before[0].isdigit():
+        return not re.match(r"\d\d?(?:m|min|s)\b", text[start : start + 6]) and not text.startswith("m", start + 2)
+    return (before[-1:].isalpha() or before[-1:] == "_") and not re.fullmatch(r"[ \d]x", before)
+
+
+def _ordinal(text: str, quantity: Quantity) -> Quantity | None:
+    """A minute of play or a rank is a figure. "The 21st century" and "on the 20th" name things."""
+    quantity.form, quantity.end = "ordinal", quantity.end + 2
+    if minute := _MINUTE_OF_PLAY.match(text, quantity.end):
+        quantity.unit, quantity.end = NAMED_UNITS["min"], minute.end() if minute["own"] else quantity.end
+        return quantity
+    is_alone = quantity.start < 3 and len(text) < quantity.end + 6 and not text[: quantity.start].strip(" =")
+    is_rank = _RANK_AFTER.match(text, quantity.end) or _RANK_BEFORE.search(
+        text, max(0, quantity.start - 24), quantity.start
+    )
+    return quantity if is_alone or is_rank else None
+
+
+def _read_ledger_side(text: str, quantity: Quantity) -> bool:
+    """Take in a ledger's "Dr" or "Cr". Rupees, and bare numbers that are not to the cent, are in crore."""
+    side = _LEDGER_SIDE.match(text, quantity.end)
+    if not side:
+        return False
+    is_credit = quantity.unit.symbol != "INR" if quantity.unit else quantity.number.as_tuple().exponent == -2
+    if side["debit"] or (not side[0].islower() and (is_credit or _DEBIT.search(text))):
+        quantity.end = side.end()
+        return True
+    return False
+
+
+def _read_clock_part(text: str, quantity: Quantity) -> bool:
+    """In "1h45m" and "3m 20s" a letter is the whole unit, and "m" is minutes."""
+    start, end = quantity.digits
+    letter = text[end : end + 1]
+    if letter == "h" and re.match(r"h[0-5]?\dm", text[end : end + 4]):
+        quantity.unit = NAMED_UNITS["h"]
+    elif letter == "m" and any(_MINUTES_AFTER_HOURS.match(text, at) for at in (start, max(0, start - 1))):
+        quantity.unit = NAMED_UNITS["min"]
+    else:
+        return False
+    quantity.end += 1
+    return True
 
 
 def _is_named(text: str, start: int, names: frozenset[str] = _NAMING_WORDS) -> bool:
     before = _WORD_BEFORE.search(text, max(0, start - 14), start)
-    return bool(before and before[1].lower() in names)
+    return bool(before and before[1].lower() in names) and not _RANK_BEFORE.search(text, max(0, start - 24), start)
 
 
 def _read_suffix(text: str, quantity: Quantity) -> None:
@@ -204,19 +300,22 @@ def _read_suffix(text: str, quantity: Quantity) -> None:
     if not match:
         return
     word = match["word"]
-    unit = NAMED_UNITS.get(word.lower().replace("-", " ")) or CURRENCY_MARKS[word]
+    unit = unit_named(word) or CURRENCY_MARKS.get(word)
+    if unit is None:  # a letter that only folds to a unit's, as "ſ" does
+        return
     starts_next = (word in CURRENCY_MARKS or unit.dimension == MULTIPLE) and _NUMBER_FOLLOWS.match(text, match.end())
     if word == "x" and not match["gap"] and text.startswith(" (", match.end()):
         starts_next = False  # "1.4x (7 / 5)" gives its working
-    stray_letter = len(word) == 1 and word.isalpha() and (quantity.spelled or (word.isupper() and word not in "LX"))
+    stray_letter = len(word) == 1 and word.isalpha() and (quantity.spelled or (word.isupper() and word not in "LXWV"))
     if starts_next or stray_letter or (word in "x×p" and match["gap"]):
         return
     if quantity.unit and unit.dimension != MONEY:
         return
     quantity.end = match.end()
-    below = _UNIT.match(text, quantity.end + 1) if text[quantity.end : quantity.end + 1] == "/" else None
-    bottom = NAMED_UNITS.get(below["word"].lower()) if below else None
-    if below and bottom and unit.dimension != MONEY and bottom.dimension != TIME:
+    link = _PER.match(text, quantity.end)
+    below = _UNIT.match(text, link.end()) if link else None
+    bottom = unit_named(below["word"]) if below else None
+    if below and bottom and is_physical(unit.dimension) and is_physical(bottom.dimension) and bottom.dimension != TIME:
         unit, quantity.end = per(unit, bottom), below.end()
     if not quantity.unit or quantity.unit.symbol == "USD":
         quantity.unit = unit
@@ -237,10 +336,18 @@ def _read_sign(text: str, quantity: Quantity, prefix: re.Match[str], closed: re.
     if not prefix[group] or (group == "sign" and (prefix[group].endswith(" ") or prefix["open"])):
         return
     # A dash straight after a word or a figure is a hyphen, a range or a subtraction.
-    if at and (text[at - 1].isalnum() or text[at - 1] in "%)]") and not (prefix["currency"] and group == "late_sign"):
+    is_joined = at and (text[at - 1].isalnum() or text[at - 1] in "%)]") and not text.endswith("CI", 0, at)
+    if is_joined and not (prefix["currency"] and group == "late_sign"):
         return
     quantity.sign, quantity.bracketed = (1 if prefix[group] == "+" else -1), False
     quantity.start = min(quantity.start, at)
+
+
+def _read_sign_word(text: str, quantity: Quantity, floor: int) -> None:
+    """The sign of "was minus three". In "sales minus 3" the word subtracts."""
+    word = _SIGN_WORD.search(text, max(floor, quantity.start - 18), quantity.start)
+    if word and not quantity.sign and not (word[1].lower() == "minus " and word[0].startswith((",", "and"))):
+        quantity.sign, quantity.start = -1, word.start(1)
 
 
 def _read_hedge(text: str, quantity: Quantity, floor: int) -> None:
@@ -257,26 +364,3 @@ def _read_hedge(text: str, quantity: Quantity, floor: int) -> None:
             quantity.qualifier, quantity.lead, quantity.is_cap = "exact", quantity.start, False
     elif after := _HEDGE_AFTER.match(text, quantity.end):
         quantity.qualifier = "over" if after[1] else "under" if after[2] else "about"
-
-
-def _share_range_unit(text: str, first: Quantity, second: Quantity) -> None:
-    """In "$10-12 million" and "5 to 7%", each end has what the other writes."""
-    link = _RANGE_LINK.fullmatch(text, first.end, second.start)
-    if not link or (first.unit and second.unit and first.dimension != second.dimension):
-        return
-    if link[0] == " and " and not re.search(r"between $", text[max(0, first.lead - 8) : first.lead], re.I):
-        return
-    if second.number > 40 * first.number > 0 and link[0] == " or ":
-        return  # "0.18 or 18%" is one figure twice
-    if first.unit == PERCENT_UNIT and second.scale:
-        return  # "grew 8% to 16.8 million"
-    first.ranged = True
-    if first.scale is None and second.scale and first.number <= 10 * second.number and not first.number > 999:
-        first.scale = second.scale
-    if not (first.unit is None and second.dimension == MONEY and second.start < second.digits[0]):
-        first.unit = first.unit or second.unit
-    if link[0] not in (" to ", " or ") and first.size * (first.scale or 1) < second.size * (second.scale or 1):
-        ratio = (second.scale or 1) / (first.scale or 1)
-        first.other_end, second.other_end = second.size * ratio, first.size / ratio
-    if first.dimension == MONEY:
-        second.unit = second.unit or first.unit

@@ -33,7 +33,9 @@ CHANGE_VERBS = frozenset().union(
 
 # Strings of digits that name something.
 _NAMES = re.compile(
-    r"https?://\S+|\bwww\.\S+|(?<![\w.])[\w.]{1,64}@\w[\w.]+"  # addresses
+    r"https?://\S+|\bwww\.\S+|(?<![\w.])[\w.]{1,64}@[^\W\d][\w.]+"  # addresses
+    r"|(?<=[A-Za-z]{2})@\d+|(?<=[χτIR]\^)2|(?<=[Cc]hi\^)2"  # statistics: Recall@10, χ^2
+    r"|\b(?:480|720|1080|1440|2160)p(?=@| at \d| (?:HD|video|resolution|record|display|screen|stream))|\b1080p\b"
     r"|\b(?:10-?[KQ]|8-K|20-F|6-K|11-K|40-F|S-[1348])s?\b(?:/A)?|\b40[13] ?\([kb]\)"  # forms
     r"|\bv\d+(?:\.\d+)+|(?<![\d.])\d{1,3}\.\d\d?(?:\.\d{1,3})+(?!\d)"  # versions
     r"|\b\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b\.?)?|\b\d\d?(?:\.\d\d)? ?[ap]\.?m\b\.?|\b24/7\b"  # times
@@ -42,10 +44,10 @@ _NAMES = re.compile(
     r"|\[\^?\d\d?(?:, ?\d\d?(?!\d))*]"  # citations
     r"|\b(?:[Pp]ages|pp\.|[Nn]otes|[Ss]teps|[Ss]ections) \d+ ?(?:[-–]|and|to) ?\d+"
     r"|\b\d\d?(?= decimals?\b)|\b(?:one|two|three|four)(?=[ -]decimals?\b)"
-    r"|\b\d\d(?:\.\d)?%(?= (?:CI|confidence interval))"
+    r"|\b\d\d(?:\.\d)?%(?= ?(?:CI|CrI|[Cc]onfidence [Ii]nterval|credible interval))"
 )
 _CODES = re.compile(
-    r"\b(?!FY|CY|Q\d|H[12]\b|USD|EUR|GBP|INR)[A-Z][A-Za-z]{0,15}(?:-\d+[A-Za-z]?)+(?:\.\d+)?\b(?![%,-]\w| ?%)"
+    r"\b(?!FY|CY|CI-|Q\d|H[12]\b|USD|EUR|GBP|INR)[A-Z][A-Za-z]{0,15}(?:-\d+[A-Za-z]?)+(?:\.\d+)?\b(?![%,-]\w| ?%)"
     # Models: "iPhone 15", "the Model 3 Plus", but not "the North 120 orders".
     r"|(?:\b[a-z][A-Z][a-z]{2,9}|\b[Tt]he [A-Z][a-z]{2,15}) \d{1,3}(?=[.,;:](?!\d)|$| [A-Z])"
 )
@@ -57,7 +59,9 @@ _BRAND = re.compile(
 _SIGN_NOTE = re.compile(rf"/? ?\((?:{any_of(OPPOSITES)})\) ?/?", re.I)
 _EITHER_WAY = re.compile(r"\(?(?:in|de)creases?\)? ?(?:/ ?\(?|\(|or \(?)(?:in|de)creases?\)?", re.I)
 _SPANS = ("month", "day", "week", "hour")
-_TOKEN = re.compile(rf"{WORD.pattern}|[-+*/×÷·−–—^=≈(){{}}\[\]⟦⧸⟧,;:|→]", re.I)
+_ARROWS = dict.fromkeys("↑▲⬆↗🔺", "up") | dict.fromkeys("↓▼⬇↘🔻", "down")
+_LEADS_TO = re.compile(r"--?>|=>|[⟶➔➜➝➡⇒]")
+_TOKEN = re.compile(rf"{WORD.pattern}|[-+*/×÷·−–—^=≈(){{}}\[\]⟦⧸⟧,;:|→{''.join(_ARROWS)}]", re.I)
 _PASCAL_KEY = re.compile(
     r"(?:Total|Net|Gross|Operating|Avg|Num)[A-Z]\w*|\w+(?:Revenue|Sales|Cost|Amount|Rate|Count|Price|Income|Total)"
 )
@@ -116,6 +120,7 @@ def tokenize(
     """The tokens of a sentence. Without `quantities`, numbers are words, as they are in a row's label."""
     if "(" in text:
         text = _SIGN_NOTE.sub(_blank, _EITHER_WAY.sub(lambda match: "change".ljust(len(match[0])), text))
+    text = _LEADS_TO.sub(lambda match: "→".ljust(len(match[0])), text)
     text = _NAMES.sub(lambda match: "\1" * len(match[0]), _spell_prior(text))
     periods = find_periods(text[:dates_end])
     tokens = [Token("period", start, end, text[start:end].lower(), when=when) for start, end, when in periods]
@@ -129,6 +134,8 @@ def tokenize(
         start, end = match.span()
         if word[0].isalnum() or word in "%&":
             tokens.append(Token("word", start, end, _fold(word), capital=word[0].isupper()))
+        elif word in _ARROWS:
+            tokens.append(Token("word", start, end, _ARROWS[word]))
         elif not (word == "-" and text[start - 1 : start].isalpha() and text[end : end + 1].isalnum()):
             tokens.append(Token("mark", start, end, word))
     tokens.sort(key=lambda token: token.start)

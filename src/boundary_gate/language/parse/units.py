@@ -51,22 +51,32 @@ CURRENCY_MARKS = {
     for mark, code in (_DATA["currency_signs"] | {c: c for c in _DATA["currencies"]["codes"].split()}).items()
 }
 NAMED_UNITS = _named_units()
+CURRENCY_MARKS |= dict.fromkeys(("GBp", "GBX"), NAMED_UNITS["pence"])
+CASED_UNITS = {spelling: NAMED_UNITS[name] for spelling, name in _DATA["cased"].items()}
 _BY_SYMBOL = {unit.symbol: unit for unit in (*NAMED_UNITS.values(), *CURRENCY_MARKS.values()) if unit.scale == 1}
 _SHARED = {(code, other) for code, others in _DATA["currencies"]["shared"].items() for other in others.split()}
 PERCENT_UNIT = NAMED_UNITS["%"]
 
 
-def per(top: Unit, bottom: Unit) -> Unit:
-    """A compound unit, such as mg/kg."""
-    return Unit(f"{top.symbol}/{bottom.symbol}", f"{top.dimension}/{bottom.dimension}", top.size / bottom.size)
+def unit_named(spelling: str) -> Unit | None:
+    """The unit that a word stands for. Capitals tell "GBp" from "GBP" and "Mb/s" from "MB/s"."""
+    return CASED_UNITS.get(spelling) or NAMED_UNITS.get(spelling.lower().replace("-", " "))
+
+
+def per(top: Unit, bottom: Unit, count: float = 1) -> Unit:
+    """A compound unit, such as mg/kg, or with a `count` of 5, mg/5 mL."""
+    below = bottom.symbol if count == 1 else f"{count:g} {bottom.symbol}"
+    return Unit(f"{top.symbol}/{below}", f"{top.dimension}/{bottom.dimension}", top.size / (count * bottom.size))
 
 
 def unit_of(symbol: str | None) -> Unit | None:
     """The unit that a record's symbol stands for."""
     if symbol is None or symbol in _BY_SYMBOL:
         return _BY_SYMBOL.get(symbol or "")
-    top, _, bottom = symbol.partition("/")
-    return per(_BY_SYMBOL[top], _BY_SYMBOL[bottom]) if {top, bottom} <= _BY_SYMBOL.keys() else Unit(symbol, symbol)
+    parts = re.fullmatch(r"([^/]+)/(?:([1-9]\d*(?:\.\d+)?|0\.\d*[1-9]) )?(.+)", symbol)
+    if parts and {parts[1], parts[3]} <= _BY_SYMBOL.keys():
+        return per(_BY_SYMBOL[parts[1]], _BY_SYMBOL[parts[3]], float(parts[2] or 1))
+    return Unit(symbol, symbol)
 
 
 def is_physical(dimension: str | None) -> bool:

@@ -6,10 +6,14 @@ from functools import cache, lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
+from Stemmer import Stemmer
+
 from boundary_gate.language.lexicon import load
 
 _WORDS = load("words")
-_ENDINGS = re.compile(r"(?<=\w{3})(?:ings?|ed|ions?|ments?)$|(?<=\w\w[^su])s$|(?<=\w\wss)es$")
+_UNSTEMMED = frozenset(_WORDS["unstemmed"].split())
+_BRITISH_ISE = re.compile(r"(?<=\w{3})is(?=e[ds]?$|ing$|ations?$)")
+_BRITISH_OUR = re.compile(r"(?<=\w{3})our(?=s?$|ed$|ing$|abl[ey]$)")
 WORD = re.compile(r"[^\W\d_]{1,3}&[^\W\d_]{1,2}\b|[yqd]/[yqe]\b|[^\W_]+|[%&]", re.IGNORECASE)
 
 
@@ -25,14 +29,11 @@ def phrases(text: str) -> list[str]:
 
 @lru_cache(maxsize=65536)
 def stem(word: str) -> str:
-    """One spelling for a lower-case word's plural, verb and British forms. It need not be a word itself."""
-    if not word.isalpha():
+    """The Snowball stem of a lower-case word, in its American spelling. It need not be a word itself."""
+    if not word.isalpha() or word in _UNSTEMMED:
         return word
-    word = re.sub(r"(?<=\w\w)ies$", "y", word)
-    word = re.sub(r"(?<=\w{3})is(?=e[ds]?$|ing$|ation)", "iz", word)
-    word = _ENDINGS.sub("", word)
-    word = re.sub(r"(?<=iz)at$|(?<=\w{3})e$|(?<=\w\w([^aeiousl]))\1$", "", word)
-    return re.sub(r"(?<=\w{3})our$", "or", word)
+    # A stemmer may not be shared between threads, and costs little to make.
+    return str(Stemmer("english", 0).stemWord(_BRITISH_OUR.sub("or", _BRITISH_ISE.sub("iz", word))))
 
 
 JOINERS = words("joiners")
@@ -153,9 +154,8 @@ def other_item(a: frozenset[str], b: frozenset[str]) -> bool:
     return bool(mine and theirs) and mine.isdisjoint(theirs)
 
 
-_DERIVED = re.compile(
-    r"(?<=\w{4})(?:er|ist|or|al|ant|anc|enc|ent|at|age?|ly|ery?|est|ic|iv|ful|abl|y)$|(?<=\w\w(\w))\1er$"
-)
+# What Snowball leaves on: the endings of "finisher", "cyclist", "longest" and "delivery".
+_DERIVED = re.compile(r"(?<=\w{4})(?:eri?|ist|or|est|ag|i)$|(?<=\w\w(\w))\1er$")
 
 
 def _bare(term: str) -> str:
