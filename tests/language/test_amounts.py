@@ -58,6 +58,7 @@ def test_other_words_do_not(a, b):
         ("Weight was 71.2 ± 8.4 kg.", "71.2 kg, 8.4 kg"),
         ("Weight was 71.2+/-8.4 kg.", "71.2 kg, 8.4 kg"),
         ("The ratio was 0·82 (95%CI-0.3 to 1·4).", "0.82, -0.3, 1.4"),
+        ("On May 6–12 and 3-9 June it sold 40-45.", "40, 45"),
         ("A roof should last 25 years.", "25 year"),
         ("It grew over the last 5 years.", ""),
         ("Follow-up ran from 6 months to 24 months.", "6 month, 24 month"),

@@ -6,16 +6,18 @@ from decimal import ROUND_HALF_UP, Decimal
 from itertools import pairwise
 
 from boundary_gate.language.claims.figure import Figure
+from boundary_gate.language.claims.visible import Visible
 from boundary_gate.language.parse.numerals import spell
 from boundary_gate.language.parse.units import CURRENCY_MARKS, PERCENT, any_of
 from boundary_gate.language.parse.writing import SCALE_NAMES, currency_mark, decimals_of
 
 _WORST_ROUNDING = 0.04  # more decimals are added until rounding moves the value by less than this
-_SEPARATOR = re.compile(r"\{,\}|\D")
+_SEPARATOR = re.compile(r"\D")
+_FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
 _UNIT_WORD = re.compile(r"(?<= )(hour|minute|day|week|year|pound)s?\b")
-_SIGN_WORD = re.compile(r"(?:minus|negative) ", re.IGNORECASE)
-_MINUS = re.compile("[-−–‐‑‒﹣－˗➖△]")
-_MARK = re.compile(rf"(?:{any_of(CURRENCY_MARKS)}) ?")
+_SIGN_WORD = re.compile(r"(?:minus|negative)\s+", re.IGNORECASE)
+_MINUS = re.compile(r"\\?[-−–‐‑‒﹣－˗➖△]|&minus;|&ndash;|&#8722;|\\u2212")
+_MARK = re.compile(rf"\\?(?:{any_of(CURRENCY_MARKS)}) ?")
 
 
 def write_correction(
@@ -24,13 +26,15 @@ def write_correction(
     """Replacement text for the figure's span, and whether the words around it would still be true."""
     if not math.isfinite(target) or abs(target) > 1e24:
         return None, True
-    a, b = (figure.offset + at for at in figure.quantity.digits)
+    shown = figure.shown or Visible.of(text)
+    numeral = shown.cut(*(figure.offset + at for at in figure.quantity.digits))
+    a, b = numeral.span(0, len(numeral.text))
     before, after = text[figure.start : a], text[b : figure.end]
     if rescaled := _other_scale_word(figure, after, abs(target)):
         after, target, slack = rescaled[0], target / rescaled[1], slack / rescaled[1]
-    digits = _digits(figure, text[a:b], abs(target), slack)
+    digits = _digits(figure, numeral.text, abs(target), slack)
     if figure.quantity.parts and figure.quantity.parts[-1].digits[1] == figure.quantity.digits[1]:
-        digits = _in_parts(figure, text, abs(target))
+        digits = _in_parts(figure, shown.text, abs(target))
     if figure.quantity.form == "ordinal":
         if not digits.isdecimal():
             return None, True
@@ -39,12 +43,23 @@ def write_correction(
         before, swapped = _MARK.subn(lambda _: currency_mark(currency), before, count=1)
         if not swapped:
             return None, True
-    written, fits = before + digits + after, True
+    styled = _as_written(digits, numeral)
+    written, fits = before + styled + after, True
     if target and (target < 0) != (figure.sign < 0):
-        written, fits = _with_other_sign(figure, before, digits, after)
+        written, fits = _with_other_sign(figure, before, styled, after)
     # "Over $5" does not become true by writing the exact figure in it.
     fits &= figure.quantity.qualifier not in ("over", "under") or _keeps_bound(figure, digits, abs(target))
     return (written if written != text[figure.start : figure.end] else None), fits
+
+
+def _as_written(digits: str, numeral: Visible) -> str:
+    """New digits with the old ones' escapes and width. Markup that stood among them follows, to stay paired."""
+    if numeral.written(0, len(numeral.text)) == numeral.text:
+        return digits
+    forms = {ord(mark[0]): numeral.written(*mark.span()) for mark in re.finditer(r"[.,]", numeral.text)}
+    between = "".join(numeral.original[a:b] for a, b in zip(numeral.ends, numeral.starts[1:], strict=False))
+    digits = digits.translate(_FULL_WIDTH) if "０" <= numeral.written(0, 1) <= "９" else digits
+    return digits.translate(forms) + "".join(filter(str.isprintable, between))
 
 
 def _ordinal_ending(number: int) -> str:
@@ -104,6 +119,8 @@ def _with_other_sign(figure: Figure, before: str, digits: str, after: str) -> tu
     if _MINUS.search(before):
         is_signed_change = figure.relation == "change" and not (figure.bare or figure.working or figure.operand_of)
         return _MINUS.sub("+" if is_signed_change else "", before, count=1) + digits + after, by_words >= 0
+    if "(" not in before:  # a sign in a form that cannot be taken out
+        return before + digits + after, False
     return before.replace("(", "", 1) + digits + after.replace(")", "", 1), by_words >= 0
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from boundary_gate.language.claims.masking import FRACTION_BAR, FRACTION_CLOSE, FRACTION_OPEN
+from boundary_gate.language.claims.latex import FRACTION_BAR, FRACTION_CLOSE, FRACTION_OPEN
 from boundary_gate.language.parse.quantities import Quantity
 from boundary_gate.language.parse.tokens import Token
 from boundary_gate.language.parse.vocabulary import words

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import IntEnum
+from typing import Literal
 
 from boundary_gate.language.claims.expressions import Node
+from boundary_gate.language.claims.segment import Cell
+from boundary_gate.language.claims.visible import Visible
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.quantities import Quantity
 from boundary_gate.language.parse.tokens import Token
@@ -14,6 +17,7 @@ from boundary_gate.model.records import Claim
 
 Terms = frozenset[str]
 NO_TERMS: Terms = frozenset()
+Mood = Literal["asserted", "asked", "denied", "quoted", "supposed"]
 
 
 class Dating(IntEnum):
@@ -27,7 +31,7 @@ class Dating(IntEnum):
 
 @dataclass(slots=True, eq=False)
 class Figure:
-    """One figure. The offsets in `quantity` count from `offset`."""
+    """One figure. `start` and `end` are in the original text; the offsets of its quantity and tokens are not."""
 
     quantity: Quantity
     offset: int = 0
@@ -88,14 +92,27 @@ class Figure:
     """The arithmetic that it is the result of."""
     operand_of: "Working | None" = None
     sentence: list["Figure"] = field(default_factory=list)
+    mood: Mood = "asserted"
+    """Whether the writer stands behind it. A "quoted" figure is given as someone's mistake."""
+    trend: int = 0
+    """For a level that a rise (1) or a fall (-1) is said to have ended at or started from."""
+    cell: Cell | None = None
+    """Its place in a table or in a list of records."""
+    shown: Visible | None = None
+    """The line or cell that it was read from, in which its sentence starts at `offset`."""
 
     @property
     def start(self) -> int:
-        return self.offset + self.quantity.start
+        start = self.offset + self.quantity.start
+        return self.shown.starts[start] if self.shown else start
 
     @property
     def end(self) -> int:
-        return self.offset + self.quantity.end
+        if not self.shown:
+            return self.offset + self.quantity.end
+        text, end = self.shown.original, self.shown.ends[self.offset + self.quantity.end - 1]
+        # Take in the brace that closes "\text{ million}".
+        return end + (text.startswith("}", end) and text.count("{", self.start, end) > text.count("}", self.start, end))
 
     @property
     def unit(self) -> Unit | None:

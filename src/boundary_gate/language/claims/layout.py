@@ -1,27 +1,31 @@
-"""Cut a handoff into segments, following its headings, lists, tables and JSON blocks."""
+"""Cut a handoff into segments, following its headings, lists, tables and data."""
 
 import re
 from collections.abc import Iterator
+from itertools import count, zip_longest
 from typing import NamedTuple
 
-from boundary_gate.language.claims.jsontext import is_json, json_segments
-from boundary_gate.language.claims.masking import mask
+from boundary_gate.language.claims import blocks
+from boundary_gate.language.claims.blocks import Line
+from boundary_gate.language.claims.inline import read_inline
 from boundary_gate.language.claims.segment import Segment, sentences
+from boundary_gate.language.claims.structure import values
+from boundary_gate.language.claims.tree import Node, read_brackets
+from boundary_gate.language.claims.visible import Visible
+from boundary_gate.language.claims.yamltext import read_yaml
 from boundary_gate.language.parse.headers import Header, find_scale, read_header
 from boundary_gate.language.parse.tokens import tokenize
 from boundary_gate.language.parse.vocabulary import words
 
-# A line that starts with "=" carries on the sum above it.
-_LINE = re.compile(r"[^\n]*(?:\n[ \t]*[=≈][^\n]*)*\n?")
+# The markers of lists that Markdown does not know.
 _MARKER = re.compile(
-    r"[ >]*(?:(?P<hashes>#{1,6}) +)?(?P<bullet>[-*+•◦▪–] +|• ?)?"
+    r" *(?P<bullet>[•◦▪–] +|• ?)?"
     r"(?P<number> *(?:\(\d\)(?= +[A-Z])|\d{1,2}(?:\.\d{1,2})*[.)]|\(?[a-z]\)|Step \d+[:.]) +)?"
 )
-_BULLET = re.compile(r"[-*•] ")
 _BOLD_LINE = re.compile(r"\W{0,4}\*\*[^*]+\*\*:? *(?:\([^)]*\))?:?")
-_RULE_ROW = re.compile(r"[ |:-]*-[ |:-]*")
-_CELL = re.compile(r"[^|\n]+")
-_FENCED = re.compile(r"^[ \t]*```\w*[ \t\r]*\n([^`]++)^[ \t]*```", re.MULTILINE)
+_BLOCK_MARKUP = re.compile(r"[\n<\\]")
+_GROUP_SIZE = re.compile(r"\b[nN] ?= ?\d[\d,]*\b")
+_DEEPEST = 3  # texts within texts, such as JSON in a fence in a JSON string
 _AMOUNT_COLUMNS = words("not_claims", "amount_columns")
 _HEADING, _TITLE, _LEAD_IN = -20, -10, -1  # levels; a list item's is its indent
 
@@ -33,16 +37,7 @@ class _Open(NamedTuple):
 
 def segments(text: str) -> Iterator[Segment]:
     """The segments of a handoff, in order."""
-    if is_json(text):
-        yield from json_segments(text, 0, (), 0)
-        return
-    outline, done = _Outline(text), 0
-    for fenced in _FENCED.finditer(text):
-        if is_json(fenced[1]):
-            yield from outline.read(done, fenced.start())
-            yield from json_segments(fenced[1], fenced.start(1), outline.frames, outline.block)
-            done = fenced.end()
-    yield from outline.read(done, len(text))
+    return _Outline(count()).read(Visible.of(text).plain_characters(), 0)
 
 
 def _has_figure(text: str) -> bool:
@@ -61,9 +56,10 @@ def _is_remark(cell: str) -> bool:
     return len(cell.split()) > 2 and not read_header(cell).periods
 
 
-def _heads_list(line: str, below: str) -> bool:
+def _heads_list(line: str, below: Line | None) -> bool:
     """Whether a line with no markup is a title all the same: short, with no stop, and straight above a bullet."""
-    return len(line) < 50 and line[-1:].isalnum() and bool(_BULLET.match(below)) and not _has_figure(line)
+    is_bullet = below is not None and (below.kind == "item" or below.shown.text.lstrip().startswith("• "))
+    return len(line) < 50 and line[-1:].isalnum() and is_bullet and not _has_figure(line)
 
 
 def _before_figures(item: str) -> str:
@@ -75,85 +71,107 @@ def _before_figures(item: str) -> str:
 class _Outline:
     """The headings and list items that are open at the current line."""
 
-    def __init__(self, text: str) -> None:
-        self.text, self.masked = text, mask(text)
+    def __init__(self, tables: Iterator[int], outer: tuple[Header, ...] = (), block: int = 0) -> None:
+        self.tables, self.outer, self.block = tables, outer, block
         self.open: list[_Open] = []
         self.note: tuple[Header, ...] = ()  # a scale note, which holds to the end of the text
-        self.block = 0
         self.governed = False  # whether the last lead-in has had a line under it yet
 
     @property
     def frames(self) -> tuple[Header, ...]:
-        return (*(entry.header for entry in reversed(self.open[-8:])), *self.note)
+        return (*(entry.header for entry in reversed(self.open[-8:])), *self.note, *self.outer)
 
-    def read(self, start: int, end: int) -> Iterator[Segment]:
-        lines = [match.span() for match in _LINE.finditer(self.masked, start, end) if match[0]]
-        columns: list[Header] = []
+    def read(self, shown: Visible, depth: int) -> Iterator[Segment]:
+        for kind, part in blocks.parts(shown) if depth < _DEEPEST else [blocks.Part("prose", shown)]:
+            if kind == "fenced prose":
+                yield from self.read(part, depth + 1)
+            elif kind == "csv":
+                yield from self._table(blocks.csv_rows(part))
+            elif kind == "prose":
+                yield from self._prose(blocks.lines(part))
+            else:
+                yield from self._data(read_brackets(part.text) if kind == "json" else read_yaml(part.text), part, depth)
+
+    def _data(self, root: Node, shown: Visible, depth: int) -> Iterator[Segment]:
+        for value in values(root, shown, self.frames, self.tables):
+            assert value.shown
+            if value.bare:
+                yield value._replace(block=self.block)
+            elif _BLOCK_MARKUP.search(value.text):
+                for inner in _Outline(self.tables, value.frames, self.block).read(value.shown, depth + 1):
+                    labels, cell = inner.labels or value.labels, inner.cell or value.cell
+                    yield inner._replace(labels=labels, cell=cell, supposed=value.supposed or inner.supposed)
+            else:
+                plain = read_inline(value.shown)
+                for start, sentence in sentences(plain.text):
+                    yield value._replace(start=start, text=sentence, block=self.block, shown=plain)
+
+    def _prose(self, lines: list[Line]) -> Iterator[Segment]:
+        rows: list[list[Visible]] = []
         after_gap = False
-        for number, (a, b) in enumerate(lines):
-            line = self.masked[a:b].rstrip()
-            if "|" in line and _RULE_ROW.fullmatch(line):
-                continue
-            below = self.masked[slice(*lines[number + 1])].strip() if number + 1 < len(lines) else ""
-            if "|" in line and "|" in below and _RULE_ROW.fullmatch(below):
-                columns = [read_header(cell[0]) for cell in self._cells(a, b)]
-            elif "|" in line and columns:
-                yield from self._row(a, b, columns)
-            elif line.strip():
-                columns = []
-                yield from self._line(a, line, after_gap, below)
-            elif self.text[a:b].strip():
-                continue  # only markup, such as the "\[" of a formula
-            after_gap = not line.strip()
+        for line, below in zip_longest(lines, lines[1:]):
+            if line.kind in ("header", "row"):
+                rows.append(blocks.cells(line.shown))
+                if below is None or below.kind != "row":
+                    yield from self._table(rows)
+                    rows = []
+            elif line.kind != "blank":
+                yield from self._line(line, after_gap, below)
+            after_gap = line.kind == "blank"
             self.block += after_gap
 
-    def _cells(self, start: int, end: int) -> list[re.Match[str]]:
-        line = self.masked[start:end]
-        return list(_CELL.finditer(self.masked, start + len(line) - len(line.lstrip()), start + len(line.rstrip())))
+    def _table(self, rows: list[list[Visible]]) -> Iterator[Segment]:
+        if not rows or not rows[0]:
+            return
+        header, *body = ([read_inline(cell) for cell in row] for row in rows)
+        columns, table = [read_header(cell.text) for cell in header], next(self.tables)
+        for cell, column in zip(header, columns, strict=True):
+            if size := _GROUP_SIZE.search(cell.text):
+                yield Segment(size.start(), size[0], self.frames, (column._replace(unit=None),), self.block, shown=cell)
+        for number, cells in enumerate(body):
+            yield from self._row(cells, columns, table, number)
 
-    def _row(self, start: int, end: int, columns: list[Header]) -> Iterator[Segment]:
-        cells = self._cells(start, end)
+    def _row(self, cells: list[Visible], columns: list[Header], table: int, number: int) -> Iterator[Segment]:
+        texts = [cell.text for cell in cells]
         named = [
-            (n == 0 and re.search("[A-Za-z]{2}", cell[0]))
-            or not (_has_figure(cell[0]) or (n and cell[0].strip().isdecimal()))
-            for n, cell in enumerate(cells)
+            (n == 0 and re.search("[A-Za-z]{2}", text)) or not (_has_figure(text) or (n and text.strip().isdecimal()))
+            for n, text in enumerate(texts)
         ]
         first_figure = named.index(False) if False in named else len(cells)
         row = tuple(
-            read_header(cell[0])
-            for at, cell in enumerate(cells)
-            if named[at] and "/a" not in cell[0] and not (at > first_figure > 0 and _is_remark(cell[0]))
+            read_header(text)
+            for at, text in enumerate(texts)
+            if named[at] and "/a" not in text and not (at > first_figure > 0 and _is_remark(text))
         )
         row = tuple(header for header in row if header.terms or header.periods)[:2]
         frames = (columns[0]._replace(terms=()), *self.frames)
-        is_amounts = [
-            not name and _is_amount(cell[0], column) for cell, name, column in zip(cells, named, columns, strict=False)
-        ]
+        columns = [*columns, *[Header("")] * (len(cells) - len(columns))]
+        is_amounts = [not named[at] and _is_amount(text, columns[at]) for at, text in enumerate(texts)]
         if sum(is_amounts) == 1 and row and not any(term[0] in "@~" for term in columns[is_amounts.index(True)].terms):
             # With one column of figures, its header ("Value", "Provision") tells none of them apart.
-            lone = columns[is_amounts.index(True)]
-            frames, columns = (
-                (*frames, lone),
-                [column._replace(terms=()) if column is lone else column for column in columns],
-            )
-        for cell, name, column in zip(cells, named, [*columns, *[Header("")] * len(cells)], strict=False):
-            if not name and _is_amount(cell[0], column):
-                yield Segment(cell.start(), cell[0], frames, (*row, column), self.block)
+            lone = is_amounts.index(True)
+            frames, columns[lone] = (*frames, columns[lone]), columns[lone]._replace(terms=())
+        for at, cell in enumerate(cells):
+            if is_amounts[at]:
+                yield Segment(
+                    0, cell.text, frames, (*row, columns[at]), self.block, shown=cell, cell=(table, number, at)
+                )
 
-    def _line(self, start: int, line: str, after_gap: bool, below: str) -> Iterator[Segment]:
-        marker = _MARKER.match(line)
+    def _line(self, line: Line, after_gap: bool, below: Line | None) -> Iterator[Segment]:
+        shown = read_inline(line.shown)
+        marker = _MARKER.match(shown.text)
         assert marker  # every part of it is optional
-        raw = self.text[start : start + len(line) + 2].partition("\n")[0].strip()
-        body = line[marker.end() :].replace("\n", " ")
-        is_item = bool(marker["bullet"] or marker["number"]) and not marker["hashes"]
-        indent = len(self.text[start : start + 40]) - len(self.text[start : start + 40].lstrip(" \t"))
+        body, indent = shown.text[marker.end() :].rstrip(), line.depth
+        is_numbered = line.kind == "numbered" or bool(marker["number"])
+        is_item = line.kind != "heading" and (is_numbered or line.kind == "item" or bool(marker["bullet"]))
+        is_bold = _BOLD_LINE.fullmatch(line.shown.text.strip())
         parts = list(sentences(body))
         last = parts[-1][1].strip() if parts else ""
-        if marker["hashes"]:
-            level = _HEADING + len(marker["hashes"])
-        elif is_item:
-            level = 2 * indent + (not marker["number"])
-        elif _BOLD_LINE.fullmatch(raw) and not _has_figure(body):
+        if line.kind == "heading":
+            level, indent = _HEADING + line.depth, 0
+        elif is_item and not (is_bold and line.kind == "text" and not marker["bullet"] and not _has_figure(body)):
+            level = 2 * indent + (not is_numbered)
+        elif is_bold and not _has_figure(body):
             level = _TITLE
         elif (last.endswith(":") or _heads_list(body, below)) and indent < 2:
             # "For 2021:" and then "Revenue:" nest; two lead-ins of a kind replace each other.
@@ -162,7 +180,7 @@ class _Outline:
             level = 2 * indent + 2
         self._close(level, ends_lead_in=after_gap and self.governed and not is_item and indent < 2)
         for offset, sentence in parts:
-            yield Segment(start + marker.end() + offset, sentence, self.frames, (), self.block, not offset)
+            yield Segment(marker.end() + offset, sentence, self.frames, (), self.block, not offset, shown=shown)
             if find_scale(sentence) and not _has_figure(sentence):
                 self.note = (read_header(sentence)._replace(terms=(), periods=()),)
         self.governed = True

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 
-from boundary_gate.language.claims import inheritance, labels, names, timing
+from boundary_gate.language.claims import inheritance, labels, moods, names, timing
 from boundary_gate.language.claims.clauses import COPULAS, Slot, share_out
 from boundary_gate.language.claims.expressions import Expression, Node, find_expressions, leaves, spell_out_fractions
 from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure, Terms
-from boundary_gate.language.claims.relations import read_relation
+from boundary_gate.language.claims.relations import read_relation, read_trend
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.claims.workings import Workings, is_arithmetic
 from boundary_gate.language.parse.headers import find_scale
@@ -21,7 +21,7 @@ from boundary_gate.language.parse.vocabulary import ITEMS, PER_SHARE, STATEMENTS
 
 _NOTE_AFTER = re.compile(r",? ?(?:\([^\d(),]{3,24}\)|in [^\d(),]{3,16}(?=[.;,)]|$))")
 _DATE_KEYS = words("date_keys")
-_MOODS = frozenset(("~outside", "~assumed", "~forecast", "~altered"))
+_LASTING_CUES = frozenset(("~outside", "~assumed", "~forecast", "~altered"))
 _FRAME_RELATIONS = {"~cagr": "cagr", CHANGE: "change", "~yearly": "change", "~average": "average", "~share": "share"}
 
 
@@ -60,7 +60,7 @@ class Reader:
             figures = self._figures(tokens, share_out(tokens, anchors), segment)
             figures = self.workings.link(figures, [tokens[at] for at in anchors], tokens, formulas, template, segment)
         else:
-            if not _MOODS & {token.term for token in tokens} and not {"brackets", "parentheses"} & {
+            if not _LASTING_CUES & {token.term for token in tokens} and not {"brackets", "parentheses"} & {
                 t.text for t in tokens
             }:
                 self.timeline.note([token.when for token in tokens if token.when], announces=True)
@@ -69,9 +69,11 @@ class Reader:
                 self.workings.define(labels.terms_of(tokens) or labels.header_terms(segment.frames[:1]), template)
         figures += [Figure(q, segment.start, segment.block, describes=True, context=said) for q in describing]
         figures.sort(key=lambda figure: figure.start)
+        moods.read_moods(figures, segment)
         earlier = NO_TERMS.union(*self._recent)
         for figure in figures:
             figure.sentence, figure.earlier_words = figures, earlier
+            figure.shown, figure.cell = segment.shown, segment.cell
         self._recent = [*self._recent[-2:], said]
         return figures
 
@@ -98,7 +100,7 @@ class Reader:
     def _figures(self, tokens: list[Token], slots: list[Slot], segment: Segment) -> list[Figure]:
         figures: list[Figure] = []
         around = labels.header_terms(segment.frames) | {t for h in segment.frames for t in h.terms if t in STATEMENTS}
-        moods = _MOODS & {term for header in (*segment.labels, *segment.frames[:2]) for term in header.terms}
+        cues = _LASTING_CUES & {term for header in (*segment.labels, *segment.frames[:2]) for term in header.terms}
         seen = topic = names.line_topic(tokens)
         scope = frozenset(filter(is_specific, topic)) if not labels.names_item(topic) else NO_TERMS
         previous: Figure | None = None
@@ -108,11 +110,11 @@ class Reader:
             figure = Figure(slot.token.quantity, segment.start, segment.block, bare=segment.bare, tokens=tokens)
             own = (*slot.head, *slot.tail, *slot.asides)
             previous = previous if slot.depth or outer is None else outer
-            moods = (moods - {"~outside"} if figures and slot.head[:1] and slot.head[0].text == ";" else moods) | (
-                _MOODS & {token.term for token in own}
+            cues = (cues - {"~outside"} if figures and slot.head[:1] and slot.head[0].text == ";" else cues) | (
+                _LASTING_CUES & {token.term for token in own}
             )
-            figure.cues = moods
-            moods -= (
+            figure.cues = cues
+            cues -= (
                 {"~outside"}
                 if any(token.text in ("and", "but") for token in slots[min(len(figures) + 1, len(slots) - 1)].head[:2])
                 else set()
@@ -120,6 +122,7 @@ class Reader:
             _read_notes(figure, slot, tokens, segment)
             clause, earlier = labels.own_clause(slot)
             read_relation(figure, slot, clause, previous)
+            figure.trend = read_trend(figure, slot, clause, figures)
             labels.label_figure(figure, slot, clause, earlier, segment)
             if previous is None or segment.labels or figure.quantity.sign:
                 _relation_from_structure(figure, segment)

@@ -1,6 +1,8 @@
 """Tell a level from a change, a share, a ratio, an average or a sum, by the words around a figure."""
 
-from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item
+from itertools import pairwise
+
+from boundary_gate.language.claims.clauses import COMPARISONS, COPULAS, Slot, has_content, has_item
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token
 from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
@@ -17,6 +19,23 @@ _OF_SIZE = words("direction", "wider") | words("direction", "narrower")
 _COMPARATIVES = words("direction", "higher") | words("direction", "lower")
 _LEVEL_LEADS = frozenset(("to", "from", "at", "versus", "vs", "against", "reaching", "reach", "reached", "→"))
 _COUNT_LEADS = frozenset(("in", "among", "across", "for", "after", "within", "during"))
+_RANGING = frozenset(
+    (
+        "ranged",
+        "ranges",
+        "ranging",
+        "range",
+        "compared",
+        "due",
+        "amounted",
+        "relative",
+        "close",
+        "thanks",
+        "owing",
+        "prior",
+        "according",
+    )
+)
 _TIME_CUES = frozenset(("~yearly", "~sequential"))
 
 
@@ -35,6 +54,37 @@ def read_relation(figure: Figure, slot: Slot, clause: list[Token], previous: Fig
         figure.cues |= previous.cues
     else:
         figure.relation = _other_relation(figure, slot, clause, cues)
+
+
+def read_trend(figure: Figure, slot: Slot, clause: list[Token], earlier: list[Figure]) -> int:
+    """The direction of the move that a level ends or starts, as in "fell to 5" and "up from 4"."""
+    if figure.relation in ("change", "cagr") or slot.lead not in ("to", "from"):
+        return 0
+    said = [token for token in clause if token.text in CHANGE_VERBS or token.term == CHANGE]
+    if said:
+        after = clause[next(at for at, token in enumerate(clause) if token is said[-1]) + 1 :]
+        if any(token.text in COPULAS or token.text in _RANGING for token in after) or _is_negated(clause, said[-1]):
+            return 0  # "growth was 3% to 5%"
+        if said[-1].text in _OF_SIZE or said[-1].text in _QUALITY:
+            return 0  # a loss that narrows goes up, and its size down
+        is_verb = said[-1].text in CHANGE_VERBS and not said[-1].term and not _follows_article(clause, said[-1])
+        return _DIRECTIONS.get(said[-1].text, 0) if is_verb or len(after) == 1 else 0
+    previous = earlier[-1] if earlier else None
+    if previous is None or has_content(slot.head) or any(token.text in COMPARISONS - {"from"} for token in slot.head):
+        return 0
+    if previous.relation == "change" and not previous.of_size:  # "rose 5% to $21", but not "rose 5% to 7%"
+        is_range = previous.quantity.ranged and previous.dimension == figure.dimension == PERCENT
+        is_alike = previous.dimension in (figure.dimension, PERCENT, POINTS)
+        return previous.direction if is_alike and not is_range else 0
+    return previous.trend if previous.dimension == figure.dimension else 0
+
+
+def _follows_article(clause: list[Token], word: Token) -> bool:
+    return any(a.text in ("a", "the") and b is word for a, b in pairwise(clause))
+
+
+def _is_negated(clause: list[Token], verb: Token) -> bool:
+    return any(token.text in ("not", "t", "never") and token.start < verb.start for token in clause)
 
 
 def _direction(word: str, clause: list[Token]) -> int:

@@ -4,7 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from boundary_gate.language.claims.visible import Visible
 from boundary_gate.language.parse.headers import Header
+
+Cell = tuple[int, int, int]
+"""The number of a table in its text, a row of its body and a column, each from 0."""
 
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\b(?:vs|Rs|No|Mr|Ms|Dr|St|Co|pp|sq|ca))(?<!\b(?:Inc|Ltd|Mrs|e\.g|i\.e|Fig|est|Jan|Feb|Mar|Apr|Aug|Sep|Oct|Nov|Dec))"
@@ -14,7 +18,7 @@ _LONGEST = 4000  # characters; a longer run is cut at a space, so that per-sente
 
 
 class Segment(NamedTuple):
-    """A stretch of masked text that starts at `start` in the handoff."""
+    """A stretch of plain text that starts at `start` in `shown`, or without that in the original."""
 
     start: int
     text: str
@@ -27,6 +31,10 @@ class Segment(NamedTuple):
     opens_line: bool = True
     bare: bool = False
     """A JSON number, which must stay one when it is corrected."""
+    shown: Visible | None = None
+    cell: Cell | None = None
+    supposed: bool = False
+    """An argument of a call that asks what would happen."""
 
 
 def sentences(text: str) -> Iterator[tuple[int, str]]:

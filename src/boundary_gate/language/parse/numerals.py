@@ -9,18 +9,15 @@ from boundary_gate.language.parse.units import SCALE_WORDS, any_of
 
 DecimalMark = Literal[".", ","]
 
-FILLER = "\u200b"
-"""Pads a separator that was written longer, as LaTeX's "{,}" is, so that offsets hold."""
-
 _FRACTION = r"(?:[.,]\d{1,30})?"
 DIGITS = (
     r"(?:\d{1,3}(?:\.\d{3}){1,9},\d{1,30}|\d{1,3}(?:\.\d{3}){2,9}"
-    rf"|\d{{1,3}}(?:,{FILLER}*\d{{3}}){{1,9}}(?!\d)(?:\.\d{{1,30}})?"
+    rf"|\d{{1,3}}(?:,\d{{3}}){{1,9}}(?!\d)(?:\.\d{{1,30}})?"
     r"|\d{1,2}(?:,\d\d){1,5},\d{3}(?!\d)(?:\.\d{1,30})?"
     rf"|\d{{1,3}}(?:[ '’\u00a0\u202f\u2009]\d{{3}}(?![\d%]|,\d{{3}})){{1,9}}{_FRACTION}"
     r"|\d{1,30}(?:\.\d{1,30}|,\d{1,2}(?!,?\d)|,\d{4,30})?|\.\d{1,30})(?!\d)"
 )
-_GROUPING = re.compile(rf"[ '’\u00a0\u202f\u2009{FILLER}]")
+_GROUPING = re.compile(r"[ '’\u00a0\u202f\u2009]")
 _SHOWS_COMMA = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:\.\d{3})+,\d+|\d+,\d\d?|\d{1,3}(?:\.\d{3}){2,})(?![.,]?\d)")
 _SHOWS_POINT = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:,\d{3})+\.\d+|\d+\.\d\d?|0\.\d+|\d{1,3}(?:,\d{3}){2,})(?![.,]?\d)")
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")

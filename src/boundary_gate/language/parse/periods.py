@@ -162,6 +162,8 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     "iso month": (rf"{_YEAR}[-/](?P<month>0[1-9]|1[0-2])(?!\d)", _date),
     "numeric month": (rf"(?P<month>0[1-9]|1[0-2])/{_YEAR}", _date),
     "split year": (rf"(?:(?:{_FISCAL}) ?)?{_YEAR}[-/–](?P<next>\d\d)(?![\d%])", _split_year),
+    "days first": (rf"[0-3]?\d[-–][0-3]?\d {_MONTH}(?:,? {_YEAR})?", _date),
+    "days after": (rf"{_MONTH} [0-3]?\d[-–][0-3]?\d(?:, ?{_YEAR}|(?!\d){_NOT_AMOUNT})", _date),
     "day first": (rf"{_DAY}(?: of |[ -]){_MONTH}(?:(?:,? |-)(?P<year>{_FULL_YEAR}|(?<=-)\d\d)(?!\d))?", _date),
     "month first": (rf"{_MONTH} {_DAY}(?:, ?{_YEAR}| (?P<bare>{_FULL_YEAR})|{_NOT_AMOUNT})", _date),
     "month": (rf"{_MONTH}(?:(?:,? (?:of )?|[-'’]| ['’])(?P<year>{_FULL_YEAR}|(?<=[-'’])\d\d)(?!\d))?", _date),

@@ -336,7 +336,7 @@ def _read_sign(text: str, quantity: Quantity, prefix: re.Match[str], closed: re.
     if not prefix[group] or (group == "sign" and (prefix[group].endswith(" ") or prefix["open"])):
         return
     # A dash straight after a word or a figure is a hyphen, a range or a subtraction.
-    is_joined = at and (text[at - 1].isalnum() or text[at - 1] in "%)]") and not text.endswith("CI", 0, at)
+    is_joined = at and (text[at - 1].isalnum() or text[at - 1] in "%)]\0") and not text.endswith("CI", 0, at)
     if is_joined and not (prefix["currency"] and group == "late_sign"):
         return
     quantity.sign, quantity.bracketed = (1 if prefix[group] == "+" else -1), False

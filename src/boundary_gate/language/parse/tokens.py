@@ -41,11 +41,12 @@ _NAMES = re.compile(
     r"|\b\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b\.?)?|\b\d\d?(?:\.\d\d)? ?[ap]\.?m\b\.?|\b24/7\b"  # times
     r"|(?:\+\d{1,2} ?)?\(\d{3}\) ?\d{3}-\d{4}|\b(?:1-)?\d{3}-\d{3}-\d{4}\b"  # phone numbers
     r"|\b(?:i\.e|e\.g)\."  # abbreviations
-    r"|\[\^?\d\d?(?:, ?\d\d?(?!\d))*]"  # citations
     r"|\b(?:[Pp]ages|pp\.|[Nn]otes|[Ss]teps|[Ss]ections) \d+ ?(?:[-–]|and|to) ?\d+"
     r"|\b\d\d?(?= decimals?\b)|\b(?:one|two|three|four)(?=[ -]decimals?\b)"
     r"|\b\d\d(?:\.\d)?%(?= ?(?:CI|CrI|[Cc]onfidence [Ii]nterval|credible interval))"
 )
+_CITATION = re.compile(r"\[\^?(\d\d?)(?:(?:, ?|[-–])(\d\d?)(?!\d))*]")
+_BEFORE_INTERVAL = re.compile(r"(?:\b(\d\d?(?:\.\d+)?) ?(?:%|[a-z]+)?|CI|IQR|range|interval)[ :=]{0,3}$")
 _CODES = re.compile(
     r"\b(?!FY|CY|CI-|Q\d|H[12]\b|USD|EUR|GBP|INR)[A-Z][A-Za-z]{0,15}(?:-\d+[A-Za-z]?)+(?:\.\d+)?\b(?![%,-]\w| ?%)"
     # Models: "iPhone 15", "the Model 3 Plus", but not "the North 120 orders".
@@ -65,6 +66,12 @@ _TOKEN = re.compile(rf"{WORD.pattern}|[-+*/×÷·−–—^=≈(){{}}\[\]⟦⧸�
 _PASCAL_KEY = re.compile(
     r"(?:Total|Net|Gross|Operating|Avg|Num)[A-Z]\w*|\w+(?:Revenue|Sales|Cost|Amount|Rate|Count|Price|Income|Total)"
 )
+_OTHER_SCRIPT = r"[^\W\d_\x00-\u03ff]"
+_TOUCHES_LETTERS = re.compile(
+    rf"(?<={_OTHER_SCRIPT})\d|(?<![\dA-Za-z_.,-])\d[\d.,]*+(?={_OTHER_SCRIPT})"
+    r"|(?<![\w.,/#-])\d[\d.,]++(?!(?:st|nd|rd|th|[a-f]+)\b)(?=[a-z][^\W\d_]{1,5}\b(?![-./]\w))"
+)
+_EAST_ASIAN_DATE = re.compile(r"第\d+|(?<![\d.,])(?:\d{4}[年년]|\d\d?[月日월일])")
 _PRIOR_KEY = re.compile(r"(?<=[a-z])_(?:prior|previous|prev)\b")
 _KEY_BREAK = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2}|(?:19|20)\d\d)")
 
@@ -102,6 +109,13 @@ def _blank(match: re.Match[str]) -> str:
     return " " * len(match[0])
 
 
+def _blank_citation(match: re.Match[str]) -> str:
+    """Numbers in square brackets cite sources, unless they are an interval, as in "15 [12, 18]"."""
+    before = match[2] and _BEFORE_INTERVAL.search(match.string, max(0, match.start() - 20), match.start())
+    is_interval = before and (not before[1] or int(match[1]) <= float(before[1]) <= int(match[2]))
+    return match[0] if is_interval else "\1" * len(match[0])
+
+
 def _fold(text: str) -> str:
     return (text if text.isascii() else unicodedata.normalize("NFKC", text)).lower()
 
@@ -122,6 +136,7 @@ def tokenize(
         text = _SIGN_NOTE.sub(_blank, _EITHER_WAY.sub(lambda match: "change".ljust(len(match[0])), text))
     text = _LEADS_TO.sub(lambda match: "→".ljust(len(match[0])), text)
     text = _NAMES.sub(lambda match: "\1" * len(match[0]), _spell_prior(text))
+    text = _CITATION.sub(_blank_citation, text)
     periods = find_periods(text[:dates_end])
     tokens = [Token("period", start, end, text[start:end].lower(), when=when) for start, end, when in periods]
     text = _blank_spans(text, [(start, end) for start, end, _ in periods])
@@ -140,6 +155,14 @@ def tokenize(
             tokens.append(Token("mark", start, end, word))
     tokens.sort(key=lambda token: token.start)
     return _name_terms(tokens)
+
+
+def has_unread_amount(text: str) -> bool:
+    """Whether a number is lost because it touches another script's letters, or a unit that is not known."""
+    text = _NAMES.sub(_blank, text)
+    suspects = list(_TOUCHES_LETTERS.finditer(_EAST_ASIAN_DATE.sub(_blank, text)))
+    read = [token for token in tokenize(text) if token.quantity or token.when is not None] if suspects else []
+    return any(not any(token.start <= digits.start() < token.end for token in read) for digits in suspects)
 
 
 def cites_document(tokens: list[Token], at: int, text: str) -> bool:

@@ -1,0 +1,99 @@
+"""Tell the figures that a writer stands behind from those that are asked about, denied, quoted or supposed.
+
+A figure that is wrongly set aside is an error missed, so each rule reaches no further than its own clause.
+"""
+
+import re
+
+from boundary_gate.language.claims.figure import Figure, Mood
+from boundary_gate.language.claims.segment import Segment
+from boundary_gate.language.lexicon import load
+from boundary_gate.language.parse.units import any_of
+from boundary_gate.language.parse.vocabulary import phrases
+
+_ANY = {
+    kind: rf"\b(?:{any_of(phrases(listed) if ',' in listed else listed.split())})\b"
+    for kind, listed in load("words")["moods"].items()
+}
+_REACH = 200  # characters
+_NOT = r"(?:\bnot|n['’]t|\bnever)"
+_CLAUSE_END = re.compile(
+    r"[;:—(]|[,)](?= )| [-–] |\b(?:but|because|while|whereas|although|though|when)\b"
+    r"|\b(?:instead|rather|given|since|which|so)\b|\band (?=(?:it|the|that|I|we)\b)"
+)
+_MAY_HAVE_MOOD = re.compile(
+    "|".join((r"\?", _NOT, r"\b(?:no|nowhere|corrected|false|untrue)\b"))
+    + "".join(f"|{_ANY[kind]}" for kind in ("asking", "supposing", "wrongly", "misreporting", "wrong", "mistakes")),
+    re.IGNORECASE,
+)
+_ASKS = re.compile(_ANY["asking"], re.IGNORECASE)
+_OPENS_QUESTION = re.compile(rf"\W*(?:(?:and|or|so) )?{_ANY['auxiliaries']}", re.IGNORECASE)
+_PRESUMES = re.compile(_ANY["presuming"], re.IGNORECASE)
+_SUPPOSES = re.compile(rf"(?<!\bas ){_ANY['supposing']}", re.IGNORECASE)
+_POLITE = re.compile(_ANY["polite"], re.IGNORECASE)
+_DENIES = re.compile(
+    rf"{_NOT} (?:(?:be|been|reach|total|equal|have|cost|actually|really|in fact|a|an|the|at|by) ){{0,3}}$"
+    rf"|{_NOT} (?:actually |anywhere )?{_ANY['saying']}|{_ANY['denying']}",
+    re.IGNORECASE,
+)
+_EXCEPTS = re.compile(r"\b(?:why|how|what|which|where|beyond|except|other than|only|for the|of the|of its)\b")
+_QUOTES = re.compile(
+    rf"{_ANY['wrongly']} {_ANY['reporting']}|{_ANY['reporting']} (?:\w+ ){{0,4}}{_ANY['wrongly']}|{_ANY['misreporting']}"
+    rf"|(?:{_ANY['wrong']}) (?:figure|value|number|amount|total|claim)(?: of| that)? \W?$|\bcorrected from $",
+    re.IGNORECASE,
+)
+_CALLED_WRONG = re.compile(
+    rf"(?P<between>[^\d;:]{{0,60}}?)\b(?:is|was) (?:clearly |simply )?(?:{_ANY['wrong']}|{_ANY['mistakes']})"
+    r"(?= *(?:$|[.,;:)—–-]|and\b|because\b|as\b|since\b))"
+)
+_POINTS_BACK = re.compile(r"(?:, which|,? but (?:that|this)(?: figure| number| value)?) $")
+_REPORTS = re.compile(rf"{_ANY['reporting']}|\b(?:figure|claim|value|number) (?:of|that)\b|(?:^|\b[Tt]he |['’]s )\W?$")
+_YEAR = re.compile(r"\b(?:FY ?)?(?:19|20)\d\d\b")
+
+
+def read_moods(figures: list[Figure], segment: Segment) -> None:
+    """Set the mood of the figures of one sentence."""
+    text = segment.text
+    if not (segment.supposed or (figures and _MAY_HAVE_MOOD.search(text))):
+        return
+    done, last = 0, "asserted"
+    for figure in figures:
+        quantity = figure.quantity
+        before, after = text[max(0, quantity.lead - _REACH) : quantity.lead], text[quantity.end :][:_REACH]
+        clause = _CLAUSE_END.split(before)[-1]
+        mood = "supposed" if segment.supposed else _mood(clause, after, quantity.qualifier in ("over", "under"))
+        # "Misreported $4 as $5" and "wrongly said $5 against $4" hold one figure that is meant to be right.
+        is_further = done > quantity.lead - len(clause)
+        if mood == "quoted" and (re.match(r" as \W?\d", after) or (is_further and not clause.endswith(" as "))):
+            mood = "asserted"
+        if mood == "denied" and is_further and last == "denied" and not clause.endswith((" or ", " nor ")):
+            mood = "asserted"
+        figure.mood, done, last = mood, quantity.end, mood
+
+
+def _mood(clause: str, after: str, is_bound: bool) -> Mood:
+    if _QUOTES.search(clause) or _is_called_wrong(clause, after):
+        return "quoted"
+    if asks := _ASKS.search(clause):
+        return "asserted" if _is_presumed(clause[asks.end() :]) else "asked"
+    if _OPENS_QUESTION.match(clause) and re.search(r"\?\W*$", after) and not _PRESUMES.search(clause):
+        return "asserted" if _is_presumed(clause) else "asked"
+    if (denies := _DENIES.search(clause)) and not is_bound and not _EXCEPTS.search(clause, denies.end()):
+        return "asserted" if _is_presumed(clause[denies.end() :]) else "denied"
+    if (supposes := _SUPPOSES.search(clause)) and not _POLITE.search(clause, supposes.end()):
+        return "asserted" if _is_presumed(clause[supposes.end() :]) else "supposed"
+    return "asserted"
+
+
+def _is_presumed(words: str) -> bool:
+    """In "whether the $5 fee is fair" and "if sales fell from $5", the figure is taken as known."""
+    return bool(re.search(r"(?:\b(?:the|its|their|our|this|that|from|current)|['’]s) $", words))
+
+
+def _is_called_wrong(clause: str, after: str) -> bool:
+    """As in "the draft gave $5, which is wrong" and "the $5 in the draft is a typo"."""
+    called = _CALLED_WRONG.match(_YEAR.sub("", after))
+    if not called:
+        return False
+    between = called["between"]
+    return bool(_POINTS_BACK.search(between) or (_REPORTS.search(clause) and not _CLAUSE_END.search(between)))

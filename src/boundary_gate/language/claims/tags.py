@@ -1,0 +1,96 @@
+"""Turn HTML tags into the Markdown that looks the same."""
+
+import re
+from collections.abc import Iterator
+
+from boundary_gate.language.claims.visible import Edit, Visible
+from boundary_gate.language.lexicon import load
+
+_TAGS = {name: kind for kind, names in load("markup")["tags"].items() for name in names.split()}
+_TAG = re.compile(
+    r"<(?P<closes>/?)(?P<name>[A-Za-z][\w:-]{0,40}+)"
+    r"""(?P<attributes>(?:\s++[\w:-]++=(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++)|\s++(?:open|hidden|nowrap)\b)*+)\s*+/?>"""
+    r"|<!--|(?<=\s)-->(?= *$)|\n",
+    re.MULTILINE,
+)
+_RAISED = re.compile(r"<sup>([^<]{1,12})</sup>", re.IGNORECASE)
+_TAKES_POWER = re.compile(r"(?:\b10|\b[ckm]?m|\b[IRrχ])$")
+_PRICE = re.compile(r"[$€£][\d,]+$")
+_COLUMNS_SPANNED = re.compile(r"colspan=\W?(\d\d?)")
+_VALUE_FOLLOWS = re.compile(r"\s*+[-+(]?[$€£]?\d")
+
+
+def without_tags(shown: Visible) -> Visible:
+    """The text with its tags gone, and with their lines, lists, headings and tables written out."""
+    if "<" not in shown.text:
+        return shown
+    shown = shown.edit(edit for raised in _RAISED.finditer(shown.text) for edit in _lowered(raised))
+    return shown.edit(_Tags(shown.text).edits())
+
+
+def _lowered(raised: re.Match[str]) -> list[Edit]:
+    """Raised text is a power, a price's cents, the ending of an ordinal or else a footnote mark."""
+    before = raised.string[max(0, raised.start() - 12) : raised.start()]
+    if raised[1] in ("st", "nd", "rd", "th"):
+        link = ""
+    elif _TAKES_POWER.search(before) and not _PRICE.search(before):
+        link = "^"
+    elif _PRICE.search(before) and re.fullmatch(r"\d\d", raised[1]):
+        link = "."
+    else:
+        return [(*raised.span(), "")]
+    return [(raised.start(), raised.start(1), link), (raised.end(1), raised.end(), "")]
+
+
+class _Tags:
+    """One pass over a text's tags, which follows the lists and the table that are open."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.lists = 0
+        self.rows: int | None = None  # so far in the open table
+        self.in_pipe_row = text.startswith("|")
+        self.last_closed = {tag["name"].lower(): tag.start() for tag in _TAG.finditer(text) if tag["closes"]}
+
+    def edits(self) -> Iterator[Edit]:
+        unseen: re.Match[str] | None = None
+        for tag in _TAG.finditer(self.text):
+            name = (tag["name"] or "").lower()
+            if unseen:
+                if tag["closes"] and name == unseen["name"].lower():
+                    yield unseen.start(), tag.end(), ""
+                    unseen = None
+            elif _TAGS.get(name) == "unseen" and not tag["closes"] and self.last_closed.get(name, 0) > tag.start():
+                unseen = tag
+            elif tag[0] != "\n":
+                yield *tag.span(), self._markdown(tag, name) if name else " "
+            elif self.rows is not None:
+                yield *tag.span(), " "
+            else:
+                self.in_pipe_row = self.text.startswith("|", tag.end())
+
+    def _markdown(self, tag: re.Match[str], name: str) -> str:
+        kind, opens = _TAGS.get(name), not tag["closes"]
+        if name == "table":
+            self.rows = 0 if opens and tag.start() < self.last_closed.get(name, 0) else None
+            return "\n\n"
+        if name == "tr" and self.rows is not None:
+            self.rows += opens
+            return ("\n|-|\n" if self.rows == 2 else "\n") if opens else "|"
+        if name in ("td", "th"):
+            spanned = _COLUMNS_SPANNED.search(tag["attributes"])
+            return "|" * int(spanned[1] if spanned else 1) if opens else ""
+        if kind in ("inline", "unseen"):
+            return ""
+        if self.rows is not None or self.in_pipe_row:
+            return " "
+        if name in ("ul", "ol"):
+            self.lists = min(10, max(0, self.lists + (1 if opens else -1)))
+            return "\n"
+        if name == "li":
+            return f"\n{'  ' * max(0, self.lists - 1)}- " if opens else ""
+        if kind == "heading" and opens:
+            return f"\n\n{'#' * int(name[1])} "
+        if kind is None and opens and _VALUE_FOLLOWS.match(self.text, tag.end()):
+            return f"\n{name.replace('_', ' ')}: "  # an XML field
+        return "\n" if kind in ("line", None) else " " if self.lists else "\n\n"
