@@ -19,17 +19,17 @@ _REACH = 200  # characters
 _NOT = r"(?:\bnot|n['’]t|\bnever)"
 _CLAUSE_END = re.compile(
     r"[;:—(]|[,)](?= )| [-–] |\b(?:but|because|while|whereas|although|though|when)\b"
-    r"|\b(?:instead|rather|given|since|which|so)\b|\band (?=(?:it|the|that|I|we)\b)"
+    r"|\b(?:then|instead|rather|given|since|which|so)\b|\band (?=(?:it|the|that|I|we)\b)"
 )
 _MAY_HAVE_MOOD = re.compile(
     "|".join((r"\?", _NOT, r"\b(?:no|nowhere|corrected|false|untrue)\b"))
     + "".join(f"|{_ANY[kind]}" for kind in ("asking", "supposing", "wrongly", "misreporting", "wrong", "mistakes")),
     re.IGNORECASE,
 )
-_ASKS = re.compile(_ANY["asking"], re.IGNORECASE)
+_ASKS = re.compile(rf"{_ANY['asking']} (?:\w+ ){{0,2}}(?:whether|if)\b(?=.{{0,80}}$)", re.IGNORECASE)
 _OPENS_QUESTION = re.compile(rf"\W*(?:(?:and|or|so) )?{_ANY['auxiliaries']}", re.IGNORECASE)
 _PRESUMES = re.compile(_ANY["presuming"], re.IGNORECASE)
-_SUPPOSES = re.compile(rf"(?<!\bas ){_ANY['supposing']}", re.IGNORECASE)
+_SUPPOSES = re.compile(rf"(?:^\W*|\b(?:and|that|even|we|I|let's|let us) ){_ANY['supposing']}", re.IGNORECASE)
 _POLITE = re.compile(_ANY["polite"], re.IGNORECASE)
 _DENIES = re.compile(
     rf"{_NOT} (?:(?:be|been|reach|total|equal|have|cost|actually|really|in fact|a|an|the|at|by) ){{0,3}}$"
@@ -38,7 +38,8 @@ _DENIES = re.compile(
 )
 _EXCEPTS = re.compile(r"\b(?:why|how|what|which|where|beyond|except|other than|only|for the|of the|of its)\b")
 _QUOTES = re.compile(
-    rf"{_ANY['wrongly']} {_ANY['reporting']}|{_ANY['reporting']} (?:\w+ ){{0,4}}{_ANY['wrongly']}|{_ANY['misreporting']}"
+    rf"{_ANY['wrongly']} {_ANY['reporting']}|{_ANY['reporting']} (?:\w+ ){{0,4}}{_ANY['wrongly']}"
+    rf"|{_ANY['misreporting']}"
     rf"|(?:{_ANY['wrong']}) (?:figure|value|number|amount|total|claim)(?: of| that)? \W?$|\bcorrected from $",
     re.IGNORECASE,
 )

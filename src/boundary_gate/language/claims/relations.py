@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from boundary_gate.language.claims.clauses import COMPARISONS, COPULAS, Slot, has_content, has_item
+from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token
 from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
@@ -70,7 +70,9 @@ def read_trend(figure: Figure, slot: Slot, clause: list[Token], earlier: list[Fi
         is_verb = said[-1].text in CHANGE_VERBS and not said[-1].term and not _follows_article(clause, said[-1])
         return _DIRECTIONS.get(said[-1].text, 0) if is_verb or len(after) == 1 else 0
     previous = earlier[-1] if earlier else None
-    if previous is None or has_content(slot.head) or any(token.text in COMPARISONS - {"from"} for token in slot.head):
+    if previous is None or any(
+        t.kind == "word" and t.text not in ("to", "from") and t.term[:1] != "~" for t in slot.head
+    ):
         return 0
     if previous.relation == "change" and not previous.of_size:  # "rose 5% to $21", but not "rose 5% to 7%"
         is_range = previous.quantity.ranged and previous.dimension == figure.dimension == PERCENT
