@@ -95,7 +95,7 @@ def test_json_and_html(cli):
     assert (code, page.count("<section>")) == (1, 2)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_fix_prints_only_the_corrected_text(cli, encoding):
     Path("note").write_bytes(f"Café – notes\r\n{WRONG}\r\n".encode(encoding))
     code, out, err = cli("check", "note", *SOURCE, "--fix")
@@ -103,10 +103,12 @@ def test_fix_prints_only_the_corrected_text(cli, encoding):
     assert "refuted" in err
 
 
-def test_a_handoff_that_is_partly_unreadable_does_not_pass(cli):
-    code, out, _ = cli("check", "-", *SOURCE, stdin=f"Café – {RIGHT} ".encode() + b"\xff")
-    assert code == 3
-    assert "could not be decoded" in out
+def test_an_encoding_can_be_named(cli):
+    Path("s.txt").write_bytes("The haul was 1,234 t.".encode("utf-16-le"))
+    args, stdin = ("check", "-", "--source", "s.txt"), "The haul was 1,234 t.".encode("utf-16-le")
+    code, _, err = cli(*args, stdin=stdin)
+    assert (code, "encoding" in err) == (2, True)
+    assert cli(*args, "--encoding", "utf-16-le", stdin=stdin)[0] == 0
 
 
 def test_aliases_and_decimal_mark(cli):

@@ -28,12 +28,14 @@ def audit(
     tolerance: common.ToleranceOption = None,
     aliases: common.AliasesOption = None,
     decimal: common.DecimalOption = None,
+    encoding: common.EncodingOption = None,
+    hidden: common.HiddenOption = False,
 ) -> None:
     """Check recorded runs, and sum up which agent introduces errors and how far they travel.
 
     Exits as check does, and with 2 if any record could not be checked.
     """
-    gate = common.make_gate(source, decimal, strict, tolerance, aliases)
+    gate = common.make_gate(source, decimal, strict, tolerance, aliases, encoding, hidden)
     with common.progress() as bar:
         task = bar.add_task("Checking runs", total=None)
         summary = audit_runs(

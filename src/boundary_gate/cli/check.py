@@ -12,7 +12,7 @@ from boundary_gate.model.limits import check_limit
 from boundary_gate.model.printable import one_line, printable
 from boundary_gate.page import to_html
 from boundary_gate.reporting.report import overall
-from boundary_gate.sources.readers.decoding import decode
+from boundary_gate.sources.readers.decoding import check_encoding, decode
 
 _DOCUMENT_MARKS = (b"%PDF-", b"PK\x03\x04")
 
@@ -27,7 +27,6 @@ class _Handoff(NamedTuple):
     name: str
     text: str
     line_end: str
-    unread: tuple[str, ...]
 
 
 def check(
@@ -44,6 +43,8 @@ def check(
     tolerance: common.ToleranceOption = None,
     aliases: common.AliasesOption = None,
     decimal: common.DecimalOption = None,
+    encoding: common.EncodingOption = None,
+    hidden: common.HiddenOption = False,
 ) -> None:
     """Check each figure in handoffs against the sources.
 
@@ -53,8 +54,10 @@ def check(
         raise SettingError("--fix goes with --format text or json; the html page already shows each correction.")
     if files.count("-") > 1:
         raise SettingError("Standard input (-) can be read only once.")
-    handoffs = [_read(file) for file in files]
-    reports = _check(common.make_gate(source, decimal, strict, tolerance, aliases), handoffs)
+    if encoding is not None:
+        check_encoding(encoding)
+    handoffs = [_read(file, encoding) for file in files]
+    reports = _check(common.make_gate(source, decimal, strict, tolerance, aliases, encoding, hidden), handoffs)
     if output is Format.HTML:
         common.print_utf8(to_html(reports))
     elif output is Format.JSON:
@@ -71,7 +74,7 @@ def check(
     raise typer.Exit(common.EXIT_CODES[overall(report.status for report in reports)])
 
 
-def _read(file: str) -> _Handoff:
+def _read(file: str, encoding: str | None) -> _Handoff:
     name, limits = "stdin" if file == "-" else one_line(file, 1000), Limits()
     try:
         with sys.stdin.buffer if file == "-" else open(file, "rb") as stream:
@@ -81,10 +84,7 @@ def _read(file: str) -> _Handoff:
     check_limit(limits, "max_bytes", len(data), name)
     if data.startswith(_DOCUMENT_MARKS):
         raise GateError(f"The handoff {name} is not a text file. A source goes after --source.")
-    text, unread = decode(data, name)
-    # A replacement character that the writer put there is not a part that was lost.
-    unread = () if data.count("\ufffd".encode()) == text.count("\ufffd") else unread
-    return _Handoff(name, text, "\r\n" if b"\r\n" in data.replace(b"\0", b"") else "\n", unread)
+    return _Handoff(name, decode(data, name, encoding), "\r\n" if b"\r\n" in data.replace(b"\0", b"") else "\n")
 
 
 def _check(gate: Gate, handoffs: list[_Handoff]) -> list[Report]:
@@ -94,8 +94,6 @@ def _check(gate: Gate, handoffs: list[_Handoff]) -> list[Report]:
         task = bar.add_task("Checking", total=size if len(handoffs) > 1 else None)
         for handoff in handoffs:
             report = gate.check(handoff.text, name=handoff.name, previous=reports)
-            if handoff.unread:
-                report = report.model_copy(update={"warnings": handoff.unread + report.warnings, "complete": False})
             reports.append(report)
             bar.advance(task, len(handoff.text))
     return reports

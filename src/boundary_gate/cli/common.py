@@ -43,6 +43,10 @@ AliasesOption = Annotated[
 DecimalOption = Annotated[
     DecimalMark | None, typer.Option(help="The sources' decimal mark, which settles a figure such as 1.234.")
 ]
+EncodingOption = Annotated[
+    str | None, typer.Option(help="The encoding of text files that are neither UTF-8 nor Windows-1252, such as cp1251.")
+]
+HiddenOption = Annotated[bool, typer.Option("--hidden", help="Read the hidden sheets of workbooks too.")]
 DataFormatOption = Annotated[DataFormat, typer.Option("--format", help="How to print the result.")]
 
 
@@ -63,7 +67,9 @@ def progress(wanted: bool = True) -> Progress:
     )
 
 
-def read_sources(paths: Sequence[str], decimal: DecimalMark | None) -> list[Source]:
+def read_sources(
+    paths: Sequence[str], decimal: DecimalMark | None, encoding: str | None = None, hidden: bool = False
+) -> list[Source]:
     """Read each source, with a progress bar if any is long."""
     mark = cast(Literal[".", ","] | None, decimal and decimal.value)
     paths = list(dict.fromkeys(paths))
@@ -72,15 +78,21 @@ def read_sources(paths: Sequence[str], decimal: DecimalMark | None) -> list[Sour
         task = bar.add_task("Reading", total=len(paths) if len(paths) > 1 else None)
         for done, path in enumerate(paths):
             bar.update(task, description=f"Reading {one_line(os.path.basename(path), 50)}", completed=done)
-            sources.append(Source.from_file(path, decimal=mark))
+            sources.append(Source.from_file(path, decimal=mark, encoding=encoding, hidden=hidden))
     return sources
 
 
 def make_gate(
-    paths: Sequence[str], decimal: DecimalMark | None, strict: bool, tolerance: float | None, aliases: str | None
+    paths: Sequence[str],
+    decimal: DecimalMark | None,
+    strict: bool,
+    tolerance: float | None,
+    aliases: str | None,
+    encoding: str | None = None,
+    hidden: bool = False,
 ) -> Gate:
     """The gate that the options describe."""
-    return Gate(read_sources(paths, decimal), strict=strict, tolerance=tolerance, aliases=aliases)
+    return Gate(read_sources(paths, decimal, encoding, hidden), strict=strict, tolerance=tolerance, aliases=aliases)
 
 
 def print_json(data: Any) -> None:

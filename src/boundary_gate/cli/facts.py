@@ -25,9 +25,11 @@ def facts(
     page: Annotated[int | None, typer.Option(min=1, help="Keep the facts on this page.")] = None,
     output: common.DataFormatOption = common.DataFormat.TEXT,
     decimal: common.DecimalOption = None,
+    encoding: common.EncodingOption = None,
+    hidden: common.HiddenOption = False,
 ) -> None:
     """List the figures that were read from a source, and what each is about."""
-    (source,) = common.read_sources([path], decimal)
+    (source,) = common.read_sources([path], decimal, encoding, hidden)
     everything = source.facts()
     several = len({fact.source for fact in everything}) > 1
     wanted = " ".join(words or ()).casefold().split()

@@ -17,6 +17,8 @@ class Cell(NamedTuple):
     """Its own address, if it has one: "Sales!B4", "$.months[0].refunds"."""
     number: Decimal | None = None
     """Where the format stores a typed number: its full value in the terms of `text` (3.41 for "3.4%")."""
+    scale: float | None = None
+    """Where the format states it for this one cell, as an inline XBRL tag does."""
 
 
 class Row(NamedTuple):
@@ -30,6 +32,8 @@ class Row(NamedTuple):
     """The section rows, or parent keys, that it stands under, outermost first."""
     where: str | None = None
     """Such as "line 12" or "row 5"."""
+    label_headers: tuple[str, ...] = ()
+    """Where they are known: the header over each of its labels."""
 
 
 class Table(NamedTuple):
@@ -49,6 +53,8 @@ class Table(NamedTuple):
     page: int | None = None
     records: bool = False
     """True for data with one record a row, as a query returns, whose rows can be added up."""
+    partial: bool = False
+    """True if rows are known to be missing, as from one page of several, so that no total can be taken."""
 
 
 class Passage(NamedTuple):

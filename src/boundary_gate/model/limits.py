@@ -39,12 +39,15 @@ _COUNTED = {
 }
 
 
-def check_limit(limits: Limits, limit: str, size: int, name: str) -> None:
-    """Raise `LimitError` if `size` is past the field of `limits` called `limit`. `name` is the input's name."""
+def check_limit(limits: Limits, limit: str, size: int, name: str, *, per_level: int = 1) -> None:
+    """Raise `LimitError` if `size` is past the field of `limits` called `limit`. `name` is the input's name.
+
+    `per_level` is how many of the input's own units each one of the limit allows.
+    """
     allowed = getattr(limits, limit)
     if size > allowed:
         raise LimitError(
-            f"{name} has more than {allowed:,} {_COUNTED[limit]}, which is the limit. "
+            f"{name} has more than {allowed * per_level:,} {_COUNTED[limit]}, which is the limit. "
             f"Raise it with limits=Limits({limit}=...)."
         )
 

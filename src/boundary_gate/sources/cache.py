@@ -63,9 +63,9 @@ def _store(path: Path, indexes: list[FactIndex]) -> None:
         Path(aside).unlink(missing_ok=True)
 
 
-def _row(labels: list[str], cells: list[Any], sections: list[str], where: str | None) -> Row:
-    typed = (cell and Cell(cell[0], cell[1], None if cell[2] is None else Decimal(cell[2])) for cell in cells)
-    return Row(tuple(labels), tuple(typed), tuple(sections), where)
+def _row(labels: list[str], cells: list[Any], sections: list[str], where: str | None, headers: list[str]) -> Row:
+    typed = (cell and Cell(cell[0], cell[1], None if cell[2] is None else Decimal(cell[2]), cell[3]) for cell in cells)
+    return Row(tuple(labels), tuple(typed), tuple(sections), where, tuple(headers))
 
 
 def _table(columns: list[Any], rows: list[Any], stub: list[str], headings: list[str], *rest: Any) -> Table:
@@ -84,4 +84,5 @@ def _decode(document: list[Any], settings: list[Any], outline: list[Any]) -> Fac
     stored = Outline(*outline)
     year_end, named_for_start, latest = stored.calendar
     calendar = Calendar(year_end, named_for_start, latest and When(*latest))
-    return FactIndex(read, Settings(frozenset(settings[0]), *settings[1:]), stored._replace(calendar=calendar))
+    kept = Settings(frozenset(settings[0]), *settings[1:])
+    return FactIndex(read, kept._replace(names=tuple(kept.names)), stored._replace(calendar=calendar))

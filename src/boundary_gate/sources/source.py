@@ -14,18 +14,20 @@ from boundary_gate.model.errors import SettingError, SourceError
 from boundary_gate.model.limits import Limits, check_limit
 from boundary_gate.model.records import Fact
 from boundary_gate.sources import readers
+from boundary_gate.sources.readers.decoding import check_encoding
 
 if TYPE_CHECKING:
     from boundary_gate.sources.facts import FactIndex
 
 _CAUSES_QUOTED = 3
+_READING_OPTIONS = ("limits", "encoding", "hidden")
 
 
 class SourceOptions(TypedDict, total=False):
     """The keywords that every way of making a `Source` takes, beside `name`."""
 
-    entity: str | None
-    """Whose figures these are, where the source does not say."""
+    entity: str | Sequence[str] | None
+    """Whose figures these are, where the source does not say: a name, or several such as a name and a ticker."""
     period: str | int | None
     """The period of figures that state none, such as 2024 or "Q3 2024"."""
     scale: str | int | None
@@ -34,6 +36,10 @@ class SourceOptions(TypedDict, total=False):
     """The currency of amounts that state none, such as "EUR"."""
     decimal: Literal[".", ","] | None
     """The decimal mark, which settles a figure such as "1.234"."""
+    encoding: str | None
+    """That of a text file which has no byte-order mark and is neither UTF-8 nor Windows-1252."""
+    hidden: bool
+    """Whether to read a workbook's hidden sheets."""
     limits: Limits | None
 
 
@@ -41,8 +47,8 @@ class SourceOptions(TypedDict, total=False):
 class Source:
     """What figures are checked against. Make one with a `from_` method, which reads it there and then.
 
-    Each method takes `name`, `entity`, `period`, `scale`, `currency`, `decimal` and `limits`, and raises
-    `SourceError` for what it cannot read.
+    Each method takes `name`, `entity`, `period`, `scale`, `currency`, `decimal`, `encoding`, `hidden` and
+    `limits`, and raises `SourceError` for what it cannot read.
     """
 
     name: str
@@ -84,25 +90,35 @@ class Source:
         if not isinstance(data, bytes | bytearray | memoryview):
             raise SettingError(f"Source.from_bytes takes bytes, not {type(data).__name__}.")
         data, name = bytes(data), name or "bytes"
-        return cls._index(name, readers.read_bytes(data, name, Path(name).suffix, limits), _digest(data), options)
+        return cls._index(name, _read_bytes(data, name, Path(name).suffix, limits, options), _digest(data), options)
 
     @classmethod
-    def from_text(cls, text: str, *, name: str | None = None, **options: Unpack[SourceOptions]) -> Self:
-        """Read plain text or Markdown, or text that is wholly JSON, printed Python data, CSV or HTML."""
-        limits = _check_options(name, options)
+    def from_text(
+        cls, text: str, *, name: str | None = None, query: str | None = None, **options: Unpack[SourceOptions]
+    ) -> Self:
+        """Read plain text or Markdown, or text that is wholly JSON, printed Python data, CSV or HTML.
+
+        `query` is the SQL or the request that the text answers.
+        """
+        limits = _check_options(name, options, query)
         if not isinstance(text, str):
             raise SettingError(f"Source.from_text takes a str, not {type(text).__name__}.")
         name = name or "text"
         data = text.encode(errors="replace")
         check_limit(limits, "max_bytes", len(data), name)
-        return cls._index(name, readers.read_string(data.decode(), name, limits), _digest(data), options)
+        return cls._index(name, readers.read_string(data.decode(), name, limits, query), _digest(data), options)
 
     @classmethod
-    def from_data(cls, data: object, *, name: str | None = None, **options: Unpack[SourceOptions]) -> Self:
-        """Read dicts, rows, pydantic models, dataclasses, DataFrames, LangChain documents, or a list of these."""
-        limits = _check_options(name, options)
+    def from_data(
+        cls, data: object, *, name: str | None = None, query: str | None = None, **options: Unpack[SourceOptions]
+    ) -> Self:
+        """Read dicts, rows, pydantic models, dataclasses, DataFrames, LangChain documents, or a list of these.
+
+        `query` is the SQL or the request that the data answers.
+        """
+        limits = _check_options(name, options, query)
         name = name or "data"
-        documents = readers.read_objects(data, name, limits)
+        documents = readers.read_objects(data, name, limits, query)
         return cls._index(name, documents, _digest(repr([document[1:] for document in documents]).encode()), options)
 
     @classmethod
@@ -121,7 +137,7 @@ class Source:
         limits = _check_options(name, options)
         page = fetch(url, headers=headers, timeout=timeout, limits=limits)
         name = name or page.name
-        documents = readers.read_bytes(page.data, name, page.suffix, limits, encoding=page.encoding)
+        documents = _read_bytes(page.data, name, page.suffix, limits, options, page.encoding)
         return cls._index(name, documents, _digest(page.data), options)
 
     def facts(self) -> list[Fact]:
@@ -144,15 +160,22 @@ class Source:
 def _index(document: Document, options: SourceOptions) -> "FactIndex":
     from boundary_gate.sources.facts import index_document  # its word lists and patterns are slow to import
 
-    given = {option: value for option, value in options.items() if option != "limits"}
+    given = {option: value for option, value in options.items() if option not in _READING_OPTIONS}
     return index_document(document, **given)  # type: ignore[arg-type]
+
+
+def _read_bytes(
+    data: bytes, name: str, suffix: str, limits: Limits, options: SourceOptions, served_as: str | None = None
+) -> list[Document]:
+    encoding, hidden = options.get("encoding"), options.get("hidden", False)
+    return readers.read_bytes(data, name, suffix, limits, encoding=encoding, served_as=served_as, hidden=hidden)
 
 
 def _read_file(
     data: bytes, name: str, suffix: str, *, limits: Limits, options: SourceOptions, cache_dir: Path | None
 ) -> "list[FactIndex]":
     def read() -> "list[FactIndex]":
-        return [_index(document, options) for document in readers.read_bytes(data, name, suffix, limits)]
+        return [_index(document, options) for document in _read_bytes(data, name, suffix, limits, options)]
 
     if cache_dir is None:
         return read()
@@ -161,14 +184,19 @@ def _read_file(
     return cached(cache_dir, repr((_digest(data), name, suffix, limits)), read)
 
 
-def _check_options(name: str | None, options: SourceOptions) -> Limits:
+def _check_options(name: str | None, options: SourceOptions, query: str | None = None) -> Limits:
     """Refuse what is not an option, and return the limits to read under."""
     known = SourceOptions.__annotations__
     for option in options:
         if option not in known:
             raise SettingError(f"A source has no option {option!r}. Its options are name, {', '.join(known)}.")
-    if name is not None and not isinstance(name, str):
-        raise SettingError(f"name must be a str, not {name!r}.")
+    for option, value in (("name", name), ("query", query)):
+        if value is not None and not isinstance(value, str):
+            raise SettingError(f"{option} must be a str, not {value!r}.")
+    if not isinstance(options.get("hidden", False), bool):
+        raise SettingError(f"hidden must be True or False, not {options['hidden']!r}.")
+    if options.get("encoding") is not None:
+        check_encoding(options["encoding"])
     limits = options.get("limits")
     if limits is not None and not isinstance(limits, Limits):
         raise SettingError(f"limits must be a Limits, not {limits!r}.")

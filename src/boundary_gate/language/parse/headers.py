@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.periods import MONTHS, When
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, cites_document, split_key, tokenize
 from boundary_gate.language.parse.units import (
@@ -18,8 +19,9 @@ from boundary_gate.language.parse.units import (
     Unit,
     any_of,
     per,
+    unit_named,
 )
-from boundary_gate.language.parse.vocabulary import words
+from boundary_gate.language.parse.vocabulary import is_item, stem, words
 
 _CURRENCY = any_of(CURRENCY_MARKS)
 _SHORT_SCALES = SCALES | SCALE_LETTERS
@@ -36,7 +38,7 @@ _CURRENCY_ALONE = re.compile(rf"(?<![A-Za-z])({_CURRENCY})(?! ?\(?[1-9])(?![a-z]
 _PHYSICAL = ("mass", "volume", "length", "area", "energy", "power", "data")
 _UNIT_NAMES = any_of(NAMED_UNITS)
 _UNIT_NOTE = re.compile(
-    rf"(?:\((?:in )?(?:US )?|^units?: |\bin (?=\S+$)|, (?=\S+$))({_UNIT_NAMES})(?: ?\)|$| per\b|/)", re.I
+    rf"(?:\((?:in )?(?:US )?|\bunits?: |(?<!-)\bin (?=\S+$)|, (?=\S+$))({_UNIT_NAMES})(?: ?\)|$| per\b|/)", re.I
 )
 # "order_month" and "price_per_kwh" end in a unit's name, and are not in that unit.
 _UNIT_SUFFIX = re.compile(rf"(?<=[a-z] )(?<!\bper )(?!(?:year|month|week|day|hour)$)({_UNIT_NAMES})$", re.IGNORECASE)
@@ -60,6 +62,30 @@ _DEDUCTION = re.compile(
 )
 _NOTES = re.compile(r"\(?\b[nN] ?= ?[\d,]+\)?|\b(?:n|no\.) \(%\)|\(?95% CI\)?")
 _BRACKETS = re.compile(r"\bin (?:square )?(?:brackets|parentheses)")
+_PER_SHARE = re.compile(r"\bper[ -](?:\w+ ){0,2}?(?:share|unit)\b", re.I)
+_PLURAL_SCALES = r"thousands|millions|billions|000['’]?s"
+_SHARES_IN = re.compile(
+    rf"(?<!per )(?<!per-)\bshares?\b(?:,? (?:{any_of(load('layout')['share_note_words'])})\b){{0,6}},? \(?in "
+    rf"(?P<after>{_PLURAL_SCALES})\b|\b(?P<before>{_PLURAL_SCALES}) of shares\b",
+    re.I,
+)
+_EXCEPT_SHARES = re.compile(r"\bexcept\b[^).]{0,80}?\b(?:shares?|units?)\b", re.I)
+_MINOR = re.compile(
+    r"(?P<micros>\bmicros\b)|(?:\b(?:amounts?|prices?|values?|figures?)\b[^.\d]{0,40}?\b(?:in|of|as|are)|units?:) "
+    r"(?:\w+ )?(?:cents|pence|minor units?)\b(?! per)",
+    re.I,
+)
+_CURRENCY_FIELD = re.compile(r"(?<=currency: )[a-z]{3}$")
+_AS_REPORTED = re.compile(r"\bpreviously(?= (?:reported|stated|presented))", re.I)  # Not the year before.
+_UNSCALED = re.compile(r"\(in (?:ones|(?:whole|actual) (?:units|dollars|numbers|amounts))\)", re.I)
+_TIMED = re.compile(r"time|latency|duration|elapsed", re.I)
+_METRES = re.compile(rf"\b({any_of(load('layout')['lengths'])}) \(?m\)?$", re.I)
+_MILLIMETRES = re.compile(r"\((?:in )?mm\)")
+# The year of "2016 constant dollars" is that of the prices, and not of the figures.
+_PRICES_OF = re.compile(
+    r"^\W?(?:in )?(?:(?:constant|chained|real) \(?\d{4}\)?|\d{4} constant) (?:dollars|prices)\W?$", re.I
+)
+MONEY_TERMS = frozenset(map(stem, words("money")))
 NEGATIVE, POSITIVE = words("negative"), words("positive")
 
 
@@ -73,14 +99,33 @@ class Header(NamedTuple):
     unit: Unit | None = None
     sign: int = 0
     """-1 if it speaks only of a loss, 1 if only of a profit."""
+    share_scale: float | None = None
+    """The scale of counts of shares, where it sets them apart: 1 for "except share data"."""
+    minor: float | None = None
+    """0.01 if it says that amounts are stored in cents, and a millionth for micros."""
 
 
 def find_scale(text: str) -> float | None:
     """The scale that a note such as "(in millions)" or "€m" sets."""
-    match = _SCALE.search(text)
+    match = _SCALE.search(_SHARES_IN.sub(" ", text)) or _SCALE.search(text)
     if not match:
-        return None
+        return 1.0 if _UNSCALED.search(text) else None
     return 1e3 if match["zeros"] else _SHORT_SCALES[match[match.lastindex or 0].lower()]
+
+
+def _find_share_scale(text: str) -> float | None:
+    text = _PER_SHARE.sub(" ", text)
+    stated = _SHARES_IN.search(text)
+    if stated and (_SCALE.search(_SHARES_IN.sub(" ", text)) or not _EXCEPT_SHARES.search(text)):
+        return find_scale(f"in {stated['after'] or stated['before']}")
+    return 1.0 if _EXCEPT_SHARES.search(text) else None
+
+
+def _find_minor(text: str) -> float | None:
+    found = _MINOR.search(text)
+    if not found or _TIMED.search(text):
+        return None
+    return 1e-6 if found["micros"] else 0.01
 
 
 def _find_unit(text: str, is_key: bool) -> Unit | None:
@@ -90,8 +135,13 @@ def _find_unit(text: str, is_key: bool) -> Unit | None:
             return per(top, bottom)
     in_key = (_UNIT_SUFFIX.search(text) or _UNIT_INSIDE.search(text)) if is_key else None
     named = _UNIT_NOTE.search(text) or in_key or _UNIT_ALONE.fullmatch(text)
-    unit = NAMED_UNITS[named[1].lower().replace("-", " ")] if named else None
-    if named and unit and (len(named[1]) > 1 or named[1] in "%g") and (unit.dimension == MONEY or not find_scale(text)):
+    unit = unit_named(named[1]) if named else None
+    if (
+        named
+        and unit
+        and (len(named[1]) > 1 or named[1] in "%gt")
+        and (unit.dimension == MONEY or not find_scale(text))
+    ):
         return unit
     if currency := _CURRENCY_ALONE.search(text):
         return CURRENCY_MARKS.get(currency[0]) or NAMED_UNITS[currency[0]]
@@ -111,6 +161,10 @@ def read_header(text: str) -> Header:
     spaced = split_key(text.strip())
     is_key = spaced != text.strip()
     spaced = _KEY_MONTH.sub(lambda month: month[0].title(), spaced) if is_key else spaced
+    spaced = _AS_REPORTED.sub("originally", _CURRENCY_FIELD.sub(lambda code: code[0].upper(), spaced))
+    spaced = _METRES.sub(r"\1 (metres)", spaced)
+    if _MILLIMETRES.search(spaced) and not _is_about_money(spaced):
+        spaced = _MILLIMETRES.sub("(millimetres)", spaced)
     scale, unit = find_scale(spaced), _find_unit(spaced, is_key)
     plain = re.sub(r",? ?\bexcept\b[^)]*", "", _SCALE.sub(" ", spaced), flags=re.I) if scale else spaced
     if unit:
@@ -127,4 +181,16 @@ def read_header(text: str) -> Header:
     )
     if _BRACKETS.search(text) and len({when.year for when in periods}) < 2:
         periods = ()  # "2021 in brackets" dates only the figures that stand in them
-    return Header(text.strip(), terms, periods, scale, unit, sign_of(re.findall("[a-z]+", spaced.lower())))
+    if _PRICES_OF.search(text):
+        periods = ()
+    sign = sign_of(re.findall("[a-z]+", spaced.lower()))
+    return Header(
+        text.strip(), terms, periods, scale, unit, sign, scale and _find_share_scale(spaced), _find_minor(spaced)
+    )
+
+
+def _is_about_money(text: str) -> bool:
+    named = {token.term for token in tokenize(text, quantities=False)}
+    return (
+        bool(_CURRENCY_ALONE.search(text)) or any(is_item(term) for term in named if term) or bool(named & MONEY_TERMS)
+    )

@@ -1,5 +1,7 @@
 """Turn what the readers found into facts that know their item, scope, period, unit and scale."""
 
+from collections.abc import Sequence
+
 from boundary_gate.model.document import Document
 from boundary_gate.sources.facts.index import FactIndex
 from boundary_gate.sources.facts.settings import read_settings
@@ -10,7 +12,7 @@ __all__ = ["FactIndex", "index_document"]
 def index_document(
     document: Document,
     *,
-    entity: str | None = None,
+    entity: str | Sequence[str] | None = None,
     period: str | int | None = None,
     scale: str | float | None = None,
     currency: str | None = None,

@@ -51,6 +51,11 @@ class Entry:
     dated: bool = True
     """False if its period is only carried over from an earlier sentence."""
 
+    part: int = 0
+    """Its place among the figures of one cell: 1 for the 4.5 of "12 (4.5)"."""
+    since: int | None = None
+    """The first year of a span such as "2011-2021". `when` has the last."""
+
     _amount: Amount | None = None
 
     @property
@@ -134,6 +139,12 @@ class Series:
     """Named like a rate, so that a bare number in it may be a percentage."""
     figure: Figure | None = None
     """For a figure in a sentence: how it was read."""
+    headless: bool = False
+    """In one of several columns that have no headers, so that its period is unknown."""
+    in_label: bool = False
+    """Its figures help to name another, as a rank or "net of $57" in a row's label does. They are in no total."""
+    inverted: bool = False
+    """Its row prints a rise as a negative, as "(Increase) decrease in inventories" does."""
     _entries: list[Entry] = field(default_factory=list)
 
     @property

@@ -14,7 +14,7 @@ from boundary_gate.language.claims.reading import Reader
 from boundary_gate.language.claims.segment import Segment, sentences
 from boundary_gate.language.claims.timing import Timeline
 from boundary_gate.language.parse.headers import read_header
-from boundary_gate.language.parse.units import MONEY, PERCENT
+from boundary_gate.language.parse.units import MONEY, NAMED_UNITS, PERCENT, any_of
 from boundary_gate.language.parse.vocabulary import ITEMS, PER_SHARE
 from boundary_gate.model.document import Document, Passage
 from boundary_gate.model.records import Fact
@@ -23,7 +23,14 @@ from boundary_gate.sources.facts.outline import Outline, leading_digits
 from boundary_gate.sources.facts.settings import Settings
 
 _CLAUSE_NUMBER = re.compile(r"^\W{0,3}\d{1,2}(?:(?:\.\d{1,2})+\.?|[.)]) +(?=[A-Z])")
+_UNIT_SYMBOL = re.compile(rf"(?![A-Z][a-z]{{2}})(?i:{any_of(name for name in NAMED_UNITS if len(name) > 1)})\b")
 _MOST_READ = 12  # passages for one claim in a longer document
+
+
+def _without_clause_number(text: str) -> str:
+    """The 3.2 of "3.2 Fees" numbers a clause, and that of "3.2 GHz" does not."""
+    number = _CLAUSE_NUMBER.match(text)
+    return text[number.end() :] if number and not _UNIT_SYMBOL.match(text, number.end()) else text
 
 
 class Prose:
@@ -81,10 +88,9 @@ class Prose:
         passage = self.passages[at]
         frames = tuple(read_header(heading) for heading in reversed(passage.headings[-3:]))
         reader = Reader(self.settings.mark, Timeline(self.settings.period))
-        for start, sentence in sentences(_CLAUSE_NUMBER.sub("", passage.text)):
+        for start, sentence in sentences(_without_clause_number(passage.text)):
             for figure in reader.read([Segment(start, sentence.replace("\n", " "), frames, opens_line=False)]):
-                if not figure.describes:
-                    yield self._one(figure, sentence, passage, at)
+                yield self._one(figure, sentence, passage, at)
 
     def _one(self, figure: Figure, sentence: str, passage: Passage, at: int) -> Series:
         quantity, entity = figure.quantity, self.settings.entity
@@ -98,7 +104,7 @@ class Prose:
             (whole | figure.earlier_words) - entity, None, partial(str, shown), self.first_group + at,
             header_terms(map(read_header, passage.headings[-1:])) - entity,
             page=passage.page, relation=figure.relation, cues=figure.cues | ({"~directed"} if figure.sign else set()),
-            noun=figure.noun, prose=True, figure=figure, firm=figure.firm,
+            noun=figure.noun, prose=True, figure=figure, firm=figure.firm, in_label=figure.describes,
             rate_like=bool(elided and elided.dimension == PERCENT),
         )  # fmt: skip
         signed = quantity.sign or figure.relation or any(ITEMS[term].signed for term in figure.label if term in ITEMS)

@@ -2,25 +2,26 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from boundary_gate.language.claims.figure import Terms
-from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import find_scale, read_header
 from boundary_gate.language.parse.numerals import DecimalMark, decimal_mark
 from boundary_gate.language.parse.periods import When, find_periods
 from boundary_gate.language.parse.tokens import label_terms
-from boundary_gate.language.parse.units import CURRENCY_MARKS, MONEY, NAMED_UNITS, SCALE_LETTERS, SCALES, Unit, any_of
-from boundary_gate.language.parse.vocabulary import is_item, is_specific, phrases
+from boundary_gate.language.parse.units import CURRENCY_MARKS, MONEY, NAMED_UNITS, SCALE_LETTERS, SCALES, Unit
+from boundary_gate.language.parse.vocabulary import is_item, is_specific
 from boundary_gate.model.document import Document
 from boundary_gate.model.errors import SettingError
+from boundary_gate.sources.facts.names import company_in, names_of
 
-_LEGAL_FORMS = any_of(phrases(load("words")["legal_forms"]))
-_REGISTRANT = re.compile(r"([^\n]{2,80})\n\W*(?:\n\W*)?exact name of", re.IGNORECASE)
-_COMPANY = re.compile(
-    rf"((?:[A-Z0-9][\w&'’.-]{{0,30}} (?:& )?){{0,4}}[A-Z0-9][\w&'’.-]{{0,30}}),? (?i:{_LEGAL_FORMS})(?![\w])"
-)
 _FEW_TABLES = 4  # in a document this short, a scale note anywhere is about its tables
+_THROUGHOUT = re.compile(
+    r"\b(?:all|tabular|unless otherwise \w+,) (?:[\w$-]+ ){0,3}?(?:amounts|figures|dollars)\b[^.$]{0,60}? in "
+    r"(?:\S+ )?(?:thousands|millions|billions)",
+    re.IGNORECASE,
+)
 _SAMPLE = 60_000
 
 
@@ -32,11 +33,15 @@ class Settings(NamedTuple):
     """By the user, rather than by a note that may be about the tables alone."""
     currency: Unit | None
     mark: DecimalMark | None
+    names: tuple[str, ...] = ()
+    """Whose source it is, as written: the company's names and its ticker."""
+    money_scale: float | None = None
+    """The scale that the document says all its tables' amounts are in, unless they say otherwise."""
 
 
 def read_settings(
     document: Document,
-    entity: str | None,
+    entity: str | Sequence[str] | None,
     period: str | int | None,
     scale: str | float | None,
     currency: str | None,
@@ -45,23 +50,25 @@ def read_settings(
     """The user's options, checked, with the gaps filled from the document."""
     if decimal not in (None, ".", ","):
         raise SettingError(f'decimal must be "." or ",", not {decimal!r}')
+    given = () if entity is None else _names(entity)
+    terms = (term for name in given or [company_in(document.opening)] for term in label_terms(name))
     return Settings(
-        entity=frozenset(
-            term for term in label_terms(entity or _entity(document.opening)) if is_specific(term) and not is_item(term)
-        ),
+        entity=frozenset(term for term in terms if is_specific(term) and not is_item(term)),
         period=None if period is None else _period(str(period)),
         scale=_noted_scale(document) if scale is None else _scale(scale),
         scale_given=scale is not None,
         currency=None if currency is None else _currency(currency),
         mark="," if decimal == "," else "." if decimal else decimal_mark(_sample(document)),
+        names=given or names_of(document),
+        money_scale=_scale_throughout(document),
     )
 
 
-def _entity(opening: str) -> str:
-    """The company on a filing's cover, or the first one that a document names."""
-    registrant = _REGISTRANT.search(opening)
-    named = (registrant and _COMPANY.search(registrant[1])) or _COMPANY.search(opening[: 3000 if registrant else 600])
-    return named[1] if named else ""
+def _names(entity: str | Sequence[str]) -> tuple[str, ...]:
+    names = [entity] if isinstance(entity, str) else entity
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        raise SettingError(f"entity must be a name or a list of names, not {entity!r}")
+    return tuple(dict.fromkeys(filter(None, map(str.strip, names))))
 
 
 def _period(period: str) -> When:
@@ -96,6 +103,12 @@ def _noted_scale(document: Document) -> float | None:
         return None
     texts = [*(passage.text for passage in document.passages), *{h for p in document.passages for h in p.headings}]
     scales = {find_scale(text) for text in texts} - {None}
+    return scales.pop() if len(scales) == 1 else None
+
+
+def _scale_throughout(document: Document) -> float | None:
+    notes = (passage.text for passage in document.passages if "ions" in passage.text or "sands" in passage.text)
+    scales = {find_scale(found[0]) for text in notes if (found := _THROUGHOUT.search(text))}
     return scales.pop() if len(scales) == 1 else None
 
 

@@ -1,18 +1,16 @@
 """Turn a table into series: the one place where a cell gets its label, period, scale and unit."""
 
-import calendar
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cached_property, partial, reduce
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import cached_property, partial
 
 from boundary_gate.language.claims.figure import NO_TERMS, Terms
 from boundary_gate.language.claims.labels import header_terms, names_item
-from boundary_gate.language.parse.headers import Header, read_header
-from boundary_gate.language.parse.periods import When, combine, find_periods
-from boundary_gate.language.parse.quantities import Quantity, find_quantities
-from boundary_gate.language.parse.tokens import CHANGE, tokenize
+from boundary_gate.language.parse.headers import MONEY_TERMS, Header, read_header
+from boundary_gate.language.parse.periods import When, combine
+from boundary_gate.language.parse.quantities import Quantity, read_millicores
+from boundary_gate.language.parse.tokens import tokenize
 from boundary_gate.language.parse.units import MONEY, PERCENT, PERCENT_UNIT, Unit
 from boundary_gate.language.parse.vocabulary import (
     ITEMS,
@@ -27,50 +25,33 @@ from boundary_gate.language.parse.vocabulary import (
     words,
 )
 from boundary_gate.model.document import Row, Table
+from boundary_gate.sources.facts.cells import cell_figures, label_figures, label_headers, read_labels
+from boundary_gate.sources.facts.columns import (
+    CURRENCY_SIGN,
+    Column,
+    first_scale,
+    first_unit,
+    period_of,
+    read_columns,
+    relation_of,
+)
 from boundary_gate.sources.facts.entries import Entry, Series
 from boundary_gate.sources.facts.settings import Settings
+from boundary_gate.sources.facts.shares import counts_shares
+from boundary_gate.sources.readers.fields import words as key_words
+from boundary_gate.sources.readers.layout.words import WORDS, words_of
 
 _RATE_WORDS = frozenset(map(stem, words("rates")))
-_MONEY_WORDS = frozenset(map(stem, words("money")))
 _MAIN_STATEMENTS = STATEMENTS - {"@filing"}
 _NOT_WHOLE_COMPANY = frozenset(map(stem, words("partial_statements")))
 _CUES = frozenset(("~share", "~average", "~forecast", "~assumed", "~outside"))
-_CURRENCY = re.compile(r"[$€£¥₹]")
-_SPAN = re.compile(r"\d ?(?:[-–—]|through|and) ?\d")
-_THOUSANDTHS = re.compile(r"0?\.\d{3}")
-_EARLIER = re.compile(r"(?:prev|previous|prior)[ _A-Z]")
 _IN_PERCENT = re.compile(r"(?:[(,] ?|\bin )(?:%|per ?cent)\)")
+_SPREAD = re.compile(r"\b(?:SD|SEM?|IQR|[Mm]ean|[Mm]edian)\b")
+_PRICE_EACH = re.compile(r"weighted[ -]average.*(?:price|fair value)|(?:exercise|average) price", re.I)
 _GOES_ON = (",", "(", "—", "–", "-", "and", "&", "including")
+_INVERTED = re.compile(r"\(increase\)(?: ?/ ?| or | )decrease|decrease(?: ?/ ?| or | )\(increase\)", re.I)
+_MOST_SHARES = 1e11  # No company has more, so a note's scale cannot be meant for such a count.
 _CAPTION = 300  # characters of a lead-in that are read as the table's
-
-
-class _Column(NamedTuple):
-    at: int
-    terms: Terms
-    text: str
-    when: When | None
-    scale: float | None
-    unit: Unit | None
-    relation: str | None
-
-
-def _period(headers: Iterable[Header]) -> When | None:
-    """One period from several lines: each adds what the ones before leave out."""
-    each = [max(header.periods, key=lambda when: when.order) for header in headers if header.periods]
-    return reduce(combine, each) if each else None
-
-
-def _first_scale(headers: Iterable[Header]) -> float | None:
-    return next((header.scale for header in headers if header.scale), None)
-
-
-def _first_unit(headers: Iterable[Header]) -> Unit | None:
-    return next((header.unit for header in headers if header.unit), None)
-
-
-def _relation(headers: Iterable[Header]) -> str | None:
-    cues = {term for header in headers for term in header.terms if term[0] == "~"}
-    return "change" if cues & {CHANGE, "~yearly", "~sequential"} else "average" if "~average" in cues else None
 
 
 class TableFacts:
@@ -80,23 +61,35 @@ class TableFacts:
         self.table, self.source, self.group, self.settings = table, source, group, settings
         self.stub = [read_header(text) for text in table.stub]
         self.headings = [read_header(text) for text in reversed(table.headings[-4:])]
-        caption = [read_header(table.before[-_CAPTION:])] if table.before else []
+        caption = [read_header(_caption(table.before))] if table.before else []
         heads = [[read_header(text) for text in column] for column in table.columns]
         everywhere = set(heads[0]).intersection(*heads) if len(heads) > 1 else set()
         self.around = [*self.stub, *sorted(everywhere, key=lambda h: h.text), *caption, *self.headings]
-        self.scale = _first_scale([*self.around, *(h for column in heads for h in column)]) or settings.scale
-        noted = _first_unit(
+        # A note such as "(in millions)" may stand over one column and be meant for all. "Sales ($m)" is not.
+        notes = [h for column in heads for h in column if h.scale and _is_note(h)]
+        self.scale = first_scale([*self.around, *notes]) or settings.scale
+        if not self.scale and any(
+            cell and CURRENCY_SIGN.search(cell.text) for row in table.rows[:3] for cell in row.cells
+        ):
+            self.scale = settings.money_scale
+        self.share_scale = next((h.share_scale for h in (*self.around, *notes) if h.share_scale), None)
+        self.minor = next((h.minor for h in self.around if h.minor), None)
+        noted = first_unit(
             h
             for h in self.around
-            if h.unit and (h.unit.dimension == MONEY or len(h.text) < 25 or (len(h.text) < 60 and "(%" in h.text))
+            if h.unit
+            and not h.minor
+            and (h.unit.dimension == MONEY or len(h.text) < 25 or (len(h.text) < 60 and "(%" in h.text))
         )
         self.unit = noted if noted and noted.dimension != MONEY else None
         self.currency = noted if noted and noted.dimension == MONEY else settings.currency
         self._of_rates = not (self.scale or self.currency) and bool(_IN_PERCENT.search(table.before[-_CAPTION:]))
         self.columns = self._read_columns(heads, everywhere)
-        self._kinds: dict[tuple[Terms, str | None], list[_Column]] = {}
+        self._kinds: dict[tuple[Terms, str | None, str], list[Column]] = {}
         for column in self.columns:
-            self._kinds.setdefault((column.terms, column.relation), []).append(column)
+            wording = column.text if column.since or not (column.terms or column.relation) else ""
+            self._kinds.setdefault((column.terms, column.relation, wording), []).append(column)
+        self._headless = len(heads) > 1 and not any(heads) and not table.records and not settings.period
         self.title = header_terms(self.around) - settings.entity
         self.heading = header_terms(self.headings[:1]) - settings.entity
         titles = {
@@ -119,41 +112,15 @@ class TableFacts:
             term for header in (*self.around, *(h for column in heads for h in column)) for term in header.terms
         }
 
-    def _read_columns(self, heads: list[list[Header]], everywhere: set[Header]) -> list[_Column]:
+    def _read_columns(self, heads: list[list[Header]], everywhere: set[Header]) -> list[Column]:
         single = [h for h in self.around if len({when.year for when in h.periods}) == 1]
         has_periods = any(h.periods for column in heads for h in column)
-        outer = _period(self.stub) or (_period(single[:1]) if not has_periods else None)
+        outer = period_of(self.stub) or (period_of(single[:1]) if not has_periods else None)
         spans = {h.periods[0]._replace(year=None) for h in self.around if len(h.periods) == 1 and len(h.text) < 60}
         outer = outer or (spans.pop() if len(spans) == 1 and has_periods else self.settings.period)
-        columns: list[_Column] = []
-        for at, headers in enumerate(heads):
-            own = [header for header in headers if header not in everywhere]
-            when, relation = _period(reversed(headers)), _relation(own)
-            if any(len({w.year for w in header.periods}) > 1 and not _SPAN.search(header.text) for header in own):
-                relation = "change"
-            if relation == "change" and not (when and when.year):
-                compared = [c.when for c in columns if c.when and c.when.year and not c.relation][-2:]
-                when = max(compared, key=lambda w: w.order, default=when)
-            if when and outer:
-                when = (
-                    when.within(outer._replace(months=None) if when.quarter else outer)
-                    if not when.year
-                    else combine(when, outer._replace(year=None) if not when.quarter else When())
-                )
-            if when is None and outer and any(_EARLIER.match(header.text) for header in own):
-                when = outer.previous()
-            cells = [cell.text for row in self.table.rows[:40] if at < len(row.cells) and (cell := row.cells[at])]
-            unit = _first_unit(reversed(headers))
-            if cells and "%" in cells[0] and not any(_CURRENCY.search(cell) or "," in cell for cell in cells):
-                unit = PERCENT_UNIT
-            elif unit == PERCENT_UNIT and len(cells) > 2 and all(_THOUSANDTHS.fullmatch(cell) for cell in cells):
-                unit = None  # ".472" under "FG%" is a fraction
-            text = " ".join(_without_periods(header) for header in own if header_terms([header]) or _relation([header]))
-            terms = header_terms(own) - self.settings.entity
-            columns.append(_Column(at, terms, text, when or outer, _first_scale(reversed(headers)), unit, relation))
-        return self._as_quarters(columns)
+        return self._as_quarters(read_columns(self.table, heads, everywhere, outer, self.settings.entity))
 
-    def _as_quarters(self, columns: list[_Column]) -> list[_Column]:
+    def _as_quarters(self, columns: list[Column]) -> list[Column]:
         """Sales under four quarter-ends are each quarter's, though the last date is also the year's end."""
         dates = {c.at: c.when for c in columns if c.when and c.when.month and not c.when.months}
         ends = {when.month or 0 for when in dates.values()}
@@ -191,11 +158,10 @@ class TableFacts:
             self.title |= frozenset(filter(is_item, terms))
 
     def _labels(self, row: Row) -> list[Header]:
-        """A bare 3 under "quarter" or "month" is a period."""
-        stub = (
-            self.table.stub[-len(row.labels) :] if len(self.table.stub) >= len(row.labels) else ("",) * len(row.labels)
-        )
-        return [read_header(_as_period(label, head.lower())) for label, head in zip(row.labels, stub, strict=False)]
+        return read_labels(self.table, row)
+
+    def _quantities(self, text: str) -> list[Quantity]:
+        return cell_figures(text, self.settings.mark)
 
     @property
     def periods(self) -> list[When]:
@@ -203,25 +169,25 @@ class TableFacts:
         across = [column.when for column in self.columns if column.when and column.when.year]
         if across or not self.table.records:
             return across
-        return [when for row in self.table.rows[-200:] if (when := _period(self._labels(row))) and when.year]
+        return [when for row in self.table.rows[-200:] if (when := period_of(self._labels(row))) and when.year]
 
     def series(self, row: Row) -> Iterator[Series]:
         """A series for each kind of column in a row."""
         labels = self._labels(row)
         sections = [read_header(section) for section in reversed(row.sections)]
         name, section = header_terms(labels), per_share(header_terms(sections))
-        if not any(map(is_specific, name)) and not _period(labels):  # a total takes its section's name
+        if not any(map(is_specific, name)) and not period_of(labels):  # a total takes its section's name
             name = (name or frozenset({"total"})) | header_terms(sections[:1])
         if row is self._total_row:
             name |= {"total"}
         cues = self.cues.union(*(header.terms for header in (*labels, *sections))) & _CUES
-        own = _relation(labels) or ("change" if _relation(sections[:1]) == "change" else None)
+        own = relation_of(labels) or ("change" if relation_of(sections[:1]) == "change" else None)
         each = "@eps" in section and names_item(name) and any("." in cell.text for cell in row.cells if cell)
         name = per_share(name | ({PER_SHARE} if each else NO_TERMS))  # else it is the amount that is shared out
         label = " ".join(row.labels) or f"Total {' '.join(row.sections[-1:])}".strip()
         if row.sections and row.labels and not names_item(header_terms(labels) if each else name):
             label = f"{row.sections[-1].rstrip(': ')}: {label}"
-        for (terms, relation), columns in self._kinds.items():
+        for (terms, relation, _), columns in self._kinds.items():
             if any(column.at < len(row.cells) and row.cells[column.at] for column in columns):
                 full = (name - self.settings.entity or name) | terms
                 yield Series(
@@ -232,9 +198,39 @@ class TableFacts:
                     relation=relation or own, primary=self.primary, stands_for=self._stands_for(row),
                     records=self.table.records,
                     cues=cues, rate_like=self._of_rates or _is_rate(full | header_terms(sections[:1])),
+                    headless=self._headless and not period_of((*labels, *sections)),
+                    inverted=any(_INVERTED.search(text) for text in (*row.labels, *row.sections[-1:])),
+                )  # fmt: skip
+        if any(row.cells):
+            yield from self._label_series(row, name, section - self.settings.entity)
+
+    def _label_series(self, row: Row, name: Terms, section: Terms) -> Iterator[Series]:
+        """A series for each label that states figures."""
+        for at, (label, header) in enumerate(zip(row.labels, label_headers(self.table, row), strict=True)):
+            if quantities := label_figures(label, header, self.settings.mark):
+                terms = header_terms([read_header(header)])
+                yield Series(
+                    self.source, f"{' '.join(row.labels)}, {header}".strip(", "), name | terms, section, self.title,
+                    partial(self._label_entries, row, quantities), partial(_quote, row), self.group, self.heading,
+                    row=name, header=header, line=id(row), column=len(self.columns) + at, page=self.table.page,
+                    in_label=True,
                 )  # fmt: skip
 
-    def _entries(self, row: Row, columns: list[_Column], series: Series) -> list[Entry]:
+    def _label_entries(self, row: Row, quantities: tuple[Quantity, ...], series: Series) -> list[Entry]:
+        when = period_of(self._labels(row))
+        entries = []
+        for part, quantity in enumerate(quantities):
+            unit = quantity.unit
+            scale: float | None = (quantity.scale or 1) * (unit.scale if unit else 1)
+            if not quantity.scale and self.scale and quantity.dimension == MONEY and quantity.step >= 0.1:
+                scale = self.scale
+            number = -quantity.size if quantity.sign < 0 else quantity.size
+            entries.append(
+                Entry(series, number, quantity.step, scale, unit, when, row.where, quantity.qualifier, part=part)
+            )
+        return entries
+
+    def _entries(self, row: Row, columns: list[Column], series: Series) -> list[Entry]:
         labels = self._labels(row)
         sections = [read_header(section) for section in reversed(row.sections)]
         loss = next((header.sign for header in labels if header.sign), 0) < 0
@@ -247,59 +243,103 @@ class TableFacts:
             if not cell:
                 continue
             quantities = self._quantities(cell.text)
-            for at, quantity in enumerate(quantities[:3]):
+            if cell.text.endswith("m") and quantities:
+                read_millicores(quantities[0], series.label)
+            shares = self._counts_shares(row, column)
+            minor = self._minor(labels, column, series)
+            is_count = series.rate_like or shares or (not minor and self._is_count(series, column))
+            currency = None if is_count else self._currency(row, column)
+            when = None if series.headless else self._when(labels, sections, column)
+            for at, quantity in enumerate(quantities):
                 typed = cell.number if at == 0 else None
                 number = float(quantity.number if typed is None else abs(typed))
                 negative = (
                     quantity.sign < 0 or (quantity.bracketed and at == 0) or (loss and signed and not series.relation)
                 )
                 unit = quantity.unit or self._noted_unit(labels, sections, column, quantities, at)
-                currency = self._currency(row, column)
-                scale = self._scale(
-                    quantity,
-                    unit,
-                    [*labels, *sections],
-                    column,
-                    each and (quantity.step < 0.1 or "@eps" in named) and number < 1000,
-                )
+                if shares and unit and unit.dimension == MONEY and not quantity.unit:
+                    unit = None
+                is_each = each and not shares and (quantity.step < 0.1 or "@eps" in named) and number < 1000
+                is_each = is_each or bool(_PRICE_EACH.search(column.text))
+                scale = self._scale(quantity, unit, [*labels, *sections], column, is_each)
+                if not quantity.scale and (not unit or (unit.dimension == MONEY and unit.scale == 1)):
+                    scale = (
+                        cell.scale
+                        or minor
+                        or (self._share_scale(number, labels, sections, column) if shares else scale)
+                    )
+                if unit and unit.dimension == MONEY and unit.scale < 1 and self.currency:
+                    unit = unit._replace(symbol=self.currency.symbol)  # Many currencies have cents.
                 step = quantity.step if typed is None else min(quantity.step, 10.0 ** int(typed.as_tuple().exponent))
                 entries.append(
                     Entry(
-                        series, -number if negative else number, step, scale, unit,
-                        self._when(labels, sections, column), cell.where or row.where, quantity.qualifier,
-                        ambiguous=quantity.ambiguous and typed is None,
-                        currency=None if series.rate_like or self._is_count(series, column) else currency,
+                        series, -number if negative else number, step, scale, unit, when, cell.where or row.where,
+                        quantity.qualifier, ambiguous=quantity.ambiguous and typed is None, currency=currency,
+                        part=at, since=column.since,
                     )
                 )  # fmt: skip
         return entries
 
-    def _quantities(self, text: str) -> list[Quantity]:
-        if re.search(r"[A-Za-z]{3}|\d[/-]\d+[/-]", text) and find_periods(text):
-            return []
-        return find_quantities(re.sub(r"(?<=[-−$(]) +", "", text.partition("±")[0]), self.settings.mark)
+    def _counts_shares(self, row: Row, column: Column) -> bool:
+        cell = row.cells[column.at]
+        if not (self.scale or self.share_scale) or (cell and CURRENCY_SIGN.search(cell.text)):
+            return False
+        if any(other.shares for other in self.columns):
+            return column.shares
+        named = " ".join(row.labels)
+        return counts_shares(named) or (
+            any(map(counts_shares, row.sections[-1:]))
+            and not any(cell and CURRENCY_SIGN.search(cell.text) for cell in row.cells)
+            and WORDS["share_amounts"].isdisjoint(words_of(named))
+            and not names_item(header_terms(self._labels(row)) - {"@shares"})
+        )
+
+    def _share_scale(self, number: float, labels: list[Header], sections: list[Header], column: Column) -> float | None:
+        own = next((header.share_scale or header.scale for header in (*labels, *sections) if header.scale), None)
+        in_column = column.scale if column.scale != self.scale else None
+        scale = own or in_column or self.share_scale or self.scale
+        return 1.0 if scale and number * scale > _MOST_SHARES else scale
+
+    def _minor(self, labels: list[Header], column: Column, series: Series) -> float | None:
+        """What a stored amount is multiplied by, if it is in cents or micros. The counts beside it are not."""
+        if own := column.minor or next((header.minor for header in labels if header.minor), None):
+            return own
+        if not self.minor or series.rate_like:
+            return None
+        said = key_words(column.text or series.label)
+        is_money = names_item(series.name) or not MONEY_TERMS.isdisjoint(series.name)
+        is_plural = bool(said) and said[-1].endswith("s")
+        return None if WORDS["counts"].intersection(said) or (is_plural and not is_money) else self.minor
 
     def _noted_unit(
-        self, labels: list[Header], sections: list[Header], column: _Column, quantities: list[Quantity], at: int
+        self, labels: list[Header], sections: list[Header], column: Column, quantities: list[Quantity], at: int
     ) -> Unit | None:
         counted = len(quantities) == 2 and quantities[1].bracketed and quantities[0].step == 1  # "n (%)"
-        if len(quantities) > 1:
-            return PERCENT_UNIT if counted and at == 1 else None
-        units = [unit for unit in (_first_unit(labels), column.unit, _first_unit(sections), self.unit) if unit]
+        if counted:
+            return (
+                PERCENT_UNIT
+                if at == 1 and not _SPREAD.search(" ".join((column.text, *(h.text for h in labels))))
+                else None
+            )
+        if len(quantities) > 1 and PERCENT_UNIT in (first_unit(labels), column.unit, first_unit(sections), self.unit):
+            return None if quantities[0].step == 1 else PERCENT_UNIT
+        farther = (first_unit(sections), self.unit) if len(quantities) == 1 else ()
+        units = [unit for unit in (first_unit(labels), column.unit, *farther) if unit]
         unit = next(
             (unit for unit in units[:2] if unit.dimension != MONEY or unit.scale != 1), units[0] if units else None
         )
         is_large = unit and unit.dimension == PERCENT and quantities[0].number >= 1000
         return None if is_large else unit
 
-    def _currency(self, row: Row, column: _Column) -> Unit | None:
+    def _currency(self, row: Row, column: Column) -> Unit | None:
         if self.currency is None:
             shown = next(
-                (c.text for r in (row, *self.table.rows[:3]) for c in r.cells if c and _CURRENCY.search(c.text)), ""
+                (c.text for r in (row, *self.table.rows[:3]) for c in r.cells if c and CURRENCY_SIGN.search(c.text)), ""
             )
             return next((quantity.unit for quantity in self._quantities(shown)), None)
         return column.unit if column.unit and column.unit.dimension == MONEY else self.currency
 
-    def _is_count(self, series: Series, column: _Column) -> bool:
+    def _is_count(self, series: Series, column: Column) -> bool:
         """Whether a column of whole numbers in stored data counts things, whatever currency the data has."""
         cells = (row.cells[column.at] for row in self.table.rows[:20] if column.at < len(row.cells))
         whole = all(cell.text.isdecimal() for cell in cells if cell)
@@ -308,22 +348,22 @@ class TableFacts:
             and whole
             and not column.unit
             and not names_item(series.name)
-            and not series.name & _MONEY_WORDS
+            and not series.name & MONEY_TERMS
         )
 
     def _scale(
-        self, quantity: Quantity, unit: Unit | None, labels: list[Header], column: _Column, each: bool
+        self, quantity: Quantity, unit: Unit | None, labels: list[Header], column: Column, each: bool
     ) -> float | None:
         if quantity.scale or (unit and unit.scale != 1):
             return (quantity.scale or 1) * (unit.scale if unit else 1)
         if each or (unit and unit.dimension != MONEY):
-            return (_first_scale(labels) if unit and unit.dimension != PERCENT else None) or 1.0
-        return _first_scale(labels) or column.scale or self.scale
+            return (first_scale(labels) if unit and unit.dimension != PERCENT else None) or 1.0
+        return first_scale(labels) or column.scale or self.scale
 
     @staticmethod
-    def _when(labels: list[Header], sections: list[Header], column: _Column) -> When | None:
+    def _when(labels: list[Header], sections: list[Header], column: Column) -> When | None:
         """A row such as "Balance at June 30, 2021" dates itself; "Notes due 2030" under a dated column does not."""
-        when = _period(labels) or _period(sections[:1]) or _period(sections[1:])
+        when = period_of(labels) or period_of(sections[:1]) or period_of(sections[1:])
         if when is None or column.when is None:
             return when or column.when
         only_a_period = not any(
@@ -334,26 +374,19 @@ class TableFacts:
         return when.within(column.when) if not (when.year and column.when.year) else when
 
 
+def _caption(lead_in: str) -> str:
+    """Its end. Cut anywhere, "$3 billion of" could open with a word that reads as the table's scale."""
+    return lead_in if len(lead_in) <= _CAPTION else f"… {lead_in[-_CAPTION:]}"
+
+
+def _is_note(header: Header) -> bool:
+    text = header.text.lower()
+    return text.startswith(("(", "in ")) or " in " in text or bool(header.periods)
+
+
 def _is_rate(terms: Terms) -> bool:
     return bool(terms & _RATE_WORDS) or any(ITEMS[term].unit == "%" for term in terms if term in ITEMS)
 
 
 def _quote(row: Row) -> str:
     return " | ".join((*row.labels, *(cell.text for cell in row.cells if cell)))
-
-
-def _as_period(label: str, head: str) -> str:
-    if label.isdecimal() and head in ("quarter", "qtr", "q") and 0 < int(label) < 5:
-        return f"Q{int(label)}"
-    return (
-        f"in {calendar.month_name[int(label)]}"
-        if label.isdecimal() and head == "month" and 0 < int(label) < 13
-        else label
-    )
-
-
-def _without_periods(header: Header) -> str:
-    text = header.text
-    for start, end, _ in reversed(find_periods(text) if header.periods else []):
-        text = text[:start] + text[end:]
-    return " ".join(text.split())

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from boundary_gate.model.document import Cell, Document
 from boundary_gate.model.errors import SourceError
 from boundary_gate.model.limits import CellBudget, Limits
-from boundary_gate.sources.readers.values import is_figure, is_prose, is_year, squeeze, text_cell
+from boundary_gate.sources.readers.values import indent_of, is_figure, is_prose, is_year, squeeze, text_cell
 from boundary_gate.sources.readers.worksheet import read_worksheet
 
 _SEPARATORS = "\t;|,"  # A tie goes to the first: the comma has the most other uses.
@@ -63,7 +63,9 @@ def read_csv(text: str, name: str, limits: Limits) -> Document:
     width = max((len(line.fields) for line in kept), default=0)
     budget.spend(sum(width - len(line.fields) for line in kept))
     grid = [[_cell(field) for field in line.fields] for line in kept]
-    document = read_worksheet(grid, name, [f"line {line.number}" for line in kept])
+    starts = [""] * skipped + [line[:20].removeprefix('"') for line in text.split("\n")]
+    indents = [indent_of(starts[line.number - 1]) for line in kept]
+    document = read_worksheet(grid, name, [f"line {line.number}" for line in kept], indents=indents)
     warnings = []
     if unclosed:
         warnings.append(f"{name} has a quote that is never closed, so {_name_lines(unclosed)} could not be read.")
@@ -74,7 +76,8 @@ def read_csv(text: str, name: str, limits: Limits) -> Document:
         )
     if warnings and not any(any(row.cells) for table in document.tables for row in table.rows):
         raise SourceError(" ".join(warnings))
-    return document._replace(warnings=tuple(warnings))
+    tables = tuple(table._replace(partial=bool(warnings)) for table in document.tables)
+    return document._replace(tables=tables, warnings=tuple(warnings))
 
 
 def _reader(text: str, separator: str, *, strict: bool = False) -> Any:

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
 
+from boundary_gate.language.parse.quantities import find_quantities
 from boundary_gate.model.document import Cell
 from boundary_gate.sources.readers.plain import Node
 from boundary_gate.sources.readers.values import has_digit, is_figure, is_year, show_number, squeeze
@@ -74,7 +75,10 @@ def is_passage(key: str, value: str) -> bool:
     if len(value) > _LONGEST_LABEL:
         return " " in value.strip() or "\n" in value.strip()
     is_name = _NAME_WORDS.union(_TIME_WORDS).intersection(words(key)[-1:]) - {"title"}
-    return has_digit(value) and not is_name and (len(value.split()) >= _FEWEST_STATEMENT_WORDS or _is_remark(key))
+    if not has_digit(value) or is_name:
+        return False
+    is_measured = " " in value.strip() and value[0].isdigit() and any(found.unit for found in find_quantities(value))
+    return len(value.split()) >= _FEWEST_STATEMENT_WORDS or _is_remark(key) or key.lower() in VALUE_KEYS or is_measured
 
 
 def is_time_key(key: str) -> bool:

@@ -48,6 +48,8 @@ _UNSUPPORTED = {
 _HTML_START = re.compile(r"<(?:!doctype html|html|head|body|meta|title)[\s>]", re.I)
 _HTML_FRAGMENT = re.compile(r"<(?:table|div|p|h[1-6]|section|article|main|span|ul|ol|dl|style|document)[\s>]", re.I)
 _PROLOGUE = re.compile(r"(?:\s|<\?xml[^>]*+>|<!--.*?-->)*+", re.S)
+_DATA_START = re.compile(r"\s*+[\[{]")
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _FENCE = re.compile(r"(\s*+)```\w*+ *+(\n(?:[^`]++|`(?!``))*+)```\s*+")
 
 
@@ -83,6 +85,12 @@ def text_format(text: str, name: str, claimed: Format | None) -> Format:
     if claimed is Format.XLS:
         raise SourceError(f"{name} is damaged, or is not the {claimed} file that its name says.")
     return Format.TEXT
+
+
+def check_values(text: str, name: str, limits: Limits) -> None:
+    """Refuse data with too many values before it is parsed, which takes fifty times the memory of its text."""
+    if _DATA_START.match(text) and text.count(",") > limits.max_cells:
+        check_limit(limits, "max_cells", _STRING.sub("", text).count(","), name)
 
 
 def unfenced(text: str) -> str:

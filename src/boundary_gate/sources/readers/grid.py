@@ -1,56 +1,36 @@
 """Turn a raw grid of cells into tables: find its titles, headers, label columns and sections."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import groupby, pairwise
 
 from boundary_gate.model.document import Cell, Table
+from boundary_gate.sources.readers.layout.grid_columns import fill_down, sort_columns
+from boundary_gate.sources.readers.layout.grid_lines import GridLine, grid_line, has_odd_years, is_stray_section
 from boundary_gate.sources.readers.layout.records import as_records
-from boundary_gate.sources.readers.layout.sections import Entry, place_rows
+from boundary_gate.sources.readers.layout.sections import Entry, nest_rows, place_rows
 from boundary_gate.sources.readers.layout.spans import Span, by_meaning, by_repeats, date_shares, inherit, stack_on
 from boundary_gate.sources.readers.layout.words import (
     DIGIT,
     WORDS,
     Kind,
     bare_label,
-    bare_value,
     has_amount,
     has_period,
     is_period,
     is_scale,
-    kind_of,
-    tidy,
 )
 from boundary_gate.sources.readers.values import is_year
 
-_CLOSERS = frozenset([")", "%", ")%", "%)", ") %", "bps", "pts"])
-_SPACED_YEAR = re.compile(r"[12] [09] \d \d")
-_NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|#")
 _MOST_HEADER_ROWS = 8
 _WIDEST_SPREAD = 200
 
 
-class _Line(NamedTuple):
-    """A row of the grid, with only its filled cells."""
-
-    cells: dict[int, Cell]
-    kinds: dict[int, Kind]
-    where: str | None
-    is_banner: bool
-    """One text alone, which a caller may have repeated across the row."""
-
-    @property
-    def text(self) -> str:
-        return next(iter(self.cells.values())).text
-
-
 @dataclass
 class _Block:
-    header: list[_Line] = field(default_factory=list)
-    body: list[_Line] = field(default_factory=list)
+    header: list[GridLine] = field(default_factory=list)
+    body: list[GridLine] = field(default_factory=list)
 
 
 def tables_from_grid(
@@ -62,9 +42,16 @@ def tables_from_grid(
     page: int | None = None,
     row_places: Sequence[str] | None = None,
     header_rows: int | None = None,
+    indents: Sequence[int] | None = None,
 ) -> list[Table]:
-    """The tables in a grid. `header_rows` is how many rows at its top are known to be headers."""
-    lines = [_line(row, row_places[index] if row_places else None) for index, row in enumerate(grid)]
+    """The tables in a grid. `header_rows` is how many rows at its top are known to be headers.
+
+    `indents` has the spaces before each row's first cell.
+    """
+    lines = [
+        grid_line(row, row_places[index] if row_places else None, indents[index] if indents else 0)
+        for index, row in enumerate(grid)
+    ]
     known = None if header_rows is None else sum(bool(line.cells) for line in lines[:header_rows])
     lines = [line for line in lines if line.cells]
     if not lines:
@@ -85,34 +72,7 @@ def tables_from_grid(
     return tables
 
 
-def _line(row: Sequence[Cell | None], where: str | None) -> _Line:
-    cells: dict[int, Cell] = {}
-    for column, cell in enumerate(row):
-        if cell is not None and (text := bare_value(tidy(cell.text))):
-            if len(text) == 7 and _SPACED_YEAR.fullmatch(text):
-                text = text.replace(" ", "")
-            cells[column] = cell if text == cell.text else cell._replace(text=text)
-    _join_pieces(cells)
-    kinds = {column: kind_of(cell.text) for column, cell in cells.items()}
-    is_banner = len({cell.text for cell in cells.values()}) == 1 and max(kinds.values()) <= Kind.DATE
-    return _Line(cells, kinds, where, is_banner)
-
-
-def _join_pieces(cells: dict[int, Cell]) -> None:
-    """Put a "$", ")" or "%" that has a cell of its own back on its number."""
-    for one, two in pairwise(list(cells)):
-        if one not in cells:
-            continue
-        first, second = cells[one], cells[two]
-        if first.text in WORDS["currencies"] and not first.text.isalpha() and kind_of(second.text) >= Kind.BLANK:
-            cells[two] = second._replace(text=first.text + second.text)
-            del cells[one]
-        elif two == one + 1 and second.text in _CLOSERS and kind_of(first.text) >= Kind.BLANK:
-            cells[one] = first._replace(text=first.text + " " * second.text.isalpha() + second.text)
-            del cells[two]
-
-
-def _blocks(lines: list[_Line], left: int, known: int | None) -> list[_Block]:
+def _blocks(lines: list[GridLine], left: int, known: int | None) -> list[_Block]:
     """Cut the grid wherever headers start."""
     top = _header_depth(lines, left) if known is None else known
     blocks = [_Block(lines[:top])]
@@ -120,7 +80,7 @@ def _blocks(lines: list[_Line], left: int, known: int | None) -> list[_Block]:
     last = max((index for index, line in enumerate(lines) if max(line.kinds.values()) >= Kind.MEASURE), default=0)
     for index in range(top, len(lines)):
         line, block = lines[index], blocks[-1]
-        if index >= last or _is_stray_section(line) or not _is_new_header(line, left, figures, block):
+        if index >= last or is_stray_section(line) or not _is_new_header(line, left, figures, block):
             block.body.append(line)
         elif len(block.body) > _MOST_HEADER_ROWS or any(not other.is_banner for other in block.body):
             blocks.append(_Block([line]))
@@ -131,11 +91,11 @@ def _blocks(lines: list[_Line], left: int, known: int | None) -> list[_Block]:
     return blocks
 
 
-def _header_depth(lines: list[_Line], left: int) -> int:
+def _header_depth(lines: list[GridLine], left: int) -> int:
     depth = 0
     for index, line in enumerate(lines[: 2 * _MOST_HEADER_ROWS]):
         names = lines[depth - 1]
-        if line.is_banner and (left in line.cells or (depth and not names.is_banner and _is_stray_section(line))):
+        if line.is_banner and (left in line.cells or (depth and not names.is_banner and is_stray_section(line))):
             if depth == index and depth and (is_scale(line.text) or (len(line.cells) > 1 and has_period(line.text))):
                 depth += 1
             continue
@@ -152,25 +112,17 @@ def _header_depth(lines: list[_Line], left: int) -> int:
     return first + 1 if first + 1 < len(lines) and first < _MOST_HEADER_ROWS else 0
 
 
-def _is_stray_section(line: _Line) -> bool:
-    """A section row whose text has slipped into a value column."""
-    text = line.text
-    if not line.is_banner or has_period(text) or is_scale(text) or text[0] == "(":
-        return False
-    return text.endswith(":") or (min(line.cells) == 1 and len(line.cells) == 1 and len(text) > 20)
-
-
 def _is_remark(text: str) -> bool:
     return is_scale(text) or is_period(text)
 
 
-def _is_plain_text(line: _Line, left: int) -> bool:
+def _is_plain_text(line: GridLine, left: int) -> bool:
     return not any(has_period(cell.text) or is_scale(cell.text) for cell in line.cells.values()) and any(
         kind >= Kind.BLANK or len(line.cells[column].text) > 40 for column, kind in line.kinds.items() if column > left
     )
 
 
-def _has_counts(line: _Line, names: _Line, below: _Line, left: int) -> bool:
+def _has_counts(line: GridLine, names: GridLine, below: GridLine, left: int) -> bool:
     """Whether the years in a labelled row are its values, as in "Leeds, 2010" under "site, staff"."""
     if line.text == names.text or _is_remark(line.text) or line.text.lower() in WORDS["metric_stubs"]:
         return False
@@ -180,11 +132,11 @@ def _has_counts(line: _Line, names: _Line, below: _Line, left: int) -> bool:
     return len(years) == 1 or (left in below.cells and below is not line and bool(years & _bare_years(below, left)))
 
 
-def _bare_years(line: _Line, left: int) -> set[int]:
+def _bare_years(line: GridLine, left: int) -> set[int]:
     return {column for column, cell in line.cells.items() if column > left and is_year(cell.text)}
 
 
-def _is_data(line: _Line, below: _Line, left: int, *, headed: bool) -> bool:
+def _is_data(line: GridLine, below: GridLine, left: int, *, headed: bool) -> bool:
     kinds = [kind for column, kind in line.kinds.items() if column > left or kind == Kind.FIGURE]
     figures = kinds.count(Kind.FIGURE)
     if figures:
@@ -194,16 +146,10 @@ def _is_data(line: _Line, below: _Line, left: int, *, headed: bool) -> bool:
         return False
     if Kind.MEASURE in kinds:
         return headed or (len(kinds) == 1 and Kind.FIGURE not in below.kinds.values())
-    return min(kinds) == Kind.BLANK or (headed and _has_odd_years(line))
+    return min(kinds) == Kind.BLANK or (headed and has_odd_years(line.cells.values()))
 
 
-def _has_odd_years(line: _Line) -> bool:
-    """Counts that only look like years are seldom in sequence."""
-    years = sorted({int(cell.text) for cell in line.cells.values() if cell.text.isdecimal() and len(cell.text) == 4})
-    return any(two - one > 5 for one, two in pairwise(years))
-
-
-def _is_new_header(line: _Line, left: int, figures: set[int], block: _Block) -> bool:
+def _is_new_header(line: GridLine, left: int, figures: set[int], block: _Block) -> bool:
     over = [line.cells[column].text for column in line.cells if column in figures and column > left]
     if not over or max(line.kinds.values()) >= Kind.BLANK or (line.is_banner and left in line.cells):
         return False
@@ -213,71 +159,48 @@ def _is_new_header(line: _Line, left: int, figures: set[int], block: _Block) -> 
     if old.issuperset(over):
         return True
     dated = any(map(has_period, old)) or is_period(line.text)
-    return dated and len(over) > 1 and all(map(has_period, over[:2])) and not _has_odd_years(line)
+    return dated and len(over) > 1 and all(map(has_period, over[:2])) and not has_odd_years(line.cells.values())
 
 
 def _table(block: _Block, left: int) -> Table:
     titles: list[str] = []
-    header: list[_Line] = []
+    header: list[GridLine] = []
     for line in block.header:
         is_title = line.is_banner and left in line.cells and not header and not _is_remark(line.text)
         if is_title and len(block.header) > 1:
             titles.append(bare_label(line.text))
         else:
             header.append(line)
-    labels, values = _sort_columns(header, block.body, left)
+    labels, values = sort_columns(header, block.body, left)
     columns, stub = _headers(header, labels, values)
     end = max((index for index, line in enumerate(block.body) if not line.is_banner), default=-1)
-    found = (_entry(line, labels, values, left, is_last=index > end) for index, line in enumerate(block.body))
+    names = {column: bare_label(cell.text) for line in header for column, cell in line.cells.items()}
+    body = fill_down(block.body, labels) if labels and labels[0] in names else block.body
+    found = (_entry(line, labels, values, names, is_last=index > end) for index, line in enumerate(body))
     entries = [entry for entry in found if entry]
+    if not _is_indented(entries):
+        entries = [entry._replace(indent=0) if entry.indent else entry for entry in entries]
     table = Table(tuple(columns), place_rows(entries), stub, tuple(titles))
+    if any(entry.indent for entry in entries):
+        nested = nest_rows(table.rows, [entry.indent for entry in entries if entry.cells is not None])
+        if any(row.sections for row in nested):
+            return table._replace(rows=nested)
     # A text that is merged across the row, or stands outside the label column, is not a record's name.
     is_divided = any(line.is_banner and list(line.cells) != [left] for line in block.body[: end + 1])
     return table if is_divided else as_records(table, entries, len(labels)) or table
 
 
-def _sort_columns(header: list[_Line], body: list[_Line], left: int) -> tuple[list[int], list[int]]:
-    """The label columns and the value columns."""
-    kinds: dict[int, list[Kind]] = {}
-    for line in body:
-        if not (line.is_banner and left in line.cells) and not _is_stray_section(line):
-            for column, kind in line.kinds.items():
-                kinds.setdefault(column, []).append(kind)
-    names = {column: cell.text for line in header for column, cell in line.cells.items()}
-    uses = Counter(names.values())
-    labels: list[int] = []
-    values: list[int] = []
-    for column, held in sorted(kinds.items()):
-        name = names.get(column, "")
-        if column > left and name.lower() in WORDS["references"] and Kind.TEXT not in held and len(kinds) > 2:
-            continue
-        numbers = held.count(Kind.FIGURE) + (held.count(Kind.MEASURE) if column > left or len(kinds) == 1 else 0)
-        texts = held.count(Kind.TEXT) + held.count(Kind.MEASURE) * (column == left)
-        if numbers:
-            is_value = numbers >= texts if column > left else numbers > len(held) / 2
-        else:
-            is_value = column > left and ((Kind.BLANK in held and not texts) or has_period(name))
-        # A word that heads several columns, as "Quarter" does under "First" and "Second", is not a key.
-        is_key = uses[name] == 1 and _is_key(name, column, body)
-        (values if is_value and not is_key else labels).append(column)
-    if not values:
-        # With no column of figures, any that there are stand inside the texts.
-        cut = 1 if len(labels) > 1 else 0
-        return labels[:cut], labels[cut:]
-    return labels, values
-
-
-def _is_key(name: str, column: int, body: list[_Line]) -> bool:
-    parts = [part.lower() for part in _NAME_PARTS.findall(name[:60])]
-    if not parts or parts[-1] not in WORDS["keys"] or DIGIT.search(name):
+def _is_indented(entries: list[Entry]) -> bool:
+    """Labels that are centred or set to the right have spaces before them too, but not in even steps from the first."""
+    steps = {two.indent - one.indent for one, two in pairwise(entries) if two.indent > one.indent}
+    if not steps or entries[0].indent > min(entry.indent for entry in entries):
         return False
-    if parts[-1] not in ("id", "code", "no") and not WORDS["key_leads"].issuperset(parts[:-1]):
-        return False
-    return all(line.cells[column].text.replace("-", "").isalnum() for line in body if column in line.cells)
+    is_flush_right = len({entry.indent + len(entry.labels[0]) for entry in entries if entry.labels}) == 1
+    return len(steps) < 3 and min(steps) > 1 and all(step % min(steps) == 0 for step in steps) and not is_flush_right
 
 
 def _headers(
-    header: list[_Line], labels: list[int], values: list[int]
+    header: list[GridLine], labels: list[int], values: list[int]
 ) -> tuple[list[tuple[str, ...]], tuple[str, ...]]:
     columns: list[tuple[str, ...]] = [()] * len(values)
     stub: list[str] = []
@@ -287,10 +210,29 @@ def _headers(
         if spans and len(values) <= _WIDEST_SPREAD:
             spans = by_repeats(spans, columns) or by_meaning(spans, columns)
         columns = stack_on(spans, columns)
-    return date_shares(columns), tuple(dict.fromkeys(stub))
+    return _tell_apart(date_shares(_split_levels(columns))), tuple(dict.fromkeys(stub))
 
 
-def _spans(line: _Line, labels: list[int], values: list[int]) -> tuple[list[Span], list[str]]:
+def _split_levels(columns: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Stacked headers that were flattened to "men / percent" share some of their parts."""
+    split = [tuple(part for text in texts for part in text.split(" / ")) for texts in columns]
+    parts = [part for old, new in zip(columns, split, strict=True) if old != new for part in new]
+    return split if len(set(parts)) < len(parts) else columns
+
+
+def _tell_apart(columns: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """In "Visits | Change | Sales | Change", a header that repeats is about the column before it."""
+    uses = Counter(texts for texts, _ in groupby(columns))
+    told, owner = [], None
+    for texts in columns:
+        if uses[texts] == 1:
+            owner = texts if texts and not any(map(has_period, texts)) else None
+        is_dependent = owner and uses[texts] > 1 and len(texts) == 1 and not has_period(texts[0])
+        told.append((*owner, *texts) if owner and is_dependent else texts)
+    return told
+
+
+def _spans(line: GridLine, labels: list[int], values: list[int]) -> tuple[list[Span], list[str]]:
     """A header row's texts over value columns, and its other texts."""
     places = {column: index for index, column in enumerate(values)}
     named = set(labels)
@@ -313,19 +255,25 @@ def _spans(line: _Line, labels: list[int], values: list[int]) -> tuple[list[Span
     return spans, rest
 
 
-def _entry(line: _Line, labels: list[int], values: list[int], left: int, *, is_last: bool) -> Entry | None:
-    if line.is_banner and (min(line.cells) not in values or _is_stray_section(line)):
+def _entry(
+    line: GridLine, labels: list[int], values: list[int], headers: dict[int, str], *, is_last: bool
+) -> Entry | None:
+    if line.is_banner and (min(line.cells) not in values or is_stray_section(line)):
         label = bare_label(line.text)
         # A sentence with figures in it is kept as a row, or it would be lost.
         is_note = has_amount(label) or (DIGIT.search(label) and (is_last or len(label) > 100))
         empty = (None,) * len(values) if is_note and (is_last or not label.endswith(":")) else None
-        return Entry((label,), empty, where=line.where) if label else None
-    names = [bare_label(line.cells[column].text) for column in labels if column in line.cells]
+        return Entry((label,), empty, line.indent, line.where) if label else None
+    named = [column for column in labels if column in line.cells]
     cells: list[Cell | None] = []
     for column in values:
         cell = line.cells.get(column)
         if cell is not None and line.kinds[column] == Kind.TEXT and (line.is_banner or not DIGIT.search(cell.text)):
-            names.append(bare_label(cell.text))
+            named.append(column)
             cell = None
         cells.append(cell)
-    return Entry(tuple(dict.fromkeys(filter(None, names))), tuple(cells), where=line.where)
+    names: dict[str, str] = {}
+    for column in named:
+        if name := bare_label(line.cells[column].text):
+            names.setdefault(name, headers.get(column, ""))
+    return Entry(tuple(names), tuple(cells), line.indent, line.where, label_headers=tuple(names.values()))

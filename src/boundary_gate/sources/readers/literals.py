@@ -10,6 +10,7 @@ from boundary_gate.model.limits import Limits, check_limit
 from boundary_gate.sources.readers.plain import distinct_keys
 
 _START = re.compile(r"\s*+(?:[\[({]|[A-Za-z_][\w.]*+\()")
+_RECORDS = re.compile(r"\s*+\[[({]")
 # A string, to be kept as it is, or a repr that is not Python: <Tier.GOLD: 'gold'>, <class 'int'>.
 _ANGLED = re.compile(r"""('(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+")|<(?:\w+\.(\w+): )?[^<>\n]{1,200}>""")
 _STRAY_ESCAPE = re.compile(r"""(\\[\\'"abfnrtvxuUN0-7\n])|\\""")
@@ -20,7 +21,12 @@ _MAPPINGS = ("dict", "OrderedDict", "RealDictRow")
 
 def printed_data(text: str, name: str, limits: Limits) -> list[object] | None:
     """The values that a text prints, one to a line, or `None` if it is anything else. A "..." is `Ellipsis`."""
-    if not _START.match(text) or not text.rstrip().endswith(("]", ")", "}")):
+    if not _START.match(text):
+        return None
+    if _RECORDS.match(text) and not text.rstrip().endswith("]") and "\n" not in text.strip():
+        last = max(text.rfind("), ("), text.rfind("}, {"))  # A long result is often cut off within a record.
+        text = f"{text[: last + 1]}, ...]" if last > 0 else text
+    if not text.rstrip().endswith(("]", ")", "}")):
         return None
     check_limit(limits, "max_cells", text.count(", "), name)
     code = _ANGLED.sub(lambda found: found[1] or repr(found[2]), text.strip())

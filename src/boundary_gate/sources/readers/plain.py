@@ -16,9 +16,13 @@ from boundary_gate.sources.readers.values import is_year, show_moment
 
 Node: TypeAlias = "dict[str, Node] | list[Node] | str | Decimal | bool | None"
 
+LEFT_OUT = "..."
+"""Stands in a list for items that were not printed."""
 _LARGEST_EXPONENT = 400  # Beyond any float, and so a mark for "no value" and not a figure.
 # pydantic, named tuples and SQLAlchemy rows, polars, Arrow, numpy
 _UNWRAPPERS = ("model_dump", "_asdict", "to_dicts", "to_pylist", "tolist")
+_TEXT_BLOCK_KEYS = frozenset({"type", "text", "annotations", "meta", "_meta", "id"})
+_TOOL_RESULT_KEYS = frozenset({"content", "structuredContent", "isError", "meta", "_meta"})
 _WRITTEN_TYPES = ("Period", "Interval", "datetime64", "timedelta64")
 
 
@@ -55,7 +59,9 @@ class Plain:
                 return value.encode(errors="replace").decode()
         if value is None or isinstance(value, bool):
             return value
-        if value is ... or type(value).__name__ in ("NAType", "NaTType"):
+        if value is ...:
+            return LEFT_OUT
+        if type(value).__name__ in ("NAType", "NaTType"):
             return None
         if isinstance(value, timedelta):
             return f"{value.total_seconds():.15g} seconds"
@@ -75,6 +81,8 @@ class Plain:
     def convert_container(self, value: Any, depth: int) -> Node:
         if type(value) not in (dict, list):
             value = _unwrap(value)
+        if isinstance(value, Mapping) and (content := _content_of(value)) is not None:
+            return self.convert(content, depth)
         if isinstance(value, Mapping):
             return distinct_keys((_key(key), self.convert(item, depth)) for key, item in value.items())
         if isinstance(value, Set):
@@ -85,6 +93,17 @@ class Plain:
             return self.convert(value, depth)
         self.unread_types[type(value).__name__] = None
         return None
+
+
+def _content_of(value: Mapping[Any, Any]) -> object:
+    """What a tool's reply holds within the wrappers of JSON-RPC and MCP, or `None` if this is no such wrapper."""
+    if isinstance(kind := value.get("type"), str) and kind == "text" and value.keys() <= _TEXT_BLOCK_KEYS:
+        return value.get("text")
+    if "jsonrpc" in value:
+        return value.get("result")
+    if "content" in value and len(value) > 1 and value.keys() <= _TOOL_RESULT_KEYS:
+        return [] if value.get("isError") is True else value.get("structuredContent") or value["content"]
+    return None
 
 
 def _unwrap(value: Any) -> Any:

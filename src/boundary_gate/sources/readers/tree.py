@@ -1,9 +1,10 @@
 """Nested data as tables and passages, so that each number keeps the keys and fields that say what it is about."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
+from boundary_gate.language.parse.units import unit_named
 from boundary_gate.model.document import Cell, Document, Passage, Row, Table
 from boundary_gate.model.limits import CellBudget, Limits
 from boundary_gate.sources.readers.fields import (
@@ -19,11 +20,12 @@ from boundary_gate.sources.readers.grid import tables_from_grid
 from boundary_gate.sources.readers.keyed import keyed_records
 from boundary_gate.sources.readers.layout.outline import OPENING
 from boundary_gate.sources.readers.layout.words import has_year
-from boundary_gate.sources.readers.plain import Node, distinct_keys
-from boundary_gate.sources.readers.text import read_text
-from boundary_gate.sources.readers.values import is_figure, show_number, squeeze, text_cell
+from boundary_gate.sources.readers.paging import has_more
+from boundary_gate.sources.readers.plain import LEFT_OUT, Node, distinct_keys
+from boundary_gate.sources.readers.queries import Query, parse_sql
+from boundary_gate.sources.readers.shapes import column_names, is_flat, is_record, parallel_lists, rows_of
+from boundary_gate.sources.readers.values import has_digit, is_figure, show_number, squeeze, text_cell
 
-_COLUMN_KEYS = frozenset({"columns", "column_names", "columnnames", "cols", "fields", "header", "headers"})
 _ABOUT_KEYS = frozenset({"meta", "metadata", "context", "info", "params", "parameters", "filters", "query"})
 _SPAN_WORDS = frozenset({"period", "year", "quarter", "month", "range", "window", "title"})
 _UNIT_WORDS = frozenset({"currency", "unit", "units", "scale", "period", "quarter"})
@@ -35,6 +37,7 @@ _SPARSEST = 10
 
 _Record = dict[str, Node]
 _Keys = tuple[str, ...]
+ReadText = Callable[[str, Query | None], list[Document]]
 
 
 class _Place(NamedTuple):
@@ -44,6 +47,8 @@ class _Place(NamedTuple):
     note: str = ""
     subject: tuple[tuple[str, str], ...] = ()
     """The labels that tell this part from its neighbours, such as its company. They label each row in it."""
+    query: Query | None = None
+    partial: bool = False
 
     def enter(self, key: str) -> "_Place":
         return self._replace(path=child_path(self.path, key), keys=(*self.keys, *filter(None, [squeeze(key)])))
@@ -82,17 +87,19 @@ class _Field(NamedTuple):
 _Fields = dict[_Keys, _Field]
 
 
-def read_tree(tree: Node, name: str, limits: Limits) -> Document:
-    reader = _TreeReader(name, limits)
-    reader.visit(tree, _Place())
+def read_tree(tree: Node, name: str, limits: Limits, read_text: ReadText, query: Query | None = None) -> Document:
+    """`read_text` reads a string of several lines, which may be a table in any format."""
+    reader = _TreeReader(CellBudget(limits, name), read_text)
+    reader.visit(tree, _Place(query=query))
     opening = "\n".join(_opening(tree))[:OPENING]
-    return Document(name, tuple(reader.tables), tuple(reader.passages), opening)
+    return Document(name, tuple(reader.tables), tuple(reader.passages), opening, tuple(reader.warnings))
 
 
 class _TreeReader:
-    def __init__(self, name: str, limits: Limits) -> None:
-        self._name = name
-        self._budget = CellBudget(limits, name)
+    def __init__(self, budget: CellBudget, read_text: ReadText) -> None:
+        self._budget = budget
+        self._read_text = read_text
+        self.warnings: list[str] = []
         self.tables: list[Table] = []
         self.passages: list[Passage] = []
 
@@ -107,7 +114,12 @@ class _TreeReader:
             self._text(node, place)
 
     def _object(self, node: _Record, place: _Place) -> None:
-        if columns := _parallel_lists(node):
+        asked = {key: query for key, text in node.items() if isinstance(text, str) and (query := parse_sql(text))}
+        if asked:
+            node = {key: value for key, value in node.items() if key not in asked}
+        query = next(iter(asked.values())) if len(asked) == 1 else place.query
+        place = place._replace(query=query, partial=place.partial or has_more(node))
+        if columns := parallel_lists(node):
             items = zip(*columns.values(), strict=True)
             node = {key: value for key, value in node.items() if key not in columns}
             paths = [(squeeze(key), child_path(place.path, key)) for key in columns]
@@ -120,7 +132,7 @@ class _TreeReader:
         notes = [squeeze(text) for text in node.values() if isinstance(text, str) and as_label("", text) is None]
         note = " ".join(note for note in notes if " " in note and len(note) <= _LONGEST_NOTE)[:_LONGEST_NOTE]
         place = place.told(shared)._replace(note=note or place.note)
-        names = _column_names(node)
+        names = column_names(node)
         subjects = _subjects(node)
         if keyed := keyed_records(node):
             self._keyed(keyed, place)
@@ -133,7 +145,7 @@ class _TreeReader:
                 # In {"weight": {"value": 12, "unit": "kg"}} the outer key is the label.
                 keys = place.keys if place.keys and key.lower() in VALUE_KEYS else inner.keys
                 rows.append(place.row(keys, cell))
-            elif names and (listed := _rows_of(value, len(names))):
+            elif names and (listed := rows_of(value, len(names))):
                 self._named_rows(listed, names, inner)
             else:
                 self.visit(value, inner.about(subjects.get(key, [])))
@@ -147,13 +159,19 @@ class _TreeReader:
         self._table(records, place, sections=place.keys)
 
     def _list(self, items: list[Node], place: _Place) -> None:
-        if grid := _rows_of(items):
-            self._grid(grid, place)
+        if LEFT_OUT in items:
+            items, place = [item for item in items if item != LEFT_OUT], place._replace(partial=True)
+        if grid := rows_of(items):
+            names = list(distinct_keys((name, None) for name in place.query.names)) if place.query else []
+            if rows_of(items, len(names)) and grid[0] != names:
+                self._named_rows(grid, names, place)
+            else:
+                self._grid(grid, place)
             return
         records, paths = [], []
         for index, item in enumerate(items):
             at = place.item(index)
-            if isinstance(item, dict) and _is_record(item):
+            if isinstance(item, dict) and is_record(item) and not _is_reply(item):
                 records.append(dict(_flatten(item, (), at.path)))
                 paths.append(at.path)
             elif isinstance(item, Decimal) or (isinstance(item, str) and is_figure(squeeze(item))):
@@ -180,7 +198,8 @@ class _TreeReader:
             [*(_grid_cell(value, f"{path}[{i}]") for i, value in enumerate(row)), *[None] * (width - len(row))]
             for row, path in zip(rows, paths, strict=True)
         ]
-        self.tables += tables_from_grid(grid, headings=place.table_headings(), before=place.note, row_places=paths)
+        for table in tables_from_grid(grid, headings=place.table_headings(), before=place.note, row_places=paths):
+            self._add(table, place)
         for cell in (cell for row in grid for cell in row if cell and not is_figure(cell.text)):
             self._text(cell.text, place._replace(path=cell.where or place.path))
 
@@ -211,15 +230,19 @@ class _TreeReader:
                     inner = place.told(own).about(own if len(records) > 1 else [])
                     self.visit(value, inner._replace(path=at, keys=(*place.keys, *map(squeeze, keys))))
         if rows:
-            headers = tuple(tuple(filter(None, map(squeeze, keys))) for keys in columns)
+            units = {key: (f"({label})",) for key, label in place.context if unit_named(label)}
+            headers = tuple((*filter(None, map(squeeze, keys)), *units.get(keys[-1], ())) for keys in columns)
             over_labels = (*(key for key, _ in place.subject), *names)
-            self.tables.append(
-                Table(headers, tuple(rows), over_labels, place.table_headings(), place.note, records=True)
-            )
+            self._add(Table(headers, tuple(rows), over_labels, place.table_headings(), place.note, records=True), place)
+
+    def _add(self, table: Table, place: _Place) -> None:
+        table = table._replace(partial=place.partial)
+        self.tables.append(place.query.describe(table) if place.query else table)
 
     def _add_rows(self, rows: list[Row], place: _Place) -> None:
         if rows:
-            self.tables.append(Table(((),), tuple(rows), headings=place.headings(), before=place.note))
+            table = Table(((),), tuple(rows), headings=place.headings(), before=place.note)
+            self._add(table, place._replace(partial=False, query=place.query and place.query.for_single_values()))
 
     def _text(self, text: str, place: _Place) -> None:
         if not is_passage(place.keys[-1] if place.keys else "text", text):
@@ -229,11 +252,17 @@ class _TreeReader:
         if "\n" not in text.strip():
             self.passages.append(Passage(squeeze(text), headings, where=place.path))
             return
-        part = read_text(text, self._name)
+        for part in self._read_text(text, place.query):
+            self._add_part(part, headings, place)
+
+    def _add_part(self, part: Document, headings: _Keys, place: _Place) -> None:
+        self.warnings += part.warnings
         self.passages += [item._replace(headings=headings + item.headings, where=place.path) for item in part.passages]
         for table in part.tables:
             rows = tuple(row._replace(where=", ".join(filter(None, [place.path, row.where]))) for row in table.rows)
-            self.tables.append(table._replace(headings=headings + table.headings, rows=rows))
+            self.tables.append(
+                table._replace(headings=headings + table.headings, rows=rows, partial=table.partial or place.partial)
+            )
 
 
 def _labels(node: _Record) -> list[tuple[str, str]]:
@@ -295,17 +324,28 @@ def _opening(tree: Node) -> Iterator[str]:
         yield from _Place(context=tuple(_share_labels(tree)[0])).headings()
 
 
-def _is_record(node: _Record) -> bool:
-    """A list's item that is itself a whole reply, with column names and rows, is not one row."""
-    return not _column_names(node) and not _parallel_lists(node)
+def _is_reply(node: _Record) -> bool:
+    """Whether a list's item is a whole result, with its query or its place among pages."""
+    if not any(isinstance(value, list) for value in node.values()):
+        return False
+    return has_more(node) or any(isinstance(value, str) and parse_sql(value) for value in node.values())
 
 
 def _flatten(node: _Record, keys: _Keys, path: str) -> Iterator[tuple[_Keys, _Field]]:
     for key, value in node.items():
         if isinstance(value, dict):
             yield from _flatten(value, (*keys, key), child_path(path, key))
+        elif isinstance(value, list) and is_flat(value) and _are_tags(value):
+            yield (*keys, key), _Field(", ".join(map(str, value)), child_path(path, key))
         else:
             yield (*keys, key), _Field(value, child_path(path, key))
+
+
+def _are_tags(items: list[Node]) -> bool:
+    """A few short names, such as the keys that a row was grouped by, label it as one name does."""
+    return 0 < len(items) < 5 and all(
+        isinstance(it, str) and len(it) < 50 and not has_digit(it[:1]) and not is_figure(it) for it in items
+    )
 
 
 def _sort_fields(records: list[_Fields]) -> tuple[list[_Keys], list[_Keys]]:
@@ -325,44 +365,22 @@ def _sort_fields(records: list[_Fields]) -> tuple[list[_Keys], list[_Keys]]:
             elif as_label(keys[-1], value):
                 labels[keys] = labels.get(keys, 0) + 1
     # A stray "3M" among names is a name, and "n/a" among figures is a gap.
-    columns = [keys for keys, count in values.items() if keys in typed or count >= labels.get(keys, 0)]
+    columns = [
+        keys for keys, count in values.items() if keys in typed or _is_value_key(keys) or count >= labels.get(keys, 0)
+    ]
     taken = set(columns)
     stub = [keys for keys in labels if keys not in taken]
     return columns, stub or [keys for keys, seen in flags.items() if len(seen) > 1]
+
+
+def _is_value_key(keys: _Keys) -> bool:
+    return keys[-1].lower() in VALUE_KEYS
 
 
 def _row_label(keys: _Keys, value: Node) -> str:
     if isinstance(value, bool):
         return squeeze(keys[-1] if value else f"not {keys[-1]}")
     return as_label(keys[-1], value) or ""
-
-
-def _is_flat(node: Node) -> bool:
-    return isinstance(node, list) and not any(isinstance(item, dict | list) for item in node)
-
-
-def _rows_of(node: Node, width: int | None = None) -> list[list[Node]]:
-    """The rows of a list of flat lists, each of `width` if that is given."""
-    if not isinstance(node, list):
-        return []
-    rows = [row for row in node if isinstance(row, list) and _is_flat(row) and width in (None, len(row))]
-    return rows if len(rows) == len(node) and any(rows) else []
-
-
-def _column_names(node: _Record) -> list[str]:
-    listed = next((value for key, value in node.items() if key.lower() in _COLUMN_KEYS), None)
-    if not isinstance(listed, list):
-        return []
-    found = [item.get("name") if isinstance(item, dict) else item for item in listed]
-    names = [name for name in (as_label("", item) for item in found) if name]
-    has_rows = len(names) == len(found) and any(_rows_of(value, len(names)) for value in node.values())
-    return list(distinct_keys((name, None) for name in names)) if has_rows else []
-
-
-def _parallel_lists(node: _Record) -> dict[str, list[Node]]:
-    """Data kept by column, as in {"year": [2023, 2024], "revenue": [5, 6]}."""
-    lists = {key: value for key, value in node.items() if isinstance(value, list) and value and _is_flat(value)}
-    return lists if len(lists) > 1 and len(set(map(len, lists.values()))) == 1 and not _column_names(node) else {}
 
 
 def _grid_cell(value: Node, where: str) -> Cell | None:

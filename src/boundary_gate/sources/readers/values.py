@@ -7,8 +7,8 @@ from decimal import Decimal
 from boundary_gate.model.document import Cell
 from boundary_gate.sources.readers.layout.words import Kind, bare_value, kind_of
 
-# Codes, versions and ordinals: "00417", "1.2.3", "3rd".
-_NAME = re.compile(r"0\d+|\d+\.\d\d?\.[\d.]+|\d+(?:st|nd|rd|th)\b.*")
+# Codes, versions and ordinals: "00417", "1.2.3", "3rd", "7Kx0042".
+_NAME = re.compile(r"0\d+|\d+\.\d\d?\.[\d.]+|\d+(?:st|nd|rd|th)\b.*|\d+[A-Za-z]+\d{2,}\w*")
 _MISSING = re.compile(r"#(?:N/A|[A-Z/0]{3,6}[!?])|NULL|null|NaN|nan|-?(?:inf|Infinity)|\\N|<NA>")
 _STACKED = re.compile(r"(?<=\d)\n(?=\d{3}\b)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -30,6 +30,10 @@ def is_figure(text: str) -> bool:
 def text_cell(text: str, where: str | None = None) -> Cell | None:
     """Squeezed text as a cell. What a program writes for no value is "n/a", lest its row pass for a section title."""
     return Cell("n/a" if _MISSING.fullmatch(text) else text, where) if text else None
+
+
+def indent_of(text: str) -> int:
+    return len(text) - len(text.lstrip(" \xa0\u2003"))
 
 
 def is_year(text: str) -> bool:

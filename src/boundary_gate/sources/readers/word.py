@@ -14,9 +14,11 @@ from docx.oxml.parser import parse_xml
 
 from boundary_gate.model.document import Document
 from boundary_gate.model.errors import SourceError
-from boundary_gate.model.limits import Limits
+from boundary_gate.model.limits import CellBudget, Limits
 from boundary_gate.sources.readers.html import read_html
 from boundary_gate.sources.readers.layout.outline import OPENING
+from boundary_gate.sources.readers.office import repacked
+from boundary_gate.sources.readers.symbols import in_symbol_font
 from boundary_gate.sources.readers.values import is_figure, squeeze
 
 # Text that was deleted or moved away with changes tracked, and the second copy that is kept of each text box.
@@ -27,7 +29,7 @@ _DEEPEST_STYLE = 10
 
 
 def read_word(data: bytes, name: str, limits: Limits) -> Document:
-    file = docx.Document(io.BytesIO(data))
+    file = docx.Document(io.BytesIO(repacked(data, CellBudget(limits, name))))
     writer = _Writer(file.styles.element)
     body = writer.blocks(file.element.body)
     notes = "".join(
@@ -113,9 +115,9 @@ class _Writer:
         return "".join(written)
 
     def _run_text(self, run: Any) -> str:
-        return "".join(
-            html.escape(part.text or "") if _tag(part) == "t" else _CHARACTERS.get(_tag(part), "") for part in run
-        )
+        fonts = (owner.find(f"{qn('w:rPr')}/{qn('w:rFonts')}") for owner in self._chain(run, "rPr", "rStyle"))
+        font = next((found.get(qn("w:ascii")) for found in fonts if found is not None), None)
+        return "".join(_part_text(part, font) for part in run)
 
     def _look(self, run: Any) -> str:
         chain = self._chain(run, "rPr", "rStyle")
@@ -161,6 +163,16 @@ class _Writer:
             for row in rows
         )
         return f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
+
+
+def _part_text(part: Any, font: str | None) -> str:
+    if _tag(part) == "sym":
+        font, text = part.get(qn("w:font")), chr(int(part.get(qn("w:char"), "20"), 16))
+    elif _tag(part) == "t":
+        text = part.text or ""
+    else:
+        return _CHARACTERS.get(_tag(part), "")
+    return html.escape(in_symbol_font(text) if font == "Symbol" else text)
 
 
 def _heading_level(chain: list[Any]) -> int | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import product
+from itertools import pairwise, product
 
 from boundary_gate.model.document import Cell, Document, Passage
 from boundary_gate.sources.readers.fields import is_time_key, stored_date
@@ -18,13 +18,37 @@ _PLAIN = re.compile(r"[0-9]{5,13}(?:\.[0-9]+)?")
 Grid = Sequence[Sequence[Cell | None]]
 
 
-def read_worksheet(grid: Grid, name: str, places: Sequence[str], headings: tuple[str, ...] = ()) -> Document:
+def read_worksheet(
+    grid: Grid, name: str, places: Sequence[str], headings: tuple[str, ...] = (), indents: Sequence[int] | None = None
+) -> Document:
     """Its tables, and the sentences that people type in cells. `places` has the address of each row."""
     width = max(map(len, grid), default=0)
     padded = [[*row, *[None] * (width - len(row))] for row in grid]
     _write_dates(padded)
-    tables = tables_from_grid(padded, headings=headings, row_places=places) if width else []
+    tables = [
+        table
+        for part in _side_by_side(padded, width)
+        for table in tables_from_grid(part, headings=headings, row_places=places, indents=indents)
+    ]
     return Document(name, tuple(tables), tuple(sentences_in(grid, places, headings)), _opening(grid))
+
+
+def _side_by_side(grid: Grid, width: int) -> list[Grid]:
+    """The grid cut at each empty column that has figures before it, and after it labels with figures of their own."""
+    gaps = [column for column in range(1, width - 2) if not any(row[column] for row in grid)]
+    starts = [0]
+    for gap in gaps:
+        first = [kind_of(cell.text) for row in grid if (cell := row[gap + 1])]
+        has_labels = len(first) > 2 and 2 * sum(kind <= Kind.DATE for kind in first) > len(first)
+        if has_labels and _has_figures(grid, slice(starts[-1], gap)) and _has_figures(grid, slice(gap + 2, width)):
+            starts.append(gap + 1)
+    if len(starts) == 1:
+        return [grid]
+    return [[row[start:stop] for row in grid] for start, stop in pairwise([*starts, width])]
+
+
+def _has_figures(grid: Grid, columns: slice) -> bool:
+    return any(cell and kind_of(cell.text) >= Kind.MEASURE for row in grid for cell in row[columns])
 
 
 def sentences_in(grid: Grid, places: Sequence[str], headings: tuple[str, ...]) -> list[Passage]:

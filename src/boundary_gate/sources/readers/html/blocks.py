@@ -7,6 +7,8 @@ from typing import NamedTuple, TypeVar
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from boundary_gate.model.limits import Limits, check_limit
+from boundary_gate.sources.readers.html.xbrl import tagged_text
+from boundary_gate.sources.readers.symbols import in_symbol_font
 from boundary_gate.sources.readers.values import squeeze
 
 _T = TypeVar("_T")
@@ -34,11 +36,14 @@ _TAGS_A_LEVEL = 100
 _CLASS_RULE = re.compile(r"(?:^|(?<=\}))([^{}]*+)\{([^{}]*+)\}")
 _CSS_ASIDES = re.compile(r"/\*.*?(?:\*/|\Z)|@(?:media|supports)[^{}]*+(?:\{(?:[^{}]*+\{[^{}]*+\}?)*+[^{}]*+\}?)?", re.S)
 _RAISED_STYLE = re.compile(r"vertical-align:(?:super|text-top)|position:relative.*(?<![\w-])top:-")
+_UNSEEN_STYLE = re.compile(r"display:none|visibility:hidden|line-through|(?<![\w-])opacity:0(?![.\d])")
 _BOLD_STYLE = re.compile(r"font(?:-weight)?:(?:bold|[6-9]00)")
 _NOTE_LINK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z*†‡])[\])]?")
 _KEPT_RAISED = re.compile(r"st|nd|rd|th|[%$€£¥°]")
 _POWER_OF_TEN = re.compile(r"([×x*·] ?)?(?<![\d.,])10 ?$")
 _AREA_UNIT = re.compile(r"(?:(?<![A-Za-z])(?:[ckm]?m|ft|mi)|\bR)$")
+_CENTS = re.compile(r"([.,])?(\d\d)")
+_WHOLE_PRICE = re.compile(r"(?:([$€£] ?)|(?<![\d.,]))\d{1,3}(?(1)\.?)$")
 _LONGEST_MARK = 12
 
 
@@ -65,7 +70,7 @@ class Page:
 
     def __init__(self, text: str, name: str, limits: Limits) -> None:
         text = _SELF_CLOSED.sub(_open_and_close, text)
-        check_limit(limits, "max_depth", _deepest(text) // _TAGS_A_LEVEL, name)
+        check_limit(limits, "max_depth", -(-_deepest(text) // _TAGS_A_LEVEL), name, per_level=_TAGS_A_LEVEL)
         self._tree = LexborHTMLParser(text)
         self._class_styles = _class_styles("".join(style.text() for style in self._tree.css("style")))
         title = self._tree.css_first("head > title")
@@ -100,10 +105,16 @@ class Page:
             if not tag[:1].isalpha() or tag in _UNSEEN:
                 continue
             style = self.style(node)
-            if "display:none" in style or "visibility:hidden" in style or "line-through" in style:
+            if _UNSEEN_STYLE.search(style):
                 continue
             if tag == "br":
                 pieces.append(("\n", state))
+            elif tag == "ix:nonfraction" and not any(child.tag == tag for child in node.iter()):
+                pieces.append((tagged_text(node.text(), node.attributes.get("scale")), state))
+            elif (tag == "span" and "font-family:symbol" in style) or (
+                tag == "font" and node.attributes.get("face") == "Symbol"
+            ):
+                pieces.append((in_symbol_font(node.text()), state))
             elif tag == "pre":
                 yield from _take_block(pieces)
                 if (text := node.text()).strip():
@@ -156,6 +167,8 @@ def _raised_text(node: LexborNode, style: str, pieces: list[tuple[str, _State]])
         return " " + node.text()
     if _KEPT_RAISED.fullmatch(raised):
         return raised
+    if (cents := _CENTS.fullmatch(raised)) and (price := _WHOLE_PRICE.search(before)) and (cents[1] or price[1]):
+        return f".{cents[2]}" if not before.endswith(".") else cents[2]
     if raised in ("2", "3") and _AREA_UNIT.search(before):
         return "²" if raised == "2" else "³"
     power = _POWER_OF_TEN.search(before)

@@ -1,12 +1,13 @@
 """Sorts a page's blocks into headings, paragraphs and tables."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from boundary_gate.model.document import Document, Passage
+from boundary_gate.model.document import Document
 from boundary_gate.sources.readers.grid import tables_from_grid
 from boundary_gate.sources.readers.html.blocks import HEADINGS, Block
 from boundary_gate.sources.readers.html.tables import MARK, DataTable
+from boundary_gate.sources.readers.html.xbrl import with_scales
 from boundary_gate.sources.readers.layout import outline
 from boundary_gate.sources.readers.layout.outline import OPENING, Closing, Paragraph, Placed
 from boundary_gate.sources.readers.layout.words import PARTS, YEAR, bare_label, is_period, is_scale, is_title, runs_on
@@ -14,7 +15,7 @@ from boundary_gate.sources.readers.values import has_digit, is_figure, squeeze
 from boundary_gate.sources.readers.worksheet import sentences_in
 
 # The page's title ranks as h1 does. Filings have no heading tags: their titles are bold lines, which rank below h6.
-_TAGGED, _NUMBERED, _CAPITALS, _PLAIN, _LEAD_IN, _INNER = 60.0, 50.0, 40.0, 30.0, 20.0, 0.0
+_TAGGED, _NUMBERED, _CAPITALS, _PLAIN, _LEAD_IN = 60.0, 50.0, 40.0, 30.0, 20.0
 _SUBTITLE_STEP = 0.1
 _NUMBERED_TITLE = re.compile(rf"({'|'.join(PARTS)}) (?:\d|[IVX]+\b)", re.I)
 _AMOUNT = re.compile(r"[$€£¥₹]\s?\d|\d\s?%|\d[,.]\d{3}")
@@ -33,6 +34,7 @@ class Flow:
         self._paragraphs = self._tables = 0
 
     def add_block(self, block: Block) -> None:
+        block = block._replace(text=with_scales(block.text))
         self._set_depth(block.depth)
         if block.tag in HEADINGS:
             self._add_heading(squeeze(block.text), _TAGGED - int(block.tag[1]))
@@ -54,16 +56,18 @@ class Flow:
         self._tables += 1
         places = [f"table {self._tables}, row {number}" for number in range(1, len(table.grid) + 1)]
         caption = (table.caption,) if table.caption else ()
-        tables = tables_from_grid(table.grid, headings=caption, row_places=places, header_rows=table.header_rows)
+        tables = tables_from_grid(
+            table.grid, headings=caption, row_places=places, header_rows=table.header_rows, indents=table.indents
+        )
         self._blocks += map(Placed, tables)
-        self._add_passages(sentences_in(table.grid, places, caption))
+        self._blocks += sentences_in(table.grid, places, caption)
         self._note(table.caption)
 
     def add_preformatted(self, part: Document) -> None:
         """What the text reader made of a <pre>."""
         for table in part.tables:
             self._blocks.append(Placed(table._replace(headings=(*table.headings, *filter(None, [table.before])))))
-        self._add_passages(part.passages)
+        self._blocks += part.passages
         self._note(part.opening)
 
     def document(self, name: str) -> Document:
@@ -102,12 +106,6 @@ class Flow:
         self._note(text)
         if len(text) <= _LONGEST_LEAD_IN and (text.endswith(":") or (self._depth and not _AMOUNT.search(text))):
             self._lead_in = text.rstrip(":")
-
-    def _add_passages(self, passages: Iterable[Passage]) -> None:
-        """Passages that bring headings of their own, which hold for them alone."""
-        for passage in passages:
-            self._blocks += [Paragraph(text, _INNER - level) for level, text in enumerate(passage.headings)]
-            self._blocks += [Paragraph(passage.text, where=passage.where), Closing(_INNER)]
 
     def _note(self, text: str) -> None:
         if text and len(self._opening) < OPENING:

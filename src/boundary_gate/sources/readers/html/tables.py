@@ -10,7 +10,8 @@ from selectolax.lexbor import LexborNode
 from boundary_gate.model.document import Cell
 from boundary_gate.model.limits import CellBudget
 from boundary_gate.sources.readers.html.blocks import HEADINGS, Page
-from boundary_gate.sources.readers.values import has_digit, is_figure, squeeze, text_cell
+from boundary_gate.sources.readers.html.xbrl import tagged_cell, untagged, with_scales
+from boundary_gate.sources.readers.values import has_digit, indent_of, is_figure, squeeze
 from boundary_gate.sources.readers.worksheet import spread
 
 MARK = re.compile(r"[^\w$€£¥]{1,3}|o|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]|\d{1,2}(?:\.\d{1,2})++\.?")
@@ -24,6 +25,7 @@ class DataTable(NamedTuple):
     grid: list[list[Cell | None]]
     caption: str
     header_rows: int | None
+    indents: list[int]
 
 
 class _Row(NamedTuple):
@@ -42,9 +44,11 @@ def data_table(table: LexborNode, page: Page, budget: CellBudget) -> DataTable |
         for row, line in zip(rows, texts, strict=True)
     ]
     caption = " ".join(_text(child, page) for child in table.iter() if child.tag == "caption")
+    caption = with_scales(caption)
     header_rows = len(list(takewhile(_is_header, rows)))
     grid = _lay_out(rows, filled, header_rows, budget)
-    return DataTable(grid, caption, header_rows if 0 < header_rows < len(rows) else None)
+    indents = [indent_of(row.cells[0].text().lstrip(" \n\t")) if row.cells else 0 for row in rows]
+    return DataTable(grid, caption, header_rows if 0 < header_rows < len(rows) else None, indents)
 
 
 def _rows(table: LexborNode, page: Page) -> Iterator[_Row]:
@@ -70,7 +74,7 @@ def _text(cell: LexborNode, page: Page) -> str:
 def _holds_data(texts: list[list[str | None]]) -> bool:
     lines = [[text for text in line if text] for line in texts]
     lines = [line[1:] if line and MARK.fullmatch(line[0]) else line for line in lines]
-    figures = sum(is_figure(text) for line in lines for text in line)
+    figures = sum(is_figure(untagged(text)) for line in lines for text in line)
     if any(text is None or len(text) > _LONGEST_DATA_CELL for line in texts for text in line):
         return figures > 1 and 2 * figures >= len(lines) and any(len(line) > 1 for line in lines)
     return figures > 1 or any(has_digit(text) for line in lines for text in line[1:])
@@ -88,7 +92,7 @@ def _lay_out(rows: list[_Row], texts: list[list[str]], header_rows: int, budget:
             budget.spend(len(down) * len(across))
             for y, x in product(down, across):
                 taken[y].setdefault(x, None)
-            if cell := text_cell(text):
+            if cell := tagged_cell(text):
                 for y, x in product(down, across) if top < header_rows else spread(cell, down, across):
                     taken[y][x] = cell
     width = max((max(line) + 1 for line in taken if line), default=0)

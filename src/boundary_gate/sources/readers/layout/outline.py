@@ -16,6 +16,7 @@ _LONGEST_TOPIC = 10
 """Pages after which a heading lapses, unless it opens a numbered part."""
 _CONTINUED = re.compile(r"[ ,(–—-]{1,4}(?:continued|cont['’]d\.?)\)?$", re.IGNORECASE)
 _PART = re.compile(rf"({'|'.join(PARTS)}) (?:\d\d?[A-C]?|[IVX]{{1,4}})\b", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"\((?:\d|[a-z])\).*[^:]$|_{3,}$")
 _PART_RANK = 1000.0
 _NEAR_RANK = 0.15
 
@@ -43,7 +44,8 @@ class Placed(NamedTuple):
     extents: tuple[tuple[float, float], ...] = ()
 
 
-Block = Paragraph | Closing | Placed
+Block = Paragraph | Closing | Placed | Passage
+"""A passage is text from within a table, with headings of its own. It leads in to nothing."""
 
 
 class _Heading(NamedTuple):
@@ -115,6 +117,8 @@ def assemble(blocks: Iterable[Block]) -> tuple[tuple[Table, ...], tuple[Passage,
     for block in blocks:
         if isinstance(block, Closing):
             outline.close(block.rank)
+        elif isinstance(block, Passage):
+            passages.append(block._replace(headings=(*outline.texts, *block.headings)[-_NEAREST_HEADINGS:]))
         elif isinstance(block, Placed):
             table = block.table
             if last is not None and (not lead or _is_interrupted(last, block)):
@@ -130,7 +134,8 @@ def assemble(blocks: Iterable[Block]) -> tuple[tuple[Table, ...], tuple[Passage,
             passages.append(Passage(block.text, outline.texts if scale else outline.use(), block.page, block.where))
             for index in range(len(tables) - waiting, len(tables)):
                 tables[index] = tables[index]._replace(after=block.text[:_CONTEXT])
-            lead, waiting = [*lead[-2:], block.text], 0
+            is_footnote = last is not None and not lead and block.page is None and _FOOTNOTE.match(block.text)
+            lead, waiting = [] if is_footnote else [*lead[-2:], block.text], 0
         else:
             if any(map(str.isdigit, block.text)):
                 passages.append(Passage(block.text, outline.texts, block.page, block.where))

@@ -8,6 +8,7 @@ from boundary_gate.sources.readers.layout.columns import Column, find_columns
 from boundary_gate.sources.readers.layout.headers import read_header
 from boundary_gate.sources.readers.layout.lines import Chunk, Line
 from boundary_gate.sources.readers.layout.regions import Region, find_regions, has_label
+from boundary_gate.sources.readers.layout.row_spans import take_spanning_labels
 from boundary_gate.sources.readers.layout.sections import Entry, place_rows
 from boundary_gate.sources.readers.layout.spans import date_shares
 from boundary_gate.sources.readers.layout.words import (
@@ -56,6 +57,7 @@ def find_tables(lines: Sequence[Line]) -> list[Found]:
 
 
 def _build(lines: Sequence[Line], region: Region) -> Found:
+    spanning = take_spanning_labels(lines, region)
     cells: dict[int, list[Chunk]] = {}
     labels: dict[int, Chunk] = {}
     starts = sorted(lines[row].chunks[1].x0 for row in region.rows if len(lines[row].chunks) > 1)
@@ -89,6 +91,9 @@ def _build(lines: Sequence[Line], region: Region) -> Found:
             texts.append(column)
             stub += [text for text in head[-1:] if not has_year(text)]
     entries = _entries(lines, region, labels, values, texts)
+    if spanning:
+        outer = iter(spanning.values())
+        entries = [it if it.cells is None else it._replace(labels=(next(outer), *it.labels)) for it in entries]
     notes = tuple([entry.labels[0] for entry in entries if entry.cells is None and has_amount(entry.labels[0])])
     table = Table(tuple(date_shares(names)), place_rows(entries), (*remarks, *stub))
     return Found(table, region.start, region.stop, tuple([(column.x0, column.x1) for column in values]), notes)

@@ -29,6 +29,7 @@ class Entry(NamedTuple):
     """In line heights."""
     where: str | None = None
     bold: bool = False
+    label_headers: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)
@@ -78,8 +79,23 @@ def place_rows(entries: Sequence[Entry]) -> tuple[Row, ...]:
             names = (*names, parent)
         else:
             above = parent = label
-        rows.append(Row(entry.labels, entry.cells, names, entry.where))
+        rows.append(Row(entry.labels, entry.cells, names, entry.where, entry.label_headers))
     return tuple(rows)
+
+
+def nest_rows(rows: Sequence[Row], indents: Sequence[float]) -> tuple[Row, ...]:
+    """Put indented rows under the row of values above them. One alone is likelier a subtotal than a part."""
+    parents: list[list[int]] = []
+    above: list[int] = []
+    for index, row in enumerate(rows):
+        above = [at for at in above if indents[at] < indents[index] and rows[at].sections == row.sections]
+        parents.append(above if row.labels and not is_total(row.labels[0]) else [])
+        above = [*above[-DEEPEST:], index] if row.labels else above
+    parts = Counter(at for chain in parents for at in chain)
+    return tuple(
+        row._replace(sections=(*row.sections, *(rows[at].labels[0] for at in chain if parts[at] > 1)))
+        for row, chain in zip(rows, parents, strict=True)
+    )
 
 
 @lru_cache(maxsize=1024)

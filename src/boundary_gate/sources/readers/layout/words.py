@@ -33,7 +33,9 @@ _RANGE = rf"{_AMOUNT}(?: ?(?:[-–—±/,;]|to|\+/-) ?{_AMOUNT})?"
 _UNIT = r"(?: ?[^\W\d][\w/²³]{0,11}\.?| ?°[CF]?)(?: (?:per|a|/) ?\w{1,12}| points?)?"
 _BRACKET = rf"(?: ?[(\[](?:95% CI[:,]? )?{_RANGE}[)\]])?"
 _SCALE_WORD = rf"(?: (?i:{any_of(WORDS['scales'])}))?"
-_FIGURE = re.compile(rf"{_AMOUNT}|(?!{YEAR}-)[\d.,]*\d-")  # Ledgers put the minus last. "2019-" is an open span.
+_FIGURE = re.compile(
+    rf"[△▲]?{_AMOUNT}|(?!{YEAR}-)[\d.,]*\d[-+]"
+)  # Ledgers put the minus last. "2019-" is an open span.
 _COMPOUND = re.compile(_RANGE + _BRACKET)
 _MEASURE = re.compile(
     rf"(?:{_AMOUNT}{_UNIT} (?:to|[-–—]) )?{_RANGE}{_SCALE_WORD}{_UNIT}{_BRACKET}"
@@ -115,7 +117,9 @@ def kind_of(text: str) -> Kind:
         return Kind.MEASURE if measured and _is_unit(measured[1]) else Kind.DATE
     if _COMPOUND.fullmatch(text):
         return Kind.MEASURE if text[0].isdigit() and text[-1].isdigit() and "." not in text else Kind.FIGURE
-    return Kind.MEASURE if _MEASURE.fullmatch(text) else Kind.TEXT
+    if not _MEASURE.fullmatch(text):
+        return Kind.TEXT
+    return Kind.FIGURE if text[0] in "$€£" and text.rpartition(" ")[2].lower() in WORDS["scales"] else Kind.MEASURE
 
 
 def _is_unit(word: str) -> bool:

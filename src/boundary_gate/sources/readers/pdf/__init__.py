@@ -1,7 +1,7 @@
 """Read a PDF's tables and passages from its text layer."""
 
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import Any
 
 from boundary_gate.model.document import Document
@@ -29,6 +29,7 @@ def read_pdf(data: bytes, name: str, *, max_pages: int) -> Document:
                 f"{name} has {len(pdf):,} pages, more than the limit of {max_pages:,}. "
                 f"Raise it with Limits(max_pages={len(pdf)})."
             )
+        pdf.init_forms()  # A field that was filled with no picture of its text gets one.
         for number in range(1, len(pdf) + 1):
             try:
                 blocks, text, fault = _read_page(pdf, number)
@@ -66,14 +67,24 @@ def _open(data: bytes, name: str) -> Any:
 def _read_page(pdf: Any, number: int) -> tuple[list[Block], str, str | None]:
     """A page's blocks, its bare text, and why it could not be read."""
     from boundary_gate.sources.readers.layout.positioned import find_tables
+    from boundary_gate.sources.readers.pdf.annotations import settle_annotations
     from boundary_gate.sources.readers.pdf.flow import read_columns
     from boundary_gate.sources.readers.pdf.glyphs import Glyphs
     from boundary_gate.sources.readers.pdf.lines import Page
     from boundary_gate.sources.readers.pdf.prose import is_contents, paragraphs
+    from boundary_gate.sources.readers.pdf.visible import Sight
 
     blocks: list[Block] = []
-    with closing(pdf[number - 1]) as sheet, closing(sheet.get_textpage()) as layer:
-        page = Page(Glyphs(layer.raw))
+    with ExitStack() as opened:
+        sheet = opened.enter_context(closing(pdf[number - 1]))
+        struck, has_changed = settle_annotations(sheet)
+        if has_changed:
+            opened.close()
+            sheet = opened.enter_context(closing(pdf[number - 1]))
+        sight = Sight(sheet)
+        glyphs = Glyphs(opened.enter_context(closing(sheet.get_textpage())).raw)
+        sight.blank(glyphs, struck)
+        page = Page(glyphs, has_fields=has_changed)
         if len(page.text.strip()) < _FEW_CHARACTERS and _is_picture(sheet, bool(page.runs)):
             return [], "", "image-only (a scan needs OCR first)"
         if _is_garbled(page.glyphs.text):

@@ -5,6 +5,7 @@ Boxes cost more than all the text does, so they are fetched in batches, for chos
 
 import ctypes
 import math
+import re
 from array import array
 from collections import deque
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ import pypdfium2.raw as pdfium
 
 Boxes = tuple[list[float], list[float], list[float], list[float]]
 
+_UNNAMED = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd\ufffe](?=[$€£.]?\d)")
 _BOX_BYTES = 16
 _ITALIC_FLAG = 64
 _BOLD_NAMES = (b"bold", b"black", b"heavy", b"demi", b"-bd", b"medi", b"cmbx")
@@ -29,11 +31,28 @@ class Glyphs:
 
     def __init__(self, handle: Any) -> None:
         self._handle = handle
-        self._address = ctypes.cast(handle, ctypes.c_void_p).value
+        self.address = ctypes.cast(handle, ctypes.c_void_p).value
         self._name = ctypes.create_string_buffer(128)
         self._flags = ctypes.c_int()
         self.text = self._read(max(pdfium.FPDFText_CountChars(handle), 0))
         self._turns = self._quarter_turns()
+        self.replace({found.start(): "-" for found in _UNNAMED.finditer(self.text) if self._is_dash(found.start())})
+
+    def replace(self, characters: dict[int, str]) -> None:
+        if characters:
+            self.text = "".join(characters.get(at, char) for at, char in enumerate(self.text))
+
+    def ink(self, place: int) -> tuple[float, float, float, float]:
+        """The left, bottom, right and top of what a character draws."""
+        left, right, bottom, top = (ctypes.c_double() for _ in range(4))
+        pdfium.FPDFText_GetCharBox(self._handle, place, left, right, bottom, top)
+        return left.value, bottom.value, right.value, top.value
+
+    def _is_dash(self, place: int) -> bool:
+        """Some fonts give their minus no character code, but it still has a shape."""
+        left, bottom, right, top = self.ink(place)
+        _, floor, _, ceiling = self.ink(place + 1)
+        return 0 < top - bottom < 0.35 * (right - left) and floor < bottom < ceiling
 
     def _read(self, count: int) -> str:
         buffer = (ctypes.c_ushort * (2 * count + 1))()
@@ -43,7 +62,7 @@ class Glyphs:
             return text
         # PDFium leaves some characters out of the text, which would shift every box after them.
         codes = (pdfium.FPDFText_GetUnicode(self._handle, index) for index in range(count))
-        return "".join(chr(code) if 0 < code < 0xD800 or 0xE000 <= code < 0x110000 else " " for code in codes)
+        return "".join(chr(code) if code < 0xD800 or 0xE000 <= code < 0x110000 else " " for code in codes)
 
     def _quarter_turns(self) -> int:
         """Which way most of the text runs: a wide table is often set sideways."""
@@ -54,15 +73,19 @@ class Glyphs:
 
     def boxes(self, places: Sequence[int]) -> Boxes:
         """The characters' left, top, right and bottom edges as the text is read, with y growing upwards."""
-        edges = array("f", bytes(_BOX_BYTES * len(places)))
-        start = edges.buffer_info()[0]
-        targets = range(start, start + _BOX_BYTES * len(places), _BOX_BYTES)
-        deque(map(_loose_box, repeat(self._address), places, targets), maxlen=0)
-        flat = edges.tolist()
-        left, top, right, bottom = flat[0::4], flat[1::4], flat[2::4], flat[3::4]
+        left, top, right, bottom = self.page_boxes(places)
         for _ in range(self._turns):
             left, top, right, bottom = [-y for y in top], right, [-y for y in bottom], left
         return left, top, right, bottom
+
+    def page_boxes(self, places: Sequence[int]) -> Boxes:
+        """The same, as they lie on the page."""
+        edges = array("f", bytes(_BOX_BYTES * len(places)))
+        start = edges.buffer_info()[0]
+        targets = range(start, start + _BOX_BYTES * len(places), _BOX_BYTES)
+        deque(map(_loose_box, repeat(self.address), places, targets), maxlen=0)
+        flat = edges.tolist()
+        return flat[0::4], flat[1::4], flat[2::4], flat[3::4]
 
     def style(self, place: int) -> tuple[bool, bool]:
         """Whether a character is bold, and whether it is italic."""

@@ -1,6 +1,7 @@
 """A page's text, and a line of it that works out its chunks when asked."""
 
 import re
+from itertools import pairwise
 from operator import sub
 
 from boundary_gate.sources.readers.layout.lines import Chunk, Line
@@ -15,6 +16,9 @@ _WORD = re.compile(r"\S+")
 _LEADERS = re.compile(r"(?:\. ?){4,}+|…{2,}+")
 _NUMBER_END = re.compile(r"\d[\d,.%]*+(?:\)?\(\w\))?")
 MARK = re.compile(r"(?:(?:[(\[](?:\d\d?|[a-z])[)\]]|\d|[*†‡§]|[a-z]\)?(?![a-z])),?){1,8}|[®™]|TM|SM")
+_EXPONENT = re.compile(r"[-−]?\d\d?")
+_POWER_OF_TEN = re.compile(r"[×x*] ?10\s*$")
+_WHOLE_PRICE = re.compile(r"[$€£]\d{1,3}\s*$")
 _BRACKETED = re.compile(r"(?:\((?:\d|[a-z])\),?){1,6}")
 _ROW_ENDS = frozenset("0123456789)%-–—―−*")
 _TWO_NUMBERS = re.compile(r"\d[)%]? [$(]{0,2} ?\d")
@@ -31,7 +35,7 @@ _NARROW_SPACE = 0.35
 class Page:
     """An open page's text, with what would only get in the way blanked out."""
 
-    def __init__(self, glyphs: Glyphs) -> None:
+    def __init__(self, glyphs: Glyphs, *, has_fields: bool = False) -> None:
         self.glyphs = glyphs
         text = _UNPRINTED.sub(" ", glyphs.text)
         if ".." in text or ". ." in text or "……" in text:
@@ -39,7 +43,16 @@ class Page:
         self.width = 0.0
         """From the left edge of its text to the right, once its lines are read."""
         self.runs = [run.span() for run in _RUN.finditer(text)]
+        if has_fields:
+            self.runs = [part for run in self.runs for part in self._by_baseline(text, *run)]
         self.text = text.replace("\x02", "-").replace("\ufffe", "-").replace("\xad", "-")
+
+    def _by_baseline(self, text: str, start: int, stop: int) -> list[tuple[int, int]]:
+        """PDFium runs the values of form fields together, wherever on the page they are."""
+        places = [at for at in range(start, stop) if not text[at].isspace()]
+        _, top, _, bottom = self.glyphs.boxes(places)
+        cuts = [at for at in range(1, len(places)) if abs(bottom[at] - bottom[at - 1]) > top[at] - bottom[at]]
+        return [(places[first], places[last - 1] + 1) for first, last in pairwise([0, *cuts, len(places)])]
 
     def words(self, runs: list[tuple[int, int]]) -> tuple[list[int], list[int], Boxes]:
         """Where each word starts and stops, and the boxes of all the first characters, then all the last."""
@@ -132,6 +145,11 @@ class PageLine(Line):
         while keep and self._is_raised(top[keep - 1], bottom[keep - 1]):
             keep -= 1
         cut = tail.start - start + keep
+        before = self.page.text[max(0, start + cut - 12) : start + cut]
+        if _EXPONENT.fullmatch(word, cut) and _POWER_OF_TEN.search(before):
+            return f"{word[:cut]}^{word[cut:]}", x1
+        if len(word) == cut + 2 and word[cut:].isdecimal() and _WHOLE_PRICE.search(before):
+            return f"{word[:cut]}.{word[cut:]}", x1
         if not MARK.fullmatch(word, cut) or word[:cut] in LENGTHS:
             return word, x1
         return word[:cut], right[keep - 1]

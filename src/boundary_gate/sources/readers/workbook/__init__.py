@@ -1,9 +1,10 @@
-"""Spreadsheets: every sheet, with each cell as its own format shows it."""
+"""Spreadsheets: every visible sheet, with each cell as its own format shows it."""
 
 import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import pairwise
 
 from boundary_gate.model.document import Cell, Document
 from boundary_gate.model.errors import SourceError
@@ -11,6 +12,7 @@ from boundary_gate.model.limits import CellBudget, Limits
 from boundary_gate.sources.readers.formats import Format
 from boundary_gate.sources.readers.layout.outline import OPENING
 from boundary_gate.sources.readers.layout.words import is_scale
+from boundary_gate.sources.readers.office import repacked
 from boundary_gate.sources.readers.values import squeeze, text_cell
 from boundary_gate.sources.readers.workbook.number_formats import show_date, show_stored
 from boundary_gate.sources.readers.workbook.sheet import Sheet, Stored
@@ -20,11 +22,14 @@ _UNNAMED = re.compile(r"(?:sheet|tabelle|feuil|hoja|blad)\s?\d*", re.I)
 _SCALE = re.compile(r"\b(?:thousand|million|billion)s\b|['’$€£(]000|\([$€£] ?(?:k|m|mm|bn)\)", re.I)
 
 
-def read_workbook(data: bytes, name: str, format: Format, limits: Limits) -> Document:
+def read_workbook(data: bytes, name: str, format: Format, limits: Limits, *, hidden: bool) -> Document:
     parts = []
     warnings = []
     budget = CellBudget(limits, name)
+    data = data if format is Format.XLS else repacked(data, CellBudget(limits, name))
     for sheet in _sheets(data, name, format, CellBudget(limits, name)):
+        if sheet.hidden and not hidden:
+            continue
         parts.append(_read_sheet(sheet, name, budget))
         if sheet.uncalculated:
             warnings.append(
@@ -64,6 +69,8 @@ def _read_sheet(sheet: Sheet, name: str, budget: CellBudget) -> Document:
     }
     # Only rows and columns that hold something: a stray note in a far corner must not make a vast grid.
     rows, columns = sorted({row for row, _ in cells}), sorted({column for _, column in cells})
+    # One empty column is kept for each gap, as it may part two tables.
+    columns = sorted([*columns, *(one + 1 for one, two in pairwise(columns) if two > one + 1)])
     budget.spend(len(rows) * len(columns))
     grid: list[list[Cell | None]] = [[cells.get((row, column)) for column in columns] for row in rows]
     for down, across in sheet.merges:

@@ -27,8 +27,13 @@ def ods_sheets(data: bytes, budget: CellBudget) -> Iterator[Sheet]:
         shared = [ElementTree.fromstring(archive.read("styles.xml"))] if "styles.xml" in archive.namelist() else []
         content = ElementTree.fromstring(archive.read("content.xml"))
     codes = _format_codes([*shared, content])
+    unseen = {
+        style.get(f"{_STYLE}name")
+        for style in content.iter(f"{_STYLE}style")
+        if any(properties.get(f"{_TABLE}display") == "false" for properties in style)
+    }
     for table in content.iterfind(f"{_OFFICE}body/{_OFFICE}spreadsheet/{_TABLE}table"):
-        yield _sheet(table, codes, budget)
+        yield _sheet(table, codes, budget)._replace(hidden=table.get(f"{_TABLE}style-name") in unseen)
 
 
 def _sheet(table: Element, codes: dict[str, str], budget: CellBudget) -> Sheet:

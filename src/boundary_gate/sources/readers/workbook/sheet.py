@@ -18,3 +18,4 @@ class Sheet(NamedTuple):
     """The rows and the columns of each merged area."""
     uncalculated: int = 0
     """How many formulas were saved without their results."""
+    hidden: bool = False

@@ -34,7 +34,7 @@ def xls_sheets(data: bytes, name: str, budget: CellBudget) -> Iterator[Sheet]:
         }
         budget.spend(len(cells))
         merges = [(range(top, bottom), range(left, right)) for top, bottom, left, right in sheet.merged_cells]
-        yield Sheet(sheet.name, cells, merges)
+        yield Sheet(sheet.name, cells, merges, hidden=bool(sheet.visibility))
         book.unload_sheet(index)
 
 

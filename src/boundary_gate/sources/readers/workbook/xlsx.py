@@ -2,6 +2,7 @@
 
 import io
 import re
+import threading
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -17,13 +18,18 @@ from boundary_gate.sources.readers.workbook.sheet import Sheet, Stored
 _MERGE = re.compile(rb"""mergeCell\s++ref=["']([A-Z]{1,3}\d{1,7}):([A-Z]{1,3}\d{1,7})["']""")
 # A formula whose result is an empty text has t="str", and is calculated.
 _UNCALCULATED = re.compile(rb'(?<!t="str")><f\b[^<>]*+>(?:[^<]*+</f>)?(?:<v ?/>|<v></v>)?</c>')
+# A program that cannot calculate stores 0 for each formula, and asks whoever opens the file to calculate them all.
+_RECALCULATE = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
+_ZERO_FORMULA = re.compile(rb'<c r="([A-Z]{1,3}\d{1,7})"[^<>]*+><f\b[^<>]*+>(?:[^<]*+</f>)?<v>0</v>')
+_GAP = Stored("#N/A")
+_QUIET = threading.Lock()  # The warning filters belong to the whole process.
 _BLANKS_A_CELL = 100
 """Formatting often reaches to the edge of a sheet, so its blank cells count for little."""
 
 
 def xlsx_sheets(data: bytes, budget: CellBudget) -> Iterator[Sheet]:
     # openpyxl warns of each feature that it would not write back, and nothing is written.
-    with warnings.catch_warnings(), zipfile.ZipFile(io.BytesIO(data)) as archive:
+    with _QUIET, warnings.catch_warnings(), zipfile.ZipFile(io.BytesIO(data)) as archive:
         warnings.filterwarnings("ignore", module="openpyxl")
         # Read-only mode streams. The other makes an object for every cell that a merged area covers.
         with closing(
@@ -39,10 +45,15 @@ def _sheet(sheet: Any, archive: zipfile.ZipFile, budget: CellBudget) -> Sheet:
         filled = [(column, cell) for column, cell in enumerate(line) if cell.value is not None]
         budget.spend(len(filled) + len(line) // _BLANKS_A_CELL or 1)
         for column, cell in filled:
-            cells[row, column] = Stored(cell.value, cell.number_format or "General")
+            is_struck = cell.font is not None and cell.font.strike
+            cells[row, column] = _GAP if is_struck else Stored(cell.value, cell.number_format or "General")
     markup = archive.read(sheet._worksheet_path)  # Read-only mode tells neither of merges nor of formulas.
     merges = []
     for first, last in _MERGE.findall(markup):
         (top, left), (bottom, right) = coordinate_to_tuple(first.decode()), coordinate_to_tuple(last.decode())
         merges.append((range(top - 1, bottom), range(left - 1, right)))
-    return Sheet(sheet.title, cells, merges, len(_UNCALCULATED.findall(markup)))
+    zeros = _ZERO_FORMULA.findall(markup) if _RECALCULATE.search(archive.read("xl/workbook.xml")) else []
+    for row, column in (coordinate_to_tuple(place.decode()) for place in zeros):
+        cells[row - 1, column - 1] = _GAP
+    uncalculated = len(zeros) + len(_UNCALCULATED.findall(markup))
+    return Sheet(sheet.title, cells, merges, uncalculated, hidden=sheet.sheet_state != "visible")

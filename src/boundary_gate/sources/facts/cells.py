@@ -1,0 +1,77 @@
+"""The figures in one cell or label, and what a row's labels say once their headers are known."""
+
+import calendar
+import re
+from functools import lru_cache
+
+from boundary_gate.language.parse.headers import Header, read_header
+from boundary_gate.language.parse.numerals import DecimalMark
+from boundary_gate.language.parse.periods import find_periods
+from boundary_gate.language.parse.quantities import Quantity, find_quantities
+from boundary_gate.language.parse.tokens import tokenize
+from boundary_gate.model.document import Row, Table
+from boundary_gate.sources.date_ranges import range_as_period
+from boundary_gate.sources.readers.fields import words
+from boundary_gate.sources.readers.layout.words import DIGIT, WORDS
+
+_MOST_FIGURES = 12
+_WORDY = re.compile(r"[A-Za-z]{3}|\d[/-]\d+[/-]")
+_SIGN_GAP = re.compile(r"(?<=[-−$(]) +")
+_RANGE_DASH = re.compile(r"(?<=[\d%)]) [-–—] (?=[$€£(]?\.?\d)")
+_NUMBERED_NAME = re.compile(r"[^\W\d][\w .]*[ #]\d{1,4}|[\w.:/-]*[^\W\d][.:/-]?\d[\w.:/-]*|\d{4}-\d\d[\d :.-]*")
+
+
+def cell_figures(text: str, mark: DecimalMark | None) -> list[Quantity]:
+    """Every figure of a cell, in order, but not the digits of its dates."""
+    if _WORDY.search(text):
+        for start, end, _ in find_periods(text):
+            text = text[:start] + "\0" * (end - start) + text[end:]
+    if " " in text:
+        text = _SIGN_GAP.sub("", _RANGE_DASH.sub("–", text))
+    return find_quantities(text, mark)[:_MOST_FIGURES]
+
+
+@lru_cache(maxsize=4096)
+def label_figures(label: str, header: str, mark: DecimalMark | None) -> tuple[Quantity, ...]:
+    """The figures that a label states. Dates, codes and the 3 of "Ward 3" state none."""
+    if not DIGIT.search(label) or _NUMBERED_NAME.fullmatch(label) or WORDS["codes"].intersection(words(header)[-1:]):
+        return ()
+    tokens = tokenize(_as_period(label, header.lower()), mark)
+    return tuple(token.quantity for token in tokens if token.quantity and not token.quantity.spelled)[:_MOST_FIGURES]
+
+
+def label_headers(table: Table, row: Row) -> tuple[str, ...]:
+    """The header over each of a row's labels, or "" where that is not known."""
+    count = len(row.labels)
+    if len(row.label_headers) == count:
+        return row.label_headers
+    return table.stub[len(table.stub) - count :] if len(table.stub) >= count else ("",) * count
+
+
+def read_labels(table: Table, row: Row) -> list[Header]:
+    """A row's labels, parsed. Where it has a start and an end, they alone give its period."""
+    headers = label_headers(table, row)
+    labels = [read_header(_as_period(label, head.lower())) for label, head in zip(row.labels, headers, strict=True)]
+    bounds = _bounds(headers)
+    if bounds and (period := range_as_period(*(row.labels[at] for at in bounds))):
+        return [read_header(period), *(label._replace(periods=()) for label in labels)]
+    return labels
+
+
+@lru_cache(maxsize=256)
+def _bounds(headers: tuple[str, ...]) -> tuple[int, ...]:
+    found = [
+        at for kind in ("starts", "ends") for at, text in enumerate(headers) if WORDS[kind].intersection(words(text))
+    ]
+    return tuple(found) if len(found) == 2 else ()
+
+
+def _as_period(label: str, head: str) -> str:
+    """A bare 3 under "quarter" or "month" is a period."""
+    if label.isdecimal() and head in ("quarter", "qtr", "q") and 0 < int(label) < 5:
+        return f"Q{int(label)}"
+    return (
+        f"in {calendar.month_name[int(label)]}"
+        if label.isdecimal() and head == "month" and 0 < int(label) < 13
+        else label
+    )

@@ -1,0 +1,123 @@
+"""What the headers of a table's columns say: each one's words, period, scale and unit."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import reduce
+from typing import NamedTuple
+
+from boundary_gate.language.claims.figure import Terms
+from boundary_gate.language.claims.labels import header_terms
+from boundary_gate.language.parse.headers import Header
+from boundary_gate.language.parse.periods import When, combine, find_periods
+from boundary_gate.language.parse.tokens import CHANGE
+from boundary_gate.language.parse.units import PERCENT_UNIT, Unit
+from boundary_gate.model.document import Table
+from boundary_gate.sources.facts.shares import counts_shares
+
+CURRENCY_SIGN = re.compile(r"[$€£¥₹]")
+_SPAN = re.compile(r"\d ?(?:[-–—]|through|and) ?\d")
+_YEAR_SPAN = re.compile(r"\b((?:19|20)\d\d) ?(?:[-–—]|to|through) ?((?:19|20)\d\d)\b")
+_THOUSANDTHS = re.compile(r"0?\.\d{3}")
+_EARLIER = re.compile(r"(?:prev|previous|prior)[ _A-Z]")
+
+
+class Column(NamedTuple):
+    at: int
+    terms: Terms
+    text: str
+    when: When | None
+    scale: float | None
+    unit: Unit | None
+    relation: str | None
+    since: int | None = None
+    """The first year, if its header is a span of years."""
+    shares: bool = False
+    minor: float | None = None
+
+
+def period_of(headers: Iterable[Header]) -> When | None:
+    """One period from several lines: each adds what the ones before leave out."""
+    each = [max(header.periods, key=lambda when: when.order) for header in headers if header.periods]
+    return reduce(combine, each) if each else None
+
+
+def first_scale(headers: Iterable[Header]) -> float | None:
+    return next((header.scale for header in headers if header.scale), None)
+
+
+def first_unit(headers: Iterable[Header]) -> Unit | None:
+    return next((header.unit for header in headers if header.unit), None)
+
+
+def relation_of(headers: Iterable[Header]) -> str | None:
+    cues = {term for header in headers for term in header.terms if term[0] == "~"}
+    return "change" if cues & {CHANGE, "~yearly", "~sequential"} else "average" if "~average" in cues else None
+
+
+def read_columns(
+    table: Table, heads: list[list[Header]], everywhere: set[Header], outer: When | None, entity: Terms
+) -> list[Column]:
+    """`everywhere` has the headers that all columns share, and `outer` is the period that stands over the table."""
+    columns: list[Column] = []
+    for at, headers in enumerate(heads):
+        own = [header for header in headers if header not in everywhere]
+        when, relation = period_of(reversed(headers)), relation_of(own)
+        if any(len({w.year for w in header.periods}) > 1 and not _SPAN.search(header.text) for header in own):
+            relation = "change"
+        if relation == "change" and not (when and when.year):
+            when = _changed_period(columns) or when
+        if when and outer:
+            when = (
+                when.within(outer._replace(months=None) if when.quarter else outer)
+                if not when.year
+                else combine(when, outer._replace(year=None) if not when.quarter else When())
+            )
+        if when is None and outer and any(_EARLIER.match(header.text) for header in own):
+            when = outer.previous()
+        spans = [span for header in own if (span := _YEAR_SPAN.search(header.text))]
+        since = next((int(span[1]) for span in spans if int(span[2]) > int(span[1]) + 1), None)
+        text = " ".join(filter(None, (header.text if since else _wording(header) for header in own)))
+        columns.append(
+            Column(
+                at, header_terms(own) - entity, text, when or outer, first_scale(reversed(headers)),
+                _unit(table, at, headers), relation, since,
+                any(counts_shares(header.text, is_header=True) for header in headers[-1:] if not header.scale)
+                or counts_shares(" ".join(header.text for header in own)),
+                next((header.minor for header in headers if header.minor), None),
+            )
+        )  # fmt: skip
+    # Words that name nothing, such as "Actual" or "Unaudited", are kept only to tell the columns of one period apart.
+    plain = [column for column in columns if not (column.terms or column.relation or column.since)]
+    wordings = Counter(when for when, _ in {(column.when, column.text) for column in plain})
+    idle = {column.at for column in plain if wordings[column.when] == 1}
+    return [column._replace(text="") if column.at in idle else column for column in columns]
+
+
+def _changed_period(before: list[Column]) -> When | None:
+    """The later of the two periods before a "Change" column; in "2025 | Change | 2024 | Change", the one before."""
+    dated = [column for column in before if column.when and column.when.year and not column.relation]
+    first = next((column.at for column in before if column.relation == "change"), len(before))
+    alternates = sum(column.at < first for column in dated) == 1
+    compared = [column.when for column in dated[-1 if alternates else -2 :] if column.when]
+    return max(compared, key=lambda when: when.order, default=None)
+
+
+def _unit(table: Table, at: int, headers: list[Header]) -> Unit | None:
+    cells = [cell.text for row in table.rows[:40] if at < len(row.cells) and (cell := row.cells[at])]
+    unit = first_unit(reversed(headers))
+    if cells and "%" in cells[0] and not any(CURRENCY_SIGN.search(cell) or "," in cell for cell in cells):
+        return PERCENT_UNIT
+    if unit == PERCENT_UNIT and len(cells) > 2 and all(_THOUSANDTHS.fullmatch(cell) for cell in cells):
+        return None  # ".472" under "FG%" is a fraction
+    return unit
+
+
+def _wording(header: Header) -> str:
+    """A header without its periods, or nothing if it only gives a period, a scale or a currency."""
+    if not header_terms([header]) and not relation_of([header]):
+        return "" if header.periods or header.scale or header.unit else header.text
+    text = header.text
+    for start, end, _ in reversed(find_periods(text) if header.periods else []):
+        text = text[:start] + text[end:]
+    return " ".join(text.split())

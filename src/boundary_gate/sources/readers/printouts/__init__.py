@@ -1,0 +1,1 @@
+"""What programs print among lines of text: queries, their results, data frames and Python data."""

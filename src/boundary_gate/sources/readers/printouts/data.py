@@ -1,0 +1,45 @@
+"""JSON or Python data that takes whole lines of a longer text, perhaps after a word such as "Observation:"."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from boundary_gate.model.limits import Limits
+from boundary_gate.sources.readers.literals import printed_data
+
+_OPENING = re.compile(
+    r"""\s*+(?:(?P<label>[A-Za-z][\w \[\]]{0,30})[:=] *+)?(?P<data>\[\s*+(?:[\[({'"]|\w+\(|$)|\{\s*+(?:['"]|$))"""
+)
+_BRACKET = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|([\[({])|([\])}])""")
+_ARGUMENTS = re.compile(r"input|arg|param|request|call", re.I)
+
+
+def find_data(lines: Sequence[str], name: str, limits: Limits) -> Iterator[tuple[range, object]]:
+    """Each piece of data with its lines. A line "columns: [...]" is one piece with the rows that follow it."""
+    start, names = 0, None
+    while start < len(lines):
+        opening = _OPENING.match(lines[start])
+        if not opening or _ARGUMENTS.search(opening["label"] or ""):
+            start, names = start + 1, None
+            continue
+        stop = _closing(lines, start)
+        text = "\n".join([lines[start][opening.start("data") :], *lines[start + 1 : stop]])
+        data = (printed_data(text, name, limits) or [None])[0]
+        if isinstance(data, list) and all(isinstance(item, str) for item in data):
+            names = data
+        elif data is not None:
+            is_named = names is not None and isinstance(data, list)
+            yield range(start - is_named, stop), {"columns": names, "rows": data} if is_named else data
+            names = None
+        start = stop
+
+
+def _closing(lines: Sequence[str], start: int) -> int:
+    """The line after the one on which its brackets close, or the first empty one."""
+    depth = 0
+    for number in range(start, len(lines)):
+        if not lines[number].strip():
+            return number
+        depth += sum(bool(opens) - bool(closes) for opens, closes in _BRACKET.findall(lines[number]))
+        if depth <= 0:
+            return number + 1
+    return len(lines)
