@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from hypothesis import HealthCheck, settings
 
+from boundary_gate import Source
 from boundary_gate.model.limits import Limits
 from boundary_gate.sources.readers import read_bytes
 
@@ -22,6 +23,12 @@ def read(content, name, **limits):
     data = content.encode() if isinstance(content, str) else content
     [document] = read_bytes(data, name, name[name.rfind(".") :] if "." in name else "", Limits(**limits))
     return document
+
+
+def facts(content, name="tool"):
+    """The label and the figure of each fact."""
+    data = content.encode() if isinstance(content, str) else content
+    return [(fact.label, fact.text) for fact in Source.from_bytes(data, name=name).facts()]
 
 
 def values(document):

@@ -24,6 +24,16 @@ PAGES = {
     "/cut": (200, {"Content-Length": "900"}, TABLE),
     "/huge": (200, {"Content-Length": "9000000000"}, b""),
     "/packed": (200, {"Content-Encoding": "gzip"}, gzip.compress(b"1" * 500_000)),
+    "/zipped.csv": (200, {"Content-Encoding": "gzip"}, gzip.compress(TABLE[:9]) + gzip.compress(TABLE[9:])),
+    "/half.csv": (200, {"Content-Encoding": "gzip"}, gzip.compress(TABLE)[:-12]),
+    "/paged.csv": (200, {"Link": '</paged.csv?page=2>; rel="next"'}, TABLE),
+    "/article": (200, {"Link": '</other>; rel="next"', "Content-Type": "text/html"}, b"<p>We run 40 vans.</p>"),
+    "/queued": (202, {}, b'{"eta_seconds": 30}'),
+    "/report.pdf": (302, {"Location": "/welcome"}, b""),
+    "/home": (302, {"Location": "/welcome"}, b""),
+    "/welcome": (200, {"Content-Type": "text/html"}, b"<html><p>We run 40 vans.</p></html>"),
+    "/busy": (429, {"Retry-After": "0"}, b""),
+    "/closed": (429, {"Retry-After": "3600"}, b""),
 }
 
 
@@ -34,6 +44,8 @@ class Handler(BaseHTTPRequestHandler):
         status, headers, body = (
             (302, {"Location": unquote(query)}, b"") if path == "/go" else PAGES.get(path, (200, {}, b""))
         )
+        if query == "once" and len(self.server.seen) > 1:
+            status, headers, body = PAGES["/fleet"]
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, value)
@@ -138,3 +150,41 @@ def test_a_bad_option_is_a_setting_error(server, options):
     with pytest.raises(SettingError) as caught:
         Source.from_url(server.url + "/fleet", **options)
     assert SECRET not in "".join(traceback.format_exception(caught.value))
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [
+        ("/half.csv", "cut short"),
+        ("/paged.csv", "one page of several"),
+        ("/queued", "202 Accepted"),
+        ("/report.pdf", "redirects to a web page"),
+    ],
+)
+def test_a_part_or_a_stand_in_is_not_the_source(server, path, cause):
+    with pytest.raises(SourceError, match=cause):
+        Source.from_url(server.url + path)
+
+
+@pytest.mark.parametrize(("path", "total"), [("/zipped.csv", 40), ("/article", 40), ("/home", 40), ("/busy?once", 40)])
+def test_whole_replies_that_look_like_those(server, path, total):
+    assert sum(fact.value for fact in Source.from_url(server.url + path).facts()) == total
+
+
+@pytest.mark.parametrize(("path", "requests"), [("/busy", 3), ("/closed", 1)])
+def test_a_busy_server_is_asked_again_only_while_there_is_time(server, path, requests):
+    with pytest.raises(SourceError, match="429"):
+        Source.from_url(server.url + path)
+    assert len(server.seen) == requests
+
+
+def test_a_password_follows_a_redirect_on_its_own_host_and_a_user_agent_on_any(server):
+    start = server.url.replace("//", f"//ann:{SECRET}@")
+    with serving() as other:
+        for target in (server, other):
+            Source.from_url(f"{start}/go?{target.url}/fleet", headers={"User-Agent": "audit"})
+        sent = [
+            (host.seen[at][1]["User-Agent"], "Authorization" in host.seen[at][1])
+            for host, at in [(server, 1), (other, 0)]
+        ]
+    assert sent == [("audit", True), ("audit", False)]

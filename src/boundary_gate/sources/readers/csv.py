@@ -11,7 +11,16 @@ from typing import Any, NamedTuple
 from boundary_gate.model.document import Cell, Document
 from boundary_gate.model.errors import SourceError
 from boundary_gate.model.limits import CellBudget, Limits
-from boundary_gate.sources.readers.values import indent_of, is_figure, is_prose, is_year, squeeze, text_cell
+from boundary_gate.sources.readers.layout.grid_lines import UNNAMED
+from boundary_gate.sources.readers.values import (
+    indent_of,
+    is_figure,
+    is_prose,
+    is_year,
+    squeeze,
+    text_cell,
+    without_nan,
+)
 from boundary_gate.sources.readers.worksheet import read_worksheet
 
 _SEPARATORS = "\t;|,"  # A tie goes to the first: the comma has the most other uses.
@@ -62,7 +71,10 @@ def read_csv(text: str, name: str, limits: Limits) -> Document:
     kept = [line for line in lines if line.number not in overlong]
     width = max((len(line.fields) for line in kept), default=0)
     budget.spend(sum(width - len(line.fields) for line in kept))
-    grid = [[_cell(field) for field in line.fields] for line in kept]
+    rows = [line.fields for line in kept]
+    if "NaN" in text:
+        rows = [without_nan([field.strip() for field in row], any(map(UNNAMED.fullmatch, rows[0]))) for row in rows]
+    grid = [[_cell(field) for field in row] for row in rows]
     starts = [""] * skipped + [line[:20].removeprefix('"') for line in text.split("\n")]
     indents = [indent_of(starts[line.number - 1]) for line in kept]
     document = read_worksheet(grid, name, [f"line {line.number}" for line in kept], indents=indents)

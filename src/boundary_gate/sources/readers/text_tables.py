@@ -16,7 +16,7 @@ from boundary_gate.sources.readers.markdown import shown
 from boundary_gate.sources.readers.printouts.frames import find_frames
 from boundary_gate.sources.readers.printouts.pairs import find_field_blocks, find_triplets
 from boundary_gate.sources.readers.printouts.shells import is_gap, names_types, stated_rows
-from boundary_gate.sources.readers.values import indent_of, is_figure, text_cell
+from boundary_gate.sources.readers.values import indent_of, text_cell, without_nan
 
 ITEM = re.compile(r"\s*+(?:[-*+•●▪◦–]|\d{1,3}[.)])\s++(?=\S)")
 _RULE = re.compile(r"[-=_*+|:~ \t─━═┼├┤┌┐└┘┬┴╞╡╪╌]++")
@@ -114,7 +114,7 @@ def _delimited(lines: list[str], used: list[int], mark: str) -> list[Block]:
     if not numbers or (not dividers and max(len(filled[number]) for number in numbers) < 2):
         return []
     is_exported = any(map(UNNAMED.fullmatch, rows[numbers[0]]))
-    grid = [[text_cell(text) for text in _without_nan(rows[number], is_exported)] for number in numbers]
+    grid = [[text_cell(text) for text in without_nan(rows[number], is_exported)] for number in numbers]
     if mark == "\t":
         grid = _align_tabbed(grid)
     divider = min((number for number in dividers if number > numbers[0]), default=0)
@@ -127,13 +127,6 @@ def _delimited(lines: list[str], used: list[int], mark: str) -> list[Block]:
     indents = [indent_of(raw[number][0]) if raw[number] else 0 for number in numbers]
     partial = bool(gaps) or any(count >= len(numbers) for count in footers.values())
     return _from_grid(grid, numbers, above if is_stacked or is_shell else None, indents, partial=partial)
-
-
-def _without_nan(cells: list[str], is_exported: bool) -> list[str]:
-    """A sheet that went through pandas has "NaN" for each empty cell, as under a label that was merged."""
-    labels = next((at for at, text in enumerate(cells) if is_figure(text)), 0)
-    last = max((at for at in range(labels) if cells[at] not in ("NaN", "nan")), default=0)
-    return ["" if text in ("NaN", "nan") and (is_exported or at < last) else text for at, text in enumerate(cells)]
 
 
 def _is_divider(line: str) -> bool:

@@ -32,6 +32,13 @@ def text_cell(text: str, where: str | None = None) -> Cell | None:
     return Cell("n/a" if _MISSING.fullmatch(text) else text, where) if text else None
 
 
+def without_nan(cells: list[str], is_exported: bool) -> list[str]:
+    """A sheet that went through pandas has "NaN" for each empty cell, as under a label that was merged."""
+    labels = next((at for at, text in enumerate(cells) if is_figure(text)), 0)
+    last = max((at for at in range(labels) if cells[at] not in ("NaN", "nan")), default=0)
+    return ["" if text in ("NaN", "nan") and (is_exported or at < last) else text for at, text in enumerate(cells)]
+
+
 def indent_of(text: str) -> int:
     return len(text) - len(text.lstrip(" \xa0\u2003"))
 
