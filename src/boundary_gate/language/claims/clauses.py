@@ -148,9 +148,22 @@ def _ends_tail(gap: list[Token], at: int, is_last: bool) -> bool:
         return not (at + 2 < len(gap) and gap[at + 1].term)
     if token.text in ("after", "before") and at == 0 and not has_item(gap[:5]):  # "3 days after surgery and 5"
         return not (is_last or any(later.text in ("and", ",", ";") for later in gap[2:6]))
+    if token.text == "with" and at == 0 and _names_group(gap, is_last):
+        return False
     if token.text in CHANGE_VERBS:
         return not (is_last or token.term)
     return token.text in CONJUNCTIONS or token.text in COMPARISONS or (token.text in COPULAS and not is_last and at > 3)
+
+
+def _names_group(gap: list[Token], is_last: bool) -> bool:
+    """In "9% with aspirin vs. 14% with placebo", each "with" says whose figure it is."""
+    start = 1 + any(token.text == "the" for token in gap[1:2])
+    end = next((at for at in range(start, len(gap)) if not gap[at].term), len(gap))
+    if not start < end <= start + 3 or has_item(gap[:end]):
+        return False
+    if end == len(gap):
+        return is_last
+    return gap[end].text in (COMPARISONS - {"from"}) | {"and", ",", ";", "(", ")"}
 
 
 def split_head(head: list[Token]) -> tuple[list[list[Token]], list[Token]]:

@@ -63,6 +63,8 @@ def inherit(
     has_subject = previous is not None and any(token.text in _SUBJECTS for token in in_head[:3])  # "while costs rose"
     wordless = lacks_part or _restates_per_share(figure, previous)
     wordless |= not (has_subject or any(map(is_specific, figure.label)))
+    if previous and slot.lead in ("→", "vs", "versus") and not has_content(slot.head):
+        wordless |= figure.label <= previous.label  # "$3/kg → $4/kg"
     heading = next((h for h in segment.frames if any(map(is_specific, header_terms([h])))), None)
     refers_back = any(token.text in _PRONOUNS for token in slot.head[:6]) or not (
         slot.head or slot.tail or segment.opens_line or segment.labels

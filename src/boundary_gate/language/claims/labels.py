@@ -205,5 +205,8 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
     if figure.dimension is None and slot.tail and slot.tail[0].term and not _is_lone_participle(slot.tail):
         run = next((n for n, token in enumerate(slot.tail) if not token.term), len(slot.tail))
         figure.noun = next((t.term for t in slot.tail[:run] if t.text.endswith("s")), slot.tail[0].term)
+    is_small_count = figure.dimension is None and figure.noun and figure.factor * figure.quantity.size < 100
+    if figure.polarity < 0 and (figure.relation == "share" or is_small_count):
+        figure.polarity = 0  # "5 losses", "losses explain 80% of it"
     if earlier and not names_item(figure.label):
         figure.subject = terms_of(earlier)

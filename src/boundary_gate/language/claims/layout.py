@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count, zip_longest
 from typing import NamedTuple
 
@@ -44,9 +45,14 @@ def _has_figure(text: str) -> bool:
     return any(token.quantity for token in tokenize(text))
 
 
+@lru_cache(maxsize=1024)
+def _heads_amounts(header: str) -> bool:
+    return header.lower() in _AMOUNT_COLUMNS or any(token.quantity for token in tokenize(f"{header} 1")[-1:])
+
+
 def _is_amount(cell: str, column: Header) -> bool:
     """A plain number under "Page" or "Section" is a reference."""
-    if column.text.lower() in _AMOUNT_COLUMNS or tokenize(f"{column.text} 1")[-1].quantity:
+    if _heads_amounts(column.text):
         return True
     return any(token.quantity and (token.quantity.unit or token.quantity.scale) for token in tokenize(cell))
 

@@ -31,6 +31,8 @@ _OPENS_QUESTION = re.compile(rf"\W*(?:(?:and|or|so) )?{_ANY['auxiliaries']}", re
 _PRESUMES = re.compile(_ANY["presuming"], re.IGNORECASE)
 _SUPPOSES = re.compile(rf"(?:^\W*|\b(?:and|that|even|we|I|let's|let us) ){_ANY['supposing']}", re.IGNORECASE)
 _POLITE = re.compile(_ANY["polite"], re.IGNORECASE)
+_COURTESY = re.compile(rf"\bif (?:I|my|memory)\b[^,\d]{{0,40}}?{_ANY['polite']}", re.IGNORECASE)
+_HEDGING = re.compile(_ANY["supposing"], re.IGNORECASE)
 _DENIES = re.compile(
     rf"{_NOT} (?:(?:be|been|reach|total|equal|have|cost|actually|really|in fact|a|an|the|at|by) ){{0,3}}$"
     rf"|{_NOT} (?:actually |anywhere )?{_ANY['saying']}|{_ANY['denying']}",
@@ -57,6 +59,9 @@ def read_moods(figures: list[Figure], segment: Segment) -> None:
     text = segment.text
     if not (segment.supposed or (figures and _MAY_HAVE_MOOD.search(text))):
         return
+    if _COURTESY.search(text) and len(_HEDGING.findall(text)) == 1:
+        for figure in figures:
+            figure.cues -= {"~assumed"}
     done, last = 0, "asserted"
     for figure in figures:
         quantity = figure.quantity

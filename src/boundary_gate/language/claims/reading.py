@@ -16,10 +16,11 @@ from boundary_gate.language.parse.headers import find_scale
 from boundary_gate.language.parse.numerals import DecimalMark
 from boundary_gate.language.parse.quantities import Quantity
 from boundary_gate.language.parse.tokens import CHANGE, Token, tokenize
-from boundary_gate.language.parse.units import MONEY, PERCENT, POINTS, TIME
+from boundary_gate.language.parse.units import MONEY, NAMED_UNITS, PERCENT, POINTS, TIME
 from boundary_gate.language.parse.vocabulary import ITEMS, PER_SHARE, STATEMENTS, is_specific, words
 
 _NOTE_AFTER = re.compile(r",? ?(?:\([^\d(),]{3,24}\)|in [^\d(),]{3,16}(?=[.;,)]|$))")
+_LENGTHS = words("shorthand", "lengths")
 _DATE_KEYS = words("date_keys")
 _LASTING_CUES = frozenset(("~outside", "~assumed", "~forecast", "~altered"))
 _FRAME_RELATIONS = {"~cagr": "cagr", CHANGE: "change", "~yearly": "change", "~average": "average", "~share": "share"}
@@ -37,6 +38,7 @@ class Reader:
         self._block = -1
         self._recent: list[Terms] = []
         self._last: Figure | None = None
+        self._m_is_million = False
 
     def read(self, segments: Iterable[Segment]) -> list[Figure]:
         """The figures of the segments, in text order."""
@@ -52,6 +54,7 @@ class Reader:
         timing.set_aside_citations(tokens, segment.text, self.timeline)
         said = frozenset(token.term for token in tokens if token.term and token.term[0] != "~")
         self.words |= said | labels.header_terms(segment.labels)
+        self._read_bare_millions(tokens, said | labels.header_terms(segment.labels))
         tokens, formulas, template = self._fold_formulas(tokens)
         describing = _describers(tokens)
         anchors = [at for at, token in enumerate(tokens) if token.quantity]
@@ -76,6 +79,15 @@ class Reader:
             figure.shown, figure.cell = segment.shown, segment.cell
         self._recent = [*self._recent[-2:], said]
         return figures
+
+    def _read_bare_millions(self, tokens: list[Token], terms: Terms) -> None:
+        """In "sales 900m" the letter is a scale, and so it stays for the rest of the text."""
+        metres = [q for t in tokens if (q := t.quantity) and q.unit == NAMED_UNITS["m"] and q.end <= q.digits[1] + 1]
+        if not metres or not _LENGTHS.isdisjoint(token.text for token in tokens):
+            return
+        self._m_is_million |= any(term in ITEMS and not ITEMS[term].unit for term in terms)
+        for quantity in metres if self._m_is_million else ():
+            quantity.unit, quantity.scale = None, 1e6
 
     @staticmethod
     def _fold_formulas(tokens: list[Token]) -> tuple[list[Token], dict[int, Node], Node | None]:
@@ -124,7 +136,8 @@ class Reader:
             read_relation(figure, slot, clause, previous)
             figure.trend = read_trend(figure, slot, clause, figures)
             labels.label_figure(figure, slot, clause, earlier, segment)
-            if previous is None or segment.labels or figure.quantity.sign:
+            is_old_level = not figure.quantity.sign and segment.text[figure.quantity.end :][:3].lstrip()[:1] == "→"
+            if (previous is None or segment.labels or figure.quantity.sign) and not is_old_level:
                 _relation_from_structure(figure, segment)
             model = previous and inheritance.counterpart(figure, previous, figures)
             inheritance.inherit(figure, slot, model, self._last, segment)

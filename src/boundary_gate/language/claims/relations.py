@@ -52,8 +52,16 @@ def read_relation(figure: Figure, slot: Slot, clause: list[Token], previous: Fig
     elif previous and _continues(figure, slot, previous):
         figure.relation, figure.direction, figure.of_size = previous.relation, previous.direction, previous.of_size
         figure.cues |= previous.cues
+    elif previous and _is_signed_aside(figure, slot, previous):
+        figure.relation = "change"
     else:
         figure.relation = _other_relation(figure, slot, clause, cues)
+
+
+def _is_signed_aside(figure: Figure, slot: Slot, previous: Figure) -> bool:
+    """In "sales $40M (-3%)", the rate is the amount's change."""
+    is_signed_rate = figure.dimension == PERCENT and figure.quantity.sign and previous.dimension != PERCENT
+    return bool(is_signed_rate) and slot.lead in ("", "(", ",") and not has_content([*slot.head, *slot.tail])
 
 
 def read_trend(figure: Figure, slot: Slot, clause: list[Token], earlier: list[Figure]) -> int:
@@ -115,6 +123,8 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
         if token.text in CHANGE_VERBS or token.term == CHANGE:
             after = [later.text for later in clause[len(clause) - back :]]
             rate = figure.dimension in (PERCENT, POINTS)
+            if not token.term and after[:1] and after[0] in COPULAS and _follows_article(clause, token):
+                continue  # "the strength of the drops is"
             if token.term and after[:1] in (["in"], ["of"], ["/"], ["or"]):
                 return "" if "/" in after[:1] or "or" in after[:1] else token.text
             if slot.lead == "by" or not any(later.term for later in clause[len(clause) - back :]) or token.term:
@@ -138,6 +148,9 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
     if slot.lead == "by" and figure.dimension == MONEY:
         return ""
     signed = figure.quantity.sign > 0 and figure.dimension is not None
+    colon = next((at for at, token in enumerate(figure.tokens[:4]) if token.text == ":"), 0)
+    if figure.quantity.sign and any(token.term in _TIME_CUES for token in figure.tokens[:colon]):
+        return ""  # "y/y: North -3%, South +2%"
     timed = any(token.term in _TIME_CUES for token in (*clause, *slot.tail[:2])) and figure.dimension == PERCENT
     return "" if signed or timed or (figure.dimension == POINTS and figure.quantity.sign) else None
 
@@ -153,13 +166,12 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
         or [t.text for t in slot.head[-2:]] == ["which", "is"]
         or (slot.depth > 0 and not has_content(slot.head))
     )
-    if (
-        restates
-        and (previous.relation, previous.dimension, figure.dimension) == ("change", MONEY, PERCENT)
-        and previous.direction
-    ):
+    is_amount = previous.relation == "change" and previous.dimension not in (PERCENT, POINTS, MULTIPLE)
+    if restates and is_amount and figure.dimension == PERCENT and previous.direction:
         following = next((token.text for token in figure.tokens if token.start >= slot.token.end), "")
         return following != "of" and not has_content(slot.tail)  # "up $5 million, or 3%"
+    if slot.lead == "by" and _shares_verb(figure, slot, previous):
+        return True
     if previous.relation is None or (figure.dimension != previous.dimension and slot.lead not in ("=", "≈")):
         return False
     if len(slot.tail) > 1 and slot.tail[0].text == "of":
@@ -182,12 +194,15 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
 
 def _shares_verb(figure: Figure, slot: Slot, previous: Figure) -> bool:
     """In "sales rose 8%, Europe 5% and Asia 9%", the verb is left out after its first use."""
-    if previous.relation != "change" or figure.dimension != PERCENT or slot.depth or has_content(slot.tail):
+    if previous.relation != "change" or slot.depth or has_content(slot.tail):
         return False
-    name = [token for token in slot.head if token.text not in (",", "and")]
-    is_name = all(t.term and (t.capital or t.term in ITEMS) and not is_rate_item(t.term) for t in name)
+    is_last = any(token.text == "and" for token in slot.head[:2])
+    name = [token for token in slot.head if token.text not in (",", "and", "by")]
+    is_name = all(t.term and (is_last or t.capital or t.term in ITEMS) and not is_rate_item(t.term) for t in name)
     verbs = (t for t in figure.tokens[:80] if t.start < previous.quantity.start and not t.term)
     has_verb = any(token.text in CHANGE_VERBS and token.text not in ("up", "down") for token in verbs)
+    if figure.dimension != PERCENT and not is_last:
+        return False
     return 0 < len(name) < len(slot.head) and is_name and has_verb
 
 

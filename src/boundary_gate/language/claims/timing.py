@@ -151,6 +151,8 @@ def date_figures(
             tail = _split(slot.asides)[0]
         figure.versus = anchor is not None or slot.lead == "from"
         figure.versus &= _is_comparison(slot, figure, anchor)
+        is_start = _starts_arrow(figures, slots, at)
+        figure.versus |= is_start
         if at == 0 and segment.labels and slot.head and slot.head[0].text in ("vs", "versus"):
             figure.versus = True  # the cell goes on from the one before it
         if figure.versus and not (head or tail):
@@ -172,13 +174,15 @@ def date_figures(
             base = anchor.when if anchor and anchor.when and _latest(own).back else standing[0]
             figure.when = _resolve(_latest(own), outer, base)
             figure.dating = Dating.STATED if len(own) == 1 or figure.relation else Dating.ASSUMED
+            if anchor and anchor.when and figure.versus and _is_same_span(slot, _latest(own), anchor.when):
+                figure.when = anchor.when._replace(year=figure.when.year, day=None)
             if _is_vague(slot) and not figure.versus:  # "last year" is the year reported on, or the one before
                 timeline.mentioned.add(figure.when)
                 figure.when, figure.dating = standing
             elif head and not figure.versus and at not in paired and slot.depth == 0:
                 standing = (_resolve(_latest(_complete(head)), outer, standing[0]), figure.dating)
         elif figure.versus:
-            _date_comparison(figure, anchor, said or shared, standing)
+            _date_comparison(figure, None if is_start else anchor, said or shared, standing)
         elif anchor and (figure.label == anchor.label or not _opens_statement(slot)) and slot.lead != "to":
             figure.when, figure.dating = anchor.when, anchor.dating
         else:
@@ -216,6 +220,23 @@ def _resolve(when: When, outer: When | None, base: When | None) -> When:
     return when._replace(year=when.within(base).year)
 
 
+def _starts_arrow(figures: list[Figure], slots: list[Slot], at: int) -> bool:
+    """Whether it is the old value of "A → B", and gives no period of its own."""
+    if at + 1 == len(slots) or [token.text for token in slots[at + 1].head] != ["→"]:
+        return False
+    old, new = figures[at], figures[at + 1]
+    is_pair = slots[at].token.text and slots[at + 1].token.text and old.dimension == new.dimension
+    own = (*slots[at].head, *slots[at].tail, *slots[at].asides)
+    return bool(is_pair) and old.label == new.label and slots[at].lead != "→" and all(t.when is None for t in own)
+
+
+def _is_same_span(slot: Slot, said: When, other: When) -> bool:
+    """After a quarter's figure, "(2022: $5)" and "in the same period of 2022" mean that quarter of 2022."""
+    is_year = said.year and said == When(said.year) and other.year != said.year
+    is_like = slot.depth > 0 or any(token.text == "same" for token in slot.tail)
+    return bool(is_year) and other.months in (3, 6, 9) and is_like
+
+
 def _opens_statement(slot: Slot) -> bool:
     """Whether a figure has a subject or a verb of its own, as in "and the company spent $5 on equipment"."""
     return has_content(slot.head) or (has_item(slot.tail) and sum(t.kind == "word" for t in slot.head) > 2)
@@ -238,6 +259,8 @@ def _pair_lists(slots: list[Slot], tokens: list[Token]) -> dict[int, When]:
 def _is_comparison(slot: Slot, figure: Figure, anchor: Figure | None) -> bool:
     if slot.lead == "from":
         is_range = "~forecast" in figure.cues or any(token.text.startswith("rang") for token in slot.head[-3:])
+        if anchor and figure.noun and figure.noun not in anchor.label | anchor.subject:
+            return False  # "65 hires from 688 applicants"
         return not (
             figure.quantity.ranged and is_range and not any(token.text in CHANGE_VERBS for token in slot.head)
         ) and not (anchor and figure.dimension != anchor.dimension and anchor.relation is None)
@@ -247,6 +270,8 @@ def _is_comparison(slot: Slot, figure: Figure, anchor: Figure | None) -> bool:
         or (has_content(slot.tail[:3]) and not figure.noun and not has_item(slot.tail))
     ):
         return False
+    if slot.tail and slot.tail[0].text == "for" and all(token.when is None for token in slot.tail):
+        return False  # "against 2% for the group"
     aside = (
         slot.depth > 0 and figure.dimension == anchor.dimension and not slot.tail and figure.relation == anchor.relation
     )
@@ -257,10 +282,12 @@ def _date_comparison(
     figure: Figure, anchor: Figure | None, periods: list[When], standing: tuple[When | None, Dating]
 ) -> None:
     figure.dating = Dating.ASSUMED
+    now = anchor.when if anchor else standing[0]
+    # In "Q2 2023 (ended June 2, 2023)" the date is the same period again.
+    periods = [w for w in periods if not (now and now.quarter and w.day and w.year == now.year and not w.months)]
     if len(periods) > 1:
         figure.when = min(periods, key=lambda when: when.order)
         return
-    now = anchor.when if anchor else standing[0]
     figure.when = (now or When()).earlier()
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from boundary_gate.language.lexicon import load
-from boundary_gate.language.parse.units import MONEY, PERCENT_UNIT, any_of, per
+from boundary_gate.language.parse.units import MONEY, PERCENT_UNIT, any_of, is_physical, per
 from boundary_gate.language.parse.vocabulary import words
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _RANGE_LINK = re.compile(r" ?[-–—] ?| (?:to|and|or) ")
 _SPREAD_LINK = re.compile(r" ?\(?± {0,4}")
 _SIDES_LINK = re.compile(r" ?[x×] ?| by ")
+_PAIR_LINK = re.compile(r" (?:vs\.?|versus) | ?→ {0,3}")
 _PART_LINK = re.compile(r" ?|,? and |, ")
 _RATE_LINK = re.compile(r" ?/ ?| per | in ")
 _SMALLER: dict[str, str] = load("units")["compounds"]["pairs"]
@@ -39,6 +40,9 @@ def join_neighbours(text: str, found: list["Quantity"]) -> list["Quantity"]:
             second.unit = second.unit or first.unit
         elif second.dimension == "length" and _SIDES_LINK.fullmatch(text, first.end, second.start):
             first.unit = first.unit or (second.unit if first.step < 1 or first.size > 12 else None)  # not "4x100 m"
+        elif _PAIR_LINK.fullmatch(text, first.end, second.start):
+            if is_physical(second.dimension) and not (first.scale or second.scale):  # "10.2 vs. 10.8 months"
+                first.unit = first.unit or second.unit
         else:
             _share_range_unit(text, first, second)
     return joined

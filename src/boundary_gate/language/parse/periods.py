@@ -172,6 +172,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     "quarter": (rf"(?P<n>{any_of(_ORDINALS)})[ -](?:fiscal )?(?:quarters?|qtr)\b", _quarter),
     "short half": (rf"h(?P<n>[12])(?:(?: ?['’]| ?fy ?|(?=\d)){_SHORT})?\b", _half),
     "half first": (rf"(?P<n>[12])h(?: ?['’]?(?:fy)?{_SHORT})\b", _half),
+    "bare half": (r"(?<![$€£])(?P<n>[12])(?-i:H)\b", _half),
     "half": (r"(?P<n>first|second)[ -]half\b", _half),
     "months ended": (
         rf"{_COUNT}[ -]months?{_ENDED}|\((?=\w+ months\))",
@@ -189,7 +190,8 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
         lambda m: When(months=3, back=1),
     ),
     "earlier": (
-        r"(?:a|one|the) year (?:earlier|ago|before|prior)\b|year[ -](?:ago|earlier)\b|previously\b|py\b"
+        r"(?:a|one|the) year (?:earlier|ago|before|prior)\b|year[ -](?:ago|earlier)\b|previously\b"
+        r"|py\b|(?-i:LY)\b|pcp\b"
         r"|(?:prior|previous|preceding|last)[ -](?:fiscal |financial )?(?:year|period)\b(?:[ -]end)?",
         lambda m: When(back=1),
     ),
@@ -221,7 +223,7 @@ _COMPILED = [(re.compile(pattern, re.I), read) for pattern, read in _RULES.value
 _STARTS = any_of([*MONTHS, *_COUNTS, *_ORDINALS])
 _MAY_START = re.compile(
     rf"\b(?:(?<![.,])\d|(?<=\D[.,])\d|(?<=\d{{4}},)\d|f?q[1-4]|h[12]|f\d|fy|cy|ytd|(?:{_STARTS})\b"
-    r"|quarter|years?\b|fiscal|financial y|calendar|fall|autumn|spring|summer|winter|full|py\b|previous"
+    r"|quarter|years?\b|fiscal|financial y|calendar|fall|autumn|spring|summer|winter|full|py\b|ly\b|pcp\b|previous"
     r"|(?:a|one|the|this|current|latest|recent|next|coming|following|prior|preceding|last)"
     r"[ -](?:year|fiscal|financial y|period)"
     rf"|(?:past|last|these|those|both|all|(?:over|across|for|of|during) the) (?:\d\d?\b|whole|year|{any_of(_COUNTS)}))",

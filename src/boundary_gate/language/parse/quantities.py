@@ -187,6 +187,8 @@ def _spelled(text: str, match: re.Match[str]) -> Quantity | None:
     _read_suffix(text, quantity)
     quantity.set_number(numerals.read_spelled(match[0], quantity.scale or 1).number)
     bare = not (quantity.unit or quantity.scale or _DIGITS_FOLLOW.match(text, quantity.end))
+    if bare and text.startswith("-", quantity.end) and text[max(0, match.start() - 2) : match.start() - 1].isdigit():
+        return None  # "412 five-star ratings"
     if bare and (quantity.number < 2 or _NOT_COUNTING.match(text, quantity.end) or _is_named(text, match.start())):
         return None
     return quantity

@@ -51,6 +51,8 @@ _CODES = re.compile(
     r"\b(?!FY|CY|CI-|Q\d|H[12]\b|USD|EUR|GBP|INR)[A-Z][A-Za-z]{0,15}(?:-\d+[A-Za-z]?)+(?:\.\d+)?\b(?![%,-]\w| ?%)"
     # Models: "iPhone 15", "the Model 3 Plus", but not "the North 120 orders".
     r"|(?:\b[a-z][A-Z][a-z]{2,9}|\b[Tt]he [A-Z][a-z]{2,15}) \d{1,3}(?=[.,;:](?!\d)|$| [A-Z])"
+    rf"|(?<=[a-z] )\d{{1,3}}(?= (?:{any_of(words('not_claims', 'before'))})\b)|(?<=\d )\d{{3}}s\b"  # "40 737s"
+    r"|\b(?:[Gg]rades?|[Ss]tages?|[Pp]hases?) [1-5](?:[-–/]| or )[1-5](?![\d%]|\.\d)"
 )
 # "3M" opens a name where a company would stand, and is three million elsewhere.
 _BRAND = re.compile(

@@ -14,7 +14,7 @@ _WORDS = load("words")
 _UNSTEMMED = frozenset(_WORDS["unstemmed"].split())
 _BRITISH_ISE = re.compile(r"(?<=\w{3})is(?=e[ds]?$|ing$|ations?$)")
 _BRITISH_OUR = re.compile(r"(?<=\w{3})our(?=s?$|ed$|ing$|abl[ey]$)")
-WORD = re.compile(r"[^\W\d_]{1,3}&[^\W\d_]{1,2}\b|[yqd]/[yqe]\b|[^\W_]+|[%&]", re.IGNORECASE)
+WORD = re.compile(r"[^\W\d_]{1,3}&[^\W\d_]{1,2}\b|[yqd]/[yqe]\b|m/m\b|w/w\b|[^\W_]+|[%&]", re.IGNORECASE)
 
 
 def words(section: str, key: str | None = None) -> frozenset[str]:
@@ -30,8 +30,10 @@ def phrases(text: str) -> list[str]:
 @lru_cache(maxsize=65536)
 def stem(word: str) -> str:
     """The Snowball stem of a lower-case word, in its American spelling. It need not be a word itself."""
-    if not word.isalpha() or word in _UNSTEMMED:
+    if not word.isalpha():
         return word
+    if word.removesuffix("s") in _UNSTEMMED:
+        return word.removesuffix("s")
     # A stemmer may not be shared between threads, and costs little to make.
     return str(Stemmer("english", 0).stemWord(_BRITISH_OUR.sub("or", _BRITISH_ISE.sub("iz", word))))
 
