@@ -44,6 +44,8 @@ def test_other_words_do_not(a, b):
         ("It was a 1-3 loss.", "1, 3"),
         ("The plant has 2000 employees.", "2000"),
         ("The trial enrolled 1984 patients in 2019.", "1984"),
+        ("The yard holds 2005 pallets.", "2005"),
+        ("It has 2019 levels in sight, and had 2020 sales to match.", ""),
         ("The depth of the shaft is 2011.", "2011"),
         ("In 2020 employees stayed at home.", ""),
         ("2023 users were 410.", "410"),

@@ -54,6 +54,7 @@ def values(text):
         "```yml\nsummary: >\n  Freight was $41.5\n  million in 2022.\n```",
         "```yaml\ncosts: {freight: $41.5M, year: 2022}\n```",
         "```js\nconst days = 365; // Freight was $41.5 million in 2022.\nlog('# 12', 7);\n```",
+        '```python\n"""Freight was $41.5 million in 2022."""\nrate = 7\n```',
         "~~~\nFreight was $41.5 million in 2022.\n~~~",
         "Freight was $41.5 million in 2022, by `top(5)`.",
     ],

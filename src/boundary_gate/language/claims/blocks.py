@@ -20,6 +20,7 @@ _PARSER = MarkdownIt("zero").enable(["table", "fence", "blockquote", "hr", "list
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 _COMMENT_MARKS = {name: mark for mark, names in load("markup")["fences"].items() for name in names.split()}
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
+_DOCSTRING = r'(?m:^)[ \t]*+"""((?:[^"]|"(?!""))*+)"""'
 _LOOKS_LIKE_CODE = re.compile(
     r"^[ \t]*(?:import \w+|from \S+ import |def \w+\(|print\(|for \w+ in .*:$|(?:const|let|var) \w+ =|SELECT\b)", re.M
 )
@@ -113,7 +114,9 @@ def _fenced(shown: Visible, language: str) -> Iterator[Part]:
     elif language in ("csv", "tsv"):
         yield Part("csv", shown)
     elif mark and text.lstrip()[:1] not in ("{", "["):
-        for found in re.finditer(rf"{_STRING}|(?<!\S)(?:{mark})+ (.+)|(?<!\S)/\*((?:[^*]|\*(?!/))*+)", text):
+        for found in re.finditer(
+            rf"{_DOCSTRING}|{_STRING}|(?<!\S)(?:{mark})+ (.+)|(?<!\S)/\*((?:[^*]|\*(?!/))*+)", text
+        ):
             if found.lastindex:
                 yield Part("prose", shown.cut(*found.span(found.lastindex)))
     else:

@@ -31,7 +31,7 @@ _CITATION = re.compile(
 )
 _RETRIEVAL = re.compile(rf"\b(?:{_PIECES})(?:[ _]id)?[ :=#_]{{1,3}}\d|\bretriev|\brerank|\bchunk", re.IGNORECASE)
 _RETRIEVAL_NOTE = re.compile(
-    rf"\b(?:{_SCORES})(?: score)?(?: of)?[ :=]{{1,3}}(?:0?\.\d+|1\.0+)\b|\brank[ :=#]{{1,3}}\d\d?\b"
+    rf"\b(?:{_SCORES})(?: score)?(?: of)?[ :=]{{1,3}}(?:0?\.\d+|1\.0+)\b|\b(?:rank|top.k)[ :=#]{{1,3}}\d\d?\b"
     rf"|(?:\bchunk(?:[ _]id)?[ :=#]{{1,3}}|(?<=[(\[])(?:{_PIECES})[ :#]{{1,3}})"
     r"\d{1,4}(?: of \d+|/\d+)?(?=[,;:)\]]| *$| [a-z])",
     re.IGNORECASE,

@@ -19,11 +19,13 @@ _REACH = 200  # characters
 _NOT = r"(?:\bnot|n['’]t|\bnever)"
 _CLAUSE_END = re.compile(
     r"[;:—(]|[,)](?= )| [-–] |\b(?:but|because|while|whereas|although|though|when)\b"
-    r"|\b(?:then|instead|rather|given|since|which|so)\b|\band (?=(?:it|the|that|I|we)\b)"
+    r"|\b(?:then|instead|rather|given(?! as)|since|which|so)\b|\band (?=(?:it|the|that|I|we)\b)"
 )
 _MAY_HAVE_MOOD = re.compile(
-    "|".join((r"\?", _NOT, r"\b(?:no|nowhere|corrected|false|untrue)\b"))
-    + "".join(f"|{_ANY[kind]}" for kind in ("asking", "supposing", "wrongly", "misreporting", "wrong", "mistakes")),
+    "|".join((r"\?", _NOT, r"\b(?:no|nothing|nowhere|corrected|false|untrue|mistake|error)\b"))
+    + "".join(
+        f"|{_ANY[kind]}" for kind in ("asking", "supposing", "wrongly", "misreporting", "erring", "wrong", "mistakes")
+    ),
     re.IGNORECASE,
 )
 _ASKS = re.compile(rf"{_ANY['asking']} (?:\w+ ){{0,2}}(?:whether|if)\b(?=.{{0,80}}$)", re.IGNORECASE)
@@ -34,14 +36,16 @@ _POLITE = re.compile(_ANY["polite"], re.IGNORECASE)
 _COURTESY = re.compile(rf"\bif (?:I|my|memory)\b[^,\d]{{0,40}}?{_ANY['polite']}", re.IGNORECASE)
 _HEDGING = re.compile(_ANY["supposing"], re.IGNORECASE)
 _DENIES = re.compile(
-    rf"{_NOT} (?:(?:be|been|reach|total|equal|have|cost|actually|really|in fact|a|an|the|at|by) ){{0,3}}$"
-    rf"|{_NOT} (?:actually |anywhere )?{_ANY['saying']}|{_ANY['denying']}",
+    rf"{_NOT} (?:(?:be|been|reach|total|equal|come to|amount to|stand at|have|"
+    r"cost|actually|really|in fact|a|an|the|at|by) ){0,3}$"
+    rf"|{_NOT} (?:actually |anywhere )?{_ANY['saying']}|{_ANY['denying']}|\bthere (?:is|was) no $"
+    rf"|\bnothing in (?:\w+ ){{1,3}}{_ANY['saying']}",
     re.IGNORECASE,
 )
 _EXCEPTS = re.compile(r"\b(?:why|how|what|which|where|beyond|except|other than|only|for the|of the|of its)\b")
 _QUOTES = re.compile(
     rf"{_ANY['wrongly']} {_ANY['reporting']}|{_ANY['reporting']} (?:\w+ ){{0,4}}{_ANY['wrongly']}"
-    rf"|{_ANY['misreporting']}"
+    rf"|{_ANY['misreporting']}|{_ANY['erring']}"
     rf"|(?:{_ANY['wrong']}) (?:figure|value|number|amount|total|claim)(?: of| that)? \W?$|\bcorrected from $",
     re.IGNORECASE,
 )
@@ -51,6 +55,7 @@ _CALLED_WRONG = re.compile(
 )
 _POINTS_BACK = re.compile(r"(?:, which|,? but (?:that|this)(?: figure| number| value)?) $")
 _REPORTS = re.compile(rf"{_ANY['reporting']}|\b(?:figure|claim|value|number) (?:of|that)\b|(?:^|\b[Tt]he |['’]s )\W?$")
+_BY_MISTAKE = re.compile(r" (?:by mistake|in error)\b")
 _YEAR = re.compile(r"\b(?:FY ?)?(?:19|20)\d\d\b")
 
 
@@ -78,11 +83,19 @@ def read_moods(figures: list[Figure], segment: Segment) -> None:
 
 
 def _mood(clause: str, after: str, is_bound: bool) -> Mood:
-    if _QUOTES.search(clause) or _is_called_wrong(clause, after):
+    if (
+        _QUOTES.search(clause)
+        or _is_called_wrong(clause, after)
+        or (_BY_MISTAKE.match(after) and _REPORTS.search(clause))
+    ):
         return "quoted"
     if asks := _ASKS.search(clause):
         return "asserted" if _is_presumed(clause[asks.end() :]) else "asked"
-    if _OPENS_QUESTION.match(clause) and re.search(r"\?\W*$", after) and not _PRESUMES.search(clause):
+    if (
+        _OPENS_QUESTION.match(clause)
+        and re.search(r"\?\W*$", after)
+        and not _PRESUMES.search(clause.replace("true that", ""))
+    ):
         return "asserted" if _is_presumed(clause) else "asked"
     if (denies := _DENIES.search(clause)) and not is_bound and not _EXCEPTS.search(clause, denies.end()):
         return "asserted" if _is_presumed(clause[denies.end() :]) else "denied"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from boundary_gate.language.parse.units import NAMED_UNITS, SCALES, any_of
-from boundary_gate.language.parse.vocabulary import words
+from boundary_gate.language.parse.vocabulary import item_names, singular, words
 from boundary_gate.model.records import Period
 
 
@@ -94,6 +94,7 @@ _NOT_AMOUNT = rf"(?![\d%]|\.\d|,(?!\d{{4}}\b)\d| ?(?:{any_of(SCALES)})\b| (?:{_U
 _COUNTED, _COUNTING, _MEASURES, _DATING = (
     words("year_like", key) for key in ("counted", "counting", "measures", "dating")
 )
+_DATED = words("year_like", "dated")
 _COPULAS, _DATE_KEYS = words("copulas"), tuple(words("date_keys"))
 _WORDS_AFTER = re.compile(r" (?:(?:new|more|other|full-time|part-time) )?(?!(?:in|and|at|as|on|for)\b)(?P<noun>[a-z]+)")
 _GIVES_VALUE = re.compile(
@@ -148,10 +149,16 @@ def _is_count(text: str, start: int, end: int) -> bool:
     if following and following["noun"] in _COUNTED:
         # "2024 units: 310" and "2023 users were 40" date what they count.
         return last in _COUNTING or not _GIVES_VALUE.match(text, following.end())
+    if following and _is_plural_thing(following["noun"]) and not _GIVES_VALUE.match(text, following.end()):
+        return (last in _COUNTING - _COPULAS and last != "with") or before[-2:] == ["total", "of"]
     if before[-2:] == ["n", "="]:
         return True
     is_value = last in _COPULAS and not following and not _MEASURES.isdisjoint(before)
     return is_value and not any(word.startswith(_DATE_KEYS) for word in before)
+
+
+def _is_plural_thing(noun: str) -> bool:
+    return noun.endswith("s") and noun not in _DATED and singular(noun) not in item_names()
 
 
 # Tried in order at each place; the first that gives a period wins.

@@ -62,7 +62,7 @@ _BRAND = re.compile(
 _SIGN_NOTE = re.compile(rf"/? ?\((?:{any_of(OPPOSITES)})\) ?/?", re.I)
 _EITHER_WAY = re.compile(r"\(?(?:in|de)creases?\)? ?(?:/ ?\(?|\(|or \(?)(?:in|de)creases?\)?", re.I)
 _SPANS = ("month", "day", "week", "hour")
-_ARROWS = dict.fromkeys("↑▲⬆↗🔺", "up") | dict.fromkeys("↓▼⬇↘🔻", "down")
+_ARROWS = dict.fromkeys("↑▲⬆↗🔺📈", "up") | dict.fromkeys("↓▼⬇↘🔻📉", "down")
 _LEADS_TO = re.compile(r"--?>|=>|[⟶➔➜➝➡⇒]")
 _TOKEN = re.compile(rf"{WORD.pattern}|[-+*/×÷·−–—^=≈(){{}}\[\]⟦⧸⟧,;:|→{''.join(_ARROWS)}]", re.I)
 _PASCAL_KEY = re.compile(
