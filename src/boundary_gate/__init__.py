@@ -5,10 +5,11 @@ from boundary_gate.gate.policy import Action, Decision, GateBlocked
 from boundary_gate.model.errors import GateError, LimitError, SettingError, SourceError
 from boundary_gate.model.limits import Limits
 from boundary_gate.model.records import Claim, Fact, Finding, Period, Verdict
+from boundary_gate.model.versions import RELEASE
 from boundary_gate.reporting.report import Report
 from boundary_gate.sources.source import Source
 
-__version__ = "0.1.0"
+__version__ = RELEASE
 __all__ = [
     "Action",
     "Claim",

@@ -68,8 +68,8 @@ def test_a_log_that_cannot_be_written_stops_the_handoff(source, log):
 
 
 def test_a_newer_log_is_refused(log):
-    log.write_text('{"audit_version": 2}\n')
-    with pytest.raises(SettingError, match=r"line 1: .*audit_version is 2.*upgrade"):
+    log.write_text('{"audit_version": 3}\n')
+    with pytest.raises(SettingError, match=r"line 1: .*audit_version is 3.*upgrade"):
         list(read_log(log))
 
 

@@ -32,6 +32,13 @@ from boundary_gate.reporting.notes import HEADER
         {"aliases": "missing.toml"},
         {"cache_dir": 3},
         {"audit_log": "no/such/folder/log.jsonl"},
+        {"ignore": ["("]},
+        {"ignore": ["$500"]},
+        {"ignore": ["$.rows["]},
+        {"ignore": [5]},
+        {"overrule": "verified"},
+        {"log_sources": True},
+        {"trace_text": "yes"},
         {"limits": {"max_text": 5}},
     ],
 )
@@ -94,7 +101,7 @@ def test_earlier_reports_work_as_json(gate):
     assert (second.findings[-1].verdict, second.findings[-1].origin.report_id) == ("tainted", first.id)
 
 
-@pytest.mark.parametrize("policy", ["annotate", "correct", "retry", "block"])
+@pytest.mark.parametrize("policy", ["log", "annotate", "correct", "retry", "block"])
 @pytest.mark.parametrize("value", [RIGHT, UNKNOWN, "", None, {"summary": RIGHT}])
 def test_what_does_not_fail_is_forwarded_as_it_is(source, policy, value):
     decision = Gate(source, on_fail=policy).enforce(value)
@@ -108,7 +115,7 @@ def test_annotate_and_correct(source):
     assert noted.output.startswith(f'{WRONG}\n\n{HEADER}\n- "$614.3 million" should be "$547.7 million".')
     corrected = Gate(source, on_fail="correct").enforce(WRONG)
     assert (corrected.action, corrected.output, corrected.report.text) == ("correct", FIXED, WRONG)
-    assert Gate(source).enforce(WRONG, notes=False).output == FIXED
+    assert Gate(source, on_fail="correct").enforce(WRONG, notes=False).output == FIXED
 
 
 def test_retry_then_block_and_the_callback_sees_both(source):
@@ -135,7 +142,6 @@ class Figures(BaseModel):
     summary: str
 
 
-@pytest.mark.parametrize("policy", ["annotate", "correct"])
 @pytest.mark.parametrize(
     "make",
     [
@@ -146,8 +152,14 @@ class Figures(BaseModel):
         lambda n: f'```json\n{{"year": 2024, "cost_of_sales_millions": {n}}}\n```',
     ],
 )
-def test_structured_values_are_corrected_and_keep_their_type(source, policy, make):
-    decision = Gate(source, on_fail=policy).enforce(make("614.3"))
+def test_structured_values_are_corrected_and_keep_their_type_but_only_on_request(source, make):
+    with pytest.raises(GateBlocked):
+        Gate(source).enforce(make("614.3"))
+    beside = Gate(source).enforce(make("614.3"), notes="beside")
+    assert (beside.action, beside.output) == ("annotate", make("614.3"))
+    assert beside.note.startswith(HEADER)
+    assert "547.7" in beside.note
+    decision = Gate(source, on_fail="correct").enforce(make("614.3"))
     assert (decision.action, decision.output) == ("correct", make("547.7"))
 
 

@@ -23,10 +23,10 @@ class Scripted:
         return tuple(finding(text, m[0], *self.rule(m[0], text), at=m.start(), reason="Why.") for m in found)
 
     def report(self, text):
-        return Report(text=text, findings=check_around_notes(self, text, None, (), ()))
+        return Report(text=text, **check_around_notes(self, text, None, (), ())._asdict())
 
     def act(self, text, policy="correct", can_note=True):
-        return decide(text, self.report(text), self.report, policy=policy, can_retry=False, can_note=can_note)
+        return decide(text, self.report(text), self.report, policy=policy, can_retry=False, can_note=can_note)[:2]
 
 
 def lost_trail(figure, text):

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor, as_completed
+from functools import cache
 from typing import Any, Protocol, TypeAlias
 
 from boundary_gate.batch.runs import Problem, Run, read_runs
@@ -12,9 +13,10 @@ from boundary_gate.batch.spread import AgentSummary, HandoffResult, RunResult, S
 from boundary_gate.gate import settings
 from boundary_gate.gate.core import Gate
 from boundary_gate.gate.settings import FilePath
-from boundary_gate.model.errors import GateError, SettingError
+from boundary_gate.model.errors import GateError, SettingError, SourceError
 from boundary_gate.model.printable import one_line
 from boundary_gate.reporting.report import Report
+from boundary_gate.sources.source import Source
 
 __all__ = ["AgentSummary", "HandoffResult", "Problem", "RunResult", "Summary", "TracedError", "audit_runs"]
 
@@ -52,12 +54,14 @@ def audit_runs(
     local = gate.result() if executor and hasattr(gate, "result") else gate
     if not isinstance(local, Gate):
         raise settings.invalid("gate", "a Gate, or with an executor a future of one", local)
-    warnings = local.check("").warnings  # also refuses a gate with no sources, once and not for each run
+    todo, problems = read_runs(runs)
+    if not local.sources and not any(handoff.sources for run in todo for handoff in run.handoffs):
+        raise SourceError("There is no source to check against: give one, or a log written with log_sources=True.")
+    warnings = tuple(dict.fromkeys(warning for source in local.sources for warning in source.warnings))
     if gate is local:
         gate = copy.copy(local)
         gate._on_decision = None  # never called here, and it may not pickle
 
-    todo, problems = read_runs(runs)
     results = []
     done = 0
     for outcomes in _outcomes(gate, todo, workers, executor):
@@ -112,8 +116,10 @@ def _check_runs(gate: Gate, runs: Sequence[Run]) -> list[_Outcome]:
 def _check_run(gate: Gate, run: Run) -> _Outcome:
     reports: list[Report] = []
     try:
-        for name, value in run.handoffs:
-            reports.append(gate._check(value, name, tuple(reports), gate.sources))
+        read = cache(lambda kept: Source.from_text(kept.text, name=kept.name))
+        for name, value, sources, premises in run.handoffs:
+            current, superseded = ([read(each) for each in sources if each.superseded is old] for old in (False, True))
+            reports.append(gate._checker(name, tuple(reports), gate._grounds(current, superseded, premises))(value))
         return trace(run, reports)
     except Exception as error:  # whatever one record sets off, the rest go on
         return _problem(run, error)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from boundary_gate.audit import AuditEntry, parse_entry
+from boundary_gate.audit import AuditEntry, SourceHash, parse_entry
 from boundary_gate.gate.settings import FilePath, first_problem
 from boundary_gate.model.errors import GateError, SettingError
 from boundary_gate.model.records import Record
@@ -21,12 +21,21 @@ class Problem(Record):
     message: str
 
 
+class Handoff(NamedTuple):
+    """A text or structured value, with whatever an audit log kept of its own sources."""
+
+    name: str | None
+    value: Any
+    sources: tuple[SourceHash, ...] = ()
+    premises: str | None = None
+
+
 class Run(NamedTuple):
-    """The handoffs of one run, in order, each as a name and a text or structured value."""
+    """The handoffs of one run, in order."""
 
     line: int
     run_id: str | None
-    handoffs: list[tuple[str | None, Any]]
+    handoffs: list[Handoff]
 
 
 class _Handoff(Record):
@@ -81,8 +90,10 @@ def _run(data: Any, line: int) -> Run:
         ) from error
     if not recorded.handoffs:
         raise SettingError("the run has no handoffs")
-    handoffs = [(None, each) if isinstance(each, str) else (each.name, each.text) for each in recorded.handoffs]
-    return Run(line, None if recorded.run_id is None else str(recorded.run_id), list(handoffs))
+    handoffs = [
+        Handoff(None, each) if isinstance(each, str) else Handoff(each.name, each.text) for each in recorded.handoffs
+    ]
+    return Run(line, None if recorded.run_id is None else str(recorded.run_id), handoffs)
 
 
 def _add_entry(entry: AuditEntry, line: int, runs: list[Run], logged: dict[str, Run]) -> None:
@@ -92,7 +103,8 @@ def _add_entry(entry: AuditEntry, line: int, runs: list[Run], logged: dict[str, 
         runs.append(run)
         if entry.run_id:
             logged[entry.run_id] = run
-    drafts = [index for index, (name, _) in enumerate(run.handoffs) if name == entry.handoff]
+    drafts = [index for index, each in enumerate(run.handoffs) if each.name == entry.handoff]
     if entry.attempt and drafts:  # a retry takes the place of the draft that was sent back
         del run.handoffs[drafts[-1]]
-    run.handoffs.append((entry.handoff, entry.report.text))
+    kept = tuple(source for source in entry.sources if source.text is not None)
+    run.handoffs.append(Handoff(entry.handoff, entry.report.text, kept, entry.premises))

@@ -19,7 +19,10 @@ _ERRORS_SHOWN = 5
 
 def audit(
     runs: Annotated[str, typer.Argument(metavar="RUNS_FILE", help="JSON Lines with one run a line, or an audit log.")],
-    source: common.SourcesOption,
+    source: Annotated[
+        list[str] | None,
+        typer.Option("--source", "-s", metavar="PATH", help="A source file or folder that the log does not keep."),
+    ] = None,
     workers: Annotated[
         int | None, typer.Option(min=1, help="How many processes. By default, one for each core.")
     ] = None,
@@ -35,7 +38,7 @@ def audit(
 
     Exits as check does, and with 2 if any record could not be checked.
     """
-    gate = common.make_gate(source, decimal, strict, tolerance, aliases, encoding, hidden)
+    gate = common.make_gate(source or [], decimal, strict, tolerance, aliases, encoding, hidden)
     with common.progress() as bar:
         task = bar.add_task("Checking runs", total=None)
         summary = audit_runs(

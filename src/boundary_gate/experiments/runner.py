@@ -72,6 +72,8 @@ def run_experiment(
         raise SettingError("A judge is for experiment 1, which was not chosen.")
     if 3 in chosen and gate.on_fail == "retry":
         raise SettingError('Experiment 3 cannot send a text back to its author: use "correct", "annotate" or "block".')
+    if 3 in chosen and gate.on_fail == "log":
+        raise SettingError('Experiment 3 needs a gate that acts: use "correct", "annotate" or "block".')
     plan = Plan(
         pipeline=pipeline,
         gate=gate,

@@ -43,7 +43,21 @@ def guarded(
         return decision.output
 
     is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
-    return call_async if is_async else call
+    wrapper = call_async if is_async else call
+    _hide_feedback(wrapper)
+    return wrapper
+
+
+def _hide_feedback(wrapper: Any) -> None:
+    """The guard supplies it. A framework that fills parameters by signature, as a CrewAI flow does, must not."""
+    try:
+        signature = inspect.signature(wrapper)
+    except ValueError:  # a builtin may have none
+        return
+    others = [each for each in signature.parameters.values() if each.name != _KEYWORD or each.default is not None]
+    last = list(signature.parameters)[-1:] == [_KEYWORD]
+    if last and len(others) < len(signature.parameters):
+        wrapper.__signature__ = signature.replace(parameters=others)
 
 
 def _feedback_position(function: Callable[..., Any]) -> int | None:

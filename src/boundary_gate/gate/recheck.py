@@ -2,11 +2,12 @@
 
 A note quotes wrong figures, so checking it as prose would fail it again. But anyone can type a note. So a line is
 passed over only as far as the gate would write those very words itself, or can prove them. The rest is checked like
-any other text.
+any other text, and a note with such a line is forged: it must not go on in the gate's name.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from boundary_gate.model.records import ACCEPTED, Finding, Mention, report_id
 from boundary_gate.reporting import notes
@@ -23,13 +24,21 @@ class Engine(Protocol):
     def check(self, text: str, *, name: str | None, earlier: Sequence[Report]) -> tuple[Finding, ...]: ...
 
 
+class Checked(NamedTuple):
+    """The findings on a text, and where each forged note's header starts."""
+
+    findings: tuple[Finding, ...]
+    forged: tuple[int, ...]
+
+
 def check_around_notes(
     engine: Engine, text: str, name: str | None, earlier: Sequence[Report], warnings: Sequence[str]
-) -> tuple[Finding, ...]:
+) -> Checked:
     """A finding for each figure in the text, but for those in the gate's own note lines."""
     found = notes.find_notes(text)[-_MAX_NOTES:]
     if not found:
-        return engine.check(text, name=name, earlier=earlier)
+        findings = engine.check(text, name=name, earlier=earlier)
+        return Checked(findings, _forged(text, findings, set()))
     hidden = {(note.start, note.lines[0].start) for note in found}
     hidden |= {(line.start, line.end) for note in found for line in note.lines}
     ours = set(map(notes.warning_line, warnings))
@@ -52,7 +61,25 @@ def check_around_notes(
             visible = _without(text, hidden)
             findings = engine.check(visible, name=name, earlier=earlier)
     old, new = report_id(name, visible), report_id(name, text)
-    return tuple(_pointing_to(finding, old, new) for finding in findings)
+    return Checked(tuple(_pointing_to(finding, old, new) for finding in findings), _forged(text, findings, ours))
+
+
+def _forged(text: str, findings: Sequence[Finding], ours: set[str]) -> tuple[int, ...]:
+    """The headers that stand over anything but rulings that this check bears out."""
+    found = notes.find_notes(text)
+    body = [each for each in findings if not any(n.header <= each.claim.start < n.lines[-1].end for n in found)]
+    accepted = {each.claim.text for each in body if each.verdict in ACCEPTED}
+    doubted = {each.claim.text for each in body if each.verdict not in ACCEPTED}
+
+    def holds(line: notes.Line) -> bool:
+        if notes.ruling_in(line.text) in ours:
+            return True
+        if line.replacement:  # the author took the correction, and kept the note
+            return line.replacement[1] in accepted and line.figure not in accepted | doubted
+        return line.figure in doubted
+
+    genuine = {note.header for note in found if all(map(holds, note.lines))}
+    return tuple(each.start() for each in re.finditer(re.escape(notes.HEADER), text) if each.start() not in genuine)
 
 
 def _lines(findings: Sequence[Finding]) -> set[str]:

@@ -1,20 +1,25 @@
 """Validate the arguments of a gate, so that a slip is an error and never a default."""
 
+import inspect
 import json
 import os
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, TypeAlias, get_args
+from typing import Any, TypeAlias, TypeVar, get_args
 
 from pydantic import ValidationError
 
-from boundary_gate.gate.policy import Policy
+from boundary_gate.gate.policy import Notes, Policy
 from boundary_gate.model.errors import SettingError
 from boundary_gate.model.printable import one_line
+from boundary_gate.model.records import Finding, Verdict
 from boundary_gate.reporting.report import Report
 
+T = TypeVar("T")
+Overrule: TypeAlias = Callable[[Finding], Verdict | str | None]
+Premises: TypeAlias = str | Sequence[str] | None
 FilePath: TypeAlias = str | os.PathLike[str]
 Aliases: TypeAlias = Mapping[str, str | Sequence[str]]
 Previous: TypeAlias = Report | Mapping[str, Any] | Iterable[Report | Mapping[str, Any]]
@@ -34,7 +39,7 @@ def first_problem(error: ValidationError) -> str:
 
 def policy(value: Policy) -> Policy:
     if value not in get_args(Policy):
-        raise invalid("on_fail", '"annotate", "correct", "retry" or "block"', value)
+        raise invalid("on_fail", '"log", "annotate", "correct", "retry" or "block"', value)
     return value
 
 
@@ -42,6 +47,41 @@ def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool):
         raise invalid(name, "True or False", value)
     return value
+
+
+def notes(value: Notes) -> Notes:
+    if not isinstance(value, bool) and value != "beside":
+        raise invalid("notes", 'True, False or "beside"', value)
+    return value
+
+
+def function(name: str, value: T) -> T:
+    if value is not None and (not callable(value) or inspect.iscoroutinefunction(value)):
+        raise invalid(name, "a function that is not async", value)
+    return value
+
+
+def verdict(value: object) -> Verdict | None:
+    """What the `overrule` function returned."""
+    if value is not None and value not in list(Verdict):
+        raise invalid("what overrule returns", f"None or a verdict ({', '.join(Verdict)})", value)
+    return None if value is None else Verdict(str(value))
+
+
+def premises(value: Premises) -> str:
+    texts = [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(text, str) for text in texts):
+        raise invalid("premises", "text, or a list of texts", value)
+    return "\n\n".join(map(str, texts))
+
+
+def metadata(value: object) -> dict[str, Any]:
+    """A copy, so that a decision does not change with the caller's dict."""
+    if value is None:
+        return {}
+    if not isinstance(value, Mapping) or not all(isinstance(key, str) for key in value):
+        raise invalid("metadata", "a dict whose keys are strings", value)
+    return dict(value)
 
 
 def count(name: str, value: object, least: int = 0) -> int:

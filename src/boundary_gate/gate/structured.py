@@ -13,8 +13,11 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, RootModel
 
 from boundary_gate.model.errors import LimitError, SettingError
+from boundary_gate.reporting.edits import is_json
 
 _MAX_DEPTH = 100
+# The rest of a CrewAI output, such as its token counts and prompts, is not what its author said.
+_CREWAI_ANSWER = ("raw", "pydantic", "json_dict")
 
 
 class Written(NamedTuple):
@@ -36,6 +39,8 @@ def write(value: object) -> Written:
     """The text to check for a value: itself if it is a string, or else JSON."""
     if isinstance(value, str):
         return Written(value)
+    if _is_crewai_text(value):
+        return Written(getattr(value, "raw", ""))
     if _parts(value) is None and value is not None and not isinstance(value, Real | Decimal):
         raise SettingError(
             f"cannot check a value of type {type(value).__name__}: "
@@ -45,6 +50,11 @@ def write(value: object) -> Written:
     return Written(_json(value, "$", 0, unread), tuple(unread))
 
 
+def is_prose(value: object) -> bool:
+    """Whether a note can be added to the value without breaking it."""
+    return (isinstance(value, str) or _is_crewai_text(value)) and not is_json(write(value).text)
+
+
 def restore(value: Any, text: str) -> Any:
     """A copy of the value, with its types, that says what a corrected form of its text says.
 
@@ -52,13 +62,26 @@ def restore(value: Any, text: str) -> Any:
     """
     if isinstance(value, str):
         return text
+    if _is_crewai_text(value):
+        return value.model_copy(update={"raw": text})
     parsed = json.loads(
         text, parse_int=Decimal, parse_float=Decimal, object_pairs_hook=lambda pairs: [v for _, v in pairs]
     )
     return _restore(value, parsed)
 
 
+def _is_crewai_output(value: object) -> bool:
+    kind = type(value)
+    return isinstance(value, BaseModel) and kind.__module__.startswith("crewai.") and hasattr(value, "raw")
+
+
+def _is_crewai_text(value: object) -> bool:
+    return _is_crewai_output(value) and all(getattr(value, key, None) is None for key in _CREWAI_ANSWER[1:])
+
+
 def _parts(value: Any) -> list[_Part] | None:
+    if _is_crewai_output(value):
+        return [_Part(key, key, getattr(value, key, None)) for key in _CREWAI_ANSWER]
     if isinstance(value, BaseModel):
         fields = type(value).model_fields
         return [_Part(key, (fields[key].alias if key in fields else None) or key, item) for key, item in value]

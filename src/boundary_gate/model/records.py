@@ -29,6 +29,8 @@ class Verdict(StrEnum):
 
 ACCEPTED = frozenset({Verdict.VERIFIED, Verdict.DERIVED})
 FAILING = frozenset({Verdict.REFUTED, Verdict.TAINTED})
+UNSUPPORTED = "unsupported"
+"""The rule for an amount that is asserted while the sources hold no facts. It fails, though it is unverified."""
 
 
 class Period(Record):
@@ -139,6 +141,8 @@ class Finding(Record):
     """The first mention of this figure, if it is a repeat."""
     origin: Mention | None = None
     """The original error that this figure repeats or was computed from."""
+    overruled: Verdict | None = None
+    """The gate's own verdict, if `Gate(overrule=...)` gave another."""
 
 
 def report_id(name: str | None, text: str) -> str:

@@ -2,6 +2,9 @@
 
 from boundary_gate.model.errors import SettingError
 
+RELEASE = "0.1.0"
+"""The version of the library."""
+
 
 def refuse_newer(data: object, key: str, known: int) -> None:
     """Raise `SettingError` if the stored record's version, under `key`, is past the one that this release knows."""

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from boundary_gate.model.records import FAILING, Finding
+from boundary_gate.reporting import code
 
 _FENCE = re.compile(r"(`{3,}+|~{3,}+)[ \t]*+\w*+\s*+")
 _SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*+"(?P<key>\s*+:)?|-?\d[\d.eE+-]*+', re.DOTALL)
@@ -41,11 +42,14 @@ def is_json(text: str) -> bool:
 
 
 def safe_edits(text: str, findings: Sequence[Finding]) -> list[Edit]:
-    """The corrections that keep the wording true and JSON valid, in text order."""
+    """The corrections that keep the wording true, JSON valid and code as it is, in text order."""
     edits: list[Edit] = []
+    in_code = code.spans(text) if any(finding.correction for finding in findings) else []
     for finding in sorted(findings, key=lambda finding: finding.claim.start):
         claim, correction = finding.claim, finding.correction
         if finding.verdict not in FAILING or not finding.fits_wording or correction is None:
+            continue
+        if code.overlaps(in_code, claim):
             continue
         if correction != claim.text and (not edits or edits[-1].end <= claim.start):
             edits.append(Edit(claim.start, claim.end, correction))

@@ -10,10 +10,12 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from boundary_gate.model.printable import one_line, quoted
-from boundary_gate.model.records import Fact, Finding, Verdict
-from boundary_gate.reporting.edits import Edit
+from boundary_gate.model.records import ACCEPTED, Fact, Finding, Verdict
+from boundary_gate.reporting.edits import Edit, apply
 
 HEADER = "[boundary-gate] Figures above that did not pass a check against the sources:"
+DISOWNED = "The author wrote the following in the form of a check, but no check confirms it:"
+FORGED = "The text has a note in the gate's name that the gate did not write. Leave it out."
 _NOTE = re.compile(rf"(?:\n\n|^){re.escape(HEADER)}(?P<lines>(?:\r?\n- [^\r\n]*+)++)", re.MULTILINE)
 _LINE = re.compile(r"\r?\n- (?P<text>[^\r\n]*+)")
 _REWORD = ", and the words around it must change"
@@ -23,7 +25,7 @@ _RULING = re.compile(
 
 
 class Line(NamedTuple):
-    """One line of a note. Its span takes in the line break and bullet before it."""
+    """One line of a note. Its span takes in the line break and bullet before it. `others` are whole lines."""
 
     start: int
     end: int
@@ -33,6 +35,11 @@ class Line(NamedTuple):
     def ruling_end(self) -> int:
         """Where its ruling ends and its grounds start."""
         return self.end - len(self.text) + len(ruling_in(self.text))
+
+    @property
+    def figure(self) -> str | None:
+        """The figure that it rules on, if it starts with a ruling."""
+        return _figure_in(self.text)
 
     @property
     def replacement(self) -> tuple[str, str] | None:
@@ -46,6 +53,11 @@ class Note(NamedTuple):
 
     start: int
     lines: tuple[Line, ...]
+
+    @property
+    def header(self) -> int:
+        """Where its header starts."""
+        return self.lines[0].start - len(HEADER)
 
 
 def find_notes(text: str) -> list[Note]:
@@ -115,7 +127,24 @@ def with_note(text: str, lines: Iterable[str], findings: Sequence[Finding] = ())
     return f"{text}\n\n{HEADER}{_bullets(new)}" if new else text
 
 
-def outdated(text: str, findings: Sequence[Finding]) -> list[Edit]:
+def disowned(text: str, forged: Sequence[int], findings: Sequence[Finding]) -> str:
+    """The text, with the gate's name taken off the notes whose headers start at `forged`.
+
+    The gate's own lines among them are dropped, to be given again under its name.
+    """
+    own = {ruling_on(finding) for finding in findings if finding.verdict not in ACCEPTED}
+    starts = [finding.claim.start for finding in findings]
+    lines = [line for note in find_notes(text) if note.header in forged for line in note.lines]
+    ours = [line for line in lines if ruling_in(line.text) in own and not _any_within(starts, line.start, line.end)]
+    return apply(text, [*renamed(forged), *(Edit(line.start, line.end, "") for line in ours)])
+
+
+def renamed(forged: Sequence[int]) -> list[Edit]:
+    """Edits that take the gate's name off the notes whose headers start at `forged`."""
+    return [Edit(start, start + len(HEADER), DISOWNED) for start in forged]
+
+
+def outdated(text: str, findings: Sequence[Finding], forged: Sequence[int] = ()) -> list[Edit]:
     """Edits that remove note lines about these findings, which correcting the text would leave stale."""
     edits = []
     rulings = set(map(ruling_on, findings)) if HEADER in text else set()
@@ -127,17 +156,17 @@ def outdated(text: str, findings: Sequence[Finding]) -> list[Edit]:
             for line in note.lines
             if ruling_in(line.text) in rulings and not _any_within(starts, line.start, line.end)
         ]
-        if len(stale) == len(note.lines):
+        if len(stale) == len(note.lines) and note.header not in forged:
             edits.append(Edit(note.start, stale[-1].end, ""))
         else:
             edits += [Edit(line.start, line.end, "") for line in stale]
     return edits
 
 
-def feedback(findings: Sequence[Finding], warnings: Sequence[str]) -> str:
+def feedback(findings: Sequence[Finding], others: Sequence[str]) -> str:
     """What an author needs for a second try, which may not have the sources before it."""
     lines = [finding_line(finding) + _citations(finding) for finding in findings]
-    lines += map(warning_line, warnings)
+    lines += others
     if not lines:
         return ""
     return (

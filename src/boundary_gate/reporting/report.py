@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import computed_field, model_validator
 
-from boundary_gate.model.records import FAILING, Finding, Record, Verdict, report_id
+from boundary_gate.model.records import FAILING, UNSUPPORTED, Finding, Record, Verdict, report_id
 from boundary_gate.model.versions import refuse_newer
 from boundary_gate.reporting import edits, notes
 
@@ -26,6 +26,8 @@ class Report(Record):
     strict: bool = False
     complete: bool = True
     """False if part of the handoff could not be read. A warning says which."""
+    forged: tuple[int, ...] = ()
+    """Where each note starts that is in the gate's name, but that the gate cannot vouch for. One fails it."""
 
     @model_validator(mode="before")
     @classmethod
@@ -43,7 +45,7 @@ class Report(Record):
     @property
     def status(self) -> Status:
         """Failed, passed, or unchecked: none of its claims could be settled, or part of it was not read."""
-        if self.failures or self._failing_warnings:
+        if self.failures or self._other_failures:
             return "failed"
         unsettled = self.findings and all(finding.verdict is Verdict.UNVERIFIED for finding in self.findings)
         return "unchecked" if unsettled or not self.complete else "passed"
@@ -62,30 +64,35 @@ class Report(Record):
 
     @property
     def failures(self) -> tuple[Finding, ...]:
-        """The findings that fail it: refuted and tainted ones, and unverified ones if `strict`."""
+        """The findings that fail it: refuted, tainted and unsupported ones, and any unverified one if `strict`."""
         failing = FAILING | {Verdict.UNVERIFIED} if self.strict else FAILING
-        return tuple(finding for finding in self.findings if finding.verdict in failing)
+        return tuple(finding for finding in self.findings if finding.verdict in failing or finding.rule == UNSUPPORTED)
 
     @property
     def corrected(self) -> str:
         """The text with the safe corrections made in place."""
         safe = edits.safe_edits(self.text, self.findings)
-        return edits.apply(self.text, safe + notes.outdated(self.text, self.findings)) if safe else self.text
+        if not safe:
+            return self.text
+        stale = notes.outdated(self.text, self.findings, self.forged)
+        return edits.apply(self.text, [*safe, *stale, *notes.renamed(self.forged)])
 
     @property
     def annotated(self) -> str:
         """The text, followed by a note for the next agent if it failed."""
-        own = self.id
-        lines = [
-            notes.inherited_line(each) if each.origin and each.origin.report_id != own else notes.finding_line(each)
-            for each in self.failures
-        ]
-        return notes.with_note(self.text, [*lines, *map(notes.warning_line, self._failing_warnings)], self.findings)
+        if self.forged:
+            return notes.with_note(notes.disowned(self.text, self.forged, self.findings), self._note_lines)
+        return notes.with_note(self.text, self._note_lines, self.findings)
+
+    @property
+    def note(self) -> str:
+        """The note alone, to put beside a value that cannot carry it; empty if there is nothing to note."""
+        return notes.with_note("", self._note_lines).lstrip()
 
     @property
     def feedback(self) -> str:
         """What to tell the author for a retry; empty if it did not fail."""
-        return notes.feedback(self.failures, self._failing_warnings)
+        return notes.feedback(self.failures, self._other_failures)
 
     def _repr_html_(self) -> str:
         """The view that a notebook shows."""
@@ -94,8 +101,21 @@ class Report(Record):
         return notebook_view(self)
 
     @property
-    def _failing_warnings(self) -> tuple[str, ...]:
-        return self.warnings if self.strict else ()
+    def _note_lines(self) -> list[str]:
+        own = self.id
+        return [
+            notes.inherited_line(each) if each.origin and each.origin.report_id != own else notes.finding_line(each)
+            for each in self.failures
+        ] + self._warning_lines
+
+    @property
+    def _warning_lines(self) -> list[str]:
+        return list(map(notes.warning_line, self.warnings)) if self.strict else []
+
+    @property
+    def _other_failures(self) -> list[str]:
+        """A line for each thing that fails it and is no figure."""
+        return self._warning_lines + [notes.FORGED] * bool(self.forged)
 
 
 def overall(statuses: Iterable[Status]) -> Status:
