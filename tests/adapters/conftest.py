@@ -1,8 +1,9 @@
+import json
 import os
 import tempfile
 
 import pytest
-from adapters.scripted import Server
+from adapters.scripted import Server, call
 
 # Set on import, since the frameworks read these when they are first imported.
 _storage = tempfile.TemporaryDirectory()
@@ -26,3 +27,41 @@ def pytest_unconfigure():
 def server():
     with Server() as running:
         yield running
+
+
+@pytest.fixture
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def llm(server):
+    """Makes a scripted CrewAI model."""
+    from crewai import LLM
+
+    def make(name, *replies):
+        server.scripts[name] = replies or ("Noted.",)
+        return LLM(model=name, provider="openai", base_url=server.url, api_key="none")
+
+    return make
+
+
+@pytest.fixture
+def job(llm):
+    """Makes a CrewAI task, with an agent that follows a script."""
+    from crewai import Agent, Task
+
+    def make(role, *replies, tools=(), description=None, **settings):
+        agent = Agent(role=role, goal="Help.", backstory="You help.", llm=llm(role, *replies), tools=list(tools))
+        return Task(description=description or f"Work as the {role}.", expected_output="Text.", agent=agent, **settings)
+
+    return make
+
+
+@pytest.fixture(params=["native", "text"])
+def uses(request, monkeypatch, llm):
+    """A reply that calls a tool, in either of CrewAI's two ways."""
+    if request.param == "native":
+        return call
+    monkeypatch.setattr(type(llm("any")), "supports_function_calling", lambda _: False)
+    return lambda name, arguments=None: f"Thought: Use it.\nAction: {name}\nAction Input: {json.dumps(arguments or {})}"

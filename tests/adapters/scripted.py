@@ -24,6 +24,8 @@ FEEDBACK = "did not pass a check of its figures"
 WRONG_DATA = {"year": 2024, "summary": WRONG}
 RIGHT_DATA = {"year": 2024, "summary": RIGHT}
 FORWARDING = ["annotate", "correct", "retry"]
+GOING_ON = ["log", *FORWARDING]
+"""Every policy but "block"."""
 
 
 class Costs(BaseModel):
@@ -38,7 +40,9 @@ def gate(on_fail="correct", **settings):
 def assert_gated(prompt, policy="correct"):
     """What the next agent must read after `WRONG`, and on a retry `RIGHT`, met the policy."""
     assert FEEDBACK not in prompt
-    if policy == "annotate":
+    if policy == "log":
+        assert (prompt.count(WRONG), "547.7" in prompt, NOTE in prompt) == (1, False, False)
+    elif policy == "annotate":
         assert f"{WRONG}\n\n{NOTE}" in prompt
         assert "$547.7 million" in prompt
         assert prompt.count(WRONG) == 1
@@ -46,6 +50,11 @@ def assert_gated(prompt, policy="correct"):
         assert RIGHT in prompt
         assert "614.3" not in prompt
         assert NOTE not in prompt
+
+
+def only_tools(on_fail="block", **settings):
+    """A gate with no source of its own."""
+    return Gate(on_fail=on_fail, **settings)
 
 
 def verdicts(reports):

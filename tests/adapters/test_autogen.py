@@ -6,11 +6,13 @@ import pytest
 
 pytest.importorskip("autogen_agentchat")
 
+from adapters.chat_client import Model, calls, echo, in_turn, result, run, search
 from adapters.scripted import (
     BUILT_ON_WRONG,
     FEEDBACK,
     FILING,
     FORWARDING,
+    GOING_ON,
     OTHER_SOURCE,
     RIGHT,
     RIGHT_DATA,
@@ -30,65 +32,11 @@ from autogen_agentchat.conditions import SourceMatchTermination
 from autogen_agentchat.messages import HandoffMessage, MultiModalMessage, StructuredMessage, TextMessage
 from autogen_agentchat.teams import DiGraphBuilder, GraphFlow, RoundRobinGroupChat, SelectorGroupChat, Swarm
 from autogen_agentchat.tools import AgentTool
-from autogen_core import FunctionCall
-from autogen_core.models import ChatCompletionClient, CreateResult, RequestUsage
 
 from boundary_gate import Gate, GateBlocked, SettingError
 from boundary_gate.adapters.autogen import GatedAgent, gate_agents, register_gate, reports
 
-USAGE = RequestUsage(prompt_tokens=1, completion_tokens=1)
 SAMPLE = Path(__file__).parents[1] / "formats" / "autogen-state-v1.json"
-
-
-class Model(ChatCompletionClient):
-    """Gives its replies in turn, repeats the last, and records the prompts."""
-
-    capabilities = model_info = {  # noqa: RUF012
-        "vision": True,
-        "function_calling": True,
-        "json_output": True,
-        "structured_output": True,
-        "family": "unknown",
-    }
-    actual_usage = total_usage = count_tokens = remaining_tokens = close = None
-
-    def __init__(self, *replies):
-        self.replies, self.prompts = replies or ("Noted.",), []
-
-    async def create(self, messages, **_):
-        reply = self.replies[min(len(self.prompts), len(self.replies) - 1)]
-        self.prompts.append("\n".join(f"{m.content}{getattr(m, 'thought', None) or ''}" for m in messages))
-        await asyncio.sleep(0)
-        return reply if isinstance(reply, CreateResult) else result(reply)
-
-    async def create_stream(self, messages, **_):
-        reply = await self.create(messages)
-        yield reply.content
-        yield reply
-
-
-def result(content, thought=None):
-    return CreateResult(finish_reason="stop", content=content, thought=thought, usage=USAGE, cached=False)
-
-
-def calls(thought=None, **tools):
-    return result([FunctionCall(name, json.dumps(arguments), name) for name, arguments in tools.items()], thought)
-
-
-def search(query: str) -> str:
-    return FILING
-
-
-def echo(text: str) -> str:
-    return text
-
-
-def run(runner, task="Review the results."):
-    return asyncio.run(runner.run(task=task))
-
-
-def in_turn(*agents, **settings):
-    return RoundRobinGroupChat(list(agents), max_turns=len(agents), **settings)
 
 
 def graph_flow(first, second):
@@ -101,7 +49,7 @@ def selected(first, second):
 
 
 @pytest.mark.parametrize("team", [in_turn, selected, graph_flow])
-@pytest.mark.parametrize("policy", FORWARDING)
+@pytest.mark.parametrize("policy", GOING_ON)
 def test_the_next_agent_reads_only_the_gated_reply(policy, team):
     author, reader = Model(WRONG, RIGHT), Model()
     outcome = run(team(GatedAgent(AssistantAgent("author", author), gate(policy)), AssistantAgent("reader", reader)))
@@ -142,15 +90,14 @@ def test_a_swarm_handoff_carries_gated_words(policy):
     assert_gated(str(asyncio.run(agents[0].model_context.get_messages())).replace("\\n", "\n"), policy)
 
 
-def test_a_swarm_handoff_carries_gated_tool_calls_and_results():
+def test_a_swarm_handoff_carries_gated_results_and_calls_as_they_were():
     author, reader = Model(calls(WRONG, echo={"text": WRONG}, transfer_to_reader={})), Model()
     agents = [AssistantAgent("author", author, tools=[echo], handoffs=["reader"]), AssistantAgent("reader", reader)]
     run(Swarm(gate_agents(agents, gate()), termination_condition=SourceMatchTermination(["reader"])))
-    assert_gated(reader.prompts[0])
-    assert reader.prompts[0].count(RIGHT) == 3
+    assert (reader.prompts[0].count(RIGHT), reader.prompts[0].count(WRONG)) == (2, 1)
 
 
-@pytest.mark.parametrize("policy", FORWARDING)
+@pytest.mark.parametrize("policy", ["correct", "retry"])
 def test_a_structured_message_stays_valid(policy):
     reader = Model()
     author = AssistantAgent("author", Model(json.dumps(WRONG_DATA), json.dumps(RIGHT_DATA)), output_content_type=Costs)
@@ -166,7 +113,7 @@ def test_a_tool_summary_is_gated_and_its_events_withheld():
     outcome = run(in_turn(GatedAgent(author, gate()), AssistantAgent("reader", reader)))
     assert_gated(reader.prompts[0])
     assert not any("614.3" in message.to_text() for message in outcome.messages)
-    assert outcome.messages[1].results[0].content == RIGHT
+    assert outcome.messages[-2].results[0].content == RIGHT
 
 
 def test_the_caller_is_streamed_no_ungated_chunk_or_thought():

@@ -8,11 +8,12 @@ import pytest
 
 pytest.importorskip("crewai")
 
+from adapters.crews import crew_of
 from adapters.scripted import (
     BUILT_ON_WRONG,
     FEEDBACK,
     FILING,
-    FORWARDING,
+    GOING_ON,
     OTHER_SOURCE,
     RIGHT,
     RIGHT_DATA,
@@ -23,11 +24,10 @@ from adapters.scripted import (
     SlowSource,
     assert_gated,
     broken,
-    call,
     gate,
     verdicts,
 )
-from crewai import LLM, Agent, Crew, Process, Task
+from crewai import Crew, Process, Task
 from crewai.flow import Flow, listen, start
 from crewai.hooks.dispatch import HookAborted, clear_all
 from crewai.project import CrewBase, crew, task
@@ -36,6 +36,7 @@ from crewai.tools import tool
 from boundary_gate import Gate, GateBlocked, GateError, SettingError
 from boundary_gate.adapters.crewai import gate_tasks, gated, reports, task_callback
 
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 KICKOFFS = {
     "kickoff": lambda crew: crew.kickoff(),
     "akickoff": lambda crew: asyncio.run(crew.akickoff()),
@@ -43,35 +44,8 @@ KICKOFFS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def llm(server):
-    def make(name, *replies):
-        server.scripts[name] = replies or ("Noted.",)
-        return LLM(model=name, provider="openai", base_url=server.url, api_key="none")
-
-    return make
-
-
-@pytest.fixture
-def job(llm):
-    def make(role, *replies, tools=(), description=None, **settings):
-        agent = Agent(role=role, goal="Help.", backstory="You help.", llm=llm(role, *replies), tools=list(tools))
-        return Task(description=description or f"Work as the {role}.", expected_output="Text.", agent=agent, **settings)
-
-    return make
-
-
-def crew_of(*tasks, **settings):
-    return Crew(agents=[each.agent for each in tasks], tasks=list(tasks), **settings)
-
-
 @pytest.mark.parametrize("kickoff", KICKOFFS)
-@pytest.mark.parametrize("policy", FORWARDING)
+@pytest.mark.parametrize("policy", GOING_ON)
 def test_the_next_task_and_the_file_get_only_the_gated_text(server, job, policy, kickoff):
     author = gated(gate(policy))(job("author", WRONG, RIGHT, output_file="out.txt"))
     result = KICKOFFS[kickoff](crew_of(author, job("reader")))
@@ -132,7 +106,7 @@ def test_a_slow_source_does_not_stall_the_loop(server, job, method):
 
 
 @pytest.mark.parametrize("field", ["output_pydantic", "output_json"])
-@pytest.mark.parametrize("policy", FORWARDING)
+@pytest.mark.parametrize("policy", ["correct", "retry"])
 def test_structured_output_stays_valid_with_no_extra_model_call(server, job, policy, field):
     author = job("author", json.dumps(WRONG_DATA), json.dumps(RIGHT_DATA), output_file="out.json", **{field: Costs})
     output = crew_of(gated(gate(policy))(author), job("reader")).kickoff().tasks_output[0]
@@ -202,13 +176,13 @@ def test_a_crew_base_class(server, job):
 
 @pytest.mark.parametrize("on_crew", [False, True])
 @pytest.mark.parametrize("policy", ["annotate", "correct"])
-def test_a_callback_gates_the_next_prompt_but_not_the_file(server, job, policy, on_crew):
+def test_a_callback_gates_the_next_prompt_and_the_file(server, job, policy, on_crew):
     callback = task_callback(gate(policy))
     author = job("author", WRONG, output_file="out.txt", callback=None if on_crew else callback)
     reader = job("reader", BUILT_ON_WRONG, callback=(lambda _: None) if on_crew else callback)
     result = crew_of(author, reader, task_callback=callback if on_crew else None).copy().kickoff()
     assert_gated(server.prompts["reader"][0], policy)
-    assert Path("out.txt").read_text() == WRONG
+    assert_gated(Path("out.txt").read_text(), policy)
     assert verdicts(reports(result)) == [["refuted"], ["tainted"]]
 
 
@@ -219,15 +193,6 @@ def test_a_callback_fixes_structured_output_blocks_and_cannot_retry(job):
         crew_of(job("author", WRONG), task_callback=task_callback(gate("block"))).kickoff()
     with pytest.raises(SettingError, match="use gated"):
         task_callback(gate("retry"))
-
-
-@pytest.fixture(params=["native", "text"])
-def uses(request, monkeypatch, llm):
-    """A reply that calls a tool, in either of CrewAI's two ways."""
-    if request.param == "native":
-        return call
-    monkeypatch.setattr(type(llm("any")), "supports_function_calling", lambda _: False)
-    return lambda name, arguments=None: f"Thought: Use it.\nAction: {name}\nAction Input: {json.dumps(arguments or {})}"
 
 
 @pytest.fixture
@@ -243,7 +208,7 @@ def managed(job, llm, uses):
     return make
 
 
-@pytest.mark.parametrize("policy", FORWARDING)
+@pytest.mark.parametrize("policy", GOING_ON)
 def test_a_manager_reads_only_its_coworkers_gated_answer(server, managed, policy):
     result = managed(gate(policy), WRONG, RIGHT).kickoff()
     assert_gated(server.prompts["manager"][1], policy)

@@ -10,9 +10,10 @@ pytest.importorskip("langgraph")
 from adapters.chat_model import ASK, Model, calling, chain, run, streamed
 from adapters.scripted import (
     BUILT_ON_WRONG,
-    FEEDBACK,
     FILING,
     FORWARDING,
+    GOING_ON,
+    NOTE,
     RIGHT,
     RIGHT_DATA,
     WRONG,
@@ -65,7 +66,7 @@ WAYS = [(kind, mode) for kind in AUTHORS for mode in ("sync", "async") if (kind,
 
 
 @pytest.mark.parametrize(("kind", "mode"), WAYS)
-@pytest.mark.parametrize("policy", FORWARDING)
+@pytest.mark.parametrize("policy", GOING_ON)
 def test_the_next_agent_reads_only_the_gated_answer(policy, kind, mode):
     author, reader = Model(WRONG, RIGHT), Model()
     graph = chain(AUTHORS[kind](author, gate(policy)), reader.node, checkpointer=InMemorySaver())
@@ -265,24 +266,6 @@ def test_a_trusted_lookup_outlives_a_rejected_draft(kind):
 
 
 @pytest.mark.parametrize("policy", FORWARDING)
-def test_middleware_gates_arguments_before_the_tool_runs(policy):
-    saved = []
-
-    @tool
-    def save(year: int, summary: str) -> str:
-        """Save the figure."""
-        saved.append(summary)
-        return "Saved."
-
-    retried = [calling("save", RIGHT_DATA, id="2")] if policy == "retry" else []
-    author = Model(calling("save", WRONG_DATA), *retried, "Done.")
-    run(create_agent(author, [save], middleware=[GateMiddleware(gate(policy))]))
-    assert saved == [RIGHT]
-    assert FEEDBACK not in author.prompts[-1]
-    assert ("This call was not run." in author.prompts[1]) is (policy == "retry")
-
-
-@pytest.mark.parametrize("policy", FORWARDING)
 @pytest.mark.parametrize("wrapped", [False, True])
 @pytest.mark.parametrize("strategy", [ToolStrategy, ProviderStrategy])
 def test_a_structured_response_and_its_messages_agree(strategy, wrapped, policy):
@@ -294,9 +277,10 @@ def test_a_structured_response_and_its_messages_agree(strategy, wrapped, policy)
     middleware = [] if wrapped else [GateMiddleware(gate(policy))]
     agent, reader = create_agent(Model(*replies), response_format=strategy(Costs), middleware=middleware), Model()
     result = run(chain(gated(agent, gate(policy)) if wrapped else agent, reader.node, schema=State))
-    assert result["structured_response"] == Costs(**RIGHT_DATA)
+    assert result["structured_response"] == Costs(**(WRONG_DATA if policy == "annotate" else RIGHT_DATA))
     assert "547.7" in reader.prompts[0]
-    assert "614.3" not in reader.prompts[0]
+    assert ["614.3" in reader.prompts[0], NOTE in reader.prompts[0]] == [policy == "annotate"] * 2
+    assert len(reports(result)) == 1
 
 
 def test_a_wrapped_subgraph_pauses_and_resumes():

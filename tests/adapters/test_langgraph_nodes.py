@@ -75,7 +75,7 @@ def after(*messages, using=None, schema=MessagesState, **options):
 
 
 @pytest.mark.parametrize("mode", ["sync", "async"])
-@pytest.mark.parametrize("policy", ["annotate", "correct"])
+@pytest.mark.parametrize("policy", ["log", "annotate", "correct"])
 def test_the_next_agent_reads_the_gated_message(policy, mode):
     reader, decisions = Model(), []
     result = run(
@@ -110,8 +110,10 @@ def test_a_text_key_with_any_state_carries_taint(schema):
 
 
 def test_a_structured_value_keeps_its_type():
-    result = run(chain(writes(Costs(**WRONG_DATA)), gate_node(gate("annotate"), "draft"), schema=Text), {})
+    result = run(chain(writes(Costs(**WRONG_DATA)), gate_node(gate(), "draft"), schema=Text), {})
     assert result["draft"] == Costs(**RIGHT_DATA)
+    with pytest.raises(GateBlocked):  # a note has no place there
+        run(chain(writes(Costs(**WRONG_DATA)), gate_node(gate("annotate"), "draft"), schema=Text), {})
 
 
 @pytest.mark.parametrize(
@@ -171,15 +173,11 @@ def test_the_users_own_words_are_left_alone():
     assert result["messages"][0].content == WRONG
 
 
-def test_tool_calls_survive_with_their_arguments_gated():
+def test_tool_calls_survive_as_they_were():
     block = {"type": "tool_use", "id": "1", "name": "save", "input": WRONG_DATA}
-    message = calling("save", WRONG_DATA, say=[WRONG, block])
-    message.additional_kwargs["tool_calls"] = [{"id": "1", "function": {"arguments": str(WRONG_DATA)}}]
-    prompt, result = after(message)
-    assert_gated(prompt)
-    gated = result["messages"][1]
-    assert gated.tool_calls == [{"name": "save", "args": RIGHT_DATA, "id": "1", "type": "tool_call"}]
-    assert "614.3" not in str([gated.content, gated.additional_kwargs])
+    gated = after(calling("save", WRONG_DATA, say=[WRONG, block]))[1]["messages"][1]
+    assert gated.content == [RIGHT, block]
+    assert gated.tool_calls == [{"name": "save", "args": WRONG_DATA, "id": "1", "type": "tool_call"}]
 
 
 @pytest.mark.parametrize(
@@ -240,7 +238,7 @@ def test_a_path_from_an_agent_is_never_opened(tmp_path):
         after(AIMessage(str(file)), sources=lambda state: state["messages"][-1].content)
     lookup = [calling("search", {}), ToolMessage(str(file), tool_call_id="1")]
     _, result = after(*lookup, AIMessage(WRONG), using=Gate(), trusted_tools=["search"])
-    assert status(result) == "unchecked"
+    assert verdicts(reports(result)) == [["unverified"]]
 
 
 def test_a_fault_stops_the_handoff_unless_it_is_to_pass(caplog):

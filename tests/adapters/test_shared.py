@@ -53,6 +53,8 @@ def adapt(request):
         ({"trusted_tools": "all"}, "no setting for all tools"),
         ({"trusted_tools": ["*"]}, "no setting for all tools"),
         ({"trusted_tools": [print]}, "by name"),
+        ({"checked_tools": "save"}, "checked_tools must list"),
+        ({"metadata": ["a"]}, "metadata must be"),
         ({"sources": ["report.pdf"]}, "must be a function"),
         ({"on_error": "ignore"}, "on_error must be"),
         ({"name": 7}, "name must be"),

@@ -190,7 +190,7 @@ class Gate:
                 if self._on_fail != "log":
                     raise
                 _logger.exception('handoff %r of run %r goes on unchecked, as on_fail="log"', name, run_id)
-                report, outcome = unchecked(name, value, error, self._limits), Outcome(Action.PASS, value)
+                report, outcome = unchecked(name, value, error, self._limits.max_text), Outcome(Action.PASS, value)
             duration_ms = round((time.perf_counter() - started) * 1000, 3)
             decision: Decision[T] = Decision(**outcome._asdict(), report=report, duration_ms=duration_ms, **labels)
             describe(decision)
@@ -354,10 +354,10 @@ class Gate:
             _logger.exception('%s failed, and the handoff goes on, as on_fail="log"', what)
 
 
-def unchecked(name: str | None, value: object, error: Exception, limits: Limits) -> Report:
+def unchecked(name: str | None, value: object, error: Exception, max_text: int | None = None) -> Report:
     """The report on a handoff that goes on after a fault."""
     try:
-        text = structured.write(value).text[: limits.max_text]
+        text = structured.write(value).text[:max_text]
     except Exception:  # the value itself was the fault
         text = ""
     warning = f"The gate failed with {type(error).__name__}, and the handoff was not checked."

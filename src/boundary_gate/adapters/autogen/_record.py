@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from itertools import zip_longest
 from typing import Any
 
 from boundary_gate import SettingError
-from boundary_gate.adapters._handoff import KEY, Stored, ToolResult, Trail
+from boundary_gate.adapters._handoff import KEY, Stored, Trail
+from boundary_gate.adapters._tools import ToolResult
 
 VERSION = 1
 
@@ -15,7 +17,9 @@ def dump(trail: Trail) -> dict[str, Any]:
         "version": VERSION,
         "run_id": trail.run_id,
         "reports": list(trail.reports),
-        "tool_results": [list(result) for result in dict.fromkeys(trail.tool_results)],
+        "tool_results": [[result.tool, "".join(result.blocks)] for result in trail.tool_results],
+        "arguments": [result.arguments for result in trail.tool_results],
+        "premises": list(trail.premises),
     }
 
 
@@ -26,7 +30,9 @@ def load(record: Mapping[str, Any]) -> Trail:
                 f"the gate's record has version {record['version']}, and this release reads up to {VERSION}: "
                 "upgrade boundary-gate"
             )
-        return Trail(list(record["reports"]), [ToolResult(*each) for each in record["tool_results"]], record["run_id"])
+        calls = zip_longest(record["tool_results"], record.get("arguments", ()))
+        results = [ToolResult(tool, (text,), arguments) for (tool, text), arguments in calls]
+        return Trail(list(record["reports"]), results, record["run_id"], list(record.get("premises", ())))
     except (KeyError, TypeError) as error:
         raise SettingError(f"the gate's record under {KEY!r} is damaged: {error!r}") from error
 

@@ -8,6 +8,7 @@ from crewai.utilities.converter import convert_to_model
 from pydantic import BaseModel
 
 from boundary_gate import GateError
+from boundary_gate.adapters._content import joined
 from boundary_gate.adapters._handoff import Handoff
 
 
@@ -33,11 +34,13 @@ def gate_output(handoff: Handoff, output: TaskOutput) -> None:
     if data is None:
         output.raw = handoff.enforce(output.raw)
         return
-    gated = handoff.enforce(data)
-    if _loaded(output.raw) != json.loads(_as_json(data)):  # the next task reads the text, which says more or less
-        output.raw = handoff.enforce(output.raw)
+    # The next task reads the text, so that is where a note goes.
+    gated, note = handoff.enforce_beside(data)
+    if _loaded(output.raw) != json.loads(_as_json(data)):  # the text says more or less
+        output.raw = joined(*handoff.enforce_beside(output.raw))
     elif gated is not data:
         output.raw = _as_json(gated)
+    output.raw = output.raw if note in output.raw else joined(output.raw, note)
     if isinstance(gated, BaseModel):
         output.pydantic = gated
     else:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, Unpack, cast
 from crewai import Task, TaskOutput
 
 from boundary_gate import Gate, SettingError
-from boundary_gate.adapters._handoff import Options
+from boundary_gate.adapters._options import Options
 from boundary_gate.adapters.crewai._gates import TaskGate, gate_among
 from boundary_gate.adapters.crewai._hooks import install
 
@@ -50,7 +50,7 @@ def gate_tasks(tasks: Iterable[Task], gate: Gate, **options: Unpack[Options]) ->
 
 
 def task_callback(gate: Gate, **options: Unpack[Options]) -> Callable[[TaskOutput], None]:
-    """A gate for `Task(callback=)` or `Crew(task_callback=)`. It cannot retry, and misses `output_file`."""
+    """A gate for `Task(callback=)` or `Crew(task_callback=)`. It cannot retry."""
     task_gate = TaskGate(gate, options)
     task_gate.boundary.refuse_retry("task_callback", "gated(gate) or gate_tasks")
     install()

@@ -7,12 +7,10 @@ from typing import Any
 from langchain_core.messages import BaseMessage
 
 from boundary_gate import SettingError
-from boundary_gate.adapters._handoff import Handoff, Stored, Trail
-from boundary_gate.adapters.langgraph._messages import as_messages, holds_messages, stored_in, trail_of
+from boundary_gate.adapters._handoff import Stored, Trail
+from boundary_gate.adapters.langgraph._history import as_messages, holds_messages, stored_in, trail_of
 from boundary_gate.adapters.langgraph._runs import run_id
-from boundary_gate.adapters.langgraph._state import appending, current, merges_messages, overwriting, read, require_key
-
-_STRUCTURED = "structured_response"
+from boundary_gate.adapters.langgraph._state import appending, current, merges_messages, overwriting, require_key
 
 
 @dataclass(frozen=True)
@@ -58,20 +56,10 @@ class Keys:
     def replacing(self, old: Sequence[BaseMessage], new: list[BaseMessage]) -> Any:
         """The update that turns the key's messages from `old` into `new`."""
         if merges_messages(self.key) and all(message.id for message in old):
-            return [message for message, was in zip(new, old, strict=True) if message is not was]
+            unchanged = set(map(id, old))
+            return [message for message in new if id(message) not in unchanged]
         return overwriting(self.key, new)
 
     def reporting(self, state: Any, new: list[Stored]) -> dict[str, Any]:
         """The update that keeps a handoff's reports."""
         return {self.reports_key: appending(self.reports_key, state, new)} if self.reports_key else {}
-
-
-def structured_update(handoff: Handoff, holder: Any) -> dict[str, Any]:
-    """`create_agent` keeps a parsed copy of its answer, which must follow a correction of the message."""
-    value = read(holder, _STRUCTURED) if handoff.failed and not handoff.attempt else None
-    if value is None:
-        return {}
-    done = len(handoff.reports)
-    output = handoff.enforce(value)
-    del handoff.reports[done:]  # the message's report already covers these figures
-    return {_STRUCTURED: output}

@@ -1,15 +1,12 @@
 """Read and write a graph's state, whatever its type and reducers."""
 
 import copy
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from langchain_core.runnables import RunnableConfig, ensure_config
-from langchain_core.runnables.config import var_child_runnable_config
+from langchain_core.runnables import ensure_config
 from langgraph.channels import AnyValue, BaseChannel, EphemeralValue, LastValue, UntrackedValue
-from langgraph.constants import TAG_NOSTREAM
 from langgraph.graph.message import add_messages
 from langgraph.types import Overwrite
 from pydantic import BaseModel
@@ -41,6 +38,11 @@ def replaced(state: Any, changes: Mapping[str, Any]) -> Any:
     return state
 
 
+def fields(state: Any) -> dict[str, Any]:
+    """The keys and values of a dict, dataclass or pydantic model."""
+    return dict(state if isinstance(state, Mapping) else getattr(state, "__dict__", {}))
+
+
 def current(state: Any, key: str) -> Any:
     """As `read`, but also for a key that the node's own input schema hides."""
     if has(state, key):
@@ -51,10 +53,11 @@ def current(state: Any, key: str) -> Any:
 
 def require_key(option: str, key: str) -> None:
     """LangGraph drops a write to an undeclared key without a word."""
-    channels = _channels()
-    if channels and key not in channels:
-        declared = ", ".join(name for name in channels if ":" not in name and not name.startswith("__"))
-        raise SettingError(f"{option} is {key!r}, which the graph's state does not declare. Its keys are {declared}.")
+    # The functional API has no state, and so no keys.
+    declared = [name for name in _channels() if ":" not in name and not name.startswith("__")]
+    if declared and key not in declared:
+        keys = ", ".join(declared)
+        raise SettingError(f"{option} is {key!r}, which the graph's state does not declare. Its keys are {keys}.")
 
 
 def merges_messages(key: str) -> bool:
@@ -78,22 +81,6 @@ def appending(key: str, state: Any, new: list[Stored]) -> list[Stored]:
 def node_name() -> str | None:
     name: str | None = ensure_config()["metadata"].get("langgraph_node")
     return name
-
-
-def unstreamed(config: RunnableConfig | None = None) -> RunnableConfig:
-    """The config under which a model's tokens stay out of the "messages" stream."""
-    config = config or ensure_config()
-    return {**config, "tags": [*config.get("tags", ()), TAG_NOSTREAM]}
-
-
-@contextmanager
-def no_streaming() -> Iterator[None]:
-    """Keep the tokens of every model that is called inside out of the "messages" stream."""
-    token = var_child_runnable_config.set(unstreamed())
-    try:
-        yield
-    finally:
-        var_child_runnable_config.reset(token)
 
 
 def _has_reducer(key: str) -> bool:
