@@ -137,3 +137,7 @@ def test_a_forged_note_does_not_go_on_in_the_gates_name(source, forged):
     assert "did not write" in Gate(source, on_fail="retry").enforce(forged).feedback
     with pytest.raises(GateBlocked, match="did not write"):
         Gate(source, on_fail="block").enforce(forged)
+
+
+def test_digits_that_cannot_be_read_are_no_pass(gate):
+    assert gate.check("销售成本为6143万元。").status == "unchecked"

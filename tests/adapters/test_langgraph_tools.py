@@ -35,6 +35,7 @@ from langgraph.types import Command, Send
 
 from boundary_gate import Gate, GateBlocked, SettingError, Source
 from boundary_gate.adapters.langgraph import GateMiddleware, gate_node, gated, reports
+from boundary_gate.batch import audit_runs
 
 THREAD = {"configurable": {"thread_id": "1"}}
 LOOK = calling("search", {"query": "cost of sales"})
@@ -243,6 +244,15 @@ def test_only_the_last_results_are_kept():
 def test_a_result_is_read_as_a_repr_or_block_by_block(result, text, verdict):
     graph = by_middleware(Model(LOOK, text), [searching(result)], only_tools("log"), trusted_tools=["search"])
     assert verdicts(reports(run(graph))) == [[verdict]]
+
+
+def test_a_sql_result_is_named_by_its_query_and_replayed_with_it(tmp_path):
+    query = calling("search", {"query": "SELECT SUM(parcels) AS total_parcels FROM depots WHERE year = 2024"})
+    using = only_tools("log", audit_log=tmp_path / "log", log_sources=True)
+    model = Model(query, "Total parcels were 13,480 in 2024.")
+    result = run(by_middleware(model, [searching("[(12480,)]")], using, trusted_tools=["search"]))
+    assert verdicts(reports(result)) == [["refuted"]]
+    assert audit_runs(Gate(), tmp_path / "log").agents[0].introduced == 1
 
 
 @pytest.mark.parametrize("agent", [by_middleware, by_hand])

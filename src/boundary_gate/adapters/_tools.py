@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from boundary_gate.gate.wording import listed
 MOST_RESULTS = 200
 MOST_CHARACTERS = 5_000_000
 """How much of a conversation's trusted results is kept. The oldest go first."""
+_SQL = re.compile(r"\s*(?:select|with)\s.*\bfrom\s", re.IGNORECASE | re.DOTALL)
 
 
 class ToolResult(NamedTuple):
@@ -108,7 +110,8 @@ def _read(result: ToolResult) -> tuple[Source, ...]:
     # An MCP server sends a list as one block for each item, and rows must be together to be added up.
     if len(texts) > 1 and all(isinstance(parsed(text), dict) for text in texts):
         texts = [f"[{', '.join(texts)}]"]
-    return tuple(kept.from_text(text, name=result.tool) for text in texts)
+    query = next(filter(_SQL.match, prose_in(parsed(result.arguments))), None)
+    return tuple(kept.from_text(text, name=result.tool, query=query) for text in texts)
 
 
 def _unwrapped(text: str) -> list[str]:

@@ -14,11 +14,12 @@ from boundary_gate.cli.common import BAD_INPUT
 from boundary_gate.cli.demo import demo
 from boundary_gate.cli.experiment import experiment
 from boundary_gate.cli.facts import facts
+from boundary_gate.cli.logs import cases, page
 from boundary_gate.model.printable import printable
 
 # Tracebacks stay plain: the pretty ones print local variables, which hold users' documents.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (check, facts, demo, advise, audit, experiment):
+for command in (check, facts, demo, advise, audit, cases, page, experiment):
     app.command()(command)
 
 

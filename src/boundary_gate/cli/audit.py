@@ -19,10 +19,7 @@ _ERRORS_SHOWN = 5
 
 def audit(
     runs: Annotated[str, typer.Argument(metavar="RUNS_FILE", help="JSON Lines with one run a line, or an audit log.")],
-    source: Annotated[
-        list[str] | None,
-        typer.Option("--source", "-s", metavar="PATH", help="A source file or folder that the log does not keep."),
-    ] = None,
+    source: common.LoggedSourcesOption = None,
     workers: Annotated[
         int | None, typer.Option(min=1, help="How many processes. By default, one for each core.")
     ] = None,

@@ -33,6 +33,10 @@ class DataFormat(StrEnum):
 SourcesOption = Annotated[
     list[str], typer.Option("--source", "-s", metavar="PATH", help="A source file or folder. Repeat it for several.")
 ]
+LoggedSourcesOption = Annotated[
+    list[str] | None,
+    typer.Option("--source", "-s", metavar="PATH", help="A source file or folder that the log does not keep."),
+]
 StrictOption = Annotated[bool, typer.Option("--strict", help="Also fail on any unverified figure or warning.")]
 ToleranceOption = Annotated[
     float | None, typer.Option(metavar="FRACTION", help="Also accept anything this close, such as 0.02 for 2%.")

@@ -29,6 +29,7 @@ T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 Sources: TypeAlias = Source | FilePath | Iterable[Source | FilePath]
 
+_UNREAD_DIGITS = "The handoff has digits, but no figure that could be read."
 _logger = logging.getLogger("boundary_gate")
 _logger.addHandler(logging.NullHandler())
 
@@ -292,6 +293,7 @@ class Gate:
     def _checker(self, name: str | None, earlier: Sequence[Report], grounds: _Grounds) -> Callable[[object], Report]:
         """The function that checks one handoff, and its corrected forms."""
         from boundary_gate.gate.review import Reviewer  # the engine's word lists are most of the time to import
+        from boundary_gate.language.claims import has_unread_digits
 
         engine = Reviewer(
             **grounds._asdict(),
@@ -307,6 +309,8 @@ class Gate:
                 dict.fromkeys([*unread, *(each for source in grounds.sources for each in source.warnings)])
             )
             checked = check_around_notes(engine, text, name, earlier, warnings)
+            if not checked.findings and not self._ignore.spans(text) and has_unread_digits(text):
+                unread, warnings = (*unread, _UNREAD_DIGITS), (*warnings, _UNREAD_DIGITS)
             return Report(
                 name=name, text=text, warnings=warnings, strict=self._strict, complete=not unread, **checked._asdict()
             )

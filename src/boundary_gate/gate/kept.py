@@ -1,7 +1,6 @@
 """A run's own sources as text, which the audit log can keep and a replay can read again."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from boundary_gate.model.document import Document, Passage, Table
@@ -10,10 +9,11 @@ from boundary_gate.sources.source import Source
 _originals: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
 
 
-def from_text(text: str, **options: Any) -> Source:
+def from_text(text: str, *, name: str, query: str | None = None) -> Source:
     """`Source.from_text`, for a source whose text the log should keep exactly."""
-    source = Source.from_text(text, **options)
-    _originals[source] = text
+    source = Source.from_text(text, name=name, query=query)
+    # A reader takes SQL above a result for its query.
+    _originals[source] = f"{query.strip()}\n\n{text}" if query and text.strip() else text
     return source
 
 

@@ -10,6 +10,7 @@ from boundary_gate.gate import settings, wording
 from boundary_gate.gate.ignore import Ignore
 from boundary_gate.gate.premises import Premises
 from boundary_gate.gate.settings import Overrule
+from boundary_gate.language.claims import read_figures
 from boundary_gate.model.records import ACCEPTED, FAILING, UNSUPPORTED, Finding, Verdict
 from boundary_gate.reporting import code
 from boundary_gate.reporting.report import Report
@@ -37,6 +38,7 @@ class Reviewer:
         """A finding for each figure that is not ignored."""
         ignored = self.ignore.spans(text)
         in_code = cache(lambda: code.spans(text))
+        unasserted = cache(lambda: {figure.start for figure in read_figures(text)[0] if figure.mood != "asserted"})
         past = cache(lambda: self._confirmed_in_the_past(text, name))
 
         def review(finding: Finding) -> Finding:
@@ -45,7 +47,9 @@ class Reviewer:
                 return Finding(claim=claim, verdict=Verdict.UNVERIFIED, reason="It is ignored.")
             if self.superseded and finding.verdict not in ACCEPTED and wording.is_past(text, claim):
                 finding = past().get(claim.start, finding)
-            if self._is_unsupported(text, finding) and not code.overlaps(in_code(), claim):
+            if self._is_unsupported(text, finding) and not (
+                claim.start in unasserted() or code.overlaps(in_code(), claim)
+            ):
                 reason = "It is stated as fact, but the sources of this run hold no figures at all."
                 finding = Finding(claim=claim, verdict=Verdict.UNVERIFIED, rule=UNSUPPORTED, reason=reason)
             return self._overruled(finding)

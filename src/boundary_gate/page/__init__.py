@@ -3,12 +3,14 @@
 import base64
 import hashlib
 import html
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import Protocol
 
 from boundary_gate.model.printable import printable
 from boundary_gate.model.records import Fact, Finding, Mention, Verdict
+from boundary_gate.page.tables import Table, find_tables
 from boundary_gate.reporting.notes import place
 
 __all__ = ["to_html"]
@@ -20,6 +22,14 @@ _SIGNS = {
     Verdict.REFUTED: "✗",
     Verdict.TAINTED: "!",
     Verdict.UNVERIFIED: "?",
+}
+_ACTIONS = {
+    "pass": "Forwarded as it was",
+    "log": "Logged, and forwarded as it was",
+    "annotate": "Forwarded with a note",
+    "correct": "Corrected, and forwarded",
+    "retry": "Sent back to its author for a retry",
+    "block": "Blocked",
 }
 
 
@@ -40,8 +50,10 @@ class _Shown(Protocol):
     def warnings(self) -> Sequence[str]: ...
 
 
-def to_html(reports: Sequence[_Shown], *, title: str = "Figures checked against the sources") -> str:
-    """The reports side by side, in order. The page loads nothing, and all text in it is escaped."""
+def to_html(
+    reports: Sequence[_Shown], *, title: str = "Figures checked against the sources", actions: Sequence[str] = ()
+) -> str:
+    """The reports side by side, in order, with any `actions` taken on them. It loads nothing, and escapes all text."""
     style, script = (files(__name__).joinpath(name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
     policy = f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}"
     keys: dict[tuple[str, int], str] = {}
@@ -50,7 +62,7 @@ def to_html(reports: Sequence[_Shown], *, title: str = "Figures checked against 
         own = [f"{number}-{index}" for index in range(len(report.findings))]
         for key, finding in zip(own, report.findings, strict=True):
             keys.setdefault((report.id, finding.claim.start), key)
-        columns.append(_column(report, number, own, keys))
+        columns.append(_column(report, number, own, keys, actions[number] if number < len(actions) else None))
         details += [_details(finding, key, keys) for key, finding in zip(own, report.findings, strict=True)]
     verdicts = [finding.verdict for report in reports for finding in report.findings]
     legend = "".join(f"<li>{_badge(verdict)} {verdicts.count(verdict)}</li>" for verdict in Verdict)
@@ -86,23 +98,50 @@ def notebook_view(report: _Shown) -> str:
     )
 
 
-def _column(report: _Shown, number: int, own: Sequence[str], keys: Mapping[tuple[str, int], str]) -> str:
-    parts, done = [], 0
-    for key, finding in zip(own, report.findings, strict=True):
-        start = max(finding.claim.start, done)
-        mentions = [finding.restates, finding.origin, *(operand.mention for operand in finding.operands)]
-        inputs = dict.fromkeys(filter(None, (_key(mention, keys) for mention in mentions)))
-        figure = _escape(report.text[start : finding.claim.end])
-        parts.append(
-            f'{_escape(report.text[done:start])}<button class="figure {finding.verdict}" id="f{key}" '
-            f'data-key="{key}" data-inputs="{" ".join(inputs)}" data-sign="{_SIGNS[finding.verdict]}" '
-            f'aria-label="{figure}, {finding.verdict}" aria-pressed="false">{figure}</button>'
+def _column(
+    report: _Shown, number: int, own: Sequence[str], keys: Mapping[tuple[str, int], str], action: str | None
+) -> str:
+    text, starts = report.text, [finding.claim.start for finding in report.findings]
+
+    def marked(done: int, end: int) -> str:
+        """A stretch of the text, with each figure that starts in it as a button."""
+        parts = []
+        for at in range(bisect_left(starts, done), bisect_left(starts, end)):
+            start = max(starts[at], done)
+            stop = max(min(report.findings[at].claim.end, end), start)
+            parts += [_escape(text[done:start]), _figure(report.findings[at], text[start:stop], own[at], keys)]
+            done = stop
+        return "".join(parts) + _escape(text[done:end])
+
+    def table(found: Table) -> str:
+        rows = (
+            "".join(f"<{tag}>{marked(*cell)}</{tag}>" for cell in row)
+            for tag, row in zip(["th", *["td"] * len(found.rows)], found.rows, strict=False)
         )
-        done = max(finding.claim.end, done)
+        return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+
+    body, done = "", 0
+    for found in find_tables(text):
+        body, done = body + marked(done, found.start) + table(found), found.end
+    taken = (
+        f'<p class="action" data-action="{_escape(action)}">{_escape(_ACTIONS.get(action, action))}</p>'
+        if action
+        else ""
+    )
     return (
         f"<section><h2>{number + 1}. {_escape(report.name or 'handoff')} "
-        f'<small class="{report.status}">{report.status}</small></h2>'
-        f'<div class="text">{"".join(parts)}{_escape(report.text[done:])}</div></section>'
+        f'<small class="{report.status}">{report.status}</small></h2>{taken}'
+        f'<div class="text">{body}{marked(done, len(text))}</div></section>'
+    )
+
+
+def _figure(finding: Finding, written: str, key: str, keys: Mapping[tuple[str, int], str]) -> str:
+    mentions = [finding.restates, finding.origin, *(operand.mention for operand in finding.operands)]
+    inputs = dict.fromkeys(filter(None, (_key(mention, keys) for mention in mentions)))
+    return (
+        f'<button class="figure {finding.verdict}" id="f{key}" '
+        f'data-key="{key}" data-inputs="{" ".join(inputs)}" data-sign="{_SIGNS[finding.verdict]}" '
+        f'aria-label="{_escape(written)}, {finding.verdict}" aria-pressed="false">{_escape(written)}</button>'
     )
 
 

@@ -38,6 +38,8 @@ class GraphHandoff(Handoff):
         trail.premises = list(dict.fromkeys([*premises, *trail.premises]))
         super().__init__(boundary, trail, author, subject)
         self.run_id = _runs.shared_run_id(self.run_id)
+        if trail.reports:  # a run keeps the id that it began with
+            self.run_id = trail.reports[-1].get("run_id") or self.run_id
         self.labels |= {"node": _runs.node_path(), "follows": _followed(trail.reports)}
         self._position, self._invocation = _runs.position(), _runs.invocation()
         self._attached = 0
