@@ -29,7 +29,7 @@ ROLES = {
 
 def options():
     parser = argparse.ArgumentParser(description="Gate a researcher, an analyst, a writer and a reviewer.")
-    parser.add_argument("--on-fail", choices=["annotate", "correct", "retry", "block"], default="correct")
+    parser.add_argument("--on-fail", choices=["log", "annotate", "correct", "retry", "block"], default="correct")
     parser.add_argument("--model", help="a real model to use in place of the script; its key is in OPENAI_API_KEY")
     parser.add_argument("--base-url", help="the OpenAI-compatible endpoint that serves the model")
     chosen = parser.parse_args()
