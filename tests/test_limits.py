@@ -96,3 +96,9 @@ def test_data_without_an_end_is_refused():
 
 def test_the_defaults_admit_a_thousand_pages():
     assert Source.from_bytes(pdf(1000)).facts()[-1].page == 1000
+
+
+def test_commas_within_strings_are_not_counted_as_values():
+    assert Source.from_text('{"note": "' + "a, " * 50 + '", "vans": 4}', limits=Limits(max_cells=10)).facts()
+    with pytest.raises(LimitError, match="more than 10 cells"):
+        Source.from_text("[" + "1," * 50, limits=Limits(max_cells=10))

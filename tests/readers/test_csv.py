@@ -150,3 +150,8 @@ def test_whatever_a_csv_writer_wrote_is_read_back(rows, separator, style, line_e
         ((label,), (name,), text) for label, *texts in rows for name, text in zip(("cost", "price"), texts, strict=True)
     ]
     assert values(read(stream.getvalue().encode(encoding), "a.csv")) == expected
+
+
+def test_grouping_commas_do_not_outvote_the_separator_that_every_line_has():
+    found = values(read('site;cost;price\n"Ely ; East";1,000.00;1,100,000.00', "a.csv"))
+    assert [value.text for value in found] == ["1,000.00", "1,100,000.00"]

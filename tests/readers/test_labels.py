@@ -195,3 +195,32 @@ def test_retrieved_chunks_keep_their_owners():
         {"page_content": "We run 8 vans.", "metadata": {"source": "notes.txt", "company": "Wold"}},
     ]
     assert names(Source.from_text(str(chunks))) == [("FEN",), ("Wold",)]
+
+
+def test_a_table_whose_empty_cells_were_dropped():
+    text = markdown("2024 | 2023", "---|---", "Cash | $ | 41 | $ | 38", "Stock | 12 | 9")
+    assert [(fact.value, fact.period.year) for fact in Source.from_text(text).facts()][1:3] == [(38, 2023), (12, 2024)]
+    assert facts(markdown("Item | 2024 | 2023", "---|---|---", "Cash | 41 | 38", "Stock | 12"))[2] == ("Stock", "12")
+    stacked = markdown(
+        "Year endedJune 30, | Growth", "---|---", "(in millions) | 2024 | 2023", "Cash | $ | 41 | 38 | 8 | %"
+    )
+    assert facts(stacked) == [("Cash", "$41 million"), ("Cash", "$38 million"), ("Cash, Growth", "8%")]
+
+
+def test_a_change_column_is_not_part_of_the_year_beside_it():
+    found = series(markdown("| 2024 | 2023 |", "| Sold | Made | Change", "---|---|---|---", "Tea | 9 | 8 | 1"))
+    assert found[-1].entries[0].when.year == 2024
+
+
+@pytest.mark.parametrize(
+    ("late", "options", "warned"), [("3.5%", {}, 1), ("3,5%", {}, 0), ("3.5%", {"decimal": ","}, 0)]
+)
+def test_a_figure_that_mixed_decimal_marks_leave_open_gives_a_warning(late, options, warned):
+    source = Source.from_text(f"Shop;Visits;Takings;Returns\nEly;4.210;1.305,50;{late}", **options)
+    assert sum("4.210 can be read two ways" in warning for warning in source.warnings) == warned
+
+
+@pytest.mark.parametrize(("title", "period"), [("filed on March 3, 2025", "2024"), ("at March 3", "March 3, 2024")])
+def test_the_day_that_a_report_was_filed_dates_no_figure(title, period):
+    [fact] = Source.from_text(markdown("| 2024", "Stock | 12", above=f"# Accounts {title}")).facts()
+    assert str(fact.period) == period

@@ -61,13 +61,14 @@ def console(*, stderr: bool = False) -> Console:
 
 def progress(wanted: bool = True) -> Progress:
     """A bar on standard error that shows only in a terminal, and leaves nothing behind."""
+    shown = wanted and sys.stderr.isatty()
     return Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
         TimeElapsedColumn(),
-        console=Console(stderr=True),
+        console=Console(stderr=True, quiet=not shown),  # Before rich 14.3, a disabled bar prints a line.
         transient=True,
-        disable=not (wanted and sys.stderr.isatty()),
+        disable=not shown,
     )
 
 

@@ -45,6 +45,8 @@ _UNIT_SUFFIX = re.compile(rf"(?<=[a-z] )(?<!\bper )(?!(?:year|month|week|day|hou
 _UNIT_INSIDE = re.compile(r"(?:^|(?<=[a-z] ))(years|months|weeks|days|hours|minutes|seconds|cents)(?= [a-z])")
 _COMPOUND = re.compile(rf"(?:^|\(|, )({_UNIT_NAMES})/({_UNIT_NAMES})(?:\)|$)", re.IGNORECASE)
 _KEY_MONTH = re.compile(rf"\b(?:{any_of(MONTHS.keys() - {'may', 'march'})})\b")
+# Converters drop the line break of "Year Ended\nJune 30".
+_GLUED_MONTH = re.compile(rf"(?<=[a-z])(?=(?:{any_of(month.title() for month in MONTHS)}) \d)")
 _UNIT_ALONE = re.compile(
     rf"({any_of(name for name, unit in NAMED_UNITS.items() if unit.dimension in _PHYSICAL)})", re.I
 )
@@ -78,6 +80,8 @@ _MINOR = re.compile(
 _CURRENCY_FIELD = re.compile(r"(?<=currency: )[a-z]{3}$")
 _AS_REPORTED = re.compile(r"\bpreviously(?= (?:reported|stated|presented))", re.I)  # Not the year before.
 _UNSCALED = re.compile(r"\(in (?:ones|(?:whole|actual) (?:units|dollars|numbers|amounts))\)", re.I)
+# When a document was made says nothing of the period of its figures.
+_ISSUED = re.compile(rf"\b(?:{any_of(load('layout')['issued'])})(?: on| at)?:? $", re.I)
 _TIMED = re.compile(r"time|latency|duration|elapsed", re.I)
 _METRES = re.compile(rf"\b({any_of(load('layout')['lengths'])}) \(?m\)?$", re.I)
 _MILLIMETRES = re.compile(r"\((?:in )?mm\)")
@@ -160,6 +164,7 @@ def read_header(text: str) -> Header:
     """Parse a label. Its scale note and its periods are not among its terms."""
     spaced = split_key(text.strip())
     is_key = spaced != text.strip()
+    spaced = _GLUED_MONTH.sub(" ", spaced)
     spaced = _KEY_MONTH.sub(lambda month: month[0].title(), spaced) if is_key else spaced
     spaced = _AS_REPORTED.sub("originally", _CURRENCY_FIELD.sub(lambda code: code[0].upper(), spaced))
     spaced = _METRES.sub(r"\1 (metres)", spaced)
@@ -177,7 +182,9 @@ def read_header(text: str) -> Header:
     if not terms and any(token.text in CHANGE_VERBS for token in tokens):
         terms = (CHANGE,)
     periods = tuple(
-        t.when for at, t in enumerate(tokens) if t.when is not None and not cites_document(tokens, at, plain)
+        t.when
+        for at, t in enumerate(tokens)
+        if t.when is not None and not cites_document(tokens, at, plain) and not _ISSUED.search(plain, 0, t.start)
     )
     if _BRACKETS.search(text) and len({when.year for when in periods}) < 2:
         periods = ()  # "2021 in brackets" dates only the figures that stand in them

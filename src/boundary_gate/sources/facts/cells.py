@@ -12,12 +12,10 @@ from boundary_gate.language.parse.tokens import tokenize
 from boundary_gate.model.document import Row, Table
 from boundary_gate.sources.date_ranges import range_as_period
 from boundary_gate.sources.readers.fields import words
-from boundary_gate.sources.readers.layout.words import DIGIT, WORDS
+from boundary_gate.sources.readers.layout.words import DIGIT, WORDS, close_gaps
 
 _MOST_FIGURES = 12
 _WORDY = re.compile(r"[A-Za-z]{3}|\d[/-]\d+[/-]")
-_SIGN_GAP = re.compile(r"(?<=[-−$(]) +")
-_RANGE_DASH = re.compile(r"(?<=[\d%)]) [-–—] (?=[$€£(]?\.?\d)")
 _NUMBERED_NAME = re.compile(r"[^\W\d][\w .]*[ #]\d{1,4}|[\w.:/-]*[^\W\d][.:/-]?\d[\w.:/-]*|\d{4}-\d\d[\d :.-]*")
 
 
@@ -26,9 +24,7 @@ def cell_figures(text: str, mark: DecimalMark | None) -> list[Quantity]:
     if _WORDY.search(text):
         for start, end, _ in find_periods(text):
             text = text[:start] + "\0" * (end - start) + text[end:]
-    if " " in text:
-        text = _SIGN_GAP.sub("", _RANGE_DASH.sub("–", text))
-    return find_quantities(text, mark)[:_MOST_FIGURES]
+    return find_quantities(close_gaps(text), mark)[:_MOST_FIGURES]
 
 
 @lru_cache(maxsize=4096)

@@ -65,7 +65,10 @@ def read_columns(
         when, relation = period_of(reversed(headers)), relation_of(own)
         if any(len({w.year for w in header.periods}) > 1 and not _SPAN.search(header.text) for header in own):
             relation = "change"
-        if relation == "change" and not (when and when.year):
+        # A year that stands beside a change column's header is easily taken to stand over it.
+        beside = columns[-1].when if columns and not columns[-1].relation else None
+        is_spilt = when and beside and when.year == beside.year and not (when.quarter or when.month)
+        if relation == "change" and (is_spilt or not (when and when.year)):
             when = _changed_period(columns) or when
         if when and outer:
             when = (

@@ -22,6 +22,7 @@ _THROUGHOUT = re.compile(
     r"(?:\S+ )?(?:thousands|millions|billions)",
     re.IGNORECASE,
 )
+_EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _SAMPLE = 60_000
 
 
@@ -110,6 +111,16 @@ def _scale_throughout(document: Document) -> float | None:
     notes = (passage.text for passage in document.passages if "ions" in passage.text or "sands" in passage.text)
     scales = {find_scale(found[0]) for text in notes if (found := _THROUGHOUT.search(text))}
     return scales.pop() if len(scales) == 1 else None
+
+
+def unsettled_figure(document: Document, settings: Settings) -> str | None:
+    """A cell such as "9.817", where as many of the document's figures have a decimal comma as have a point."""
+    if settings.mark is not None:
+        return None
+    texts = _sample(document).split(" ; ")
+    if decimal_mark(" ; ".join(text for text in texts if "," in text)) != ",":
+        return None
+    return next((text for text in texts if _EITHER_WAY.fullmatch(text)), None)
 
 
 def _sample(document: Document) -> str:

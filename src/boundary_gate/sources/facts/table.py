@@ -187,22 +187,22 @@ class TableFacts:
         label = " ".join(row.labels) or f"Total {' '.join(row.sections[-1:])}".strip()
         if row.sections and row.labels and not names_item(header_terms(labels) if each else name):
             label = f"{row.sections[-1].rstrip(': ')}: {label}"
+        narrowing, quote, stands_for = section - self.settings.entity, partial(_quote, row), self._stands_for(row)
+        headless = self._headless and not period_of((*labels, *sections))
+        inverted = any("crease" in text and _INVERTED.search(text) for text in (*row.labels, *row.sections[-1:]))
+        subject = name - self.settings.entity or name
+        rate_like = self._of_rates or _is_rate(subject | header_terms(sections[:1]))
         for (terms, relation, _), columns in self._kinds.items():
             if any(column.at < len(row.cells) and row.cells[column.at] for column in columns):
-                full = (name - self.settings.entity or name) | terms
                 yield Series(
-                    self.source, f"{label}, {columns[0].text}".strip(", "), full,
-                    section - self.settings.entity, self.title,
-                    partial(self._entries, row, columns), partial(_quote, row), self.group, self.heading,
+                    self.source, f"{label}, {columns[0].text}".strip(", "), subject | terms, narrowing, self.title,
+                    partial(self._entries, row, columns), quote, self.group, self.heading,
                     row=name, header=columns[0].text, line=id(row), column=columns[0].at, page=self.table.page,
-                    relation=relation or own, primary=self.primary, stands_for=self._stands_for(row),
-                    records=self.table.records,
-                    cues=cues, rate_like=self._of_rates or _is_rate(full | header_terms(sections[:1])),
-                    headless=self._headless and not period_of((*labels, *sections)),
-                    inverted=any(_INVERTED.search(text) for text in (*row.labels, *row.sections[-1:])),
+                    relation=relation or own, primary=self.primary, stands_for=stands_for, records=self.table.records,
+                    cues=cues, rate_like=rate_like or _is_rate(terms), headless=headless, inverted=inverted,
                 )  # fmt: skip
         if any(row.cells):
-            yield from self._label_series(row, name, section - self.settings.entity)
+            yield from self._label_series(row, name, narrowing)
 
     def _label_series(self, row: Row, name: Terms, section: Terms) -> Iterator[Series]:
         """A series for each label that states figures."""

@@ -101,16 +101,17 @@ def _sample_rows(sample: str, separator: str, most: int | None = None) -> list[l
 
 
 def _find_separator(sample: str) -> str | None:
-    """The one that leaves the most whole figures. Counting fields alone is fooled by decimal commas."""
+    """The one that gives even rows, and then the most whole figures. Counting fields alone is fooled by decimal commas."""
     lines = [squeeze(line) for line in sample.splitlines()[:_SAMPLE_LINES] if line.strip()]
     present = [separator for separator in _SEPARATORS if separator in sample]
     if present == [","] and lines and "," not in lines[0] and all(map(is_figure, lines[1:])):
         return None
 
-    def fitness(separator: str) -> tuple[int, int]:
-        rows = [row for row in _sample_rows(sample, separator, _SAMPLE_LINES) if len(row) > 1]
+    def fitness(separator: str) -> tuple[bool, int, int]:
+        filled = [row for row in _sample_rows(sample, separator, _SAMPLE_LINES) if any(row)]
+        rows = [row for row in filled if len(row) > 1]
         commonest_width = max(Counter(map(len, rows)).values(), default=0)
-        return sum(is_figure(field) for row in rows for field in row), commonest_width
+        return commonest_width == len(filled), sum(is_figure(field) for row in rows for field in row), commonest_width
 
     return max(present, key=fitness, default=None)
 

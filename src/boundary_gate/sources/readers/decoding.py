@@ -19,7 +19,8 @@ def decode(data: bytes, name: str, encoding: str | None = None, served_as: str |
     """
     from bs4.dammit import UnicodeDammit
 
-    likely = ["utf-8", *filter(None, [served_as]), "windows-1252"]
+    # Latin-1 takes any bytes, so the result never depends on which detector happens to be installed.
+    likely = ["utf-8", *filter(None, [served_as]), "windows-1252", "latin-1"]
     try:
         text = data.decode(encoding) if encoding else UnicodeDammit(data, user_encodings=likely).unicode_markup
     except UnicodeError:

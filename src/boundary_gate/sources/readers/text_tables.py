@@ -11,6 +11,7 @@ from boundary_gate.sources.readers.layout.grid_lines import UNNAMED
 from boundary_gate.sources.readers.layout.lines import Chunk, Line
 from boundary_gate.sources.readers.layout.outline import Block, Paragraph, Placed
 from boundary_gate.sources.readers.layout.positioned import find_tables
+from boundary_gate.sources.readers.layout.ragged import align_ragged
 from boundary_gate.sources.readers.layout.words import DIGIT, WORDS, Kind, bare_value, kind_of
 from boundary_gate.sources.readers.markdown import shown
 from boundary_gate.sources.readers.printouts.frames import find_frames
@@ -115,8 +116,7 @@ def _delimited(lines: list[str], used: list[int], mark: str) -> list[Block]:
         return []
     is_exported = any(map(UNNAMED.fullmatch, rows[numbers[0]]))
     grid = [[text_cell(text) for text in without_nan(rows[number], is_exported)] for number in numbers]
-    if mark == "\t":
-        grid = _align_tabbed(grid)
+    grid = _align_tabbed(grid) if mark == "\t" else align_ragged(grid)
     divider = min((number for number in dividers if number > numbers[0]), default=0)
     above = sum(number < divider for number in numbers)
     # Markdown must have one header line, whatever the table has. Several lines above the rule are meant as headers.

@@ -18,6 +18,8 @@ _MOST_PLAIN_DIGITS = 30
 
 def squeeze(text: str) -> str:
     """On one line, with single spaces. Two figures on two lines must not become one with a space in it."""
+    if "\n" not in text:
+        return " ".join(text.split())
     lines = [" ".join(line.split()) for line in text.split("\n") if line.strip()]
     return _STACKED.sub("; ", "\n".join(lines)).replace("\n", " ") if len(lines) > 1 else "".join(lines)
 

@@ -18,6 +18,7 @@ from boundary_gate.sources.readers.layout.words import (
 )
 
 _CLOSERS = frozenset([")", "%", ")%", "%)", ") %", "bps", "pts"])
+_PIECES = _CLOSERS | WORDS["currencies"]
 _SPACED_YEAR = re.compile(r"[12] [09] \d \d")
 _FLOAT_YEAR = re.compile(rf"{YEAR}\.0")
 UNNAMED = re.compile(r"Unnamed: \d+(?:_level_\d+)?")
@@ -46,7 +47,8 @@ def grid_line(row: Sequence[Cell | None], where: str | None, indent: int) -> Gri
             if len(text) == 7 and _SPACED_YEAR.fullmatch(text):
                 text = text.replace(" ", "")
             cells[column] = cell if text == cell.text else cell._replace(text=text)
-    _join_pieces(cells)
+    if any(cell.text in _PIECES for cell in cells.values()):
+        _join_pieces(cells)
     kinds = {column: kind_of(cell.text) for column, cell in cells.items()}
     figures = [column for column, kind in kinds.items() if kind is Kind.FIGURE]
     if len(figures) > 1 and all(_FLOAT_YEAR.fullmatch(cells[column].text) for column in figures):

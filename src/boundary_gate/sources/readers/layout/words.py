@@ -6,6 +6,9 @@ from enum import IntEnum
 from functools import lru_cache
 
 from boundary_gate.language import lexicon
+from boundary_gate.language.parse.periods import When, find_periods
+from boundary_gate.language.parse.quantities import find_quantities
+from boundary_gate.language.parse.units import CURRENCY_MARKS, is_physical
 
 WORDS = {name: frozenset(words) for name, words in lexicon.load("layout").items()}
 PARTS: list[str] = lexicon.load("layout")["parts"]
@@ -21,37 +24,30 @@ def any_of(words: Iterable[str]) -> str:
 
 CURRENCY = any_of(WORDS["currencies"])
 MONTH = any_of(WORDS["months"])
-SUFFIX = any_of(WORDS["suffixes"])
 YEAR = r"(?:19|20)\d\d"
 DASHES = "-–—―‒−_"
 
-_EXPONENT = r"(?:[eE][-+]?\d++| ?[×x*] ?10(?:(?:\^|\*\*)[-+−]?\d++|⁻?[⁰¹²³⁴-⁹]++))"
-_NUMBER = rf"(?:\d{{1,3}}(?:[ ]\d{{3}})++(?:[.,]\d++)?|\d++(?:[.,'’]\d++)*+|\.\d++){_EXPONENT}?"
-_SIGN = r"(?:[-+−–—<>≤≥~≈±] ?)?"
-_AMOUNT = rf"{_SIGN}(?:\( ?)?(?:{CURRENCY} ?)?(?:\( ?)?{_SIGN}{_NUMBER}(?: ?\))?(?: ?(?i:{SUFFIX}|[€£$]))?(?: ?\))?"
-_RANGE = rf"{_AMOUNT}(?: ?(?:[-–—±/,;]|to|\+/-) ?{_AMOUNT})?"
-_UNIT = r"(?: ?[^\W\d][\w/²³]{0,11}\.?| ?°[CF]?)(?: (?:per|a|/) ?\w{1,12}| points?)?"
-_BRACKET = rf"(?: ?[(\[](?:95% CI[:,]? )?{_RANGE}[)\]])?"
-_SCALE_WORD = rf"(?: (?i:{any_of(WORDS['scales'])}))?"
-_FIGURE = re.compile(
-    rf"[△▲]?{_AMOUNT}|(?!{YEAR}-)[\d.,]*\d[-+]"
-)  # Ledgers put the minus last. "2019-" is an open span.
-_COMPOUND = re.compile(_RANGE + _BRACKET)
-_MEASURE = re.compile(
-    rf"(?:{_AMOUNT}{_UNIT} (?:to|[-–—]) )?{_RANGE}{_SCALE_WORD}{_UNIT}{_BRACKET}"
-    rf"|(?i:{any_of(WORDS['hedges'])}) {_RANGE}{_SCALE_WORD}(?:{_UNIT})?"
+# Nearly every cell of a filing is like this, and need not be parsed.
+_PLAIN_FIGURE = re.compile(r"[$€£]?\(?-?\d{1,3}(?:,?\d{3})*+(?:\.\d++)?\)?%?")
+_SIGN_GAP = re.compile(r"(?:(?<=[−$(<>≤≥~≈])|(?<=^[-+–—])|(?<=[$(][-–])) +")
+_RANGE_DASH = re.compile(r"(?<=[\d%)]) [-–—] (?=[$€£(]?\.?\d)")
+# What a cell is made of, once the quantity parser's amounts have each become a "#".
+_ONE = r"[-+−–—<>≤≥~≈±▲(]{0,2}#[+)]?(?: ?%)?"
+_SEVERAL = rf"{_ONE}(?: ?(?:[-–—±/,;]|to|\+/-) ?{_ONE})?"
+_BRACKET = rf"(?: ?[(\[](?:# CI[:,]? )?{_SEVERAL}[)\]])?"
+_NOUN = r"(?: ?[^\W\d][\w/²³]{0,11}\.?|/\w{1,12})?(?: (?:per|a|/) ?\w{1,12})?"
+_ONE_AMOUNT, _AMOUNTS, _COUNTED = (
+    re.compile(shape) for shape in (_ONE, _SEVERAL + _BRACKET, _SEVERAL + _NOUN + _BRACKET)
 )
+_GLUED = re.compile(r"(?<=\d)(?=[^\W\d]{1,12}$)")
+_HYPHENATED = re.compile(r"\d-[^\W\d]|^-\d+-$")  # A name such as "10-K", or a page number.
+_WORD = re.compile(r"[^\W\d]{2,}")
 _BLANK = re.compile(rf"(?:{CURRENCY} ?)?\(?(?:[{DASHES}][{DASHES} ]*+|\*++|(?i:{any_of(WORDS['blanks'])}))\)? ?%?")
-_DATE = re.compile(
-    rf"(?:FY ?)?{YEAR}(?: ?[-–—/] ?(?:{YEAR}|\d\d?)(?:[-/]\d\d?)?)?|\d\d?[-/.]\d\d?[-/.](?:{YEAR})|\d\d?/\d\d?/\d\d"
-    rf"|\d\d?/{YEAR}|{YEAR} ?[A-Za-z].*|\d\d? ?{MONTH}\b.*|[1-4][QH] ?\d*|{YEAR} ?\(.*",
-    re.IGNORECASE,
-)
-_YEAR_AND_WORD = re.compile(rf"{YEAR} ?([^\W\d][\w²³]*+)(?:/\w++| (?:per|a) \w++)?")
+_STARTS_WITH_YEAR = re.compile(rf"{YEAR}(?:$| ?[-–—/(]| ?[^\W\d])")
 _THOUSANDS = re.compile(rf"\(?(?:{CURRENCY} ?)?['’‘]?000['’]?s?\)?")
-_HAS_YEAR = re.compile(rf"(?<![\d,.$]){YEAR}(?![\d%]|[,.]\d)|\b(?:FY|[1-4]Q|Q[1-4]) ?['’]?\d\d\b|\d/\d\d?/\d\d\b")
-_PERIOD = re.compile(
-    rf"(?<![a-z])(?:{any_of(WORDS['periods'])}|{MONTH}\.? ?\d\d?|\d\d? {MONTH}|q[1-4]|(?:years?|quarters?|months)$"
+_ANY_YEAR = re.compile(rf"(?<![\d,.$]){YEAR}(?![\d%]|[,.]\d)")  # The period parser leaves out those before 1950.
+_PERIOD_WORD = re.compile(
+    rf"(?<![a-z])(?:{any_of(WORDS['periods'])}|(?:years?|quarters?|months)$"
     r"(?<!\d years)(?<!\d year)(?<!\d months)(?<!in years))(?![a-z])"
 )
 _SCALE = re.compile(
@@ -65,13 +61,8 @@ _CHANGE = re.compile(rf"\b{any_of(WORDS['changes'])}\b")
 _TOTAL = re.compile(rf"{any_of(WORDS['totals'])}\b", re.IGNORECASE)
 _LETTERS = re.compile(r"[^\W\d_]+")
 _PERIOD_WORDS = WORDS["period_fillers"] | WORDS["months"]
-_UNITS = frozenset(
-    spelling
-    for units in lexicon.load("units")["measures"].values()
-    for _, *spellings in units.values()
-    for spelling in spellings
-).union(WORDS["scales"], ["unit", "iu"])
-_UNIT_PLURALS = frozenset(f"{unit}s" for unit in _UNITS)
+_PLURAL_SPANS = frozenset({"years", "months", "weeks"})
+_HEDGE_STARTS = frozenset(hedge.split()[0] for hedge in WORDS["hedges"])
 DIGIT = re.compile(r"\d")
 
 MARK = r"\((?:\d\d?|[a-z]|i{2,3})(?:, ?(?:\d\d?|[a-z]))*+\)"
@@ -99,46 +90,86 @@ class Kind(IntEnum):
     FIGURE = 4
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=16384)
 def kind_of(text: str) -> Kind:
     """Sort a cell's tidied text."""
     if len(text) > LONGEST // 2:
         return Kind.TEXT
-    if _FIGURE.fullmatch(text):
-        if len(text) == 4 and text[:2] in ("19", "20") and text.isdigit():
-            return Kind.DATE
-        if "000" in text and _THOUSANDS.fullmatch(text):
-            return Kind.TEXT
-        return Kind.DATE if text.count(".") == 2 and _DATE.fullmatch(text) else Kind.FIGURE
-    if _BLANK.fullmatch(text):
-        return Kind.BLANK
-    if _DATE.fullmatch(text):
-        measured = _YEAR_AND_WORD.fullmatch(text)
-        return Kind.MEASURE if measured and _is_unit(measured[1]) else Kind.DATE
-    if _COMPOUND.fullmatch(text):
-        return Kind.MEASURE if text[0].isdigit() and text[-1].isdigit() and "." not in text else Kind.FIGURE
-    if not _MEASURE.fullmatch(text):
+    if not DIGIT.search(text):
+        return Kind.BLANK if _BLANK.fullmatch(text) else Kind.TEXT
+    if "000" in text and _THOUSANDS.fullmatch(text):
         return Kind.TEXT
-    return Kind.FIGURE if text[0] in "$€£" and text.rpartition(" ")[2].lower() in WORDS["scales"] else Kind.MEASURE
+    if _PLAIN_FIGURE.fullmatch(text):
+        return Kind.DATE if _STARTS_WITH_YEAR.fullmatch(text) else Kind.FIGURE
+    first = text.partition(" ")[0]
+    if first.isalpha() and first not in CURRENCY_MARKS and first.lower() not in _HEDGE_STARTS and first.upper() != "FY":
+        return Kind.TEXT
+    if _is_date(text):
+        return Kind.DATE
+    return _amount_kind(close_gaps(text))
 
 
-def _is_unit(word: str) -> bool:
-    """Whether the word makes "2000" an amount. Those in "2024 H", "2024 Tonnes" and "2024 year" head a column."""
-    if word.istitle() or word.lower() in WORDS["period_fillers"] - _UNIT_PLURALS:
+def close_gaps(text: str) -> str:
+    """A cell as a sentence would have it: "$ (5)" and "3% - 4%" without their spaces."""
+    return _SIGN_GAP.sub("", _RANGE_DASH.sub("–", text)) if " " in text else text
+
+
+def _is_date(text: str) -> bool:
+    """Whether it opens with a date in digits. "2000 mg" is an amount, but "2024 Tonnes" heads a column."""
+    if _STARTS_WITH_YEAR.match(text):
+        word = text[4:].strip()
+        is_measured = word == "units" or any(amount.unit or amount.scale for amount in find_quantities(text)[:1])
+        return not is_measured or word.istitle() or word in WORDS["period_fillers"] - _PLURAL_SPANS
+    periods = find_periods(text) if text[0].isdigit() or text[:2].upper() == "FY" else []
+    if not periods or periods[0].start or text[periods[0].end :][:1] not in ("", " ", "("):
         return False
-    return word.lower() in _UNITS or word.lower() in _UNIT_PLURALS
+    return not (periods[0].when.months and periods[0].when.day) and periods[0].when.public() is not None
+
+
+def _amount_kind(text: str) -> Kind:
+    if not (amounts := find_quantities(text)):
+        text = _GLUED.sub(" ", text)  # A word that the parser does not know, as in "40pax".
+        amounts = find_quantities(text)
+    shape = text
+    for amount in reversed(amounts):
+        is_bracketed = text[amount.lead] == "(" and text[amount.end - 1] == ")"
+        shape = shape[: amount.lead] + ("(#)" if is_bracketed else "#") + shape[amount.end :]
+    if (
+        "#" in text
+        or _HYPHENATED.search(text)
+        or text.lower().endswith((" ended", " ending"))
+        or not _COUNTED.fullmatch(shape)
+    ):
+        return Kind.TEXT
+    said = {word.lower() for word in _WORD.findall(text) if word not in CURRENCY_MARKS} - WORDS["suffixes"]
+    said -= {"to", "ci", *(WORDS["scales"] if text[0] in "$€£" else ())}
+    # A lone "m" may be millions.
+    is_measured = text[-1] != "m" and any(is_physical(amount.dimension) for amount in amounts)
+    if said or is_measured or not _AMOUNTS.fullmatch(shape):
+        return Kind.MEASURE
+    is_span = not _ONE_AMOUNT.fullmatch(shape) and text[0].isdigit() and text[-1].isdigit() and "." not in text
+    return Kind.MEASURE if is_span else Kind.FIGURE
 
 
 @lru_cache(maxsize=4096)
 def has_year(text: str) -> bool:
     """Whether it names a year."""
-    return _HAS_YEAR.search(text) is not None
+    return _ANY_YEAR.search(text) is not None or any(when.year for when in _dates(text))
 
 
 @lru_cache(maxsize=4096)
 def has_period(text: str) -> bool:
     """Whether it says when, with or without a year."""
-    return has_year(text) or _PERIOD.search(text[:LONGEST].lower()) is not None
+    if has_year(text) or _PERIOD_WORD.search(text[:LONGEST].lower()):
+        return True
+    return any(when.day or when.quarter for when in _dates(text))
+
+
+def _dates(text: str) -> list[When]:
+    """The periods that it writes with digits."""
+    if not DIGIT.search(text) or _PLAIN_FIGURE.fullmatch(text):
+        return []
+    return [when for start, end, when in find_periods(text[:LONGEST]) if DIGIT.search(text, start, end)]
 
 
 @lru_cache(maxsize=4096)
