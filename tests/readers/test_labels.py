@@ -224,3 +224,8 @@ def test_a_figure_that_mixed_decimal_marks_leave_open_gives_a_warning(late, opti
 def test_the_day_that_a_report_was_filed_dates_no_figure(title, period):
     [fact] = Source.from_text(markdown("| 2024", "Stock | 12", above=f"# Accounts {title}")).facts()
     assert str(fact.period) == period
+
+
+@pytest.mark.parametrize(("other", "month"), [("25/03/2024", 3), ("03/25/2024", 5)])
+def test_a_columns_other_dates_say_whether_the_day_comes_first(other, month):
+    assert Source.from_text(f"day,sold\n05/03/2024,4\n{other},6").facts()[0].period.month == month

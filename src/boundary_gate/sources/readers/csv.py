@@ -101,7 +101,7 @@ def _sample_rows(sample: str, separator: str, most: int | None = None) -> list[l
 
 
 def _find_separator(sample: str) -> str | None:
-    """The one that gives even rows, and then the most whole figures. Counting fields alone is fooled by decimal commas."""
+    """The one that gives even rows, then the most whole figures. Counting fields is fooled by decimal commas."""
     lines = [squeeze(line) for line in sample.splitlines()[:_SAMPLE_LINES] if line.strip()]
     present = [separator for separator in _SEPARATORS if separator in sample]
     if present == [","] and lines and "," not in lines[0] and all(map(is_figure, lines[1:])):

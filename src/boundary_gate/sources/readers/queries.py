@@ -10,6 +10,7 @@ from boundary_gate.sources.date_ranges import range_as_period
 from boundary_gate.sources.readers.layout.words import has_year
 
 _SQL = re.compile(r"\s*+(?:--[^\n]*+\s++)*+\(?(?:select|with)\s", re.I)
+_SELECTS = re.compile(r"\bselect\b.*\bfrom\b", re.I | re.S)
 _DIALECTS = (None, "postgres", "bigquery", "mysql", "duckdb", "tsql", "snowflake")
 _LONGEST_SQL = 20_000
 _AGGREGATES = {"sum": "total", "avg": "average", "min": "minimum", "max": "maximum", "count": "count"}
@@ -66,7 +67,7 @@ def read_query(text: str) -> Query:
 @lru_cache(maxsize=64)
 def parse_sql(text: str) -> Query | None:
     """`None` for text that is not one SELECT statement."""
-    if len(text) > _LONGEST_SQL or not _SQL.match(text):
+    if len(text) > _LONGEST_SQL or not _SQL.match(text) or not _SELECTS.search(text):
         return None
     import sqlglot
 

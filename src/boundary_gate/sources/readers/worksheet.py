@@ -13,6 +13,7 @@ from boundary_gate.sources.readers.layout.words import Kind, kind_of
 from boundary_gate.sources.readers.values import has_digit, is_figure, is_prose, is_year
 
 _HEADER_DEPTH = 10
+_SLASHED_DATE = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})")
 _PLAIN = re.compile(r"[0-9]{5,13}(?:\.[0-9]+)?")
 
 Grid = Sequence[Sequence[Cell | None]]
@@ -25,6 +26,7 @@ def read_worksheet(
     width = max(map(len, grid), default=0)
     padded = [[*row, *[None] * (width - len(row))] for row in grid]
     _write_dates(padded)
+    _settle_day_first(padded, width)
     tables = [
         table
         for part in _side_by_side(padded, width)
@@ -82,6 +84,16 @@ def _write_dates(grid: list[list[Cell | None]]) -> None:
             if all(dates):
                 for (line, cell), date in zip(below, filter(None, dates), strict=True):
                     line[column] = Cell(date, cell.where)
+
+
+def _settle_day_first(grid: list[list[Cell | None]], width: int) -> None:
+    """Alone, 05/03/2024 is read month first. In a column that also has 25/03/2024, it is in March."""
+    for column in range(width):
+        cells = ((row, cell) for row in grid if (cell := row[column]) and "/" in cell.text)
+        dates = [(row, cell, found) for row, cell in cells if (found := _SLASHED_DATE.fullmatch(cell.text))]
+        if any(int(found[1]) > 12 for *_, found in dates) and all(int(found[2]) <= 12 for *_, found in dates):
+            for row, cell, found in dates:
+                row[column] = cell._replace(text=f"{found[3]}-{found[2]:0>2}-{found[1]:0>2}")
 
 
 def _subject(row: Sequence[Cell | None], remark: Cell) -> tuple[str, ...]:
