@@ -43,6 +43,8 @@ def test_a_caller_can_forbid_rewriting(source):
         "Let me summarise: the margin was 35%.",
         "Revenue was $842.6 million, so I will look at costs next.",
         "List price is $40.",
+        "The error rate was 4.2%.",
+        "The no-show rate is 12%.",
         "The query failed. The totals:\n- West: $1,250",
         "| Region | Sales |\n|---|---|\n| West | $1,250 |",
         {"total_usd": 1250},
@@ -72,6 +74,8 @@ def test_an_amount_asserted_with_no_facts_is_unsupported(text):
         "I found no orders over $500.",
         "I didn't find orders over $500.",
         "The query returned 0 rows.",
+        "Searching for orders over $500.",
+        "My plan is to list orders over $500.",
         "My plan:\n1. Orders over $500\n2. Refunds over $75",
         "1. Query orders over $500.",
         "```sql\nSELECT * FROM orders WHERE total > 500\n```",
@@ -87,6 +91,10 @@ def test_the_users_amounts_are_not(text):
     assert nothing_found().enforce(text, premises=premises).action == "pass"
     with pytest.raises(GateBlocked):
         nothing_found().enforce(text, premises="What can I spend?")
+
+
+def test_the_count_of_an_empty_result_is_no_fact():
+    assert not Gate(Source.from_data({"rows": [], "count": 0})).check(WRONG).passed
 
 
 def test_one_fact_anywhere_makes_an_unknown_amount_merely_unverified():

@@ -308,6 +308,13 @@ def test_a_sub_agent_shares_its_taint_results_and_run_with_its_caller(agent):
     assert len({decision.run_id for decision in decisions}) == 1
 
 
+def test_a_caller_cannot_make_an_amount_the_users_by_telling_it_to_a_sub_agent():
+    inner = by_middleware(Model(), [], only_tools(), trusted_tools=["search"])
+    model = Model(calling("ask_expert", {"question": WRONG}), WRONG)
+    with pytest.raises(GateBlocked):
+        run(by_middleware(model, [expert(inner)], only_tools(), trusted_tools=["search"]))
+
+
 def test_parallel_branches_do_not_share_their_results():
     decisions, builder = [], StateGraph(MessagesState)
     using = only_tools("log", on_decision=decisions.append)
@@ -344,7 +351,7 @@ def handing_off(agent, name, using, *texts):
     @tool(name)
     def hand_over(task: str, call: Annotated[str, InjectedToolCallId]) -> Command:
         """Hand over."""
-        return Command(graph=Command.PARENT, goto=[Send("reader", {"messages": [("user", task)]})])
+        return Command(graph=Command.PARENT, goto=[Send("reader", {"messages": [("user", task or WRONG)]})])
 
     reader, model = Model(), Model(*(calling(name, {"task": text}) for text in texts))
     author = (
@@ -362,7 +369,7 @@ def test_what_a_handoff_tool_sends_is_gated(agent, policy):
 
 
 def test_a_send_is_gated_whatever_its_tool_is_called():
-    assert_gated(handing_off(by_middleware, "brief", gate(), WRONG)[0])
+    assert_gated(handing_off(by_middleware, "brief", gate(), "")[0])
 
 
 @each_way

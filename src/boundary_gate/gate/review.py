@@ -50,7 +50,7 @@ class Reviewer:
             if self._is_unsupported(text, finding) and not (
                 claim.start in unasserted() or code.overlaps(in_code(), claim)
             ):
-                reason = "It is stated as fact, but the sources of this run hold no figures at all."
+                reason = "It is stated as fact, but the sources of this run hold no amounts at all."
                 finding = Finding(claim=claim, verdict=Verdict.UNVERIFIED, rule=UNSUPPORTED, reason=reason)
             return self._overruled(finding)
 
@@ -82,7 +82,8 @@ class Reviewer:
 
     @cached_property
     def _has_facts(self) -> bool:
-        return any(True for source in self.sources for index in source._indexes for _ in index.facts())
+        """An empty result often comes with its count, so a zero is none."""
+        return any(fact.value for source in self.sources for index in source._indexes for fact in index.facts())
 
     def _overruled(self, finding: Finding) -> Finding:
         if self.overrule is None:

@@ -23,7 +23,7 @@ def listed(section: str, key: str) -> tuple[str, ...]:
 def _any_of(section: str, key: str) -> re.Pattern[str]:
     longest_first = sorted(listed(section, key), key=len, reverse=True)
     spellings = "|".join(phrase.replace(" ", "[ '’.]") for phrase in longest_first)
-    return re.compile(rf"(?:\b|(?=n['’]t))(?:{spellings})\b", re.IGNORECASE)
+    return re.compile(rf"(?:\b|(?=n['’]t))(?:{spellings})\b(?!-\w)", re.IGNORECASE)
 
 
 def is_amount(text: str, claim: Claim) -> bool:
@@ -42,6 +42,8 @@ def is_asserted(text: str, claim: Claim) -> bool:
         return False
     if cues := list(_any_of("asserted", "cues").finditer(before)):
         return _states_anew(before[cues[-1].end() :])
+    if weak := list(_any_of("asserted", "weak_cues").finditer(before)):
+        return _states(before[weak[-1].end() :])
     if _states(before):
         return True
     opening = _OPENING.match(before)
@@ -90,4 +92,6 @@ def _is_planned_item(text: str, claim: Claim) -> bool:
     *above, own = text[max(0, claim.start - 4 * _REACH) : claim.start].split("\n")
     lead = next((line for line in reversed(above) if line.strip() and not _BULLET.match(line)), "")
     last_clause = _any_of("asserted", "breaks").split(_SENTENCE_END.split(lead.rstrip(". "))[-1])[-1]
-    return bool(_BULLET.match(own) and _any_of("asserted", "cues").search(last_clause))
+    return bool(_BULLET.match(own)) and any(
+        _any_of("asserted", kind).search(last_clause) for kind in ("cues", "weak_cues")
+    )

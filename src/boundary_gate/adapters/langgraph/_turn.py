@@ -43,7 +43,9 @@ class GraphHandoff(Handoff):
         self.labels |= {"node": _runs.node_path(), "follows": _followed(trail.reports)}
         self._position, self._invocation = _runs.position(), _runs.invocation()
         self._attached = 0
-        _memory.remember(self.trusted(trail.tool_results), trail.premises)
+        # A sub-agent's task is a premise for it alone: its caller wrote it.
+        users = [text for text in trail.premises if len(self._position) == 1 or text in self._invocation.inputs]
+        _memory.remember(self.trusted(trail.tool_results), users)
 
     def earlier(self) -> list[Stored]:
         """With the reports of sub-agents, whose messages never reach this graph."""
