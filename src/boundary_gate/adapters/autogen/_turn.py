@@ -132,9 +132,9 @@ class Turn:
         reply = self._response.chat_message
         if transfer is None or not isinstance(reply, TextMessage):
             return reply
-        said = {"context": [AssistantMessage(content=reply.content, source=reply.source)]}
+        said: dict[str, Any] = {"context": [AssistantMessage(content=reply.content, source=reply.source)]}
         if self.handoff.repeats_failure(transfer.content):  # it was the author's own words, and no stock text
-            said = {"context": [], "content": reply.content}  # type: ignore[dict-item]
+            said = {"context": [], "content": reply.content}
         return transfer.model_copy(update={**said, "models_usage": reply.models_usage})
 
     async def _send_back(

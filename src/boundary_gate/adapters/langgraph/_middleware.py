@@ -3,7 +3,7 @@
 import asyncio
 import uuid
 from collections.abc import Awaitable, Callable
-from typing import Annotated, Any, NotRequired, Unpack
+from typing import Annotated, Any, Unpack
 
 from langchain.agents.middleware import (
     AgentMiddleware,
@@ -37,7 +37,7 @@ def _add_results(old: list[Any], new: list[Any]) -> list[Any]:
 class _State(AgentState[Any]):
     """The checkpoint keeps trusted results apart from the messages, which may be summarised."""
 
-    boundary_gate_results: NotRequired[Annotated[list[Any], PrivateStateAttr, _add_results]]
+    boundary_gate_results: Annotated[list[Any], PrivateStateAttr, _add_results]
 
 
 class GateMiddleware(AgentMiddleware):
