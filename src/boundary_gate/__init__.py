@@ -3,6 +3,7 @@
 from boundary_gate.gate.core import Gate
 from boundary_gate.gate.policy import Action, Decision, GateBlocked
 from boundary_gate.model.errors import GateError, LimitError, SettingError, SourceError
+from boundary_gate.model.explanation import Explanation
 from boundary_gate.model.limits import Limits
 from boundary_gate.model.records import Claim, Fact, Finding, Period, Verdict
 from boundary_gate.model.versions import RELEASE
@@ -14,6 +15,7 @@ __all__ = [
     "Action",
     "Claim",
     "Decision",
+    "Explanation",
     "Fact",
     "Finding",
     "Gate",

@@ -1,6 +1,10 @@
+import io
+import sys
+
 import pytest
 
 from boundary_gate import Gate, demo
+from boundary_gate.cli import main
 
 
 @pytest.fixture(scope="session")
@@ -11,3 +15,15 @@ def source():
 @pytest.fixture
 def gate(source):
     return Gate(source)
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    def run(*args, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["boundary-gate", *args])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with pytest.raises(SystemExit) as exit:
+            main()
+        return exit.value.code, *capsys.readouterr()
+
+    return run

@@ -1,6 +1,6 @@
-import io
 import json
 import os
+import re
 import subprocess
 import sys
 from importlib.metadata import version
@@ -11,7 +11,6 @@ import pytest
 from handmade import BUILT_ON_WRONG, FIXED, RIGHT, UNKNOWN, WRONG
 
 from boundary_gate import Gate, Report, demo
-from boundary_gate.cli import main
 
 SOURCE = ("--source", "annual.md")
 
@@ -30,18 +29,6 @@ def folder(tmp_path, monkeypatch):
         "empty": "",
     }.items():
         Path(name).write_text(text)
-
-
-@pytest.fixture
-def cli(monkeypatch, capsys):
-    def run(*args, stdin=b""):
-        monkeypatch.setattr(sys, "argv", ["boundary-gate", *args])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        with pytest.raises(SystemExit) as exit:
-            main()
-        return exit.value.code, *capsys.readouterr()
-
-    return run
 
 
 @pytest.mark.parametrize(
@@ -203,3 +190,15 @@ def test_a_progress_bar_shows_for_a_long_file_in_a_terminal_only(cli, monkeypatc
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert cli("check", "right", *SOURCE)[2] == ""
     assert "Checking" in cli("check", "long", *SOURCE)[2]
+
+
+def test_explain_shows_the_candidates_and_the_features(cli):
+    code, out, _ = cli("check", "wrong", "-s", "annual.md", "--explain")
+    assert code == 1
+    assert re.search(r"wording alone .* refuted by \$547.7 million", out)
+    assert re.search(r"[-+]\d\.\d \w+ = ", out)
+    (explanation,) = json.loads(cli("check", "wrong", "-s", "annual.md", "--explain", "--format", "json")[1])[
+        "explanations"
+    ]
+    assert explanation["candidates"][0]["verdict"] == "refuted"
+    assert "wording alone" not in cli("check", "wrong", "-s", "annual.md")[1]

@@ -233,6 +233,8 @@ def test_text_that_cannot_be_encoded_is_still_checked_and_logged(source, tmp_pat
     decision = Gate(source, audit_log=tmp_path / "log").enforce(f"\ud83d {WRONG}")
     assert json.loads((tmp_path / "log").read_text())["report"]["text"] == decision.report.text
     assert "614.3" in decision.report._repr_html_().encode().decode()
+    stored = json.loads(decision.report.model_dump_json())
+    assert (stored["text"], stored["status"]) == (f"\ufffd {WRONG}", "failed")
 
 
 def test_advice_needs_no_sources():

@@ -11,7 +11,10 @@ from pydantic import BaseModel
 
 from boundary_gate import Gate, Source
 
-FILING = "Revenue was $842.6 million in 2024. Cost of sales was $547.7 million in 2024."
+FILING = (
+    "Revenue was $842.6 million in 2024. Cost of sales was $547.7 million in 2024. "
+    "Gross profit was $294.9 million in 2024."
+)
 SOURCE = Source.from_text(FILING, name="results")
 OTHER_SOURCE = Source.from_text("Cost of sales was $614.3 million in 2024.", name="other results")
 UNRELATED = Source.from_text("The fleet had 31 vessels in 2024.", name="fleet")

@@ -177,15 +177,15 @@ def test_concurrent_teams_keep_their_own_sources_and_taint():
     shared, library = Gate(), {"ours": SOURCE, "other": OTHER_SOURCE}
 
     async def review(filing):
-        models = Model(WRONG), Model("The plan rests on $614.3 million.")
+        models = Model(WRONG), Model(BUILT_ON_WRONG)
         team = in_turn(*pipeline(*models, shared, sources=lambda task: library[task.metadata["filing"]]))
         outcome = await team.run(task=TextMessage(content="Review.", source="user", metadata={"filing": filing}))
-        return [report.passed for report in reports(outcome)]
+        return verdicts(reports(outcome))
 
     async def both():
         return await asyncio.gather(*map(review, [*library, *library]))
 
-    assert asyncio.run(both()) == [[False, False], [True, True]] * 2
+    assert asyncio.run(both()) == [[["refuted"], ["tainted"]], [["verified"], ["unverified"]]] * 2
 
 
 @pytest.mark.parametrize(

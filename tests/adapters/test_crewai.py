@@ -85,10 +85,11 @@ def test_taint_follows_a_kickoff_and_not_the_next_one(job):
 @pytest.mark.parametrize("method", ["kickoff_for_each_async", "akickoff_for_each"])
 def test_concurrent_kickoffs_keep_their_own_sources_and_taint(job, method):
     library = {"ours": SOURCE, "other": OTHER_SOURCE}
-    tasks = [job("a", WRONG), job("b", "The plan rests on $614.3 million.")]
+    tasks = [job("a", WRONG), job("b", BUILT_ON_WRONG)]
     team = crew_of(*gate_tasks(tasks, Gate(), sources=lambda inputs: library[inputs["filing"]]))
     results = asyncio.run(getattr(team, method)([{"filing": name} for name in [*library, *library]]))
-    assert [[report.passed for report in reports(result)] for result in results] == [[False, False], [True, True]] * 2
+    expected = [[["refuted"], ["tainted"]], [["verified"], ["unverified"]]]
+    assert [verdicts(reports(result)) for result in results] == expected * 2
 
 
 def test_async_execution_is_gated(server, job):

@@ -85,7 +85,7 @@ def test_only_a_checked_tools_call_is_stopped_and_none_is_rewritten(server, job,
     ],
 )
 def test_a_result_is_data_and_a_failure_or_an_empty_one_supports_nothing(job, uses, found, asked, outcome):
-    replies = uses("search", {"query": "vessels"}), "Final Answer: There were 26 vessels in 2024."
+    replies = uses("search", {"query": "vessels"}), "Final Answer: Vessels: 26 in 2024."
     author = job("author", *replies, tools=[searching(found)], description=asked)
     (report,) = reports(crew_of(gated(only_tools("annotate"), trusted_tools=["search"])(author)).kickoff())
     assert (report.findings[0].verdict, report.status) == outcome
@@ -105,12 +105,12 @@ def test_a_failure_is_no_source_even_if_crewai_rewords_it(job, uses, monkeypatch
 
 
 def test_the_newer_result_of_a_call_is_the_current_one(job, uses):
-    look, search = uses("search", {"query": "stock"}), searching("Stock is 140.", "Stock is 120.")
+    look, search = uses("search", {"query": "costs"}), searching(WRONG, RIGHT)
     first = job("first", look, "Final Answer: Noted.", tools=[search])
-    second = job("second", look, "Final Answer: Stock was 140, and is now 120.", tools=[search])
-    tasks = map(gated(only_tools("log"), trusted_tools=["search"]), [second, job("third", "Stock is 140.")])
+    second = job("second", look, f"Final Answer: {WRONG}", tools=[search])
+    tasks = map(gated(only_tools("log"), trusted_tools=["search"]), [second, job("third", RIGHT)])
     first.agent.cache = second.agent.cache = False
-    assert verdicts(reports(crew_of(first, *tasks, cache=False).kickoff())) == [["verified", "verified"], ["refuted"]]
+    assert verdicts(reports(crew_of(first, *tasks, cache=False).kickoff())) == [["refuted"], ["verified"]]
 
 
 @pytest.mark.parametrize("field", ["output_pydantic", "output_json"])

@@ -217,13 +217,13 @@ def test_an_instruction_between_agents_does_not_end_the_run():
 
 def test_concurrent_runs_keep_their_own_sources_and_taint():
     check = gate_node(Gate(), sources=lambda _: get_runtime().context)
-    graph = chain(Model(WRONG).node, check, Model("The plan rests on $614.3 million.").node, check)
+    graph = chain(Model(WRONG).node, check, Model(BUILT_ON_WRONG).node, check)
 
     async def both():
         return await asyncio.gather(*(graph.ainvoke(ASK, context=[each]) for each in [SOURCE, OTHER_SOURCE] * 4))
 
-    failed = [[not report.passed for report in reports(result)] for result in asyncio.run(both())]
-    assert failed == [[True, True], [False, False]] * 4
+    found = [verdicts(reports(result)) for result in asyncio.run(both())]
+    assert found == [[["refuted"], ["tainted"]], [["verified"], ["unverified"]]] * 4
 
 
 def test_a_slow_source_does_not_stall_the_loop():

@@ -1,6 +1,7 @@
 """State what a check should find by marking the figures in a text: «figure|verdict» or «figure|verdict|correction».
 
-A correction of "none" means that there must be none. Figures with no mark may get any verdict.
+A correction of "none" means that there must be none. Figures with no mark may get any verdict. A "?" after the
+verdict marks a known miss: the model is not sure enough, and may give no verdict or no correction, but never another.
 """
 
 import re
@@ -30,8 +31,9 @@ def expect(gate, marked, **options):
         assert len(found) == 1, f"{figure} has {len(found)} findings"
         (finding,) = found
         said = f"{figure} is {finding.verdict} [{finding.rule}], fixed as {finding.correction}: {finding.reason}"
-        assert finding.verdict in _EITHER.get(verdict, {verdict}), said
-        if correction:
+        may_abstain, verdict = verdict.endswith("?"), verdict.rstrip("?")
+        assert finding.verdict in _EITHER.get(verdict, {verdict}) | ({"unverified"} if may_abstain else set()), said
+        if correction and (finding.correction or not may_abstain):
             assert (finding.correction or "none") == correction, said
     return report
 

@@ -53,3 +53,10 @@ def test_a_story(text):
 )
 def test_a_filing(text):
     expect(filing(), text)
+
+
+def test_a_sentence_that_was_right_is_wrong_with_another_figure():
+    gate = gate_on("Revenue was $842.6 million in 2024. Cost of sales was $547.7 million in 2024.")
+    first = expect(gate, "Cost of sales was «$547.7 million|verified» in 2024.")
+    expect(gate, "Cost of sales was «$614.3 million|refuted|$547.7 million» in 2024.", previous=[first])
+    expect(gate, "Cost of sales was «$614.3 million|unverified» in 2019.", previous=[first])

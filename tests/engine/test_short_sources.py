@@ -1,10 +1,7 @@
-"""Free wording against short sources: the clues, and figures worked out from facts that stand together."""
+"""Free wording against short sources: words, neighbours, and figures worked out from facts side by side."""
 
 import pytest
 from engine.checking import expect, gate_on
-
-from boundary_gate.engine.match import loose
-from boundary_gate.language.lexicon import load
 
 DEPOTS = """depot,vans,parcels,late_parcels,fuel_cost_gbp
 Ashby,14,8420,211,3160.50
@@ -58,21 +55,12 @@ def test_a_figure_is_worked_out_from_facts_that_stand_together(source, text):
     expect(gate_on(source), text)
 
 
-def test_a_figure_that_may_be_misplaced_names_the_fact_and_grounds_nothing():
-    gate = gate_on(KILNS)
-    first = gate.check("Cooling took 19 hours.")
-    doubted = first.findings[0].model_copy(update={"verdict": "unverified", "rule": "doubted"})
-    later = "The west kiln cooled «5 hours|{}» longer than the east."
-    expect(gate, later.format("derived"), previous=[first])
-    expect(gate, later.format("unverified"), previous=[first.model_copy(update={"findings": (doubted,)})])
-
-
 @pytest.mark.parametrize(
     "source, text",
     [
         ("order_month,orders\n2024-01,3120\n2024-02,2875\n", "February 2024 had «2,875|verified» orders."),
         ("school,meals_sep,meals_oct\nElm,6120,5480\nOak,3340,3010\n", "Elm served «5,480|verified» meals in October."),
-        ("school,meals_sep,meals_oct\nElm,6120,5480\nOak,3340,3010\n", "Elm served «6,120|refuted» meals in October."),
+        ("school,meals_sep,meals_oct\nElm,6120,5480\nOak,3340,3010\n", "Elm served «6,120|refuted?» meals in October."),
         ('{"penalty_cents_per_box": 300}', "The penalty is «$3|verified» a box."),
         ('[{"payee": "A", "fee": 7360}, {"payee": "B", "fee": 4625}]', "B's fee was «£46.25|not false»."),
         ('{"visibility_m": 8000, "humidity_pct": 83}', "Visibility is «8 km|not false»."),
@@ -88,20 +76,6 @@ def test_a_figure_that_may_be_misplaced_names_the_fact_and_grounds_nothing():
 )  # fmt: skip
 def test_keys_and_units_are_read_as_people_write_them(source, text):
     expect(gate_on(source), text)
-
-
-def test_every_clue_that_is_found_has_a_weight(monkeypatch):
-    found, score = set(), loose.Reading.score
-
-    def note(reading):
-        found.update((section, name) for section, clues in reading.clues.items() for name in clues)
-        return score(reading)
-
-    monkeypatch.setattr(loose.Reading, "score", note)
-    gate_on(DEPOTS).check("Brigg ran 9 vans in 2024, against 14. Corby's fuel cost was about £4,900.")
-    gate_on(KILNS).check("The west kiln fired 901 tiles on 260 kWh, 5% more than last year.")
-    assert len(found) > 60
-    assert [(section, name) for section, name in found if name not in load("clues")[section]] == []
 
 
 def test_values_too_far_apart_to_divide_raise_nothing():

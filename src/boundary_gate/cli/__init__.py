@@ -12,6 +12,7 @@ from boundary_gate.cli.audit import audit
 from boundary_gate.cli.check import check
 from boundary_gate.cli.common import BAD_INPUT
 from boundary_gate.cli.demo import demo
+from boundary_gate.cli.eval import evaluate
 from boundary_gate.cli.experiment import experiment
 from boundary_gate.cli.facts import facts
 from boundary_gate.cli.logs import cases, page
@@ -21,6 +22,7 @@ from boundary_gate.model.printable import printable
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (check, facts, demo, advise, audit, cases, page, experiment):
     app.command()(command)
+app.command("eval")(evaluate)
 
 
 def _show_version(wanted: bool) -> None:

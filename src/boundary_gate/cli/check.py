@@ -39,6 +39,10 @@ def check(
     fix: Annotated[
         bool, typer.Option("--fix", help="Print the corrected text, and the failures on standard error.")
     ] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show each figure's candidates, and the features and vetoes that decided.")
+    ] = False,
+    refute_at: common.RefuteAtOption = None,
     strict: common.StrictOption = False,
     tolerance: common.ToleranceOption = None,
     aliases: common.AliasesOption = None,
@@ -52,23 +56,32 @@ def check(
     """
     if fix and output is Format.HTML:
         raise SettingError("--fix goes with --format text or json; the html page already shows each correction.")
+    if explain and output is Format.HTML:
+        raise SettingError("--explain goes with --format text or json.")
     if files.count("-") > 1:
         raise SettingError("Standard input (-) can be read only once.")
     if encoding is not None:
         check_encoding(encoding)
     handoffs = [_read(file, encoding) for file in files]
-    reports = _check(common.make_gate(source, decimal, strict, tolerance, aliases, encoding, hidden), handoffs)
+    gate = common.make_gate(source, decimal, strict, tolerance, aliases, encoding, hidden, refute_at)
+    reports = _check(gate, handoffs)
+    explained = [
+        gate.explain(each.text, name=each.name, previous=reports[:at]) if explain else ()
+        for at, each in enumerate(reports)
+    ]
     if output is Format.HTML:
         common.print_utf8(to_html(reports))
     elif output is Format.JSON:
         data = [report.model_dump() | ({"corrected": report.corrected} if fix else {}) for report in reports]
+        for each, explanations in zip(data, explained, strict=True) if explain else ():
+            each["explanations"] = [explanation.model_dump(exclude={"finding"}) for explanation in explanations]
         common.print_json(data if len(data) > 1 else data[0])
     else:
         if fix:
             _print_corrected(handoffs, reports)
         out = common.console(stderr=fix)
-        for report in reports:
-            terminal.print_findings(out, report, report.failures if fix else report.findings)
+        for report, explanations in zip(reports, explained, strict=True):
+            terminal.print_findings(out, report, report.failures if fix else report.findings, explanations)
         terminal.print_warnings(out, (warning for report in reports for warning in report.warnings))
         terminal.print_counts(out, reports)
     raise typer.Exit(common.EXIT_CODES[overall(report.status for report in reports)])

@@ -41,6 +41,9 @@ StrictOption = Annotated[bool, typer.Option("--strict", help="Also fail on any u
 ToleranceOption = Annotated[
     float | None, typer.Option(metavar="FRACTION", help="Also accept anything this close, such as 0.02 for 2%.")
 ]
+RefuteAtOption = Annotated[
+    float | None, typer.Option(metavar="PROBABILITY", help="How likely a figure must be to be wrong, to fail.")
+]
 AliasesOption = Annotated[
     str | None, typer.Option(metavar="FILE", help="A JSON or TOML file of other names for the sources' items.")
 ]
@@ -95,9 +98,11 @@ def make_gate(
     aliases: str | None,
     encoding: str | None = None,
     hidden: bool = False,
+    refute_at: float | None = None,
 ) -> Gate:
     """The gate that the options describe."""
-    return Gate(read_sources(paths, decimal, encoding, hidden), strict=strict, tolerance=tolerance, aliases=aliases)
+    sources = read_sources(paths, decimal, encoding, hidden)
+    return Gate(sources, strict=strict, tolerance=tolerance, refute_at=refute_at, aliases=aliases)
 
 
 def print_json(data: Any) -> None:

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from boundary_gate import Finding, Report, Verdict
+from boundary_gate import Explanation, Finding, Report, Verdict
 from boundary_gate.model.printable import one_line, plural, printable, quoted
 from boundary_gate.reporting.notes import place
 from boundary_gate.reporting.report import overall
@@ -25,8 +25,11 @@ _FACTS_SHOWN = 3
 _LEAST_WIDTH = 80
 
 
-def print_findings(out: Console, report: Report, findings: Iterable[Finding]) -> None:
-    """Each of these findings of the report under its line of text, with the evidence."""
+def print_findings(
+    out: Console, report: Report, findings: Iterable[Finding], explanations: Iterable[Explanation] = ()
+) -> None:
+    """Each of these findings of the report under its line of text, with the evidence and any explanation."""
+    accounts = {each.finding.claim.start: list(each.lines()) for each in explanations}
     starts = [0, *(found.end() for found in re.finditer("\n", report.text)), len(report.text) + 1]
     for finding in findings:
         claim, style = finding.claim, STYLES[finding.verdict]
@@ -46,6 +49,7 @@ def print_findings(out: Console, report: Report, findings: Iterable[Finding]) ->
             Text.assemble((f" {line} | ", "dim"), before, (figure, style), after),
             Text.assemble((f"{margin} | ", "dim"), " " * cell_len(before), (marks, style)),
             *(Text.assemble((f"{margin} = ", "dim"), ground) for ground in _grounds(finding)),
+            *(Text.assemble((f"{margin} : ", "dim"), account) for account in accounts.get(claim.start, ())),
         ]
         out.print(Text("\n").join(lines), end="\n\n")
 

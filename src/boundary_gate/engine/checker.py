@@ -1,24 +1,33 @@
 """The pure check: one verdict for every figure of a handoff."""
 
-from collections.abc import Callable, Mapping, Sequence
-from itertools import islice
-from typing import Protocol
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple, Protocol
 
-from boundary_gate.engine.derive.ledger import Known, Ledger, know, know_step
-from boundary_gate.engine.derive.order import reversed_by_correction
-from boundary_gate.engine.derive.shown import Calculation
-from boundary_gate.engine.match.lookup import Lookup
-from boundary_gate.engine.match.wording import read_aliases
-from boundary_gate.engine.rules import Rules
+import numpy as np
+
+from boundary_gate.engine.candidates.mentions import Said
+from boundary_gate.engine.direction import reversed_by_correction
+from boundary_gate.engine.ledger import Known, know
+from boundary_gate.engine.outcome import unverified
+from boundary_gate.engine.passes import Passes
+from boundary_gate.engine.query import Query, read_aliases, worded
+from boundary_gate.engine.scorer import Model, shipped_model
+from boundary_gate.engine.scores import Scores
+from boundary_gate.engine.sources import sources_of
+from boundary_gate.engine.stability import stable, unfitting
+from boundary_gate.engine.verdicts import Ruling, rule_on
 from boundary_gate.language.claims import read_figures
-from boundary_gate.language.claims.figure import Dating, Figure
+from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.claims.timing import Timeline
 from boundary_gate.language.parse.periods import when_of
-from boundary_gate.language.parse.tokens import CHANGE_VERBS, rough_terms
 from boundary_gate.model.records import ACCEPTED, Finding, Verdict, report_id
 from boundary_gate.sources.facts import FactIndex
 
-_SPANS = ("quarter", "half", "month", "season")
+_AT_ONCE = 48  # figures; a longer handoff is scored in parts, which keeps its cost linear
+_RECALLED = 240  # figures of earlier handoffs
+_WORTH_KEEPING = 20_000  # characters of a handoff, which each later one reads again
+_NO_FACTS = unverified("not-found", "The sources hold no figures.")
 
 
 class Handoff(Protocol):
@@ -32,6 +41,28 @@ class Handoff(Protocol):
     def findings(self) -> Sequence[Finding]: ...
 
 
+class Context(NamedTuple):
+    """What a handoff is judged in."""
+
+    name: str | None
+    earlier: Sequence[Handoff]
+    run: Sequence[Said]
+    """The latest figures of the earlier handoffs."""
+    skipped: frozenset[int]
+    """The numbers of the figures that are no claims."""
+    keeps_scores: bool = False
+
+
+class Judged(NamedTuple):
+    """A figure's finding, and how it was reached."""
+
+    figure: Figure
+    finding: Finding
+    ruling: Ruling
+    scores: Scores | None
+    row: int
+
+
 class Checker:
     """Checks handoffs against a fixed set of sources."""
 
@@ -42,77 +73,126 @@ class Checker:
         tolerance: float | None = None,
         aliases: Mapping[str, str | Sequence[str]] | None = None,
         review: Callable[[Finding], Finding] | None = None,
+        refute_at: float | None = None,
+        model: Model | None = None,
     ) -> None:
         """`review` may replace each finding, before any later figure builds on it."""
-        self.review = review or (lambda finding: finding)
-        self.indexes, self.tolerance, self.aliases = tuple(indexes), tolerance, read_aliases(aliases)
+        self.sources, self.tolerance, self.review = sources_of(tuple(indexes)), tolerance, review
+        self.synonyms = read_aliases(aliases) + self.sources.abbreviations
+        self.model = model or shipped_model()
+        fitted = self.model.thresholds
+        self.thresholds = fitted if refute_at is None else fitted._replace(refute_at=refute_at)
 
     def check(
         self, text: str, *, name: str | None, earlier: Sequence[Handoff], ignored: Sequence[tuple[int, int]] = ()
     ) -> tuple[Finding, ...]:
         """A finding for each figure, in text order, but for those that overlap an `ignored` span."""
-        lookup, ledger, timeline = Lookup(self.indexes, self.aliases), Ledger(), Timeline()
-        for handoff in earlier:
-            self._recall(handoff, ledger, timeline)
-            lookup.spoken |= rough_terms(handoff.text) if len(self.indexes) > 1 else set()
-        figures, words = read_figures(text, timeline)
-        lookup.spoken |= words
-        rules = Rules(figures, lookup, ledger, timeline.mentioned, self.tolerance, report_id(name, text))
+        context = self.context(name, earlier, skipped_in(text, ignored))
+        reviewed: dict[int, Finding] = {}
+
+        def review(number: int, finding: Finding) -> Finding:
+            if self.review and (other := self.review(finding)) is not finding:
+                return reviewed.setdefault(number, other)
+            return finding
+
+        def as_reviewed(number: int, finding: Finding) -> Finding:
+            """What the reviewer said of a figure stands in the corrected text too, and it is not asked again."""
+            return reviewed[number].model_copy(update={"claim": finding.claim}) if number in reviewed else finding
+
+        findings = [each.finding for each in self.judge(text, context, review)]
+        return tuple(
+            stable(text, name, findings, lambda new: [each.finding for each in self.judge(new, context, as_reviewed)])
+        )
+
+    def context(self, name: str | None, earlier: Sequence[Handoff], skipped: frozenset[int] = frozenset()) -> Context:
+        return Context(name, earlier, self._recall(earlier), skipped)
+
+    def judge(
+        self, text: str, context: Context, review: Callable[[int, Finding], Finding] | None = None
+    ) -> list[Judged]:
+        """`review` is given each figure's number and finding, and returns the finding to go on with."""
+        read = read_figures(text, _timeline(context.earlier))[0]
+        figures = {figure: at for at, figure in enumerate(read) if at not in context.skipped}
+        own_id, run = report_id(context.name, text), list(context.run)
+        judged: dict[Figure, Judged] = {}
+        settled: dict[Figure, Known] = {}
+
+        def settle(figure: Figure, ruling: Ruling, scores: Scores | None = None, row: int = 0) -> Known:
+            finding = ruling.outcome.finding(figure, text, own_id)
+            finding = review(figures[figure], finding) if review else finding
+            judged[figure] = Judged(figure, finding, ruling, scores if context.keeps_scores else None, row)
+            return settled.setdefault(figure, know(finding, own_id, context.name))
+
         for figure in figures:
-            if figure not in rules.known:
-                # In "rose 5% to $21 from $20" the amounts come first, since the change is made of them.
-                for member in sorted(figure.sentence, key=lambda member: bool(member.relation and not member.working)):
-                    _settle(member, rules, text, name, self.review)
-        findings = {figure: finding for figure in figures if (finding := rules.known[figure].finding)}
-        for figure in list(reversed_by_correction(findings)):
-            findings[figure] = findings[figure].model_copy(update={"fits_wording": False})
-        return tuple(f for f in findings.values() if not any(a < f.claim.end and f.claim.start < b for a, b in ignored))
+            if not len(self.sources.table):
+                settle(figure, Ruling(_NO_FACTS))
+        for part in in_parts([figure for figure in figures if figure not in judged]):
+            with np.errstate(all="ignore"):  # a program that divides by 0 has no result, and is dropped
+                scores = Scores(Passes(self.query(part), self.sources, run), self.model)
+                for row in scores.passes.order:
+                    ruling = rule_on(scores, row, settled, self.thresholds, self.tolerance)
+                    scores.passes.said[row].known = settle(part[row], ruling, scores, row)
+            run += scores.passes.said
+        for figure in list(reversed_by_correction({figure: each.finding for figure, each in judged.items()})):
+            judged[figure] = judged[figure]._replace(finding=unfitting(judged[figure].finding))
+        return [judged[figure] for figure in figures]
 
-    def _recall(self, handoff: Handoff, ledger: Ledger, timeline: Timeline) -> None:
+    def query(self, figures: Sequence[Figure]) -> Query:
+        return Query(figures, self.synonyms, self.sources.vocabulary, self.tolerance)
+
+    def _recall(self, earlier: Sequence[Handoff]) -> list[Said]:
+        """The latest figures of the earlier handoffs, oldest first."""
+        run: list[Said] = []
+        for handoff in reversed(earlier):
+            if len(run) >= _RECALLED:
+                break
+            figures = {figure.start: figure for figure in _plainly_read(handoff.text)}
+            earlier_id = report_id(handoff.name, handoff.text)
+            for finding in handoff.findings[::-1][: _RECALLED - len(run)]:
+                if figure := figures.get(finding.claim.start):
+                    run.append(self._recalled(figure, finding, earlier_id, handoff.name))
+        return run[::-1]
+
+    def _recalled(self, figure: Figure, finding: Finding, earlier_id: str, name: str | None) -> Said:
         """An earlier verdict counts as a pass only if the facts behind it are in this check's sources."""
-        earlier_id = report_id(handoff.name, handoff.text)
-        for finding in handoff.findings:
-            borne_out = (any(index.states(fact) for index in self.indexes) for fact in finding.evidence)
-            trusted = finding.verdict not in ACCEPTED or (bool(finding.evidence) and all(borne_out))
-            ledger.add(know(finding, earlier_id, handoff.name, trusted=trusted))
-        settled = (finding.claim.period for finding in handoff.findings if finding.verdict != Verdict.UNVERIFIED)
-        timeline.recall([when for when in map(when_of, settled) if when and when.year])
+        accepted = finding.verdict in ACCEPTED
+        fact = self.sources.behind(finding) if finding.verdict != Verdict.UNVERIFIED else None
+        borne_out = fact is not None or all(self.sources.find(each) is not None for each in finding.evidence)
+        known = know(finding, earlier_id, name, trusted=not accepted or (bool(finding.evidence) and borne_out))
+        profile, wording = worded(figure, self.synonyms, self.sources.vocabulary)
+        return Said(figure, profile, wording, when_of(finding.claim.period), fact, accepted and fact is not None, known)
 
 
-def _settle(figure: Figure, rules: Rules, text: str, name: str | None, review: Callable[[Finding], Finding]) -> None:
-    if figure in rules.known:
-        return
-    for operand in figure.working.operands.values() if figure.working else ():
-        _settle(operand, rules, text, name, review)
-    if _period_is_borne_out(figure, rules.known):
-        figure.dating = Dating.STATED
-    rules.known[figure] = know(review(rules.decide(figure).finding(figure, text)), rules.id, name)
-    rules.ledger.add(rules.known[figure])
-    if (working := figure.operand_of) and figure in working.step_ending:
-        # Later lines quote the parts of this one: "(5 + 7) / 2" is followed by "12 / 2".
-        for term in Calculation(working, rules.known).parts(working.step_ending[figure]):
-            rules.ledger.add(know_step(term))
+def skipped_in(text: str, ignored: Sequence[tuple[int, int]]) -> frozenset[int]:
+    """The numbers of the figures that overlap these spans. Unlike offsets, they hold in the corrected text too."""
+    figures = enumerate(_plainly_read(text) if ignored else ())
+    return frozenset(at for at, figure in figures if any(a < figure.end and figure.start < b for a, b in ignored))
 
 
-def _is_new_level(figure: Figure) -> bool:
-    """What something "fell to", in a sentence that names no period, is its latest figure."""
-    before = [token for token in figure.tokens[:80] if token.start < figure.quantity.lead]
-    moved = any(token.text in CHANGE_VERBS for token in before[-4:]) and before[-1].text == "to"
-    return moved and not any(token.when or token.text in _SPANS for token in figure.tokens[:80])
+def _plainly_read(text: str) -> list[Figure]:
+    """The figures of a text, with no period taken from the handoffs before it."""
+    return _read_short(text) if len(text) <= _WORTH_KEEPING else read_figures(text)[0]
 
 
-def _period_is_borne_out(figure: Figure, settled: dict[Figure, Known]) -> bool:
-    """An assumed period is as good as stated once it has proved right for a figure beside it."""
-    when = figure.when
-    if figure.dating != Dating.ASSUMED or when is None or figure.versus or figure.periods or figure.operand_of:
-        return False
-    if _is_new_level(figure):
-        return True
-    beside = figure.sentence[:12]
-    if figure.direct and figure is beside[0] and figure.relation is None:  # a line of a list goes by those above it
-        beside = [*beside, *(other for other in islice(reversed(settled), 3) if other.block == figure.block)]
-    siblings = (settled.get(other) for other in beside if other.when == when and other.label != figure.label)
-    return any(
-        known and known.verdict == Verdict.VERIFIED and known.when and known.when.year == when.year
-        for known in siblings
-    )
+@lru_cache(maxsize=32)
+def _read_short(text: str) -> list[Figure]:
+    return read_figures(text)[0]
+
+
+def _timeline(earlier: Sequence[Handoff]) -> Timeline:
+    timeline = Timeline()
+    for handoff in earlier:
+        periods = (when_of(each.claim.period) for each in handoff.findings if each.verdict != Verdict.UNVERIFIED)
+        timeline.recall([when for when in periods if when and when.year])
+    return timeline
+
+
+def in_parts(figures: Sequence[Figure]) -> Iterator[Sequence[Figure]]:
+    """Runs of figures that end where a sentence does, if one ends in time."""
+    start = 0
+    while start < len(figures):
+        end = min(start + _AT_ONCE, len(figures))
+        while end < min(len(figures), start + 2 * _AT_ONCE) and figures[end].sentence is figures[end - 1].sentence:
+            end += 1
+        yield figures[start:end]
+        start = end

@@ -18,12 +18,14 @@ from boundary_gate.gate.recheck import check_around_notes
 from boundary_gate.gate.settings import Aliases, FilePath, Overrule, Premises, Previous
 from boundary_gate.gate.tracing import decision_span
 from boundary_gate.model.errors import SettingError, SourceError
+from boundary_gate.model.explanation import Explanation
 from boundary_gate.model.limits import Limits, check_limit
 from boundary_gate.reporting.report import Report
 from boundary_gate.sources.source import Source
 
 if TYPE_CHECKING:
     from boundary_gate.advisor import Advice, Calibration, Stage
+    from boundary_gate.gate.review import Reviewer
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -50,6 +52,7 @@ class Gate:
         on_fail: What `enforce` does with a handoff that fails: "log", "annotate", "correct", "retry" or "block".
         strict: Also fail on any unverified figure or warning.
         tolerance: Also accept anything within this fraction of the right value, such as 0.02.
+        refute_at: The probability of being wrong at which a figure fails, from 0.5 to 1. By default, the fitted one.
         aliases: Other names for the sources' items, as a mapping or a JSON or TOML file.
         ignore: Figures that are no claims: regular expressions, or paths such as `$.assumptions` in structured values.
         overrule: Called with each `Finding`. It returns another verdict, or `None` to let the gate's stand.
@@ -69,6 +72,7 @@ class Gate:
         on_fail: Policy = "annotate",
         strict: bool = False,
         tolerance: float | None = None,
+        refute_at: float | None = None,
         aliases: Aliases | FilePath | None = None,
         ignore: Patterns = (),
         overrule: Overrule | None = None,
@@ -85,6 +89,7 @@ class Gate:
         self._on_fail = settings.policy(on_fail)
         self._strict = settings.flag("strict", strict)
         self._tolerance = settings.tolerance(tolerance)
+        self._refute_at = settings.refute_at(refute_at)
         self._aliases = settings.aliases(aliases)
         self._max_retries = settings.count("max_retries", max_retries)
         self._ignore = Ignore(ignore)
@@ -148,6 +153,23 @@ class Gate:
             raise SettingError(f"check takes text, not {type(text).__name__}; enforce takes structured values too")
         grounds = self._grounds(sources, superseded, premises)
         return self._checker(settings.label("name", name), settings.reports(previous), grounds)(text)
+
+    def explain(
+        self,
+        text: str,
+        *,
+        name: str | None = None,
+        previous: Previous = (),
+        sources: Sources = (),
+        superseded: Sources = (),
+        premises: Premises = None,
+    ) -> tuple[Explanation, ...]:
+        """For each finding of `check`: the best candidates, their probabilities, the deciding features and vetoes."""
+        earlier, grounds = settings.reports(previous), self._grounds(sources, superseded, premises)
+        report = self.check(
+            text, name=name, previous=earlier, sources=grounds.sources, superseded=grounds.superseded, premises=premises
+        )
+        return self._reviewer(grounds).explain(report, earlier)
 
     def enforce(
         self,
@@ -290,17 +312,17 @@ class Gate:
             raise SourceError("There is no source to check against: give the gate one, or pass sources= to this call.")
         return _Grounds(used, self._load(superseded), settings.premises(premises))
 
+    def _reviewer(self, grounds: _Grounds) -> "Reviewer":
+        from boundary_gate.gate.review import Reviewer  # the engine's word lists are most of the time to import
+
+        options = {"tolerance": self._tolerance, "aliases": self._aliases, "refute_at": self._refute_at}
+        return Reviewer(**grounds._asdict(), ignore=self._ignore, overrule=self._overrule, options=options)
+
     def _checker(self, name: str | None, earlier: Sequence[Report], grounds: _Grounds) -> Callable[[object], Report]:
         """The function that checks one handoff, and its corrected forms."""
-        from boundary_gate.gate.review import Reviewer  # the engine's word lists are most of the time to import
         from boundary_gate.language.claims import has_unread_digits
 
-        engine = Reviewer(
-            **grounds._asdict(),
-            ignore=self._ignore,
-            overrule=self._overrule,
-            options={"tolerance": self._tolerance, "aliases": self._aliases},
-        )
+        engine = self._reviewer(grounds)
 
         def check(value: object) -> Report:
             text, unread = structured.write(value)

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
 
-from boundary_gate.engine.checker import Checker
+from boundary_gate.engine.checker import Checker, skipped_in
+from boundary_gate.engine.explain import explanations
 from boundary_gate.gate import settings, wording
 from boundary_gate.gate.ignore import Ignore
 from boundary_gate.gate.premises import Premises
 from boundary_gate.gate.settings import Overrule
 from boundary_gate.language.claims import read_figures
+from boundary_gate.model.explanation import Explanation
 from boundary_gate.model.records import ACCEPTED, FAILING, UNSUPPORTED, Finding, Verdict
 from boundary_gate.reporting import code
 from boundary_gate.reporting.report import Report
@@ -43,8 +45,6 @@ class Reviewer:
 
         def review(finding: Finding) -> Finding:
             claim = finding.claim
-            if code.overlaps(ignored, claim):  # it gets no finding, and must not taint one either
-                return Finding(claim=claim, verdict=Verdict.UNVERIFIED, reason="It is ignored.")
             if self.superseded and finding.verdict not in ACCEPTED and wording.is_past(text, claim):
                 finding = past().get(claim.start, finding)
             if self._is_unsupported(text, finding) and not (
@@ -55,6 +55,12 @@ class Reviewer:
             return self._overruled(finding)
 
         return self._engine(self.sources, review).check(text, name=name, earlier=earlier, ignored=ignored)
+
+    def explain(self, report: Report, earlier: Sequence[Report]) -> tuple[Explanation, ...]:
+        """How each finding of a report was reached."""
+        engine = self._engine(self.sources)
+        context = engine.context(report.name, earlier, skipped_in(report.text, self.ignore.spans(report.text)))
+        return explanations(engine, report.text, context, report.findings)
 
     def _engine(self, sources: Sequence[Source], review: Callable[[Finding], Finding] | None = None) -> Checker:
         return Checker([index for source in sources for index in source._indexes], review=review, **self.options)

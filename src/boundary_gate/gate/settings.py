@@ -113,6 +113,15 @@ def tolerance(value: object) -> float | None:
     return float(value)
 
 
+def refute_at(value: object) -> float | None:
+    if value is None:
+        return None
+    # Below a half, a figure that is more likely right than wrong would fail.
+    if isinstance(value, bool) or not isinstance(value, int | float | Decimal) or not 0.5 <= float(value) <= 1:
+        raise invalid("refute_at", "a probability from 0.5 to 1, such as 0.9", value)
+    return float(value)
+
+
 def aliases(value: Aliases | FilePath | None) -> dict[str, str | tuple[str, ...]] | None:
     """A private copy of the aliases, read from a JSON or TOML file if given a path."""
     if value is None:

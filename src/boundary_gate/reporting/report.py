@@ -1,10 +1,13 @@
 """The result of checking one handoff."""
 
+import json
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from pydantic import computed_field, model_validator
+from pydantic import BaseModel, computed_field, model_validator
+from pydantic_core import PydanticSerializationError
 
 from boundary_gate.model.records import FAILING, UNSUPPORTED, Finding, Record, Verdict, report_id
 from boundary_gate.model.versions import refuse_newer
@@ -93,6 +96,14 @@ class Report(Record):
     def feedback(self) -> str:
         """What to tell the author for a retry; empty if it did not fail."""
         return notes.feedback(self.failures, self._other_failures)
+
+    def model_dump_json(self, **options: Any) -> str:
+        """The report as JSON. UTF-8 cannot hold half of a surrogate pair, so each is written as U+FFFD."""
+        try:
+            return super().model_dump_json(**options)
+        except PydanticSerializationError:
+            text = re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(self.model_dump(), default=str, ensure_ascii=False))
+            return BaseModel.model_dump_json(self.model_validate_json(text), **options)
 
     def _repr_html_(self) -> str:
         """The view that a notebook shows."""

@@ -16,11 +16,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from boundary_gate.language.parse.periods import When
 from boundary_gate.model.document import Cell, Document, Passage, Row, Table
 from boundary_gate.sources.facts import FactIndex
-from boundary_gate.sources.facts.calendar import Calendar
-from boundary_gate.sources.facts.outline import Outline
 from boundary_gate.sources.facts.settings import Settings
 
 _logger = logging.getLogger("boundary_gate")
@@ -50,7 +47,7 @@ def _version() -> str:
 
 
 def _store(path: Path, indexes: list[FactIndex]) -> None:
-    stored = [(it.document, (sorted(it.settings.entity), *it.settings[1:]), it.outline) for it in indexes]
+    stored = [(it.document, (sorted(it.settings.entity), *it.settings[1:])) for it in indexes]
     body = json.dumps(stored, separators=(",", ":"), default=str).encode()
     path.parent.mkdir(parents=True, exist_ok=True)
     # Written aside and then renamed, so that another process never reads half an entry.
@@ -72,7 +69,7 @@ def _table(columns: list[Any], rows: list[Any], stub: list[str], headings: list[
     return Table(tuple(map(tuple, columns)), tuple(_row(*row) for row in rows), tuple(stub), tuple(headings), *rest)
 
 
-def _decode(document: list[Any], settings: list[Any], outline: list[Any]) -> FactIndex:
+def _decode(document: list[Any], settings: list[Any]) -> FactIndex:
     name, tables, passages, opening, warnings = document
     read = Document(
         name,
@@ -81,8 +78,5 @@ def _decode(document: list[Any], settings: list[Any], outline: list[Any]) -> Fac
         opening,
         tuple(warnings),
     )
-    stored = Outline(*outline)
-    year_end, named_for_start, latest = stored.calendar
-    calendar = Calendar(year_end, named_for_start, latest and When(*latest))
     kept = Settings(frozenset(settings[0]), *settings[1:])
-    return FactIndex(read, kept._replace(names=tuple(kept.names)), stored._replace(calendar=calendar))
+    return FactIndex(read, kept._replace(names=tuple(kept.names)))

@@ -79,6 +79,8 @@ def read_moods(figures: list[Figure], segment: Segment) -> None:
             mood = "asserted"
         if mood == "denied" and is_further and last == "denied" and not clause.endswith((" or ", " nor ")):
             mood = "asserted"
+        if mood == "denied" and "not" in figure.label:  # the denial is no part of the item's name
+            figure.label, figure.firm, figure.direct = figure.label - {"not"}, figure.firm - {"not"}, True
         figure.mood, done, last = mood, quantity.end, mood
 
 

@@ -70,7 +70,7 @@ class Reader:
             self._last = labels.topic_of(tokens, segment) or self._last
             if template:
                 self.workings.define(labels.terms_of(tokens) or labels.header_terms(segment.frames[:1]), template)
-        figures += [Figure(q, segment.start, segment.block, describes=True, context=said) for q in describing]
+        figures += [Figure(q, segment.start, segment.block, tokens=tokens, describes=True) for q in describing]
         figures.sort(key=lambda figure: figure.start)
         moods.read_moods(figures, segment)
         earlier = NO_TERMS.union(*self._recent)

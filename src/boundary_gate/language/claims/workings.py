@@ -144,6 +144,7 @@ class Workings:
                     name=" ".join(token.text for token in leaf.words if token.term) if named else "",
                     label=label,
                     firm=label,
+                    tokens=about.tokens,
                     context=about.context | about.label,
                     cues=about.cues & {"~assumed", "~outside"},
                     when=when or about.when,

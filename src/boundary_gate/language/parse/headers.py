@@ -22,6 +22,7 @@ from boundary_gate.language.parse.units import (
     unit_named,
 )
 from boundary_gate.language.parse.vocabulary import is_item, stem, words
+from boundary_gate.language.parse.writing import SCALE_NAMES
 
 _CURRENCY = any_of(CURRENCY_MARKS)
 _SHORT_SCALES = SCALES | SCALE_LETTERS
@@ -33,6 +34,11 @@ _SCALE = re.compile(
     rf"|\b(?P<glued>[kmb])(?:usd|eur|gbp)\b"
     rf"|(?P<zeros>(?<![\d,.])(?<!\b\d['’\s])(?<!\b\d\d['’\s])(?<!\b\d{{3}}['’\s])(?:000s?)\b(?![,.]\d))",
     re.IGNORECASE,
+)
+# Far quicker than `_SCALE`, and true of every text that it matches.
+_MAY_SET_SCALE = re.compile(
+    rf"(?<!\d )(?:{any_of(SCALE_WORDS)}|000)|\d (?:000|{any_of(SCALE_WORDS.keys() - SCALE_NAMES.values())})"
+    rf"|[kmb](?:usd|eur|gbp)|(?:\(|\bin |(?:{_CURRENCY.lower()}) ?['’]?)(?:{any_of(_SHORT_SCALES)})\b"
 )
 _CURRENCY_ALONE = re.compile(rf"(?<![A-Za-z])({_CURRENCY})(?! ?\(?[1-9])(?![a-z]{{3}})|\b(dollars|euros)\b")
 _PHYSICAL = ("mass", "volume", "length", "area", "energy", "power", "data")
@@ -109,9 +115,10 @@ class Header(NamedTuple):
     """0.01 if it says that amounts are stored in cents, and a millionth for micros."""
 
 
+@lru_cache(maxsize=2048)
 def find_scale(text: str) -> float | None:
     """The scale that a note such as "(in millions)" or "€m" sets."""
-    match = _SCALE.search(_SHARES_IN.sub(" ", text)) or _SCALE.search(text)
+    match = _MAY_SET_SCALE.search(text.lower()) and (_SCALE.search(_SHARES_IN.sub(" ", text)) or _SCALE.search(text))
     if not match:
         return 1.0 if _UNSCALED.search(text) else None
     return 1e3 if match["zeros"] else _SHORT_SCALES[match[match.lastindex or 0].lower()]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -134,6 +135,15 @@ def tokenize(
     text: str, mark: DecimalMark | None = ".", *, quantities: bool = True, dates_end: int | None = None
 ) -> list[Token]:
     """The tokens of a sentence. Without `quantities`, numbers are words, as they are in a row's label."""
+    return [
+        Token(t.kind, t.start, t.end, t.text, t.term, t.capital, t.quantity and copy(t.quantity), t.when)
+        for t in _tokens(text, mark, quantities, dates_end)
+    ]
+
+
+# A check reads a sentence again in the corrected text, and as an earlier handoff. Callers change their tokens.
+@lru_cache(maxsize=512)
+def _tokens(text: str, mark: DecimalMark | None, quantities: bool, dates_end: int | None) -> list[Token]:
     if "(" in text:
         text = _SIGN_NOTE.sub(_blank, _EITHER_WAY.sub(lambda match: "change".ljust(len(match[0])), text))
     text = _LEADS_TO.sub(lambda match: "→".ljust(len(match[0])), text)

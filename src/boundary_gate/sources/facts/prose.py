@@ -1,30 +1,25 @@
-"""Facts from running text, read by the same rules as claims, and only when a claim points to them."""
+"""Facts from running text, read by the same rules as claims."""
 
-import heapq
-import math
 import re
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from boundary_gate.language.claims.figure import Dating, Figure, Terms
+from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.claims.labels import header_terms
 from boundary_gate.language.claims.reading import Reader
 from boundary_gate.language.claims.segment import Segment, sentences
 from boundary_gate.language.claims.timing import Timeline
 from boundary_gate.language.parse.headers import read_header
+from boundary_gate.language.parse.numerals import WORDS
 from boundary_gate.language.parse.units import MONEY, NAMED_UNITS, PERCENT, any_of
 from boundary_gate.language.parse.vocabulary import ITEMS, PER_SHARE
 from boundary_gate.model.document import Document, Passage
-from boundary_gate.model.records import Fact
 from boundary_gate.sources.facts.entries import Entry, Series
-from boundary_gate.sources.facts.outline import Outline, leading_digits
 from boundary_gate.sources.facts.settings import Settings
 
 _CLAUSE_NUMBER = re.compile(r"^\W{0,3}\d{1,2}(?:(?:\.\d{1,2})+\.?|[.)]) +(?=[A-Z])")
+_ANY_FIGURE = re.compile(rf"\d|\b(?:{any_of(WORDS)}|million|billion|half|third|quarter)\b", re.IGNORECASE)
 _UNIT_SYMBOL = re.compile(rf"(?![A-Z][a-z]{{2}})(?i:{any_of(name for name in NAMED_UNITS if len(name) > 1)})\b")
-_MOST_READ = 12  # passages for one claim in a longer document
 
 
 def _without_clause_number(text: str) -> str:
@@ -34,54 +29,17 @@ def _without_clause_number(text: str) -> str:
 
 
 class Prose:
-    """A document's passages, indexed by their words and by the digits of their numbers."""
+    """A document's passages, each parsed on first use."""
 
-    def __init__(self, document: Document, outline: Outline, settings: Settings) -> None:
+    def __init__(self, document: Document, settings: Settings) -> None:
         self.passages, self.source, self.first_group = document.passages, document.name, len(document.tables)
-        self.outline, self.settings = outline, settings
+        self.settings = settings
         self._read: dict[int, list[Series]] = {}
-
-    def rarity(self, term: str) -> float:
-        """From 1 for a word that stands in one passage towards 0 for one that stands in all."""
-        total = len(self.outline.with_figures) + 4
-        return math.log(total / len(self.outline.passages.get(term) or [0])) / math.log(total)
-
-    def about(self, terms: Terms, near: tuple[float, float] | None, only_near: bool) -> list[Series]:
-        """The series of the passages that share the most telling words, or that share some and hold digits `near`."""
-        scores: dict[int, float] = defaultdict(float)
-        for term in sorted(terms):
-            rarity = self.rarity(term)
-            for at in self.outline.passages.get(term, ()):
-                scores[at] += rarity
-        if self.outline.few_passages:
-            return [series for at in sorted(scores) for series in self.read(at)]
-        pools = [scores.keys() & self._holding(*near)] if near else []
-        pools += [] if only_near else [set(scores)]
-        chosen = {at for pool in pools for at in heapq.nsmallest(_MOST_READ, pool, key=lambda at: (-scores[at], at))}
-        return [series for at in sorted(chosen) for series in self.read(at)]
-
-    def _holding(self, value: float, slack: float) -> set[int]:
-        if not 0 < value < math.inf:
-            return set()
-        leading = self.outline.leading
-        low, high = (leading_digits(value) * (1 + side * slack / value) for side in (-1.001, 1.001))
-        spans = (
-            slice(bisect_left(leading, low * power), bisect_right(leading, high * power)) for power in (0.1, 1, 10)
-        )
-        return {at for span in spans for at in self.outline.leading_in[span]}
-
-    def at_place(self, fact: Fact) -> Iterator[Series]:
-        """The series of the passages that a fact with this place and quotation could be from."""
-        word = max(fact.quote.rstrip("…").split(), key=len, default="")
-        for at in self.outline.with_figures:
-            passage = self.passages[at]
-            if passage.page == fact.page and passage.where == fact.cell and word in passage.text:
-                yield from self.read(at)
 
     def read(self, at: int) -> list[Series]:
         """The series of one passage."""
         if at not in self._read:
-            self._read.setdefault(at, list(self._series(at)))
+            self._read.setdefault(at, list(self._series(at)) if _ANY_FIGURE.search(self.passages[at].text) else [])
         return self._read[at]
 
     def _series(self, at: int) -> Iterator[Series]:

@@ -1,12 +1,11 @@
 """What holds for a whole document: given by the user, or read from the document itself."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from boundary_gate.language.claims.figure import Terms
-from boundary_gate.language.parse.headers import find_scale, read_header
+from boundary_gate.language.parse.headers import find_scale
 from boundary_gate.language.parse.numerals import DecimalMark, decimal_mark
 from boundary_gate.language.parse.periods import When, find_periods
 from boundary_gate.language.parse.tokens import label_terms
@@ -100,9 +99,10 @@ def _currency(currency: str) -> Unit:
 
 
 def _noted_scale(document: Document) -> float | None:
-    if not 0 < len(document.tables) <= _FEW_TABLES or len(document.passages) > 60:
+    if not 0 < len(document.tables) <= _FEW_TABLES:
         return None
-    texts = [*(passage.text for passage in document.passages), *{h for p in document.passages for h in p.headings}]
+    opening = document.passages[:60]
+    texts = [*(passage.text for passage in opening), *{heading for passage in opening for heading in passage.headings}]
     scales = {find_scale(text) for text in texts} - {None}
     return scales.pop() if len(scales) == 1 else None
 
@@ -132,13 +132,3 @@ def _sample(document: Document) -> str:
         if cell and cell.number is None
     )
     return " ; ".join(cells)[:_SAMPLE] + " ; " + " ".join(passage.text for passage in document.passages[:400])[:_SAMPLE]
-
-
-def usual_scale(document: Document) -> float | None:
-    """The scale of most of a long document's tables, which those that state none are likely to share."""
-    noted = (
-        next(filter(None, (read_header(text).scale for text in (*t.stub, t.before[-200:]))), None)
-        for t in document.tables
-    )
-    common = Counter(filter(None, noted)).most_common(1)
-    return common[0][0] if common and common[0][1] > _FEW_TABLES else None

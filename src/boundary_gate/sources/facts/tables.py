@@ -10,7 +10,7 @@ from boundary_gate.sources.facts.entries import Series
 from boundary_gate.sources.facts.settings import Settings
 from boundary_gate.sources.facts.table import TableFacts
 
-_FEW_PASSAGES = 30  # a lone table among so few is what they are about
+_OPENING = 12  # passages, which say what a lone table is about
 
 
 class Tables:
@@ -28,8 +28,10 @@ class Tables:
         if group not in self._tables:
             document = self._document
             table = TableFacts(document.tables[group], document.name, group, self._settings)
-            if len(document.tables) == 1 and len(document.passages) < _FEW_PASSAGES:
-                table.take_topic({term for passage in document.passages for term in rough_terms(passage.text)})
+            if len(document.tables) == 1:
+                table.take_topic(
+                    {term for passage in document.passages[:_OPENING] for term in rough_terms(passage.text)}
+                )
             self._tables.setdefault(group, table)
         return self._tables[group]
 

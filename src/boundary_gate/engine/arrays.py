@@ -1,0 +1,48 @@
+"""Small helpers for the arrays that a handoff is scored in."""
+
+import zlib
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Features: TypeAlias = dict[str, Any]
+"""Arrays of one shape, or that broadcast to it, by name."""
+
+
+@lru_cache(maxsize=1 << 17)
+def code(text: str) -> int:
+    """A number that stands for a string in an array, the same in every process. 0 is the empty string."""
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def same(a: Array, b: Array) -> Array:
+    """Where two codes are equal and not empty."""
+    equal: Array = (a == b) & (a != 0)
+    return equal
+
+
+def ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
+    """Every position in these ranges, and the number of the range that each is from."""
+    lengths = ends - starts
+    owner = np.repeat(np.arange(len(starts)), lengths)
+    return np.arange(len(owner)) + (starts - np.cumsum(lengths) + lengths)[owner], owner
+
+
+def top(scores: Array, count: int) -> Array:
+    """The positions of the highest scores along the last axis, best first. Ties go to the earlier one."""
+    if scores.shape[-1] <= 8 * count:
+        return np.argsort(-scores, axis=-1, kind="stable")[..., :count]
+    keys = np.arange(scores.shape[-1]) * 1e-12 - scores
+    best = np.argpartition(keys, count, axis=-1)[..., :count]
+    return np.take_along_axis(best, np.argsort(np.take_along_axis(keys, best, -1), axis=-1), -1)
+
+
+def stack(features: Features, shape: tuple[int, ...]) -> Array:
+    """The features as one array, with a last axis in the order of their names."""
+    matrix = np.empty((len(features), *shape), np.float32)
+    for row, values in zip(matrix, features.values(), strict=True):
+        row[...] = values
+    return np.moveaxis(matrix, 0, -1)

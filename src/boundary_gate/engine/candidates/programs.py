@@ -1,0 +1,375 @@
+"""Arithmetic that a figure may be the result of: one step over facts and the run's figures, or two.
+
+Programs are found both by wording and by value. The weights here only keep the right one on the list.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boundary_gate.engine.agreement import Digits
+from boundary_gate.engine.arrays import Array, code, same, top
+from boundary_gate.engine.candidates.definitions import Input, definitions
+from boundary_gate.engine.profile import IS_MONEY, IS_PERCENT, IS_POINTS, Profile
+from boundary_gate.language.claims.figure import Figure
+from boundary_gate.language.parse.units import MULTIPLE, PERCENT, POINTS
+
+
+class Operator(IntEnum):
+    DIFFERENCE = 0
+    SUM = 1
+    MEAN = 2
+    RATIO = 3
+    GROWTH = 4
+    PRODUCT = 5
+    SHARE_OF_BOTH = 6
+    COMPOUND_GROWTH = 7
+    COMPLEMENT = 8
+    YEARLY = 9
+    MONTHLY = 10
+
+
+_O = Operator
+UNARY = (_O.COMPLEMENT, _O.YEARLY, _O.MONTHLY)
+_ADDITIVE = (_O.DIFFERENCE, _O.SUM, _O.MEAN)
+# How many programs of each operator are listed for their wording.
+_QUOTAS = {
+    PERCENT: {
+        _O.GROWTH: 10,
+        _O.RATIO: 16,
+        _O.DIFFERENCE: 5,
+        _O.SUM: 3,
+        _O.MEAN: 2,
+        _O.SHARE_OF_BOTH: 3,
+        _O.COMPOUND_GROWTH: 3,
+        _O.COMPLEMENT: 2,
+    },
+    POINTS: {_O.DIFFERENCE: 16},
+    MULTIPLE: {_O.RATIO: 20},
+    None: {_O.DIFFERENCE: 14, _O.SUM: 7, _O.MEAN: 4, _O.RATIO: 9, _O.PRODUCT: 6, _O.YEARLY: 1, _O.MONTHLY: 1},
+}
+_FIRST_STEPS = {_O.DIFFERENCE: 6, _O.SUM: 3, _O.RATIO: 5}
+_TRIED, _BY_VALUE = 500, 10  # pairs for each operator, and programs that are kept for their value
+_FIELD = {name: at for at, name in enumerate(Profile._fields)}
+_SYMBOLS = {"-": _O.DIFFERENCE, "+": _O.SUM, "/": _O.RATIO}
+
+
+class Operands(NamedTuple):
+    """What one figure may be computed from. The last axis of `data`, and the first of the others, is the operand."""
+
+    data: Array
+    near: Array
+    """How near each of the figure's words stands to it, times how much that word matters to the figure."""
+    quality: Array
+    now: Array
+    """It is of the figure's period."""
+    base: Array
+    """It is of the period that the figure is compared with."""
+    features: Array
+    parts: Array
+    """The two operands that it is a step over; its own number twice if it is none."""
+    step: Array
+    """The operator of that step, or -1."""
+
+
+@dataclass
+class Programs:
+    """The programs of one figure."""
+
+    operands: Operands
+    operator: Array
+    a: Array
+    b: Array
+    multiplier: Array
+    """Turns the result into the figure's digits."""
+    by_value: Array
+    score: Array
+    rank: Array
+    defined: Array
+    """The lexicon defines what the figure names by this operator over these items."""
+
+    def as_written(self) -> tuple[Array, Array, Array]:
+        """The results from the inputs as written, how far rounding moves them, and the results from the sources'."""
+        facts = Profile(*self.operands.data)
+        rounded = facts.slack * np.maximum(facts.mention, self.operands.step >= 0)
+        written, moved = _each(self.operator, facts, self.a, self.b, facts.value, rounded)
+        as_stated = (facts.value == facts.source_value).all()
+        stated = written if as_stated else _each(self.operator, facts, self.a, self.b, facts.source_value, rounded)[0]
+        return written * self.multiplier, moved * self.multiplier, stated * self.multiplier
+
+    def results(self, values: Array, slack: Array | None = None) -> tuple[Array, Array]:
+        """What the figure's digits would be if the plain operands had these values, and how far rounding moves that."""
+        facts, (first, second) = Profile(*self.operands.data), self.operands.parts.T
+        steps = np.flatnonzero(self.operands.step >= 0)
+        values, slack = values.copy(), np.zeros(len(values)) if slack is None else slack.copy()
+        step, first, second = self.operands.step[steps], first[steps], second[steps]
+        scale = step_scale(step, facts, first, second)
+        values[steps], slack[steps] = (scale * each for each in _each(step, facts, first, second, values, slack))
+        result, moved = _each(self.operator, facts, self.a, self.b, values, slack)
+        return result * self.multiplier, moved * self.multiplier
+
+
+def signs(facts: Profile, a: Array, b: Array) -> tuple[Array, Array]:
+    """What each operand is multiplied by. A cost printed as a negative enters as a magnitude."""
+    negative_a, negative_b = facts.value[a] < 0, facts.value[b] < 0
+    swings = same(facts.series[a], facts.series[b]) & (negative_a != negative_b)
+    return (np.where(negative_a & (facts.signed[a] == 0) & ~swings, -1.0, 1.0),
+            np.where(negative_b & (facts.signed[b] == 0) & ~swings, -1.0, 1.0))  # fmt: skip
+
+
+def years_between(facts: Profile, a: Any, b: Any) -> Any:
+    return np.maximum(np.round((facts.order[a] - facts.order[b]) / 12), 1)
+
+
+def _compute(operator: int, x: Array, y: Array, years: Array) -> Any:
+    match operator:
+        case _O.DIFFERENCE:
+            return x - y
+        case _O.SUM:
+            return x + y
+        case _O.MEAN:
+            return (x + y) / 2
+        case _O.RATIO:
+            return x / y
+        case _O.GROWTH:
+            return (x - y) / np.abs(y)
+        case _O.PRODUCT:
+            return x * y
+        case _O.SHARE_OF_BOTH:
+            return x / (x + y)
+        case _O.COMPOUND_GROWTH:
+            return np.abs(x / y) ** (1 / years) - 1
+        case _O.COMPLEMENT:
+            return 100 - x
+    return x * 12 if operator == _O.YEARLY else x / 12
+
+
+def _each(operators: Array, facts: Profile, a: Array, b: Array, values: Array, slack: Array) -> tuple[Array, Array]:
+    sign_a, sign_b = signs(facts, a, b)
+    x, y, years = sign_a * values[a], sign_b * values[b], years_between(facts, a, b)
+    x, y = np.array([x, x + slack[a], x]), np.array([y, y, y + slack[b]])
+    found = np.zeros(x.shape)
+    for operator in set(operators.tolist()):
+        found = np.where(operators == operator, _compute(operator, x, y, years), found)
+    return found[0], np.abs(found[1:] - found[0]).sum(0)
+
+
+def step_scale(operator: Any, facts: Profile, a: Array, b: Array) -> Array:
+    """A ratio of like things is held as a percentage, and a percentage of something is a hundredth of the product."""
+    rate_a, rate_b = facts.dimension[a] == IS_PERCENT, facts.dimension[b] == IS_PERCENT
+    as_percent = (operator == _O.RATIO) & ((facts.dimension[a] == facts.dimension[b]) | rate_b)
+    return np.where(as_percent, 100.0, np.where((operator == _O.PRODUCT) & (rate_a | rate_b), 0.01, 1.0))
+
+
+class _Pairs:
+    """Every ordered pair of operands: which operators suit it, and how well it fits the figure's wording."""
+
+    def __init__(self, figure: Figure, profile: Profile, operands: Operands) -> None:
+        self.profile, self.operands = profile, operands
+        self.facts = facts = Profile(*operands.data)
+        a, b = Profile(*operands.data[:, :, None]), facts
+        self.a, self.b = a, b
+        mass = operands.near.sum(1)
+        weight = np.maximum(operands.near.max(0), 1e-6)
+        cover = mass[:, None] + mass - (operands.near / weight) @ operands.near.T
+        self.fit = 3 * cover + operands.quality[:, None] + operands.quality
+        first, second = operands.parts.T
+        self.apart = (first[:, None] != first) & (first[:, None] != second) & (second[:, None] != first)
+        self.apart &= (second[:, None] != second) & ~(same(a.place, b.place) & (a.place > 0))
+        # One figure often stands in several places, and a + b - a is no way to come by b.
+        sizes = np.abs(facts.value)
+        repeats = (sizes[:, None] == sizes) & (sizes > 50 * facts.slack)
+        self.apart &= ~(
+            repeats[first][:, first]
+            | repeats[first][:, second]
+            | repeats[second][:, first]
+            | repeats[second][:, second]
+        )
+        self.comparable = (sizes[:, None] < 3000 * sizes) & (3000 * sizes[:, None] > sizes)
+        rate = (facts.dimension == IS_PERCENT) | (facts.dimension == IS_POINTS)
+        bare = facts.dimension == 0
+        loose = bare[:, None] & (~rate | (a.rate_like > 0))
+        self.rate = rate | (bare & (facts.rate_like > 0))
+        self.alike = ((a.dimension == b.dimension) & (a.unit_size == b.unit_size)) | loose | loose.T
+        dated = (a.order != 0) & (b.order != 0)
+        self.later = dated & (a.order > b.order)
+        same_time = a.order == b.order
+        series = same(a.series, b.series) | same(a.name, b.name) * (a.header == b.header)
+        now, base = operands.now, operands.base
+        beside = 0.4 * same(a.group, b.group) + 0.4 * (same(a.column, b.column) | same(a.line, b.line))
+        self.over_time = self.later * (series * (1.5 + 0.5 * (a.months == b.months)) + 0.8 * now[:, None] + 0.8 * base)
+        self.at_once = same_time * (0.5 + 0.4 * now[:, None] + 0.4 * now + beside) + ~dated * ~same_time * 0.5
+        self.larger_first = np.where(dated & ~same_time, self.later, np.abs(a.value) > np.abs(b.value))
+        self.defined = {operator: np.zeros(self.fit.shape, bool) for operator in _SYMBOLS.values()}
+        for _, formula in definitions(figure.label) or definitions(figure.subject):
+            if isinstance(formula, tuple) and isinstance(formula[1], Input) and isinstance(formula[2], Input):
+                both = (a.item == code(formula[1].item)) & (b.item == code(formula[2].item)) & same_time
+                self.defined.get(_SYMBOLS.get(formula[0], _O.PRODUCT), both.copy())[both] = True
+        self.changes = figure.relation in ("change", "cagr") or len(figure.periods) > 1
+
+    def scores(self, operator: Operator) -> Array:
+        """How well each pair fits under an operator; minus infinity where the operator does not suit it."""
+        a, b, rate = self.a, self.b, self.rate
+        either = np.maximum(self.over_time * (1.3 if self.changes else 0.8), self.at_once)
+        if operator in UNARY:
+            valid = np.diag(rate if operator == _O.COMPLEMENT else ~rate)
+            return np.where(valid & (self.operands.step < 0), self.fit + self.at_once, -np.inf)
+        if operator in _ADDITIVE:
+            ordered = self.larger_first | (self.defined[_O.DIFFERENCE] if operator == _O.DIFFERENCE else False)
+            valid, fit = self.alike & ordered & self.comparable, either
+        elif operator == _O.RATIO:
+            # A percentage is a share of the like; a price for each unit is not.
+            valid = (rate[:, None] == rate) & (self.alike | (self.profile.dimension != IS_PERCENT))
+            fit = np.maximum(self.at_once + 0.5 * b.total, 0.6 * self.over_time)
+            fit = fit - 0.7 * (np.abs(a.value) > np.abs(b.value)) * (self.profile.dimension == IS_PERCENT)
+        elif operator == _O.PRODUCT:
+            valid = np.triu(~((a.dimension == IS_MONEY) & (b.dimension == IS_MONEY)) & ~(rate[:, None] & rate))
+            fit = self.at_once
+        elif operator == _O.SHARE_OF_BOTH:
+            valid, fit = self.alike & (a.value > 0) & (b.value > 0) & (b.total == 0), self.at_once
+        elif operator == _O.COMPOUND_GROWTH:
+            valid, fit = self.alike & self.later & (a.order - b.order > 18), self.over_time
+        else:
+            valid, fit = self.alike & self.comparable, either - 0.5 * rate
+        if operator in self.defined:
+            fit = fit + 2.5 * self.defined[operator]
+        return np.where(valid & self.apart, self.fit + fit, -np.inf)
+
+
+def _with_first_steps(figure: Figure, profile: Profile, operands: Operands) -> Operands:
+    """Add the likeliest changes, sums and ratios as operands of a second step."""
+    pairs, count = _Pairs(figure, profile, operands), len(operands.quality)
+    found = [
+        (operator, scores, top(scores, quota))
+        for operator, quota in _FIRST_STEPS.items()
+        for scores in [pairs.scores(operator).ravel()]
+    ]
+    step, chosen = (
+        np.array([(op, at) for op, scores, best in found for at in best if scores[at] > -np.inf], np.int64)
+        .reshape(-1, 2)
+        .T
+    )
+    a, b = np.divmod(chosen, count)
+    facts, data = pairs.facts, operands.data[:, a].copy()
+    new, scale = Profile(*data), step_scale(step, facts, a, b)
+    new.value[:], new.slack[:] = (
+        scale * each for each in _each(step, facts, a, b, facts.value, facts.slack * facts.mention)
+    )
+    new.source_value[:] = scale * _each(step, facts, a, b, facts.source_value, facts.slack)[0]
+    for name in ("series", "name", "line", "header"):
+        field = getattr(facts, name)
+        data[_FIELD[name]] = (field[a] * 31 + field[b] + 1e6 * (step + 1)) * (field[a] != 0)
+    divides, money = step == _O.RATIO, facts.dimension[a] == IS_MONEY
+    new.dimension[:] = np.where(divides, np.where(scale == 100, IS_PERCENT, money * IS_MONEY), new.dimension)
+    new.scale_known[:] = np.where(scale == 100, 1, facts.scale_known[a] * facts.scale_known[b])
+    new.signed[:], new.place[:], new.item[:], new.total[:] = 1, 0, 0, step == _O.SUM
+    new.rate_like[divides] = 0
+    keep = np.isfinite(new.value) & (new.value != 0)
+    added = Operands(
+        data.T, np.maximum(operands.near[a], operands.near[b]), (operands.quality[a] + operands.quality[b]) / 2 - 0.9,
+        operands.now[a], operands.base[a], np.maximum(operands.features[a], operands.features[b]),
+        np.column_stack([a, b]), step,
+    )  # fmt: skip
+    both = [
+        np.concatenate([old, more[keep]])
+        for old, more in zip(operands._replace(data=operands.data.T), added, strict=True)
+    ]
+    return Operands(both[0].T, *both[1:])
+
+
+def _suited(figure: Figure, profile: Profile, pairs: _Pairs) -> Iterator[tuple[Operator, int, Array]]:
+    """The operators whose result the figure could be, each with its quota and its pairs' scores."""
+    dimension = pairs.facts.dimension
+    is_rate = figure.dimension in (PERCENT, POINTS)
+    like = (
+        pairs.rate | ((dimension == 0) & (np.abs(pairs.facts.value) <= 100))
+        if is_rate
+        else (dimension == 0) | (dimension == profile.dimension)
+    )
+    like = like if figure.dimension else np.ones(len(dimension), bool)
+    for operator, quota in _QUOTAS.get(figure.dimension, _QUOTAS[None]).items():
+        scores = pairs.scores(operator)
+        if operator in (*_ADDITIVE, *UNARY):
+            scores = np.where(like[:, None] & like, scores - is_rate * ~pairs.rate, -np.inf)
+        if operator != _O.COMPOUND_GROWTH or figure.relation in ("cagr", "change", "average"):
+            yield operator, quota, scores.ravel()
+
+
+def _multipliers(figure: Figure, operator: Operator, facts: Profile, a: Array, b: Array, result: Array) -> Array:
+    """What turns results into the figure's digits. A scale that someone left unsaid is whichever is nearest."""
+    unknown = (facts.scale_known[a] == 0) | (facts.scale_known[b] == 0)
+    multiplier = np.full(len(a), 1 / figure.factor)
+    if operator not in (*_ADDITIVE, *UNARY) and figure.dimension in (PERCENT, MULTIPLE):
+        multiplier *= 100 if figure.dimension == PERCENT else 1
+        free = unknown & (operator == _O.RATIO) & ~same(facts.group[a], facts.group[b])
+    elif figure.dimension in (PERCENT, POINTS):
+        fractions = (facts.dimension[a] == 0) & (np.abs(facts.value[a]) <= 1) & (np.abs(facts.value[b]) <= 1)
+        multiplier[fractions & (operator != _O.COMPLEMENT)] *= 100
+        return multiplier
+    else:
+        if operator == _O.PRODUCT:
+            multiplier *= step_scale(operator, facts, a, b)
+        elif figure.unit:
+            multiplier *= np.where(
+                facts.dimension[a] == code(figure.unit.dimension), facts.unit_size[a] / figure.unit.size, 1
+            )
+        unsaid = not figure.quantity.scale and (operator != _O.RATIO or figure.tabular)
+        free = unknown | (unsaid & (np.abs(result) >= 1e4))
+    if free.any():
+        thousands = np.rint(np.log10(figure.quantity.size / (np.abs(result) * multiplier)) / 3)
+        multiplier *= 1000.0 ** np.where(free & (np.abs(thousands) < 4), thousands, 0)
+    return multiplier
+
+
+def find_programs(figure: Figure, profile: Profile, digits: Digits, operands: Operands) -> Programs:
+    operands = _with_first_steps(figure, profile, operands)
+    pairs, count = _Pairs(figure, profile, operands), len(operands.quality)
+    facts = pairs.facts
+    sign_a, sign_b = (each.ravel() for each in signs(facts, np.arange(count)[:, None], np.arange(count)))
+    # Only a rounded figure of the run moves a result. What a source prints is what the writer computed with.
+    coarse = facts.slack * np.maximum(facts.mention, operands.step >= 0) / np.abs(facts.value)
+    found = []
+    for operator, quota, scores in _suited(figure, profile, pairs):
+        flat = np.flatnonzero(scores > -np.inf)
+        if len(flat) > _TRIED:
+            flat = flat[scores[flat] >= np.partition(scores[flat], -_TRIED)[-_TRIED]]
+        flat = flat[np.argsort(-scores[flat], kind="stable")]
+        a, b = np.divmod(flat, count)
+        years = years_between(facts, a, b) if operator == _O.COMPOUND_GROWTH else a
+        written, stated = (
+            _compute(operator, sign_a[flat] * values[a], sign_b[flat] * values[b], years)
+            for values in (facts.value, facts.source_value)
+        )
+        multiplier = _multipliers(figure, operator, facts, a, b, written)
+        slack = digits.last_digit + np.minimum(coarse[a] + coarse[b], 0.01) * digits.size
+        agrees = digits.equals(written * multiplier, slack) | digits.equals(stated * multiplier, digits.last_digit)
+        rank = np.arange(len(flat))
+        copies = (
+            (np.abs(written / facts.value[a]) > 0.997)
+            & (np.abs(written / facts.value[a]) < 1.003)
+            & (operator != _O.MEAN)
+        )
+        kept = np.flatnonzero(((rank < quota) | (agrees & ~copies)) & np.isfinite(written) & np.isfinite(stated))[
+            : quota + _BY_VALUE
+        ]
+        defined = pairs.defined[operator].ravel()[flat] if operator in pairs.defined else rank < 0
+        found.append(
+            [
+                np.full(len(kept), operator),
+                a[kept],
+                b[kept],
+                multiplier[kept],
+                kept >= quota,
+                scores[flat[kept]],
+                kept,
+                defined[kept],
+            ]
+        )
+    listed = np.concatenate(found, axis=1)
+    by_value = np.flatnonzero(listed[4])
+    listed = np.delete(listed, by_value[np.argsort(-listed[5, by_value], kind="stable")[_BY_VALUE:]], axis=1)
+    operator, a, b = listed[:3].astype(np.int64)
+    return Programs(operands, operator, a, b, listed[3], listed[4] > 0, listed[5], listed[6], listed[7] > 0)

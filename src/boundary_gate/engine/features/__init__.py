@@ -1,0 +1,1 @@
+"""The named inputs of the scorer."""

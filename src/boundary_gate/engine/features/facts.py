@@ -1,0 +1,98 @@
+"""How a figure and a candidate compare in period, unit, item and place. None of this sees either one's value."""
+
+import numpy as np
+
+from boundary_gate.engine.arrays import Array, Features, same
+from boundary_gate.engine.profile import IS_PERCENT, OPERATIONS, Profile
+from boundary_gate.engine.query import Query
+from boundary_gate.engine.table import Table
+from boundary_gate.engine.wording import Place
+from boundary_gate.sources.facts.calendar import Timing
+
+_NEIGHBOURS = (
+    "token_before", "second_before", "token_after", "second_after", "word_before", "word_after", "number_before",
+    "number_after", "noun",
+)  # fmt: skip
+# Those that are also given as their distance from the best among a figure's candidates.
+_RANKED = (
+    "recall_label_in_label", "recall_label_in_near", "recall_near_in_near", "recall_left_in_left",
+    "recall_right_in_right", "recall_sentence_in_near", "precision_label_in_near", "precision_column_in_near",
+    "precision_near_in_near", "rare_near", "telling_nearest", "shared_numbers", "period_same", "year_near",
+)  # fmt: skip
+
+
+def fact_features(query: Query, table: Table, facts: Profile) -> Features:
+    figure = query.profile
+    own, named, earlier = query.timings(table)[:, query.rows, facts.period.astype(np.int64)]
+    both_items = (figure.item != 0) & (facts.item != 0)
+    return {
+        "period_same": own >= Timing.ALSO,
+        "period_overlaps": (own == Timing.PART) | (own == Timing.INSIDE),
+        "period_other": own == Timing.OTHER,
+        "period_other_stated": (own <= Timing.INSIDE) * figure.dated * facts.dated,
+        "period_named": named >= Timing.ALSO,
+        "period_before": earlier >= Timing.ALSO,
+        "year_near": query.weight_of(facts.year, Place.NEAR),
+        "length_same": same(figure.months, facts.months),
+        "fact_dated": facts.dated,
+        "fact_period_is_short": (facts.months != 0) & (facts.months < 12),
+        "fact_age": np.minimum(facts.age, 3) / 2,
+        "fact_is_comparison": facts.versus,
+        "comparison_differs": (figure.versus != facts.versus) * facts.prose,
+        "fact_is_forecast": facts.forecast,
+        "forecast_differs": figure.forecast != facts.forecast,
+        "dimension_same": same(figure.dimension, facts.dimension),
+        "unit_differs": same(figure.dimension, facts.dimension) & (figure.unit_size != facts.unit_size),
+        "fact_has_no_unit": facts.dimension == 0,
+        "only_fact_has_unit": (figure.dimension == 0) & (facts.dimension != 0),
+        "fact_is_rate": np.maximum(facts.rate_like, facts.dimension == IS_PERCENT),
+        "fact_is_scaled": facts.slack >= 50,
+        "relation_same": same(figure.relation, facts.relation),
+        "only_figure_is_change": (figure.relation == 1) & (facts.relation != 1),
+        "only_fact_is_change": (figure.relation != 1) & (facts.relation == 1),
+        "fact_has_relation": facts.relation > 1,
+        "item_same": same(figure.item, facts.item),
+        "item_differs": both_items & (figure.item != facts.item),
+        "only_fact_has_item": (figure.item == 0) & (facts.item != 0),
+        "fact_item_near": query.weight_of(facts.item, Place.NEAR),
+        "basis_same": same(figure.basis, facts.basis),
+        "fact_has_other_basis": (facts.basis != 0) & (figure.basis != facts.basis),
+        "per_share_differs": figure.per_share != facts.per_share,
+        "fact_is_total": facts.total,
+        "both_totals": facts.total * figure.total,
+        **{f"same_{field}": same(getattr(figure, field), getattr(facts, field)) for field in _NEIGHBOURS},
+        "noun_differs": (figure.noun != 0) & (facts.noun != 0) & (figure.noun != facts.noun),
+        "fact_noun_near": query.weight_of(facts.noun, Place.NEAR),
+        "fact_word_after_near": query.weight_of(facts.word_after, Place.NEAR),
+        "fact_word_before_near": query.weight_of(facts.word_before, Place.NEAR),
+        "number_is_a_neighbours": query.weight_of(facts.number, Place.NUMBER),
+        "ordinal_same": (figure.ordinal == facts.ordinal) & (facts.peers > 1),
+        "parity_same": (figure.ordinal % 2 == facts.ordinal % 2) & (facts.peers > 1) & (figure.peers > 1),
+        "peers_same": (figure.peers == facts.peers) & (facts.peers > 1),
+        "fact_ordinal": np.log1p(facts.ordinal),
+        "fact_peers": np.log1p(facts.peers),
+        "range_end_same": figure.range_end * facts.range_end,
+        "only_one_in_range": (figure.range_end == 0) != (facts.range_end == 0),
+        "both_bracketed": figure.bracketed * facts.bracketed,
+        "only_one_bracketed": figure.bracketed != facts.bracketed,
+        "bound_same": figure.bound * facts.bound,
+        "fact_is_bound": facts.bound != 0,
+        "fact_in_prose": facts.prose,
+        "fact_in_main_statement": facts.primary,
+        "fact_in_records": facts.records,
+        "fact_in_label": facts.in_label,
+        "fact_is_highest": facts.highest,
+        "fact_is_lowest": facts.lowest,
+        "fact_has_no_header": facts.header == 0,
+        **{f"fact_is_{name}": facts.operation == at for at, name in enumerate(OPERATIONS) if name},
+        "fact_rows": np.log1p(facts.rows) / 2,
+        "fact_is_mention": facts.mention,
+    }
+
+
+def best_of(features: Features, rivals: Array) -> dict[str, Array]:
+    return {name: (features[name] * rivals).max(1, keepdims=True) for name in _RANKED}
+
+
+def behind_best(features: Features, best: dict[str, Array]) -> Features:
+    return {f"{name}_behind_best": highest * 1.0 - features[name] for name, highest in best.items()}

@@ -1,0 +1,160 @@
+"""How well a program fits a figure's wording, and how its operands stand to each other."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from boundary_gate.engine.agreement import Digits
+from boundary_gate.engine.arrays import Array, Features, same
+from boundary_gate.engine.candidates.programs import UNARY, Operator, Programs
+from boundary_gate.engine.features.values import value_features
+from boundary_gate.engine.profile import IS_MONEY, IS_PERCENT, Profile
+from boundary_gate.engine.query import Query
+
+OF_OPERANDS = (
+    "recall_label_in_near", "recall_near_in_near", "recall_left_in_label", "recall_right_in_label",
+    "recall_implied_in_label", "precision_label_in_near", "precision_label_in_label", "precision_column_in_near",
+    "precision_sentence_in_near", "telling_nearest", "item_in_name", "item_differs", "rivals_have_nearest",
+    "rivals_have_name", "lacks_basis", "lacks_label", "lacks_name", "word_side", "rare_near_behind_best",
+    "precision_label_in_near_behind_best", "period_same", "period_other_stated", "period_named", "period_before",
+    "year_near", "fact_age", "fact_period_is_short", "fact_is_total", "fact_in_prose", "fact_in_main_statement",
+    "only_fact_is_change", "fact_has_other_basis", "fact_is_mention", "fact_rows", "fact_is_measure", "fact_is_mean",
+    "number_is_a_neighbours", "other_source_nearer", "sentence_same_line", "nearby_same_group", "run_same_line",
+    "mention_in_sentence", "mention_in_handoff", "mention_nearness", "mention_likeness", "mention_has_fact",
+)  # fmt: skip
+
+
+class ProgramRows(NamedTuple):
+    """The programs of all the figures, one after another."""
+
+    owner: Array
+    """The figure of each."""
+    features: Features
+    values: Features
+    target: Array
+
+
+def program_rows(query: Query, programs: dict[int, Programs], related: dict[str, Array]) -> ProgramRows:
+    listed = list(programs.values())
+    owner = np.repeat(list(programs), [len(each.a) for each in listed])
+
+    def joined(name: str) -> Array:
+        return np.concatenate([getattr(each, name) for each in listed])
+
+    def of_operands(name: str, side: str) -> Array:
+        return np.concatenate([getattr(each.operands, name)[getattr(each, side)] for each in listed])
+
+    a, b = (
+        Profile(*np.concatenate([each.operands.data[:, getattr(each, side)] for each in listed], axis=1))
+        for side in "ab"
+    )
+    operator, months = joined("operator"), a.order - b.order
+    near_a, near_b = of_operands("near", "a"), of_operands("near", "b")
+    best = np.concatenate([np.full(len(each.a), each.score.max(initial=0)) for each in listed])
+    dated = (a.order != 0) & (b.order != 0)
+    features: Features = {
+        **{f"is_{each.name.lower()}": operator == each for each in Operator},
+        **{
+            f"operands_same_{name}": same(getattr(a, name), getattr(b, name))
+            for name in ("series", "name", "header", "line", "column", "group", "order", "dimension", "item")
+        },
+        "operands_same_document": a.document == b.document,
+        "operands_same_length": a.months == b.months,
+        "operands_adjoin": (np.abs(a.place - b.place) == 1) & (a.place * b.place > 0),
+        "first_is_later": dated * np.sign(months),
+        "a_year_apart": np.abs(months - 12) < 1,
+        "years_apart": dated * np.minimum(np.abs(months) / 24, 2),
+        "first_is_larger": np.abs(a.value) > np.abs(b.value),
+        "sizes_apart": np.abs(np.log10(np.abs(a.value / b.value))).clip(0, 4) / 2,
+        "has_negative": (a.value < 0) | (b.value < 0),
+        "both_lack_basis": np.minimum(
+            *(of_operands("features", side)[:, OF_OPERANDS.index("lacks_basis")] for side in "ab")
+        ),
+        "is_defined": joined("defined"),
+        "words_covered": np.maximum(near_a, near_b).sum(1),
+        "words_only_first": np.maximum(near_a - near_b, 0).sum(1),
+        "words_only_second": np.maximum(near_b - near_a, 0).sum(1),
+        "words_left_over": np.concatenate([np.full(len(each.a), each.operands.near.max(0).sum()) for each in listed])
+        - np.maximum(near_a, near_b).sum(1),
+        "fit_behind_best": np.minimum(best - joined("score"), 4) / 2,
+        "rank_in_operator": np.log1p(np.minimum(joined("rank"), 16)) / 2,
+    }
+    for side, label, facts in (("a", "first", a), ("b", "second", b)):
+        step = of_operands("step", side)
+        features |= {
+            f"{label}_{name}": values for name, values in zip(OF_OPERANDS, of_operands("features", side).T, strict=True)
+        }
+        features |= {
+            f"{label}_is_{each.name.lower()}": step == each
+            for each in (Operator.DIFFERENCE, Operator.SUM, Operator.RATIO)
+        }
+        features[f"{label}_is_money"] = facts.dimension == IS_MONEY
+        features[f"{label}_is_rate"] = (facts.dimension == IS_PERCENT) | (facts.rate_like > 0)
+        features[f"{label}_dimension_same"] = facts.dimension == query.profile.dimension[owner, 0]
+    values, target = _values(query, listed, owner, a, b)
+    features |= _echoes(owner, operator, a, b, values, related)
+    return ProgramRows(owner, features, values, target)
+
+
+def _values(query: Query, listed: Sequence[Programs], owner: Array, a: Profile, b: Profile) -> tuple[Features, Array]:
+    digits = Digits(*(each[owner, 0] for each in query.digits))
+    written, slack, stated = np.concatenate([programs.as_written() for programs in listed], axis=1)
+    slack = np.minimum(slack, 0.02 * digits.size) + digits.last_digit
+    from_source = digits.equals(stated, digits.last_digit)
+    nearer: Array = np.abs(np.abs(written) - digits.size) < np.abs(np.abs(stated) - digits.size)
+    target = np.where(nearer, np.asarray(written), np.asarray(stated))
+    equal = from_source | digits.equals(written, slack)
+    holds = equal | digits.bounds(stated)
+    operator, sign = np.concatenate([each.operator for each in listed]), query.profile.sign[owner, 0]
+    directed = (operator == Operator.GROWTH) | (
+        (operator == Operator.DIFFERENCE) & (a.order > b.order) & (b.order != 0)
+    )
+    directed &= (
+        (a.value > 0) | (b.value > 0) | (a.signed + b.signed == 0)
+    )  # a loss that "rose" may have gone either way
+    loss = np.isin(operator, (Operator.RATIO, *UNARY)) & (target < 0) & (sign >= 0)
+    worded = np.array([figure.direction for figure in query.figures])[owner] != 0
+    over_time = (a.order > b.order) & (same(a.series, b.series) | same(a.name, b.name)) & (a.value * b.value > 0)
+    opposed = (directed & worded & over_time & (sign * target < 0)) | (
+        loss & (sign > 0) & (query.profile.relation[owner, 0] != 1)
+    )
+    return value_features(digits, target, np.where(from_source, digits.last_digit, slack), holds) | {
+        "unsettled": ~holds & (np.abs(digits.size - np.abs(target)) <= digits.margin),
+        "sign_differs": equal & ((directed & (sign * target < 0)) | loss),
+        "sign_opposed": equal & opposed,
+        "sign_written": query.profile.signed[owner, 0] * (sign != 0),
+        "sign_agrees": directed * np.sign(sign * target),
+        "needs_rounded_inputs": equal & ~from_source,
+        "input_misstated": (np.abs(a.value - a.source_value) > 2 * a.slack)
+        | (np.abs(b.value - b.source_value) > 2 * b.slack),
+        "equals_an_operand": np.minimum(
+            *(np.abs(np.abs(x.value) / np.abs(query.profile.value[owner, 0] + 1e-30) - 1) for x in (a, b))
+        )
+        < 0.01,
+        "rescaled": np.abs(
+            np.log10(
+                np.concatenate([each.multiplier for each in listed]) * 2 * query.profile.slack[owner, 0] / digits.step
+            )
+        )
+        > 2.5,
+    }, stated
+
+
+def _echoes(
+    owner: Array, operator: Array, a: Profile, b: Profile, values: Features, related: dict[str, Array]
+) -> Features:
+    """Whether the figures around come out of the same operator over the same columns, or the same rows."""
+    found = np.flatnonzero(values["significance_if_equal"] > 0)
+    strength = np.minimum(values["significance_if_equal"][found] / 3, 1) ** 2
+    count = len(related["run"])
+    features = {}
+    for name in ("column", "line", "name"):
+        first, second = getattr(a, name), getattr(b, name)
+        shapes, shape = np.unique((first * 1009 + second) * len(Operator) + operator, return_inverse=True)
+        heard = np.zeros((count, len(shapes)))
+        np.maximum.at(heard, (owner[found], shape[found]), strength)
+        for relation in ("parallel", "nearby"):
+            weights = related[relation][:, -count:][owner] * heard.T[shape]
+            features[f"{relation}_echoes_{name}"] = weights.max(1) * (first != 0) * (second != 0)
+    return features

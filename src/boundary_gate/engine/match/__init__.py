@@ -1,1 +1,0 @@
-"""Choose the source facts that a figure is about, and only then compare values."""

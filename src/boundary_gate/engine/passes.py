@@ -1,0 +1,252 @@
+"""Score some figures together: link them to facts, then rank all their candidates, then weigh their values."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from boundary_gate.engine.arrays import Array, stack, top
+from boundary_gate.engine.candidates.mentions import Said, mentions_in, run_table
+from boundary_gate.engine.candidates.operands import distinct, operand_quality
+from boundary_gate.engine.candidates.programs import Operands, Programs, find_programs
+from boundary_gate.engine.candidates.shortlist import shortlist
+from boundary_gate.engine.features.context import context_features, relations
+from boundary_gate.engine.features.figure import figure_features
+from boundary_gate.engine.features.programs import OF_OPERANDS, program_rows
+from boundary_gate.engine.features.rivalry import Candidates
+from boundary_gate.engine.matching import Matches, match
+from boundary_gate.engine.order import settling_order
+from boundary_gate.engine.profile import Profile
+from boundary_gate.engine.query import Query
+from boundary_gate.engine.scorer import NONE, Batch, Network, Rows, log_shares, logits_of
+from boundary_gate.engine.sources import Sources
+from boundary_gate.engine.vetoes import OTHER_DIMENSION, OTHER_PERIOD, owners
+from boundary_gate.engine.wording import Place
+
+_LINKED = 0.7  # how likely a figure must be to be about a fact, to stand in its place
+_WORTH_COMPUTING = 0.02  # how likely a figure must be to be computed, for programs to be tried
+_OF_FIRST_PASS = ("linked", "linked_to_none", "linked_to_program", "linked_to_same_value")
+_MAY_BE_OPERANDS = (0, OTHER_DIMENSION, OTHER_PERIOD)  # a growth rate is made of amounts, and of an earlier year's
+_OF_DIGITS = ("digits_written", "is_small_count")
+_REMEMBERED = 60  # figures of the run
+_RETOLD, _RETOLD_BY_VALUE = 6, 4
+_MENTION_FEATURES = (
+    "mention_in_sentence",
+    "mention_in_handoff",
+    "mention_nearness",
+    "mention_likeness",
+    "mention_has_fact",
+)
+
+
+class Passes:
+    """The arrays of some figures, from the first pass to the candidates of the second."""
+
+    def __init__(self, query: Query, sources: Sources, earlier: Sequence[Said], hidden: Array | None = None) -> None:
+        """`hidden` are facts to leave out, with which training shows what a missing one looks like."""
+        self.query, self.sources, self.earlier = query, sources, _worth_recalling(earlier)
+        names, matrix, hints = figure_features(query.figures)
+        self.figures = Rows(names, matrix, np.arange(query.size))
+        self.owners = owners(query, sources)
+        cited = [said.fact for said in self.earlier if said.fact is not None]
+        self.listed = listed = shortlist(query, sources.table, cited, hidden, hints)
+        scores = np.where(listed.by_wording, listed.score, -np.inf)
+        self.facts = facts = match(query, sources.table, listed.ids, self.owners, scores=scores)
+        self.stated = (listed.by_wording | listed.by_value) & (facts.veto == 0)
+        self.said = [
+            Said(*each, each[0].when) for each in zip(query.figures, query.profiles, query.wordings, strict=True)
+        ]
+        self._blind, self._values = (stack(each, listed.ids.shape) for each in (facts.features, facts.values))
+
+    def first_batch(self) -> Batch:
+        matrix = np.hstack([self._blind[self.stated], self._values[self.stated]])
+        return {
+            NONE: self.figures,
+            "computed": Rows(
+                list(_OF_DIGITS),
+                self._values[:, 0, [list(self.facts.values).index(name) for name in _OF_DIGITS]],
+                self.figures.owner,
+            ),
+            "fact": Rows([*self.facts.features, *self.facts.values], matrix, self.stated.nonzero()[0]),
+        }
+
+    def link(self, network: Network) -> None:
+        """The first pass: which fact, if any, each figure is about, and whether it may be computed."""
+        batch, rows = self.first_batch(), self.query.rows
+        share = np.zeros(self.stated.shape)
+        shares = log_shares(logits_of(network, batch), batch)
+        share[self.stated] = np.exp(shares["fact"])
+        self._first_shares = np.pad(np.log(share + 1e-5) / 4, ((0, 0), (0, 1)), constant_values=-3)
+        holding = (share * self.facts.values["holds"]).sum(1)
+        self._first_totals = (
+            np.log(np.column_stack([np.exp(shares[NONE]), np.exp(shares["computed"]), holding]) + 1e-5) / 4
+        )
+        self._unfound = (1 - holding - np.exp(shares["computed"])).clip(0, 1)
+        self.may_be_computed = np.exp(shares["computed"]) >= _WORTH_COMPUTING
+        best = share.argmax(1)[:, None]
+        target = np.abs(self.facts.facts.value / self.facts.worth)
+        alike = np.isclose(target, target[rows, best], rtol=1e-3) | (
+            self.facts.values["holds"] & self.facts.values["holds"][rows, best]
+        )
+        self._sure, self._best = (share * alike).sum(1), self.facts.ids[rows, best][:, 0]
+        self._agrees = self.facts.values["holds"][rows, best][:, 0]
+        for said, sure, fact, agrees in zip(
+            self.said, self._sure, self._best.tolist(), self._agrees.tolist(), strict=True
+        ):
+            said.fact, said.agrees = (fact, agrees) if sure >= _LINKED else (None, False)
+        self.order = settling_order(self.said)
+
+    def candidates(self) -> Candidates:
+        """The second pass: facts, the run's figures, measures and programs, with what linked figures say of them."""
+        query, run = self.query, [*self.earlier, *self.said]
+        related = relations(run, query.size)
+        anchors = self.sources.table.at(np.array([*(said.fact or 0 for said in self.earlier), *self._best], np.int64))
+        sureness = np.array([*(said.agrees for said in self.earlier), *(self._sure * self._agrees)], np.float64)
+        self.run = table = run_table(run, query.figures, self.owners[0], self.sources)
+        local = match(query, table, np.tile(np.arange(len(table)), (query.size, 1)), self.owners, against=self.facts)
+        usable, extra = self._usable(run, len(table)), self._mention_features(run, related, len(table))
+        self.width = width = self.facts.ids.shape[1]
+        self.data = np.concatenate([self.sources.table.data[:, self.facts.ids], table.data[:, local.ids]], axis=2)
+        profile, shape = Profile(*self.data), self.data.shape[1:]
+        context = context_features(related, anchors, sureness, self._unfound, profile)
+        context |= {name: np.pad(values, ((0, 0), (width, 0))) for name, values in extra.items()}
+        blind = np.concatenate([self._blind, stack(local.features, local.ids.shape)], axis=1)
+        blind, names = np.concatenate([blind, stack(context, shape)], axis=2), [*local.features, *context]
+        values = np.concatenate([self._values, stack(local.values, local.ids.shape)], axis=1)
+        self.worth = np.hstack([self.facts.worth, local.worth])
+        self.veto = np.hstack([self.facts.veto, local.veto])
+
+        retold, by_value = _retold(local, usable & (local.veto == 0), extra["mention_likeness"])
+        listed, worded = np.hstack([self.stated, retold | by_value]), np.hstack([self.listed.by_wording, retold])
+        owner, self.slots = listed.nonzero()
+        keys = np.column_stack(
+            [
+                (profile.source_value / self.worth)[listed],
+                *(each[listed] for each in (profile.line, profile.column, profile.group, worded)),
+            ]
+        )
+        found = Candidates({NONE: self.figures}, {}, {})
+        self.origin: dict[str, Array] = {}
+        self._add(
+            found, "fact", Rows(names, blind[listed], owner), Rows(list(local.values), values[listed], owner), keys
+        )
+        self.programs = self._programs(blind, names, usable, np.hstack([self.facts.overlap.near, local.overlap.near]))
+        if self.programs:
+            rows = program_rows(query, self.programs, related)
+            worded = ~np.concatenate([each.by_value for each in self.programs.values()])
+            keys = np.column_stack([rows.target, np.zeros((len(worded), 3)), worded])
+            blind_rows, value_rows = (
+                Rows(list(each), stack(each, worded.shape), rows.owner) for each in (rows.features, rows.values)
+            )
+            self.program_numbers = np.arange(len(worded)) - np.searchsorted(rows.owner, rows.owner)
+            self._add(found, "program", blind_rows, value_rows, keys)
+        return found
+
+    def _add(self, found: Candidates, kind: str, blind: Rows, values: Rows, keys: Array) -> None:
+        """A value whose sign differs, where one side leaves its sign unsaid, is listed twice: as right and as wrong."""
+        slots = np.minimum(self.slots, self.width) if kind == "fact" else self.width
+        first = np.column_stack([self._first_shares[values.owner, slots], self._first_totals[values.owner]])
+        values = Rows(
+            [*values.names, *_OF_FIRST_PASS], np.hstack([values.matrix, first], dtype=np.float32), values.owner
+        )
+        copies = 1 + (values.column("sign_differs") > values.column("sign_opposed"))
+        self.origin[kind] = at = np.repeat(np.arange(len(copies)), copies)
+        twin = np.diff(at, prepend=-1) == 0
+        found.blind[kind], found.values[kind] = blind.take(at), values.take(at)
+        for each in (found.blind[kind], found.values[kind]):
+            np.nan_to_num(each.matrix, copy=False, posinf=0, neginf=0)
+        found.values[kind].column("holds")[twin] = 0
+        found.keys[kind] = np.column_stack([keys[at, :-1], keys[at, -1] * ~twin, twin])
+
+    def _usable(self, run: Sequence[Said], width: int) -> Array:
+        """A figure builds only on those that are settled before it, so that no working goes round in a circle."""
+        turn = np.full(width, -1)
+        turn[len(self.earlier) + np.array(self.order)] = np.arange(len(self.order))
+        mine = turn[len(self.earlier) : len(run), None]
+        position = {id(said): at for at, said in enumerate(run)}
+        for at, measure in enumerate(self.run.origins[len(run) :], len(run)):
+            turn[at] = max((turn[position[id(said)]] for said in mentions_in(measure.tree)), default=-1)
+        usable: Array = (turn < mine) & (self.run.all.value != 0)
+        return usable
+
+    def _mention_features(self, run: Sequence[Said], related: dict[str, Array], width: int) -> dict[str, Array]:
+        count = self.query.size
+        apart = np.abs(np.arange(len(run)) - np.arange(len(run) - count, len(run))[:, None])
+        linked = np.tile([said.fact is not None for said in run], (count, 1))
+        values = (
+            related["sentence"],
+            related["nearby"] > 0,
+            1 / (1 + apart / 4),
+            related["like_worded"] ** (1 / 3),
+            linked,
+        )
+        return {
+            name: np.pad(each * 1.0, ((0, 0), (0, width - len(run))))
+            for name, each in zip(_MENTION_FEATURES, values, strict=True)
+        }
+
+    def _programs(self, blind: Array, names: list[str], usable: Array, near: Array) -> dict[int, Programs]:
+        query, facts = self.query, Profile(*self.data)
+        features = blind[..., [names.index(name) for name in OF_OPERANDS]]
+        of = dict(zip(OF_OPERANDS, np.moveaxis(features, -1, 0), strict=True))
+        quality = operand_quality(of)
+        allowed = (
+            np.hstack([self.listed.operand, usable]) & np.isin(self.veto, _MAY_BE_OPERANDS) & np.isfinite(facts.value)
+        )
+        allowed &= self.owners[0][query.rows, facts.document.astype(np.int64)] | (facts.place == 0)
+        # A figure is not computed from itself.
+        power = np.log10(np.abs(facts.value) / query.digits.size) / 3
+        allowed &= (np.abs(power - np.round(power)) > 1e-9) | (query.digits.size < 300 * query.digits.allowance)
+        asked = (
+            np.maximum(query.weights[..., Place.NEAR] ** 2, query.weights[..., Place.IMPLIED] * 0.6) * query.importance
+        )
+        asked /= np.maximum(asked.sum(1, keepdims=True), 1)
+        self.operand_slots: dict[int, Array] = {}
+        found = {}
+        for row in np.flatnonzero(self.may_be_computed).tolist():
+            slots = distinct(Profile(*self.data[:, row]), quality[row], allowed[row])
+            if len(slots) and query.figures[row].quantity.size:
+                own = np.arange(len(slots))
+                operands = Operands(
+                    self.data[:, row, slots],
+                    near[row, slots] * asked[row],
+                    quality[row, slots],
+                    np.maximum(of["period_same"][row, slots], 0.6 * of["period_named"][row, slots]),
+                    of["period_before"][row, slots],
+                    features[row, slots],
+                    np.column_stack([own, own]),
+                    np.full(len(own), -1),
+                )
+                programs = find_programs(query.figures[row], query.profiles[row], query.each_digits[row], operands)
+                if len(programs.a):
+                    found[row], self.operand_slots[row] = programs, slots
+        return found
+
+    def behind(self, row: int, slot: int) -> tuple[Any, Profile]:
+        """What a figure's candidate was made from: the number of a source's, a figure of the run, or a measure."""
+        origin = int(self.facts.ids[row, slot]) if slot < self.width else self.run.origins[slot - self.width]
+        return origin, Profile(*self.data[:, row, slot].tolist())
+
+
+def _worth_recalling(earlier: Sequence[Said]) -> list[Said]:
+    """The latest figures, and before them the latest that misstate a fact, which may be built on much later."""
+    older = [said for said in earlier[-20 * _REMEMBERED : -_REMEMBERED] if said.fact is not None and not said.agrees]
+    return [*older[-_REMEMBERED // 4 :], *earlier[-_REMEMBERED:]]
+
+
+def _retold(local: Matches, usable: Array, likeness: Array) -> tuple[Array, Array]:
+    """The run's figures and the measures that are listed for their wording, and those listed for their value."""
+    of = local.features
+    score = (
+        likeness
+        + of["recall_near_in_near"]
+        + of["recall_label_in_near"]
+        + 0.4 * of["period_same"]
+        + 0.3 * of["dimension_same"]
+    )
+    score = np.where(usable, score + 0.5 * of["item_same"], -np.inf)
+    worded, by_value = np.zeros((2, *usable.shape), bool)
+    np.put_along_axis(worded, top(score, _RETOLD), True, axis=1)
+    agreeing = usable & ~worded & (local.values["significance_if_equal"] > 0)
+    np.put_along_axis(by_value, top(np.where(agreeing, score, -np.inf), _RETOLD_BY_VALUE), True, axis=1)
+    return worded & usable, by_value & agreeing

@@ -1,0 +1,88 @@
+"""The probability of each reading of some figures."""
+
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from boundary_gate.engine.arrays import Array
+from boundary_gate.engine.features.rivalry import finalists
+from boundary_gate.engine.outcome import Outcome
+from boundary_gate.engine.passes import Passes
+from boundary_gate.engine.readings import Readings
+from boundary_gate.engine.scorer import NONE, Model, log_shares, logits_of
+from boundary_gate.engine.vetoes import OTHER_DIMENSION, within_reach
+from boundary_gate.sources.facts.entries import Entry
+
+_NEGLIGIBLE = 0.001
+
+
+class Reading(NamedTuple):
+    kind: str
+    at: int
+    """Its row among the finalists of its kind."""
+    probability: float
+    outcome: Outcome
+
+
+class Scores:
+    """The probability of every finalist of some figures."""
+
+    def __init__(self, passes: Passes, model: Model) -> None:
+        self.passes = passes
+        passes.link(model.networks["first"])
+        self.candidates = candidates = passes.candidates()
+        self.about = log_shares(
+            logits_of(model.networks["ranker"], candidates.blind), candidates.blind, candidates.worded
+        )
+        self.batch, self.rows = finalists(candidates, self.about)
+        self.shares = {
+            kind: np.exp(each)
+            for kind, each in log_shares(logits_of(model.networks["judge"], self.batch), self.batch).items()
+        }
+        self._columns = {kind: {name: at for at, name in enumerate(rows.names)} for kind, rows in self.batch.items()}
+
+    def finalists_of(self, row: int, kind: str) -> range:
+        return range(*np.searchsorted(self.batch[kind].owner, (row, row + 1)))
+
+    def feature(self, reading: Reading, name: str) -> float:
+        return _feature(self._columns[reading.kind], self.batch[reading.kind].matrix[reading.at], name)
+
+    def number(self, kind: str, at: int) -> int:
+        """A finalist's slot among its figure's facts, or its number among its programs."""
+        listed = self.passes.origin[kind][self.rows[kind][at]]
+        return int((self.passes.slots if kind == "fact" else self.passes.program_numbers)[listed])
+
+    def readings(self, row: int, least: float = _NEGLIGIBLE) -> list[Reading]:
+        """A figure's readings, the likeliest first."""
+        reader, found = Readings(self.passes, row), []
+        for kind in self.batch.keys() - {NONE}:
+            for at in self.finalists_of(row, kind):
+                if self.shares[kind][at] >= least:
+                    read = reader.of_slot if kind == "fact" else reader.of_program
+                    with suppress(ArithmeticError, ValueError):  # as when an input's right value is 0
+                        value = partial(_feature, self._columns[kind], self.batch[kind].matrix[at])
+                        outcome = within_reach(reader.figure, read(self.number(kind, at), value), value)
+                        found.append(Reading(kind, at, float(self.shares[kind][at]), outcome))
+        return sorted(found, key=lambda reading: (-reading.probability, reading.kind))
+
+    def mistaken_for(self, row: int, right: Entry) -> Entry | None:
+        """The fact that a wrong figure was probably taken from: another period's, or a neighbour's."""
+        passes = self.passes
+        values = passes.facts.values
+        found = []
+        for slot in np.flatnonzero(
+            (values["significance_if_equal"][row] > 0) & (passes.facts.veto[row] != OTHER_DIMENSION)
+        ).tolist():
+            entry = passes.sources.table.origins[passes.facts.ids[row, slot]]
+            if isinstance(entry, Entry) and entry is not right:
+                near = entry.series.group == right.series.group and values["significance"][row, slot] > 1.3
+                if entry.series.label == right.series.label or near:
+                    found.append(entry)
+        return max(found, key=lambda entry: (entry.series is right.series, entry.when == right.when), default=None)
+
+
+def _feature(columns: dict[str, int], row: Array, name: str) -> float:
+    """0 for one that this kind of candidate does not have."""
+    return float(row[columns[name]]) if name in columns else 0.0

@@ -1,0 +1,102 @@
+"""The sources of a check, as one table of candidates."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from boundary_gate.engine.arrays import Array
+from boundary_gate.engine.candidates.aggregates import Aggregate
+from boundary_gate.engine.candidates.facts import fact_table
+from boundary_gate.engine.query import Synonyms
+from boundary_gate.engine.table import Table, joined
+from boundary_gate.engine.vocabulary import Vocabulary
+from boundary_gate.language.parse.tokens import label_terms
+from boundary_gate.language.parse.vocabulary import is_item, is_specific, root
+from boundary_gate.model.records import Fact, Finding
+from boundary_gate.sources.facts import FactIndex
+from boundary_gate.sources.facts.entries import Entry
+
+_SETS_KEPT = 4
+
+
+class Sources:
+    """Shared by threads: what it works out on demand depends on the documents alone."""
+
+    def __init__(self, indexes: Sequence[FactIndex]) -> None:
+        self.indexes = indexes
+        self.table: Table = joined([index.prepared(fact_table) for index in indexes])
+        self.vocabulary = Vocabulary(
+            self.table.vocabulary, frozenset(root(term) for each in indexes for term in each.settings.entity)
+        )
+        self.abbreviations: Synonyms = tuple(pair for index in indexes for pair in index.abbreviations)
+        self.names = [_names(index) for index in indexes]
+        """For each document, the words that say whose it is."""
+
+    @cached_property
+    def _by_value(self) -> tuple[Array, Array]:
+        order = np.argsort(self.table.all.value, kind="stable")
+        return self.table.all.value[order], order
+
+    def find(self, fact: Fact) -> int | None:
+        """The candidate that a fact from an earlier report is, if these sources have it."""
+        values, order = self._by_value
+        value = float(fact.value)
+        low, high = np.searchsorted(
+            values, [value - abs(value) * 1e-12, np.nextafter(value + abs(value) * 1e-12, np.inf)]
+        )
+        for at in order[low:high].tolist():
+            entry = self.table.origins[at]
+            if isinstance(entry, Entry) and entry.series.label == fact.label and entry.fact() == fact:
+                return int(at)
+        return None
+
+    @cached_property
+    def _by_formula(self) -> dict[tuple[str, str], int]:
+        found = enumerate(self.table.origins)
+        return {(each.cells[0].series.source, each.formula): at for at, each in found if isinstance(each, Aggregate)}
+
+    def behind(self, finding: Finding) -> int | None:
+        """The fact or the aggregate that an earlier finding held its figure against."""
+        if not finding.evidence:
+            return None
+        if finding.formula:
+            return self._by_formula.get((finding.evidence[0].source, finding.formula))
+        return self.find(finding.evidence[0])
+
+    @cached_property
+    def by_item(self) -> dict[int, Array]:
+        """For each item, the cells that give its level: the main statements' first, then the plainest labels."""
+        facts = self.table.all
+        found: dict[int, list[tuple[float, int, int]]] = defaultdict(list)
+        plain = (facts.item != 0) & (facts.prose + facts.relation + facts.operation + facts.basis + facts.forecast == 0)
+        for at in np.flatnonzero(plain).tolist():
+            series = self.table.origins[at].series
+            extra = 0 if series.stands_for else sum(is_specific(term) for term in series.name) - 1
+            if not extra:
+                found[int(facts.item[at])].append((-facts.primary[at], len(series.name) + len(series.heading), at))
+        return {item: np.array([at for *_, at in sorted(listed)]) for item, listed in found.items()}
+
+
+def _names(index: FactIndex) -> frozenset[str]:
+    given = " ".join(index.settings.names)
+    terms = {*index.settings.entity, *label_terms(given)}
+    if terms:  # a file is often named for its company, in short
+        terms |= set(label_terms(re.split(r"[\W_]", index.name.rpartition("/")[2])[0])) & index.opening_terms
+    return frozenset(root(term) for term in terms if is_specific(term) and not is_item(term))
+
+
+def _combinations(index: FactIndex) -> dict[tuple[FactIndex, ...], Sources]:
+    return {}
+
+
+def sources_of(indexes: tuple[FactIndex, ...]) -> Sources:
+    """The same sources mostly come back, so the last few sets are kept, for as long as their first document is."""
+    kept = indexes[0].prepared(_combinations)
+    if (sources := kept.get(indexes)) is None:
+        if len(kept) >= _SETS_KEPT:
+            kept.clear()
+        sources = kept[indexes] = Sources(indexes)
+    return sources

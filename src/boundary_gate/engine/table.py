@@ -1,0 +1,168 @@
+"""Candidates as arrays: a profile for each, and a sparse matrix of their words."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import Any, TypeVar
+
+import numpy as np
+
+from boundary_gate.engine.arrays import Array, code
+from boundary_gate.engine.profile import Kind, Profile, columns
+from boundary_gate.engine.wording import Place, Wording, importance
+from boundary_gate.language.parse.periods import When
+from boundary_gate.sources.facts.calendar import Calendar
+
+T = TypeVar("T", bound=Hashable)
+SHARES = (Place.LABEL, Place.COLUMN, Place.SENTENCE, Place.CONTEXT, Place.NEAR)
+"""The places in which a word also has its share of all the weight there, which follows the plain weights."""
+RARITY = len(Place) + len(SHARES)
+_FIELD = {name: at for at, name in enumerate(Profile._fields)}
+_REMEMBERED = 512
+
+
+@dataclass(eq=False)
+class Table:
+    """What figures may be about. Candidates with the same words, such as the years of one row, share a wording."""
+
+    data: Array
+    """A row for each field of `Profile`, and a column for each candidate."""
+    origins: list[Any]
+    """What each candidate was made from."""
+    kinds: list[Kind]
+    periods: list[tuple[When | None, Calendar]]
+    starts: Array
+    """Where each wording's words start, and where the last one's end."""
+    words: Array
+    weights: Array
+    """For each word: its weight in each `Place`, its `SHARES`, and its `RARITY` in its document."""
+    vocabulary: frozenset[str]
+    _timings: dict[When | None, Array] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.origins)
+
+    @cached_property
+    def all(self) -> Profile:
+        return Profile(*self.data)
+
+    def at(self, ids: Array) -> Profile:
+        return Profile(*self.data[:, ids])
+
+    def timing(self, when: When | None) -> Array:
+        """How well each of its periods answers a claim's."""
+        if (found := self._timings.get(when)) is None:
+            if len(self._timings) > _REMEMBERED:
+                self._timings.clear()
+            found = np.array([calendar.compare(when, stated) for stated, calendar in self.periods], np.int8)
+            self._timings[when] = found
+        return found
+
+    @cached_property
+    def postings(self) -> tuple[Array, Array, Array, Array]:
+        """Its words in order, each with its wording, how much it says of that, and its share of the label."""
+        order = np.argsort(self.words, kind="stable")
+        owner = np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+        weights = self.weights[order].astype(np.float32)
+        shares = weights[:, len(Place) : len(Place) + 3] @ np.array([1.0, 0.6, 0.3], np.float32)
+        return self.words[order], owner[order], weights[:, Place.NEAR] * weights[:, RARITY], shares
+
+
+class TableBuilder:
+    """Collects the candidates of one document, or of one run."""
+
+    def __init__(self) -> None:
+        self.profiles: list[Profile] = []
+        self.origins: list[Any] = []
+        self.wordings: list[Wording] = []
+        self._kinds: dict[Kind, int] = {}
+        self._periods: dict[tuple[When | None, Calendar], int] = {}
+
+    def worded(self, wording: Wording) -> int:
+        """The number for the `wording` of the profiles that have these words."""
+        self.wordings.append(wording)
+        return len(self.wordings) - 1
+
+    def positions(self, kind: Kind, when: When | None, calendar: Calendar) -> dict[str, int]:
+        """The fields of a profile that point into the table's lists."""
+        return {"kind": _number(self._kinds, kind), "period": _number(self._periods, (when, calendar))}
+
+    def kind_of(self, profile: Profile) -> Kind:
+        return [*self._kinds][int(profile.kind)]
+
+    def add(self, profile: Profile, origin: object) -> int:
+        self.profiles.append(profile)
+        self.origins.append(origin)
+        return len(self.origins) - 1
+
+    def build(self) -> Table:
+        said = list(chain.from_iterable(self.wordings))
+        lengths = np.array([len(wording) for wording in self.wordings], np.int64)
+        flat = chain.from_iterable(chain.from_iterable(wording.values() for wording in self.wordings))
+        weights = np.fromiter(flat, np.float32, len(said) * len(Place)).reshape(-1, len(Place))
+        words, data = np.fromiter(map(code, said), np.int64, len(said)), columns(self.profiles)
+        important = np.fromiter(map(importance, said), np.float32, len(said))
+        weights = _with_shares(Profile(*data), np.repeat(np.arange(len(lengths)), lengths), words, weights, important)
+        starts = np.concatenate([[0], np.cumsum(lengths)])
+        return Table(data, self.origins, [*self._kinds], [*self._periods], starts, words, weights, frozenset(said))
+
+
+def _number(numbers: dict[T, int], key: T) -> int:
+    return numbers.setdefault(key, len(numbers))
+
+
+def _spread(keys: Array, units: Array, counted: Array) -> Array:
+    """For each word, the number of different units (rows, say) in which its key is counted; at least 1."""
+    keys, units = np.unique(keys, return_inverse=True)[1], np.unique(units, return_inverse=True)[1]
+    size = max(1, len(keys))
+    counts = np.bincount(np.unique((keys * size + units)[counted]) // size, minlength=size)
+    return np.maximum(counts[keys], 1)
+
+
+def _with_shares(facts: Profile, owner: Array, words: Array, weights: Array, important: Array) -> Array:
+    """A word that every row of a table has tells none of them apart, so it is a small share of any row's label."""
+    first = np.zeros(int(facts.wording.max(initial=0)) + 1, np.int64)
+    first[facts.wording.astype(np.int64)[::-1]] = np.arange(len(facts.wording))[::-1]
+    group, line, header, name = (each[first[owner]] for each in (facts.group, facts.line, facts.header, facts.name))
+    local = group.astype(np.int64) << 32 | words
+    in_label, in_column = weights[:, Place.LABEL] > 0, weights[:, Place.COLUMN] > 0
+    telling = {Place.LABEL: _spread(local, name, in_label), Place.COLUMN: _spread(local, header, in_column)}
+    rarity = 1 / np.sqrt(1 + np.log(_spread(words, np.where(in_label, line, -group), weights[:, Place.NEAR] > 0.46)))
+    shares = []
+    for place in SHARES:
+        mass = weights[:, place] * important * (telling[place] ** -0.4 if place in telling else rarity)
+        shares.append(mass / np.maximum(np.bincount(owner, mass), 0.5)[owner])
+    return np.column_stack([weights, *shares, rarity]).astype(np.float16)
+
+
+def joined(tables: Sequence[Table]) -> Table:
+    """The tables of several documents as one."""
+    if len(tables) == 1:
+        return tables[0]
+    blocks, starts = [], [np.zeros(1, np.int64)]
+    offsets = dict.fromkeys(("kind", "period", "wording", "group", "line", "column", "series", "place"), 0.0)
+    for document, table in enumerate(tables):
+        data = table.data.copy()
+        data[_FIELD["document"]] = document
+        sizes = {"kind": len(table.kinds), "period": len(table.periods), "wording": len(table.starts) - 1}
+        for name, offset in offsets.items():
+            row = data[_FIELD[name]]
+            offsets[name] += sizes.get(name, np.abs(row).max(initial=0) + 100)
+            row += offset if name in sizes else offset * np.sign(row)
+        blocks.append(data)
+        starts.append(table.starts[1:] + sum(int(earlier.starts[-1]) for earlier in tables[:document]))
+    return Table(
+        np.concatenate(blocks, axis=1),
+        _flat(table.origins for table in tables),
+        _flat(table.kinds for table in tables),
+        _flat(table.periods for table in tables),
+        np.concatenate(starts),
+        np.concatenate([table.words for table in tables]),
+        np.concatenate([table.weights for table in tables]),
+        frozenset().union(*(table.vocabulary for table in tables)),
+    )
+
+
+def _flat(lists: Iterable[list[Any]]) -> list[Any]:
+    return list(chain.from_iterable(lists))

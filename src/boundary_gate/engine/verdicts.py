@@ -1,0 +1,176 @@
+"""From the probabilities of a figure's readings to its verdict."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from boundary_gate.engine.candidates.mentions import Said, row_of
+from boundary_gate.engine.ledger import Known
+from boundary_gate.engine.outcome import Outcome, unverified
+from boundary_gate.engine.passes import Passes
+from boundary_gate.engine.presence import cannot_be_absent
+from boundary_gate.engine.scorer import Thresholds
+from boundary_gate.engine.scores import Reading, Scores
+from boundary_gate.engine.shown import Calculation
+from boundary_gate.engine.vetoes import OTHER_BASIS
+from boundary_gate.language.claims.figure import Figure
+from boundary_gate.model.records import FAILING, Verdict
+
+_WORTH_NAMING = 0.3  # an unverified figure cites a candidate that is this likely
+_RIVAL = 0.2  # a stated fact or a traced error is the reason given, if it is this share as likely as the best
+_LEAST_LEFT = 0.03
+_LIKELY, _SUREST = 0.75, 0.99
+
+
+@dataclass
+class Ruling:
+    """A figure's verdict, and the probabilities behind it."""
+
+    outcome: Outcome
+    right: float = 0.0
+    wrong: float = 0.0
+    if_wrong: Outcome | None = None
+    """The likeliest way in which it is wrong."""
+    fixable: float = 0.0
+    """How likely that way's value is to be the right one."""
+    readings: Sequence[Reading] = ()
+
+
+def rule_on(
+    scores: Scores, row: int, settled: Mapping[Figure, Known], thresholds: Thresholds, tolerance: float | None
+) -> Ruling:
+    figure, readings = scores.passes.query.figures[row], scores.readings(row)
+    ruling = _weigh(figure, readings)
+    if figure.mood != "asserted":
+        return _not_asserted(figure, ruling, thresholds)
+    if ruling.wrong > _LIKELY and cannot_be_absent(figure, readings, scores):
+        about = sum(each.probability for each in readings)
+        ruling.wrong, ruling.fixable = (min(each / about, _SUREST) for each in (ruling.wrong, ruling.fixable))
+    if shown := _shown(figure, settled, tolerance):
+        ruling = _with_working(figure, ruling, shown, thresholds)
+    if ruling.wrong >= thresholds.refute_at and ruling.if_wrong:
+        outcome = replace(ruling.if_wrong, confidence=ruling.wrong)
+        outcome = outcome if ruling.fixable >= thresholds.correct_at else replace(outcome, target=None)
+        if outcome.entry and outcome.rule == "wrong-value" and not scores.passes.query.each_digits[row].bound:
+            outcome = replace(outcome, mistaken=scores.mistaken_for(row, outcome.entry))
+    elif ruling.right >= thresholds.verify_at and ruling.outcome.accepted:
+        outcome = replace(ruling.outcome, confidence=ruling.right)
+    else:
+        outcome = shown if shown and not shown.settled else _unsettled(figure, ruling)
+    return replace(ruling, outcome=_as_repeat(outcome, scores.passes, row))
+
+
+def _weigh(figure: Figure, readings: Sequence[Reading]) -> Ruling:
+    """Add up the readings under which the figure is right, and those under which it is wrong."""
+    # That it follows from unverified figures says nothing either way, so the other readings share that probability.
+    idle = sum(each.probability for each in readings if not each.outcome.settled and each.outcome.holds)
+    left = max(1 - idle, _LEAST_LEFT)
+    right, wrong = ([each for each in readings if getattr(each.outcome, side)] for side in ("accepted", "failing"))
+
+    def total(some: Sequence[Reading]) -> float:
+        return min(1.0, sum(each.probability * each.outcome.confidence for each in some) / left)
+
+    ruling = Ruling(right[0].outcome if right else _NOT_FOUND, total(right), total(wrong), readings=readings)
+    if stated := next(
+        (each for each in right if each.outcome.entry and each.probability > _RIVAL * right[0].probability), None
+    ):
+        ruling.outcome = stated.outcome
+    if wrong:
+        traced = (each for each in wrong if each.outcome.origin and each.probability > _RIVAL * wrong[0].probability)
+        ruling.if_wrong = best = next(traced, wrong[0]).outcome
+        valued = [each for each in wrong if each.outcome.target is not None]
+        best = valued[0].outcome if valued and best.target is None else best
+        if (target := best.target) is not None:
+            near = max(figure.quantity.step / 2, 1e-3 * abs(target))
+            ruling.fixable = total([each for each in valued if abs((each.outcome.target or 0) - target) <= near])
+            ruling.if_wrong = replace(ruling.if_wrong, target=target, slack=best.slack)
+    return ruling
+
+
+def _shown(figure: Figure, settled: Mapping[Figure, Known], tolerance: float | None) -> Outcome | None:
+    """What the arithmetic that the text shows makes of a result, or of an operand that stands for an earlier step."""
+    if figure.working:
+        operands = figure.working.operands.values()
+        return (
+            Calculation(figure.working, settled, tolerance).check(figure)
+            if all(each in settled for each in operands)
+            else None
+        )
+    calculation = figure.operand_of and Calculation(figure.operand_of, settled, tolerance)
+    part = calculation and calculation.part_behind(figure)
+    return calculation.check_step(part, figure) if calculation and part else None
+
+
+def _with_working(figure: Figure, ruling: Ruling, shown: Outcome, thresholds: Thresholds) -> Ruling:
+    """Shown arithmetic is exact, so it decides, unless a source states the item itself."""
+    stated = sum(each.probability for each in ruling.readings if each.outcome.entry and each.outcome.accepted)
+    if shown.verdict == Verdict.TAINTED or (shown.failing and stated < thresholds.verify_at):
+        wrong = shown.confidence if shown.holds else 1 - stated
+        if shown.target is None and ruling.if_wrong:
+            return replace(
+                ruling,
+                right=0.0,
+                wrong=max(wrong, ruling.wrong),
+                if_wrong=replace(shown, target=ruling.if_wrong.target),
+            )
+        return replace(ruling, right=0.0, wrong=max(wrong, ruling.wrong), if_wrong=shown, fixable=wrong)
+    against = sum(each.probability for each in ruling.readings if each.outcome.entry and each.outcome.failing)
+    if shown.accepted and against < thresholds.refute_at:
+        return replace(ruling, outcome=shown, right=max(ruling.right, shown.confidence * (1 - against)), wrong=against)
+    return replace(ruling, if_wrong=ruling.if_wrong and replace(ruling.if_wrong, fits=shown.failing))
+
+
+_NOT_FOUND = unverified("not-found", "No source clearly states this figure or the figures behind it.")
+_BEYOND = unverified(
+    "beyond-sources",
+    "It is an assumption, a forecast, a benchmark or an adjusted figure that the sources do not state.",
+)
+
+
+def _not_asserted(figure: Figure, ruling: Ruling, thresholds: Thresholds) -> Ruling:
+    """A figure that is asked about, denied, quoted as a mistake or supposed claims nothing, unless it denies a fact."""
+    outcome, exact = ruling.outcome, figure.quantity.qualifier == "exact"
+    if figure.mood == "denied" and exact and outcome.entry and ruling.right >= thresholds.refute_at:
+        denial = Outcome(Verdict.REFUTED, "denied", outcome.entry, confidence=ruling.right)
+        return Ruling(denial, wrong=ruling.right, if_wrong=denial, readings=ruling.readings)
+    if figure.mood == "supposed" and outcome.accepted and ruling.right >= thresholds.verify_at:
+        return replace(ruling, outcome=replace(outcome, confidence=ruling.right), wrong=0.0)
+    return Ruling(
+        unverified("not-asserted", f"The text does not assert it: it is {figure.mood}."), readings=ruling.readings
+    )
+
+
+def _unsettled(figure: Figure, ruling: Ruling) -> Outcome:
+    best = ruling.readings[0] if ruling.readings else None
+    if best and best.outcome.rule == OTHER_BASIS:
+        return _BEYOND
+    if best and best.probability >= _WORTH_NAMING:
+        outcome = best.outcome
+        if outcome.entry or (outcome.term and outcome.rule != "restated" and not outcome.restates):
+            rule = outcome.rule if not outcome.settled else "unclear" if outcome.accepted else "doubted"
+            return replace(outcome, verdict=Verdict.UNVERIFIED, rule=rule, target=None, origin=None, reason="")
+    if figure.describes:
+        return unverified("descriptor", "It only helps to name another figure.")
+    return _BEYOND if figure.cues & {"~assumed", "~forecast", "~outside"} else _NOT_FOUND
+
+
+def _as_repeat(outcome: Outcome, passes: Passes, row: int) -> Outcome:
+    """A figure that says of a fact what an earlier one said is that figure again, right or wrong."""
+    if not (outcome.entry and outcome.settled) or outcome.restates:
+        return outcome
+    digits, origins = passes.query.each_digits[row], passes.sources.table.origins
+    for said in (*passes.earlier, *passes.said):
+        if said.known and said.fact is not None and origins[said.fact] is outcome.entry and _is_like(said, outcome):
+            written = row_of(said, passes.sources)[0]
+            if written.source_value and digits.equals(
+                outcome.stated * written.value / written.source_value, digits.step / 2
+            ):
+                first = said.known.finding.restates or said.known.mention
+                if outcome.accepted:
+                    return replace(outcome, restates=first)
+                return replace(outcome, rule="restated", restates=first, origin=said.known.finding.origin or first)
+    return outcome
+
+
+def _is_like(said: Said, outcome: Outcome) -> bool:
+    assert said.known
+    return said.known.verdict != Verdict.UNVERIFIED and (said.known.verdict in FAILING) == outcome.failing

@@ -1,0 +1,95 @@
+"""What no score may outweigh: the reasons for which a candidate cannot be what a figure is about."""
+
+from collections.abc import Callable, Set
+from dataclasses import replace
+
+import numpy as np
+
+from boundary_gate.engine.arrays import Array, Features
+from boundary_gate.engine.outcome import Outcome
+from boundary_gate.engine.profile import Profile
+from boundary_gate.engine.query import Query
+from boundary_gate.engine.sources import Sources
+from boundary_gate.engine.wording import Place, Wording
+from boundary_gate.language.claims.figure import Figure
+from boundary_gate.language.parse.units import MONEY
+from boundary_gate.language.parse.vocabulary import ITEMS, root
+from boundary_gate.model.records import Verdict
+
+OTHER_BASIS, OTHER_SCOPE = "other-basis", "other-scope"
+_BEYOND_TABLES = frozenset(("~assumed", "~outside", "~altered", "~forecast"))
+VETOES = {
+    "other-dimension": "The two measure different things, such as money and time.",
+    "other-period": "The figure states its period, and the cell has another that the sentence does not name.",
+    "other-entity": "The figure is about another company or subject than the source is.",
+    "unknown-period": "The figure is dated, and the cell's table has lost its header.",
+    OTHER_BASIS: "The figure is adjusted, assumed, forecast, a benchmark or openly defined, and the cells are not.",
+    OTHER_SCOPE: "The figure is a named part's and the cell is not, or it is a level and the fact is a change.",
+}
+OTHER_DIMENSION, OTHER_PERIOD = 1, 2
+"""Numbers in `VETOES`, from 1. The last two need a reading, so `within_reach` applies them."""
+
+
+def veto(query: Query, facts: Profile, features: Features, worth: Array, owners: Array) -> Array:
+    """For each candidate, the number of its veto in `VETOES`, from 1; or 0."""
+    other_period = (features["period_other_stated"] > 0) & ~features["period_named"] & (features["year_near"] == 0)
+    other_period &= (
+        (facts.prose == 0) & (facts.year != 0) & (query.profile.year != 0) & (query.profile.year != facts.year)
+    )
+    other_entity = ~owners[query.rows, facts.document.astype(np.int64)] & (facts.place != 0)
+    unknown_period = (facts.headless * query.profile.dated) > 0
+    return np.select([np.isnan(worth), other_period, other_entity, unknown_period], list(range(1, 5)), 0)
+
+
+def owners(query: Query, sources: Sources) -> tuple[Array, Array]:
+    """For each figure and document: whether it may speak for the figure, and how near the figure its name stands."""
+    nearness = np.array([[_nearness(wording, names) for names in sources.names] for wording in query.wordings])
+    unnamed = np.array([not names for names in sources.names])
+    # A figure that names one source's company, and no other's anywhere in its sentence, is that company's.
+    allowed = unnamed | (nearness > 0.3) | (nearness.max(1, keepdims=True) < 0.6)
+    for row, figure in enumerate(query.figures):
+        if figure.owner:
+            allowed[row] &= unnamed | np.array([_may_own(figure, sources, at) for at in range(len(unnamed))])
+    return allowed, nearness
+
+
+def _nearness(wording: Wording, names: Set[str]) -> float:
+    return max(
+        (max(wording[word][Place.NEAR], 0.31 * wording[word][Place.SENTENCE]) for word in names if word in wording),
+        default=0.0,
+    )
+
+
+def _may_own(figure: Figure, sources: Sources, document: int) -> bool:
+    """Whether the name in a possessive may be a document's company, or a part of it."""
+    index = sources.indexes[document]
+    known = figure.owner in index.name.lower() or figure.owner in index.document.opening.lower()
+    return (
+        known
+        or any(name.startswith(figure.owner) for name in sources.names[document])
+        or root(figure.owner) in sources.table.vocabulary
+    )
+
+
+def _has_other_scope(figure: Figure, feature: Callable[[str], float]) -> bool:
+    """Only where the figure is named outright, as in "Rail's assets were", so that its reading is sure."""
+    if not figure.direct or figure.tabular or figure.relation or figure.direction:
+        return False
+    if feature("fact_in_prose"):
+        return bool(feature("only_fact_is_change") and figure.dimension == MONEY and figure.label <= ITEMS.keys())
+    return bool(figure.owner and feature("lacks_name") and feature("rivals_have_name"))
+
+
+def within_reach(figure: Figure, outcome: Outcome, feature: Callable[[str], float]) -> Outcome:
+    """The outcome of a reading, unless the figure has a scope or a basis that its candidate cannot speak for."""
+    if outcome.accepted and outcome.entry and _has_other_scope(figure, feature):
+        return replace(outcome, verdict=Verdict.UNVERIFIED, rule=OTHER_SCOPE, holds=False)
+    if not outcome.settled or feature("fact_in_prose") or outcome.origin:
+        return outcome
+    series = outcome.entry.series if outcome.entry else None
+    recast = feature("lacks_basis") or feature("both_lack_basis")
+    hoped_for = figure.cues & _BEYOND_TABLES - (series.cues if series else frozenset())
+    is_open = outcome.rule == "measure" and any(ITEMS[term].open for term in figure.label if term in ITEMS)
+    if recast or (outcome.failing and (hoped_for or is_open)):
+        return replace(outcome, verdict=Verdict.UNVERIFIED, rule=OTHER_BASIS, holds=False)
+    return outcome

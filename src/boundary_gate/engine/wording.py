@@ -1,0 +1,170 @@
+"""The words around a figure, by where they stand. Claims, facts and earlier figures are all worded alike."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
+from functools import lru_cache
+from itertools import takewhile
+from typing import TypeAlias
+
+from boundary_gate.language.claims.figure import Figure
+from boundary_gate.language.parse.periods import When
+from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token, split_key, tokenize
+from boundary_gate.language.parse.vocabulary import SOFT, STATEMENTS, STOP, root, stem, words
+
+
+class Place(IntEnum):
+    """Where a word stands."""
+
+    LABEL = 0
+    """In a figure's own label, or a cell's row."""
+    COLUMN = 1
+    NEAR = 2
+    """Anywhere, weighted by how near it is."""
+    LEFT = 3
+    RIGHT = 4
+    SENTENCE = 5
+    """In the figure's sentence, or in the section rows over a cell."""
+    CONTEXT = 6
+    """In headings, captions and the sentences before."""
+    NAME = 7
+    """Capitalised, as a name is."""
+    NUMBER = 8
+    """Another number of the sentence or row."""
+    IMPLIED = 9
+    """Unsaid, but part of the definition of what is said."""
+
+
+Wording: TypeAlias = dict[str, list[float]]
+"""For each word, its weight in each `Place`."""
+
+_FUNCTION_WORDS = words("function")
+_FAINT = frozenset(root(stem(word)) for word in STOP | CHANGE_VERBS)
+_SOFT = frozenset(map(root, SOFT))
+_BREAKS = frozenset(("and", "but", "while", "whereas", "versus", "vs", "against", "compared", "or"))
+_NUMBER = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?")
+_REACH = 48  # tokens on each side
+_FADE = 0.15  # for each word that stands between
+_PLACES = len(Place)
+
+
+@lru_cache(maxsize=1 << 16)
+def importance(word: str) -> float:
+    """How much a word can say about which figure is meant, whatever the source."""
+    if word[0] == "@":
+        return 0.5 if word in STATEMENTS else 1.5
+    return 0.4 if word[0] == "~" or word in _SOFT else 0.3 if word in _FAINT else 1.0
+
+
+def number_word(number: float) -> str:
+    return f"{abs(number):.10g}"
+
+
+def period_words(when: When | None) -> Iterator[str]:
+    if when and when.year:
+        yield str(when.year)
+    if when and when.quarter:
+        yield f"q{when.quarter}"
+    if when and when.month:
+        yield f"month{when.month}"
+        if when.day:
+            yield f"day{when.month}-{when.day}"
+
+
+@lru_cache(maxsize=1 << 16)
+def _words(text: str, term: str) -> tuple[str, ...]:
+    """A phrase counts as its term, and as its own words too, which another phrase may share."""
+    said = [root(stem(word)) for word in text.split() if word not in _FUNCTION_WORDS]
+    return tuple(dict.fromkeys([root(term), *said] if term and term not in (CHANGE, "~idle") else said))
+
+
+def token_words(token: Token) -> tuple[str, ...]:
+    if token.quantity:
+        return (number_word(token.quantity.size),)
+    if token.when is not None:
+        return tuple(period_words(token.when))
+    return _words(token.text, token.term) if token.kind == "word" else ()
+
+
+@lru_cache(maxsize=1 << 15)
+def label_words(label: str) -> tuple[str, ...]:
+    """The words of a header, a row's label or a key."""
+    tokens = tokenize(split_key(label), quantities=False)
+    said = [word for token in tokens if not token.text.isdecimal() for word in token_words(token)]
+    numbers = (number_word(float(number.replace(",", "")[:30])) for number in _NUMBER.findall(label.replace("_", " ")))
+    return tuple(dict.fromkeys((*said, *numbers)))
+
+
+def add(wording: Wording, said: Iterable[str], place: Place, weight: float = 1.0, near: float = 0.0) -> None:
+    """Give words at least this weight in a place, and at least this nearness."""
+    for word in said:
+        weights = wording.get(word) or wording.setdefault(word, [0.0] * _PLACES)
+        if weights[place] < weight:
+            weights[place] = weight
+        if weights[2] < near:
+            weights[2] = near
+
+
+def position(figure: Figure) -> int:
+    """The token of its sentence that a figure is, or is inside, as an operand is in its formula; else -1."""
+    start = figure.quantity.start
+    return next((at for at, token in enumerate(figure.tokens) if token.start <= start < token.end), -1)
+
+
+def _phrase_after(tokens: Sequence[Token], at: int) -> list[Token]:
+    """The words after a figure, up to a break. Those that run straight into another figure may be that one's."""
+    following = tokens[at + 1 : at + 12]
+    run = list(takewhile(lambda t: t.kind != "mark" and not t.quantity and t.text not in _BREAKS, following))
+    return run[:2] if following[len(run) : len(run) + 1] and following[len(run)].quantity else run
+
+
+def _add_sentence(wording: Wording, figure: Figure, at: int) -> None:
+    tokens = figure.tokens
+    # In "32 days after hip surgery and 12 days after knee surgery", the hip is the first figure's alone.
+    last = next((n for n in range(at - 1, max(-1, at - 20), -1) if tokens[n].quantity), None)
+    own = set(map(id, (*figure.phrase, *_phrase_after(tokens, at))))
+    own -= set(map(id, _phrase_after(tokens, last))) if last is not None else set()
+    sides = (Place.LEFT, tokens[max(0, at - _REACH) : at][::-1]), (Place.RIGHT, tokens[at + 1 : at + _REACH])
+    for place, side in sides:
+        between, reach = 0, 1.0
+        for token in side:
+            if token.quantity:
+                add(wording, token_words(token), Place.NUMBER, 1 / (1 + _FADE * between), 0.4 / (1 + _FADE * between))
+                reach *= 0.5
+            elif said := token_words(token):
+                nearness = (1.0 if id(token) in own else 0.3 + 0.3 * reach) / (1 + _FADE * between)
+                add(wording, said, place, reach / (1 + 3 * _FADE * between), nearness)
+                add(wording, said, Place.SENTENCE)
+                if token.capital and token.term and token is not tokens[0]:
+                    add(wording, said, Place.NAME, nearness)
+                between += 1
+            elif token.text in (",", ";") or token.text in _BREAKS:
+                reach *= 0.75
+
+
+def figure_wording(figure: Figure) -> Wording:
+    """The words of a figure in running text, or in a handoff's table."""
+    wording: Wording = {}
+    if (at := position(figure)) >= 0:
+        _add_sentence(wording, figure, at)
+    label = sorted(map(root, figure.label))
+    add(wording, [word for word in label if word not in wording], Place.SENTENCE, near=0.9)
+    add(wording, label, Place.LABEL, near=0.45)
+    add(wording, [word for word in label_words(figure.name) if word not in wording], Place.SENTENCE, near=0.7)
+    scope = sorted(map(root, figure.scope | figure.heading | ({figure.owner} if figure.owner else set())))
+    add(wording, scope, Place.NAME, 0.7, near=0.6)
+    add(wording, sorted(map(root, figure.subject)), Place.CONTEXT, near=0.5)
+    for terms, weight in ((figure.context, 0.8), (figure.earlier_words, 0.5)):
+        unsaid = [word for word in sorted(map(root, terms)) if word not in wording]
+        add(wording, unsaid, Place.CONTEXT, weight, near=0.4 * weight)
+    return wording
+
+
+def cell_wording(row: Iterable[str], column: Iterable[str], section: Iterable[str], title: Iterable[str]) -> Wording:
+    """The words of a cell, or of a total over cells."""
+    wording: Wording = {}
+    add(wording, row, Place.LABEL, near=1.0)
+    add(wording, column, Place.COLUMN, near=1.0)
+    add(wording, section, Place.SENTENCE, near=0.75)
+    add(wording, title, Place.CONTEXT, near=0.45)
+    return wording

@@ -1,0 +1,53 @@
+"""The shipped model fits the code that feeds it."""
+
+import numpy as np
+import pytest
+from engine.filing import filing
+
+from boundary_gate.engine.checker import Checker
+from boundary_gate.engine.features.meanings import meaning
+from boundary_gate.engine.scorer import NONE, Model, shipped_model
+
+
+@pytest.fixture(scope="module")
+def batches():
+    checker = Checker(filing().sources[0]._indexes)
+    text = "Revenue was $4,820 million in 2024. Marine accounted for 57.3% of it."
+    scores = checker.judge(text, checker.context(None, ())._replace(keeps_scores=True))[0].scores
+    return {"first": scores.passes.first_batch(), "ranker": scores.candidates.blind, "judge": scores.batch}
+
+
+@pytest.mark.parametrize("network", ["first", "ranker", "judge"])
+def test_the_model_was_trained_on_the_features_that_the_code_makes(batches, network):
+    batch = batches[network]
+    made = {kind: [*batch[NONE].names, *(rows.names if kind != NONE else ())] for kind, rows in batch.items()}
+    trained = {kind: tower.names for kind, tower in shipped_model().networks[network].items()}
+    assert trained == made, "The features have changed: run python -m train."
+
+
+def test_every_feature_has_a_meaning():
+    names = {name for network in shipped_model().networks.values() for each in network.values() for name in each.names}
+    assert len(names) > 200
+    assert [name for name in names if "{" in meaning(name)] == []
+    with pytest.raises(KeyError):
+        meaning("moon_phase")
+
+
+def test_the_ranker_is_blind_to_the_figures_value():
+    checker = Checker(filing().sources[0]._indexes)
+
+    def about(amount):
+        text = f"Cost of sales was ${amount} million in 2024."
+        scores = checker.judge(text, checker.context(None, ())._replace(keeps_scores=True))[0].scores
+        worded = scores.candidates.worded["fact"]
+        return scores.about["fact"][worded] - scores.about[NONE]
+
+    assert np.allclose(about("2,916"), about("3,517"), atol=1e-4)
+
+
+def test_a_model_is_stored_without_pickles(tmp_path):
+    shipped_model().save(tmp_path / "model.npz")
+    again = Model.load(tmp_path / "model.npz")
+    assert again.thresholds == shipped_model().thresholds
+    ours, theirs = (model.networks["judge"]["fact"] for model in (shipped_model(), again))
+    assert np.array_equal(ours.layers[0][0], theirs.layers[0][0])

@@ -1,0 +1,89 @@
+"""The training command's parts, on the project's own cases."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from boundary_gate.engine.scorer import NONE, Rows, log_shares, logits_of
+from boundary_gate.evaluation.cases import Case, read_cases
+from train import pipeline
+from train.data import PROJECT, Group, may_train_on
+from train.fitting import fit
+from train.planting import planted
+from train.thresholds import fit_thresholds
+
+
+def case(suite="mine", source="a.txt", text="Revenue was $482.6 million."):
+    stage = {"text": text, "clean": True, "claims": [{"start": 12, "end": len(text) - 1, "label": "T"}]}
+    return Case.model_validate({"id": "one", "suite": suite, "sources": [source], "stages": [stage]})
+
+
+@pytest.mark.parametrize(
+    "suite, source, allowed",
+    [
+        ("research", "ACME_2022_10K.pdf", True),
+        ("filings", "ACME_2022_10K.pdf", False),
+        ("held_out", "a.txt", False),
+        ("summaries", "ectsum_a.txt", False),
+        ("absent", "absent_ectsum_a.txt", False),
+    ],
+)
+def test_barred_data_is_left_out(suite, source, allowed):
+    assert may_train_on(case(suite, source)) is allowed
+
+
+def test_no_fold_is_trained_on_a_company_or_source_that_it_is_scored_on():
+    names = [["ACME_2021_10K.pdf"], ["ACME_2022_10K.pdf"], ["a.txt"], ["absent_a.txt"], ["b.txt", "ACME_2020_10K.pdf"]]
+    groups = [Group(tuple(map(Path, each)), []) for each in [*names, *([f"{n}.txt"] for n in range(20))]]
+    masks = pipeline.fold_masks(groups)
+    assert not masks[groups[0].fold][[0, 1, 4]].any()
+    assert not masks[groups[4].fold][[0, 1, 4]].any()
+    assert not masks[groups[2].fold][[2, 3]].any()
+    assert all(mask.sum() > 10 for mask in masks)
+
+
+def test_a_planted_error_is_labelled_with_the_text_that_it_replaced():
+    copies = [copy.stages[0] for seed in range(20) if (copy := planted(case(), random.Random(seed)))]
+    assert len({stage.text for stage in copies}) > 5
+    for stage in copies:
+        (claim,) = stage.claims
+        assert (claim.label, claim.correct) == ("F", "$482.6 million")
+        assert stage.text[claim.start : claim.end] == stage.text[12:-1] != claim.correct
+
+
+def test_fitting_learns_which_candidate_is_meant_and_when_none_is():
+    draw = np.random.default_rng(0)
+    rows = draw.normal(size=(3000, 4, 3)).astype(np.float32)
+    meant = (rows[..., 0] == rows[..., 0].max(1, keepdims=True)) & (rows[..., 0] > 0.5)
+    batch = {
+        NONE: Rows(["one"], np.ones((3000, 1), np.float32), np.arange(3000)),
+        "fact": Rows(["telling", "noise", "more noise"], rows.reshape(-1, 3), np.repeat(np.arange(3000), 4)),
+    }
+    targets, weight = {NONE: np.zeros(3000, bool), "fact": meant.ravel()}, 1.0 * (np.arange(3000) < 2500)
+    network, again = (fit(batch, targets, weight, (16, 8), 40, seed=1) for _ in range(2))
+    shares = log_shares(logits_of(network, batch), batch)
+    chosen = np.column_stack([shares["fact"].reshape(-1, 4), shares[NONE]]).argmax(1)
+    assert (chosen == np.column_stack([meant, ~meant.any(1)]).argmax(1))[2500:].mean() > 0.85
+    assert np.array_equal(network["fact"].layers[0][0], again["fact"].layers[0][0])
+
+
+def test_a_threshold_is_the_lowest_that_keeps_its_budget():
+    def odds(label, right, wrong, times):
+        return [pipeline.Odds("mine", label, right, wrong, wrong, label == "F")] * times
+
+    quiet = odds("T", 0.99, 0, 990) + odds("F", 0, 0.99, 300)
+    assert fit_thresholds(quiet + odds("T", 0, 0.737, 10)).refute_at == 0.74
+    assert fit_thresholds(quiet + odds("F", 0.817, 0, 30)).verify_at == 0.82
+
+
+def test_examples_mark_the_candidates_that_their_labels_bear_out(tmp_path):
+    cases = read_cases(PROJECT / "fields", ["small"])[0][:12]
+    groups = [Group(tuple(PROJECT / "fields" / "sources" / name for name in each.sources), [each]) for each in cases]
+    examples = pipeline.extract(groups, None, tmp_path, 0)
+    rows, borne_out = examples.candidates.blind["fact"], examples.targets["fact"]
+    labels, holds = examples.label[rows.owner][borne_out], rows.column("holds")[borne_out] > 0
+    assert {"T", "F"} <= set(labels)
+    assert holds[labels == "T"].mean() > 0.9
+    assert holds[labels == "F"].mean() < 0.3

@@ -1,0 +1,165 @@
+"""Drills: a few facts in each shape that a source takes, and plain sentences that state, misstate or miss them.
+
+The labelled sources are long and freely reworded, so they say little about the plainest case of all.
+"""
+
+import random
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from boundary_gate import Source
+from boundary_gate.evaluation.cases import Case, Label, Stage
+
+_WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_NAMES = [(name, form) for form, names in _WORDS["names"].items() for name in names]
+_MILLIONS = "${} million"
+_TEXTS = 5
+
+
+class _Fact(NamedTuple):
+    name: str
+    form: str
+    year: int | None
+    value: float
+
+    def written(self, value: float | None = None, form: str | None = None) -> str:
+        return (form or self.form).format(f"{self.value if value is None else value:,.1f}".removesuffix(".0"))
+
+
+def _value(form: str, draw: random.Random) -> float:
+    if "%" in form:
+        return round(draw.uniform(2, 98), draw.randrange(2))
+    return round(10 ** draw.uniform(1, 3.9), draw.randrange(2) * (form != "{}"))
+
+
+def _moved(fact: _Fact, draw: random.Random) -> float:
+    """Another value of the same kind, near or far."""
+    value = fact.value * draw.choice((draw.uniform(1.01, 1.3), draw.uniform(1.1, 2.5))) ** draw.choice((-1, 1))
+    return max(1, round(min(value, 99) if "%" in fact.form else value, int(fact.value % 1 > 0)))
+
+
+def _facts(draw: random.Random) -> list[_Fact]:
+    last = draw.choice(_WORDS["years"])
+    years = draw.choice(([None], [None], [None], [last], [last, last - 1], [last, last - 1, last - 2]))
+    named = dict(draw.sample(_NAMES, draw.choice((1, 1, 1, 2, 2, 3, 5))))
+    if draw.random() < 0.3:
+        name, form = named.popitem()
+        named |= {f"{scope} {name}": form for scope in draw.choice(_WORDS["scopes"])[: draw.choice((1, 2))]}
+    levels = [_Fact(name, form, None, _value(form, draw)) for name, form in named.items()]
+    return [fact._replace(year=year, value=_moved(fact, draw)) for fact in levels for year in years]
+
+
+def _sentence(fact: _Fact, written: str, draw: random.Random, template: str | None = None) -> tuple[str, int]:
+    """The sentence, and where its figure starts."""
+    template = template or draw.choice(_WORDS["sentences"]["dated" if fact.year else "undated"])
+    before, after = (part.format(name=fact.name, year=fact.year) for part in template.split("{value}"))
+    return f"{before[0].upper()}{before[1:]}{written}{after}", len(before)
+
+
+def _source(facts: list[_Fact], draw: random.Random) -> Source:
+    years, shape = list(dict.fromkeys(fact.year for fact in facts)), draw.choice(("prose", "table", "data"))
+    if shape == "table":
+        lines = [["Item", *(str(year or "Value") for year in years)], ["---"] * (len(years) + 1)]
+        for name in dict.fromkeys(fact.name for fact in facts):
+            lines.append([name.capitalize(), *(fact.written() for fact in facts if fact.name == name)])
+        return Source.from_text("\n".join(f"| {' | '.join(line)} |" for line in lines))
+    if shape == "data" and all(fact.form != _MILLIONS for fact in facts):
+        rows = [
+            ({"year": year} if year else {})
+            | {fact.name.replace(" ", "_"): fact.value for fact in facts if fact.year == year}
+            for year in years
+        ]
+        return Source.from_data(rows if years[0] or draw.random() < 0.3 else rows[0])
+    return Source.from_text(draw.choice(" \n").join(_sentence(fact, fact.written(), draw)[0] for fact in facts))
+
+
+def _claim(fact: _Fact, facts: list[_Fact], draw: random.Random) -> tuple[_Fact, str, str]:
+    """What a sentence is about, the figure that it gives, and that figure's label."""
+    chance, names = draw.random(), {each.name for each in facts}
+    if chance < 0.3:
+        return fact, fact.written(), "T"
+    if chance < 0.68:
+        peers = [each.value for each in facts if each.form == fact.form and each.value != fact.value]
+        written = fact.written(draw.choice(peers) if peers and draw.random() < 0.4 else _moved(fact, draw))
+        if fact.form == _MILLIONS and draw.random() < 0.1:
+            written = fact.written(form="${} billion")
+        return fact, written, "T" if written == fact.written() else "F"
+    misses = [fact._replace(name=name) for name, form in _NAMES if form == fact.form and _apart(name, names)]
+    misses = [draw.choice(misses)] * 2 if misses else []
+    for scopes in _WORDS["scopes"]:
+        if fact.name.startswith(f"{scopes[0]} ") and (other := fact.name.replace(*scopes)) not in names:
+            misses += [fact._replace(name=other)] * 4
+    if len(fact.name.split()) == 1:
+        misses.append(fact._replace(name=f"{draw.choice(draw.choice(_WORDS['scopes']))} {fact.name}"))
+    if fact.year:
+        misses.append(fact._replace(year=min(each.year or 0 for each in facts) - draw.choice((1, 2, 3))))
+    miss = draw.choice([each for each in misses if each.name not in names or each.year != fact.year] or [fact])
+    written = fact.written(_moved(fact, draw) if draw.random() < 0.85 else None)
+    return (fact, fact.written(), "T") if miss is fact else (miss, written, "U")
+
+
+def _apart(name: str, names: set[str]) -> bool:
+    """Whether it cannot be another word for one of these names."""
+    listed, loose = " ".join(names), _WORDS["loose"]
+    return name not in listed and not (name in loose and any(each in listed for each in loose))
+
+
+def _stage(facts: list[_Fact], draw: random.Random) -> Stage:
+    text, claims = "", []
+    for fact in draw.sample(facts, min(len(facts), draw.choice((1, 1, 1, 2, 3)))):
+        about, written, label = _claim(fact, facts, draw)
+        sentence, start = _sentence(about, written, draw)
+        span = {"start": len(text) + start, "end": len(text) + start + len(written)}
+        claims.append(
+            Label.model_validate({"label": label, "correct": fact.written() if label == "F" else None, **span})
+        )
+        text += sentence + (" " if sentence.endswith(".") else "\n")
+    return Stage(text=text.rstrip(), claims=tuple(claims))
+
+
+def _worked(draw: random.Random) -> tuple[Source, list[tuple[Stage, ...]]]:
+    """A difference with its working shown, after a handoff that may have got one operand wrong."""
+    names, year = draw.choice(_WORDS["differences"]), draw.choice(_WORDS["years"])
+    facts: list[_Fact] = []
+    for each in (year, year - 1):
+        whole = round(draw.uniform(200, 5000), 1)
+        part = round(whole * draw.uniform(0.3, 0.7), 1)
+        facts += [_Fact(name, _MILLIONS, each, v) for name, v in zip(names, (whole - part, whole, part), strict=True)]
+    result, *operands = facts[:3]
+    runs: list[tuple[Stage, ...]] = []
+    for _ in range(_TEXTS):
+        at, wrong = draw.randrange(2), draw.random() < 0.5
+        values = [fact.value for fact in operands]
+        values[at] = round(values[at] * (draw.uniform(1.03, 1.2) if wrong else 1), 1)
+        texts = [*map(_Fact.written, operands, values), result.written(values[0] - values[1])]
+        labels = ["F" if wrong and number == at else "T" for number in range(2)] + ["X" if wrong else "D"]
+        working = "{} - {} = {}".format(*texts)
+        template = draw.choice(_WORDS["sentences"]["workings"]).replace("{working}", "{value}")
+        second = _sentence(result, working, draw, template)[0]
+        first = _sentence(operands[at], texts[at], draw)[0]
+        claims = list(zip(texts, labels, (*operands, result), strict=True))
+        stages = (_labelled(first, claims[at : at + 1]), _labelled(second, claims))
+        runs.append(stages if wrong or draw.random() < 0.3 else stages[1:])
+    listed = facts if draw.random() < 0.6 else [fact for fact in facts if fact.name != result.name]
+    return _source(sorted(listed, key=lambda fact: fact.name), draw), runs
+
+
+def _labelled(text: str, claims: list[tuple[str, str, _Fact]]) -> Stage:
+    labels, end = [], 0
+    for written, label, fact in claims:
+        end = (start := text.index(written, end)) + len(written)
+        correct = fact.written() if label in "FX" else None
+        labels.append(Label.model_validate({"start": start, "end": end, "label": label, "correct": correct}))
+    return Stage(text=text, claims=tuple(labels))
+
+
+def drill(draw: random.Random) -> tuple[Source, Iterator[Case]]:
+    """One made-up source, and some cases about it."""
+    if draw.random() < 0.12:
+        source, runs = _worked(draw)
+    else:
+        facts = _facts(draw)
+        source, runs = _source(facts, draw), [(_stage(facts, draw),) for _ in range(_TEXTS)]
+    return source, (Case(id="drill", suite="drills", sources=(source.name,), stages=stages) for stages in runs)

@@ -1,0 +1,55 @@
+"""Set the probabilities at which the gate speaks, from budgets of mistakes on out-of-fold scores.
+
+A budget holds for the mean over the suites, so that no large suite hides a small one.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from boundary_gate.engine.arrays import Array
+from boundary_gate.engine.scorer import Thresholds
+from train.pipeline import Odds
+
+FALSE_ALARMS = 0.005
+"""A handoff has some 15 figures, so this already fails 7% of the correct ones."""
+FALSE_ALARMS_IF_ABSENT, SPOILED_IF_ABSENT = 0.025, 0.007
+"""Among true figures whose sentence or row is cut from the source. At a lower budget for corrections, even the
+plainest wrong figure gets none."""
+CERTIFIED, SPOILED, BAD_FIXES = 0.03, 0.0015, 0.03
+_LEAST_FIGURES = 200  # a smaller suite says little about a rate under 1%
+_STEPS = np.arange(100, 200) / 200
+
+
+def _mean_rate(suite: Array, among: Array, hit: Array) -> float:
+    totals, hits = np.bincount(suite, among), np.bincount(suite, among & hit)
+    large = totals >= min(_LEAST_FIGURES, totals.max())
+    return float(np.mean(hits[large] / np.maximum(totals[large], 1)))
+
+
+def _lowest(keeps: Callable[[float], bool]) -> float:
+    return float(next((step for step in _STEPS if keeps(step)), _STEPS[-1]))
+
+
+def fit_thresholds(odds: Sequence[Odds]) -> Thresholds:
+    suites, labels, right, wrong, fixable, fixed = map(np.array, zip(*odds, strict=True))
+    suite = np.unique([name.split()[-1] for name in suites], return_inverse=True)[1]
+    true, false = np.isin(labels, ("T", "D")), np.isin(labels, ("F", "X"))
+    absent = suites == "absent"
+
+    def refutes_safely(at: float) -> bool:
+        alarms = wrong >= at
+        return (
+            _mean_rate(suite, true, alarms) <= FALSE_ALARMS
+            and _mean_rate(suite, absent, alarms) <= FALSE_ALARMS_IF_ABSENT
+        )
+
+    refute_at = _lowest(refutes_safely)
+    verify_at = _lowest(lambda at: _mean_rate(suite, false, right >= at) <= CERTIFIED)
+
+    def corrects_safely(at: float) -> bool:
+        made = (wrong >= refute_at) & (fixable >= at)
+        spares = _mean_rate(suite, true, made) <= SPOILED and _mean_rate(suite, absent, made) <= SPOILED_IF_ABSENT
+        return spares and _mean_rate(suite, made, ~fixed) <= BAD_FIXES
+
+    return Thresholds(refute_at, verify_at, _lowest(corrects_safely))
