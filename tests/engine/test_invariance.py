@@ -81,3 +81,16 @@ def test_no_figure_is_derived_from_itself():
         "| $ millions | 2024 | 2023 |\n|---|---|---|\n| Revenue | 842.6 | 768.3 |\n| Cost of sales | 547.7 | 500.1 |"
     )
     expect(gate_on(source), "Gross profit was $342.5 million, so cost of sales was «$500.1 million|not true» in 2024.")
+
+
+@pytest.mark.parametrize(
+    "source, text",
+    [
+        ("The policy rate was 2%. Growth was -5%.", "The policy rate was «minus two percent|not true»."),
+        ("The policy rate was -2%. Growth was 5%.", "The policy rate was «minus two percent|verified»."),
+        ("Share,Price (GBp)\nOrrin,515\nTamsley,1840\n", "The price of Tamsley is «£1,840|not true»."),
+        ("Share,Price (GBp)\nOrrin,515\nTamsley,1840\n", "The price of Tamsley is «£18.40|verified»."),
+    ],
+)
+def test_the_same_digits_confirm_no_other_sign_or_coin(source, text):
+    expect(gate_on(source), text)

@@ -23,7 +23,7 @@ def cannot_be_absent(figure: Figure, readings: Sequence[Reading], scores: Scores
 def _names_the_row(figure: Figure, reading: Reading, scores: Scores) -> bool:
     """Whether it and a table's cell name the same known item and period, and nothing else but their company."""
     assert reading.outcome.entry
-    if not figure.when or figure.relation or figure.cues or figure.scope:
+    if not figure.when or figure.when.month or figure.relation or figure.cues or figure.scope:
         return False
     names = frozenset().union(*scores.passes.sources.names)
     labels = (figure.label, reading.outcome.entry.series.name)

@@ -81,6 +81,10 @@ class Readings:
             # Stored data is rarely in thousands, so a match that needs it to be proves little.
             if profile.records and entry.scale is None and value("rescaled") and figure.quantity.scale:
                 return replace(found, rule="unknown-scale")
+            if value("rescaled") and (entry.scale or 1) < 1 and figure.unit:  # pence, written as pounds
+                return replace(found, rule="unknown-scale")
+            if figure.dimension == PERCENT and figure.sign < 0 < target and not (figure.relation or profile.relation):
+                return replace(found, rule="unclear")  # a negative rate, where the source's is positive
             return replace(found, verdict=Verdict.VERIFIED, rule="stated")
         if value("unsettled"):
             return replace(found, rule="rounded-in-source")
