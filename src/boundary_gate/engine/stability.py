@@ -25,15 +25,15 @@ def stable(
         made = {edit.start for edit in edits}
         claims = {second.claim.start: first.claim for first, second in zip(findings, again, strict=True)}
         for at, (first, second) in enumerate(zip(findings, again, strict=True)):
-            if second.claim.start in further and first.claim.start in made:
+            if second.claim.start not in further:
+                continue
+            if first.claim.start in made:
                 findings[at] = unfitting(first)
-            elif (
-                second.claim.start in further and first.verdict in FAILING
-            ):  # its value shows once the others are right
+            elif first.verdict in FAILING:  # its value shows once the others are right
                 findings[at] = first.model_copy(
                     update={name: getattr(second, name) for name in ("correction", "expected", "fits_wording")}
                 )
-            elif second.claim.start in further:  # it shows as wrong once the others are right
+            else:  # it shows as wrong once the others are right
                 findings[at] = _moved(second, claims, report_id(name, corrected), report_id(name, text))
     return [unfitting(finding) if finding.correction else finding for finding in findings]
 
