@@ -181,7 +181,7 @@ class Passes:
             linked,
         )
         return {
-            name: np.pad(each * 1.0, ((0, 0), (0, width - len(run))))
+            name: np.pad(np.asarray(each, dtype=float), ((0, 0), (0, width - len(run))))
             for name, each in zip(_MENTION_FEATURES, values, strict=True)
         }
 
