@@ -141,9 +141,12 @@ def _of_case(
     is_copy = any(not stage.clean for stage in case.stages) and any(
         all(s.clean for s in c.stages) for c in job.group.cases
     )
-    for number, stage in enumerate(case.stages):
-        figures = read_figures(stage.text, Timeline(None, timeline.topic, set(timeline.mentioned)))[0]
-        timeline.recall([each.when for each in figures if each.when and each.when.year])
+    read = []
+    for stage in case.stages:
+        read.append(read_figures(stage.text, Timeline(None, timeline.topic, set(timeline.mentioned)))[0])
+        timeline.recall([each.when for each in read[-1] if each.when and each.when.year])
+    sources = sources.for_figures([figure for figures in read for figure in figures], sources.abbreviations)
+    for number, (stage, figures) in enumerate(zip(case.stages, read, strict=True)):
         truth |= labels.truths(stage, figures)
         key = tuple(each.text for each in case.stages[: number + 1])
         is_new = key not in seen

@@ -11,12 +11,14 @@ from boundary_gate.engine.direction import reversed_by_correction
 from boundary_gate.engine.ledger import Known, know
 from boundary_gate.engine.outcome import unverified
 from boundary_gate.engine.passes import Passes
+from boundary_gate.engine.profile import Profile
 from boundary_gate.engine.query import Query, read_aliases, worded
 from boundary_gate.engine.scorer import Model, shipped_model
 from boundary_gate.engine.scores import Scores
-from boundary_gate.engine.sources import sources_of
+from boundary_gate.engine.sources import Sources, sources_of
 from boundary_gate.engine.stability import stable, unfitting
 from boundary_gate.engine.verdicts import Ruling, rule_on
+from boundary_gate.engine.wording import Wording
 from boundary_gate.language.claims import read_figures
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.claims.timing import Timeline
@@ -41,12 +43,23 @@ class Handoff(Protocol):
     def findings(self) -> Sequence[Finding]: ...
 
 
+class Recalled(NamedTuple):
+    """A figure of an earlier handoff."""
+
+    figure: Figure
+    profile: Profile
+    wording: Wording
+    finding: Finding
+    report: str
+    name: str | None
+
+
 class Context(NamedTuple):
     """What a handoff is judged in."""
 
     name: str | None
     earlier: Sequence[Handoff]
-    run: Sequence[Said]
+    recalled: Sequence[Recalled]
     """The latest figures of the earlier handoffs."""
     skipped: frozenset[int]
     """The numbers of the figures that are no claims."""
@@ -113,7 +126,8 @@ class Checker:
         """`review` is given each figure's number and finding, and returns the finding to go on with."""
         read = read_figures(text, _timeline(context.earlier))[0]
         figures = {figure: at for at, figure in enumerate(read) if at not in context.skipped}
-        own_id, run = report_id(context.name, text), list(context.run)
+        sources = self.sources.for_figures([*figures, *(each.figure for each in context.recalled)], self.synonyms)
+        own_id, run = report_id(context.name, text), [_said(each, sources) for each in context.recalled]
         judged: dict[Figure, Judged] = {}
         settled: dict[Figure, Known] = {}
 
@@ -124,11 +138,11 @@ class Checker:
             return settled.setdefault(figure, know(finding, own_id, context.name))
 
         for figure in figures:
-            if not len(self.sources.table):
+            if not len(sources.table):
                 settle(figure, Ruling(_NO_FACTS))
         for part in in_parts([figure for figure in figures if figure not in judged]):
             with np.errstate(all="ignore"):  # a program that divides by 0 has no result, and is dropped
-                scores = Scores(Passes(self.query(part), self.sources, run), self.model)
+                scores = Scores(Passes(self.query(part, sources), sources, run), self.model)
                 for row in scores.passes.order:
                     ruling = rule_on(scores, row, settled, self.thresholds, self.tolerance)
                     scores.passes.said[row].known = settle(part[row], ruling, scores, row)
@@ -137,12 +151,12 @@ class Checker:
             judged[figure] = judged[figure]._replace(finding=unfitting(judged[figure].finding))
         return [judged[figure] for figure in figures]
 
-    def query(self, figures: Sequence[Figure]) -> Query:
-        return Query(figures, self.synonyms, self.sources.vocabulary, self.tolerance)
+    def query(self, figures: Sequence[Figure], sources: Sources | None = None) -> Query:
+        return Query(figures, self.synonyms, (sources or self.sources).vocabulary, self.tolerance)
 
-    def _recall(self, earlier: Sequence[Handoff]) -> list[Said]:
+    def _recall(self, earlier: Sequence[Handoff]) -> list[Recalled]:
         """The latest figures of the earlier handoffs, oldest first."""
-        run: list[Said] = []
+        run: list[Recalled] = []
         for handoff in reversed(earlier):
             if len(run) >= _RECALLED:
                 break
@@ -150,17 +164,19 @@ class Checker:
             earlier_id = report_id(handoff.name, handoff.text)
             for finding in handoff.findings[::-1][: _RECALLED - len(run)]:
                 if figure := figures.get(finding.claim.start):
-                    run.append(self._recalled(figure, finding, earlier_id, handoff.name))
+                    profile, wording = worded(figure, self.synonyms, self.sources.vocabulary)
+                    run.append(Recalled(figure, profile, wording, finding, earlier_id, handoff.name))
         return run[::-1]
 
-    def _recalled(self, figure: Figure, finding: Finding, earlier_id: str, name: str | None) -> Said:
-        """An earlier verdict counts as a pass only if the facts behind it are in this check's sources."""
-        accepted = finding.verdict in ACCEPTED
-        fact = self.sources.behind(finding) if finding.verdict != Verdict.UNVERIFIED else None
-        borne_out = fact is not None or all(self.sources.find(each) is not None for each in finding.evidence)
-        known = know(finding, earlier_id, name, trusted=not accepted or (bool(finding.evidence) and borne_out))
-        profile, wording = worded(figure, self.synonyms, self.sources.vocabulary)
-        return Said(figure, profile, wording, when_of(finding.claim.period), fact, accepted and fact is not None, known)
+
+def _said(recalled: Recalled, sources: Sources) -> Said:
+    """An earlier verdict counts as a pass only if the facts behind it are in this check's sources."""
+    figure, profile, wording, finding, report, name = recalled
+    accepted = finding.verdict in ACCEPTED
+    fact = sources.behind(finding) if finding.verdict != Verdict.UNVERIFIED else None
+    borne_out = fact is not None or all(sources.find(each) is not None for each in finding.evidence)
+    known = know(finding, report, name, trusted=not accepted or (bool(finding.evidence) and borne_out))
+    return Said(figure, profile, wording, when_of(finding.claim.period), fact, accepted and fact is not None, known)
 
 
 def skipped_in(text: str, ignored: Sequence[tuple[int, int]]) -> frozenset[int]:

@@ -17,6 +17,9 @@ from boundary_gate.language.parse.vocabulary import ITEMS, PER_SHARE, RESTRICTIN
 RELATIONS = (None, "change", "share", "ratio", "average", "sum", "cagr")
 OPERATIONS = (None, "sum", "mean", "maximum", "minimum", "median", "count", "measure")
 """How a candidate that no source prints is worked out from those that it does."""
+SELECTIONS = (None, "all", "named", "several", "range", "rest", "top", "threshold", "across")
+"""How an aggregate's cells are picked: every row, one value of each of some columns, several values of one, a span of
+dates, all but the named, the largest or smallest, those past a threshold, or some columns of one row."""
 BOUNDS = {"over": 1, "under": -1}
 IS_MONEY, IS_PERCENT, IS_POINTS = code(MONEY), code(PERCENT), code(POINTS)
 
@@ -43,6 +46,15 @@ class Profile(NamedTuple):
     operation: Any = 0
     rows: Any = 0
     """How many rows an aggregate covers."""
+    selection: Any = 0
+    conditions: Any = 0
+    """How many columns an aggregate's rows are picked by."""
+    coverage: Any = 0
+    """The share of its table's rows that an aggregate covers."""
+    weighted: Any = 0
+    """It is a mean that weights each row by a count."""
+    distinct: Any = 0
+    """It is a count of different values, and not of rows."""
     # Time
     order: Any = 0
     """The month in which its period ends, counted from year 0."""

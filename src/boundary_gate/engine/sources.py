@@ -13,6 +13,7 @@ from boundary_gate.engine.candidates.facts import fact_table
 from boundary_gate.engine.query import Synonyms
 from boundary_gate.engine.table import Table, joined
 from boundary_gate.engine.vocabulary import Vocabulary
+from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.tokens import label_terms
 from boundary_gate.language.parse.vocabulary import is_item, is_specific, root
 from boundary_gate.model.records import Fact, Finding
@@ -34,6 +35,10 @@ class Sources:
         self.abbreviations: Synonyms = tuple(pair for index in indexes for pair in index.abbreviations)
         self.names = [_names(index) for index in indexes]
         """For each document, the words that say whose it is."""
+
+    def for_figures(self, figures: Sequence[Figure], synonyms: Synonyms = ()) -> "Sources":
+        """The sources as these figures see them. Numbers of candidates hold only within what one call returns."""
+        return self
 
     @cached_property
     def _by_value(self) -> tuple[Array, Array]:
