@@ -33,6 +33,7 @@ _TYPED_ESCAPE = re.compile(
 _SUM_GOES_ON = re.compile(r"\n[ \t]*+(?=[=≈][^=])")
 _MAY_HAVE_BLOCKS = re.compile(r"^[ \t]*+(?:[-*+>#_]|\d+[.)])|\|", re.MULTILINE)
 _RULE_ROW = re.compile(r"(?=.*\|)(?=.*[-—])[ \t|:+—-]+")
+_NAME_AND_FIGURE = re.compile(r"[^|:]+: *[-−+($€£]*\d")  # "Sales: $5 | $4" is a list, with no cell for its name
 _PIPE = re.compile(r"(?<!\\)\|")
 _CSV_CELL = re.compile(r'(?:^|,)(?: ?"([^"]*)"|([^,]*))')
 _TSV_CELL = re.compile(r"(?:^|\t)([^\t]*)")
@@ -176,6 +177,7 @@ def _table_rules(text: str) -> Iterator[Edit]:
             in_table = True
         elif not in_table and count > 1 and count == len(_cell_spans(lower[0])):
             in_table = not re.search(r"[$€£%] ?\d|\d%|\d[.,]\d|(?<![\w-])\d{1,3}\b|:", upper[0])
+            in_table &= not _NAME_AND_FIGURE.match(lower[0])
             yield upper.end(), upper.end(), rule if in_table else ""
 
 

@@ -59,7 +59,19 @@ def share_out(tokens: list[Token], anchors: list[int]) -> list[Slot]:
         if position == at:
             slot.depth = depth + bool(token.quantity and token.quantity.bracketed)
             slot, at = next(anchored, (slot, -1))
+    _bridge_aside(slots)
     return slots
+
+
+def _bridge_aside(slots: list[Slot]) -> None:
+    """In "sales (at stores open 14 months) rose 8%", the subject stands before the brackets."""
+    outside = next((slot for slot in slots if not slot.depth), slots[0])
+    opening, closing = [token.text for token in slots[0].head], [token.text for token in outside.head]
+    if outside is slots[0] or "(" not in opening or ")" not in closing:
+        return
+    subject, rest = slots[0].head[: opening.index("(")], outside.head[closing.index(")") + 1 :]
+    if has_content(subject) and rest and (rest[0].text in COPULAS | CHANGE_VERBS or rest[0].text == ":"):
+        outside.head = subject + rest
 
 
 def _closing(tokens: list[Token], at: int) -> int | None:
@@ -86,6 +98,15 @@ def _compares_periods(gap: list[Token], at: int, is_last: bool) -> int:
     return end + 1 - at if closes else 0
 
 
+def _dates_after_comma(gap: list[Token], at: int, is_last: bool) -> int:
+    """The length of ", in the second quarter" where it ends the figure's clause, as it does after ", or $2 a share"."""
+    if gap[at].text != "," or not gap[at + 1 : at + 2] or gap[at + 1].text not in ("in", "for", "during"):
+        return 0
+    end = next((n for n in range(at + 1, len(gap)) if gap[n].kind == "mark" or gap[n].term), len(gap))
+    closes = is_last if end == len(gap) else any(token.text in COMPARISONS for token in gap[end + 1 : end + 3])
+    return end - at if closes and gap[end - 1].when is not None else 0
+
+
 def _take_tail(slot: Slot, gap: list[Token], is_last: bool) -> int:
     at = 0
     while at < len(gap):
@@ -93,7 +114,7 @@ def _take_tail(slot: Slot, gap: list[Token], is_last: bool) -> int:
         if token.text == "(" and (end := _closing(gap, at)):
             slot.asides += gap[at + 1 : end]
             at = end + 1
-        elif length := _compares_periods(gap, at, is_last):
+        elif length := _compares_periods(gap, at, is_last) or _dates_after_comma(gap, at, is_last):
             slot.tail += gap[at : at + length]
             at += length
         elif _ends_tail(gap, at, is_last):
@@ -106,6 +127,8 @@ def _take_tail(slot: Slot, gap: list[Token], is_last: bool) -> int:
     # Nothing parts the two figures: the first keeps its noun and period, and the second takes the rest.
     if slot.tail and slot.tail[-1].text == "of":
         keep = _first_phrase_end(slot.tail[:-1], proper=True)
+    elif slot.token.text[:1] in "$€£" and [token.text for token in slot.tail[::2]] == ["of", "s"]:  # "$8 of Acme's $30"
+        keep = 0
     elif slot.tail and slot.tail[-1].text in _LEADS:
         keep = len(slot.tail) - 1
     else:
@@ -134,12 +157,15 @@ def _first_phrase_end(tokens: list[Token], *, proper: bool) -> int:
 def _ends_tail(gap: list[Token], at: int, is_last: bool) -> bool:
     token = gap[at]
     if token.kind == "mark":
-        return token.text != "/"
+        joins_periods = at and all(t.when is not None for t in gap[at - 1 : at + 2 : 2]) and at + 1 < len(gap)
+        return token.text != "/" and not (joins_periods and token.text in ("-", "–"))
     if token.text == "and" and is_last:
         return not (at and gap[at - 1].term and at + 1 < len(gap) and gap[at + 1].term)
     if token.text == "and" and 1 < at < 4 and gap[0].text in _NAMES_AFTER and has_item(gap[at - 1 : at]):
         # "$5 of cash and investments would" lists two things; "$5 of sales and a profit of" does not.
         goes_on = any(later.term or later.text in (",", ";") for later in gap[at + 2 : at + 3])
+        if any(later.text in _BUYING or later.text.endswith("ed") for later in gap[at + 1 : at + 2]):
+            return True
         after = gap[at + 2].text if at + 3 < len(gap) or goes_on else "of"
         return not gap[at + 1 : at + 2] or not gap[at + 1].term or after in ("of", *COPULAS) or after in CHANGE_VERBS
     if token.text == "from" and is_last:

@@ -19,12 +19,14 @@ from boundary_gate.language.parse.vocabulary import (
     ITEMS,
     PART_WORDS,
     PER_SHARE,
+    family,
     is_item,
     is_specific,
     per_share,
     words,
 )
 
+_PROFITS = family(frozenset({"@profit"})) - {"@eps"}
 _PRONOUNS, _SUBJECTS = words("pronouns"), words("soft_subjects")
 
 
@@ -36,7 +38,9 @@ def _restates_per_share(figure: Figure, previous: Figure | None) -> bool:
     """As the second amount of "net income was $8 million, or $2.76 a share" does. Any loss would not."""
     if previous is None or plain_names(figure.label) != {PER_SHARE}:
         return False
-    return any(ITEMS[term].per_share and not ITEMS[term].everyday for term in previous.label if term in ITEMS)
+    is_sure = [token.text for token in figure.phrase[:1]] == ["or"] or _is_per_share(previous)
+    items = [ITEMS[term] for term in previous.label if term in ITEMS]
+    return any(item.unit == "each" or (item.per_share and (is_sure or not item.everyday)) for item in items)
 
 
 def counterpart(figure: Figure, previous: Figure, earlier: list[Figure]) -> Figure:
@@ -58,6 +62,9 @@ def inherit(
     spoken_of = previous or last_sentence
     if spoken_of and figure.label & PART_WORDS and not plain_names(figure.label):  # "the segment's sales"
         figure.label |= plain_names(spoken_of.label)
+    if figure.dimension == MONEY and not names_item(figure.label) and (item := _unsaid_item(figure, slot, previous)):
+        figure.label, figure.firm = (figure.label - {"lost"}) | {item}, (figure.firm - {"lost"}) | {item}
+        figure.polarity = -1 if item == "@profit" else 0
     if names_item(figure.label) and not lacks_part:
         return
     has_subject = previous is not None and any(token.text in _SUBJECTS for token in in_head[:3])  # "while costs rose"
@@ -69,7 +76,9 @@ def inherit(
     refers_back = any(token.text in _PRONOUNS for token in slot.head[:6]) or not (
         slot.head or slot.tail or segment.opens_line or segment.labels
     )
-    source = previous or (last_sentence if refers_back or (not figure.label - {"total"} and not heading) else None)
+    is_nameless = not (figure.label - {"total"} or heading or segment.bare)
+    is_nameless &= not (segment.opens_line and "~forecast" in figure.cues)
+    source = previous or (last_sentence if refers_back or is_nameless else None)
     if (
         source
         and previous
@@ -96,6 +105,25 @@ def inherit(
         figure.phrase = (*_as_tokens(words), *figure.phrase) if lacks_part else figure.phrase
     if not names_item(figure.label | figure.subject):
         figure.subject |= next((header_terms([h]) for h in segment.frames if names_item(h.terms)), NO_TERMS)
+
+
+def _unsaid_item(figure: Figure, slot: Slot, previous: Figure | None) -> str | None:
+    """In "lost $2 million on $30 million", the first is a loss and the second the revenue."""
+    if slot.lead == "lost" and figure.relation is None:
+        return "@profit"
+    earned = previous and previous.dimension == MONEY and not _PROFITS.isdisjoint(previous.label)
+    return "@revenue" if earned and slot.lead == "on" and not figure.label else None
+
+
+def join_range(low: Figure, high: Figure, low_slot: Slot) -> None:
+    """The ends of "EPS of $1.19 to $1.23 a share" have one label."""
+    is_restated = any(token.text == "or" for token in high.phrase[:1])  # "$8 million or $2.76 a share"
+    if low.quantity.ranged and (low.dimension, low.relation) == (high.dimension, high.relation) and not is_restated:
+        if not has_content(low_slot.head) and not names_item(low.label) and high.label - low.label:
+            low.label, low.firm, low.subject = high.label, high.firm, high.subject  # "and from 4 to 6 in controls"
+        low.label = high.label = per_share(low.label | high.label)
+        low.firm = high.firm = per_share(low.firm | high.firm)
+        high.subject, high.owner = low.subject, low.owner
 
 
 def _is_aside(figure: Figure) -> bool:
@@ -156,11 +184,12 @@ def pair_with_earlier(figures: list[Figure], slots: list[Slot], run: list[int]) 
 
 
 def pair_items(figures: list[Figure], slots: list[Slot], run: list[int], segment: Segment) -> None:
-    """Deal the names in "A and B were X and Y, respectively" out to their figures."""
+    """Deal the names in "A and B were X and Y, respectively" or "A / B: X / Y" out to their figures."""
     clause, _ = own_clause(slots[run[0]])
+    is_slashed = slots[run[1]].lead == "/"
     parts: list[list[Token]] = [[]]
     for token in clause:
-        if token.text in (",", "and"):
+        if token.text in (("/",) if is_slashed else (",", "and")):
             parts.append([])
         else:
             parts[-1].append(token)
@@ -178,3 +207,7 @@ def pair_items(figures: list[Figure], slots: list[Slot], run: list[int], segment
         figure.subject = NO_TERMS if has_item(part) else frozenset(filter(is_item, shared))
         figure.context -= {term for other in parts if other is not part for term in terms_of(other[-1:])}
         figure.phrase = tuple(part)
+        if is_slashed:  # the slashes neither divide nor compare
+            figure.subject = figure.scope = NO_TERMS
+            figure.relation = None if figure.relation == "ratio" else figure.relation
+            figure.when, figure.dating, figure.versus = figures[run[0]].when, figures[run[0]].dating, False

@@ -9,14 +9,15 @@ from typing import NamedTuple
 from boundary_gate.language.claims import blocks
 from boundary_gate.language.claims.blocks import Line
 from boundary_gate.language.claims.inline import read_inline
+from boundary_gate.language.claims.labels import header_terms
 from boundary_gate.language.claims.segment import Segment, sentences
 from boundary_gate.language.claims.structure import values
 from boundary_gate.language.claims.tree import Node, read_brackets
 from boundary_gate.language.claims.visible import Visible
 from boundary_gate.language.claims.yamltext import read_yaml
 from boundary_gate.language.parse.headers import Header, find_scale, read_header
-from boundary_gate.language.parse.tokens import tokenize
-from boundary_gate.language.parse.vocabulary import words
+from boundary_gate.language.parse.tokens import CHANGE, tokenize
+from boundary_gate.language.parse.vocabulary import is_item, is_specific, words
 
 # The markers of lists that Markdown does not know.
 _MARKER = re.compile(
@@ -25,15 +26,19 @@ _MARKER = re.compile(
 )
 _BOLD_LINE = re.compile(r"\W{0,4}\*\*[^*]+\*\*:? *(?:\([^)]*\))?:?")
 _BLOCK_MARKUP = re.compile(r"[\n<\\]")
+_OPENS_AMOUNT = re.compile(r" *[~≈(+−-]*(?:[$€£¥₹] ?\(?\d|(?!(?:19|20)\d\d\b)\d[\d,.]*+(?:[%)]| *$| [a-z]))")
 _GROUP_SIZE = re.compile(r"\b[nN] ?= ?\d[\d,]*\b")
 _DEEPEST = 3  # texts within texts, such as JSON in a fence in a JSON string
 _AMOUNT_COLUMNS = words("not_claims", "amount_columns")
+_CHANGES = frozenset((CHANGE, "~yearly", "~sequential"))
 _HEADING, _TITLE, _LEAD_IN = -20, -10, -1  # levels; a list item's is its indent
 
 
 class _Open(NamedTuple):
     level: int
     header: Header
+    is_statement: bool = False
+    """A list item with figures of its own, which heads only what is indented under it."""
 
 
 def segments(text: str) -> Iterator[Segment]:
@@ -47,7 +52,7 @@ def _has_figure(text: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _heads_amounts(header: str) -> bool:
-    return header.lower() in _AMOUNT_COLUMNS or any(token.quantity for token in tokenize(f"{header} 1")[-1:])
+    return header.lower() in _AMOUNT_COLUMNS or any(token.quantity for token in tokenize(f"{header} 1.5")[-1:])
 
 
 def _is_amount(cell: str, column: Header) -> bool:
@@ -62,10 +67,24 @@ def _is_remark(cell: str) -> bool:
     return len(cell.split()) > 2 and not read_header(cell).periods
 
 
-def _heads_list(line: str, below: Line | None) -> bool:
-    """Whether a line with no markup is a title all the same: short, with no stop, and straight above a bullet."""
-    is_bullet = below is not None and (below.kind == "item" or below.shown.text.lstrip().startswith("• "))
-    return len(line) < 50 and line[-1:].isalnum() and is_bullet and not _has_figure(line)
+def _is_title(line: str, below: Line | None) -> bool:
+    """Whether a line with no markup is a title all the same: short, with no stop, and straight above what it heads."""
+    if below is None or len(line) >= 50 or not line[-1:].isalnum() or _has_figure(line):
+        return False
+    if below.kind == "item" or below.shown.text.lstrip().startswith("• "):
+        return True
+    stands_out = line.isupper() or bool(read_header(line).periods)
+    return below.kind == "text" and stands_out and ":" not in line and _has_figure(below.shown.text)
+
+
+def _with_items(columns: list[Header]) -> list[Header]:
+    """A column that says only "YoY" or "Change" is about the item of the columns before it."""
+    named: list[Header] = columns[:1]
+    for column in columns[1:]:
+        is_change = _CHANGES.intersection(column.terms) and not any(map(is_specific, header_terms([column])))
+        items = tuple(filter(is_item, named[-1].terms)) if is_change and len(named) > 1 else ()
+        named.append(column._replace(terms=(*column.terms, *items)))
+    return named
 
 
 def _before_figures(item: str) -> str:
@@ -130,14 +149,18 @@ class _Outline:
         if not rows or not rows[0]:
             return
         header, *body = ([read_inline(cell) for cell in row] for row in rows)
-        columns, table = [read_header(cell.text) for cell in header], next(self.tables)
+        columns, table = _with_items([read_header(cell.text) for cell in header]), next(self.tables)
+        of_figures = {at for cells in body for at, cell in enumerate(cells) if at and _OPENS_AMOUNT.match(cell.text)}
         for cell, column in zip(header, columns, strict=True):
             if size := _GROUP_SIZE.search(cell.text):
                 yield Segment(size.start(), size[0], self.frames, (column._replace(unit=None),), self.block, shown=cell)
         for number, cells in enumerate(body):
-            yield from self._row(cells, columns, table, number)
+            yield from self._row(cells, columns, of_figures, table, number)
 
-    def _row(self, cells: list[Visible], columns: list[Header], table: int, number: int) -> Iterator[Segment]:
+    def _row(
+        self, cells: list[Visible], columns: list[Header], of_figures: set[int], table: int, number: int
+    ) -> Iterator[Segment]:
+        """Words in a column `of_figures`, such as "not listed", stand for a figure and do not name the row."""
         texts = [cell.text for cell in cells]
         named = [
             (n == 0 and re.search("[A-Za-z]{2}", text)) or not (_has_figure(text) or (n and text.strip().isdecimal()))
@@ -147,13 +170,17 @@ class _Outline:
         row = tuple(
             read_header(text)
             for at, text in enumerate(texts)
-            if named[at] and "/a" not in text and not (at > first_figure > 0 and _is_remark(text))
+            if named[at]
+            and at not in of_figures
+            and "/a" not in text
+            and not (at > first_figure > 0 and _is_remark(text))
         )
         row = tuple(header for header in row if header.terms or header.periods)[:2]
         frames = (columns[0]._replace(terms=()), *self.frames)
         columns = [*columns, *[Header("")] * (len(cells) - len(columns))]
         is_amounts = [not named[at] and _is_amount(text, columns[at]) for at, text in enumerate(texts)]
-        if sum(is_amounts) == 1 and row and not any(term[0] in "@~" for term in columns[is_amounts.index(True)].terms):
+        is_lone = sum(is_amounts) == 1 and len(of_figures) < 2
+        if is_lone and row and not any(term[0] in "@~" for term in columns[is_amounts.index(True)].terms):
             # With one column of figures, its header ("Value", "Provision") tells none of them apart.
             lone = is_amounts.index(True)
             frames, columns[lone] = (*frames, columns[lone]), columns[lone]._replace(terms=())
@@ -169,30 +196,32 @@ class _Outline:
         assert marker  # every part of it is optional
         body, indent = shown.text[marker.end() :].rstrip(), line.depth
         is_numbered = line.kind == "numbered" or bool(marker["number"])
-        is_item = line.kind != "heading" and (is_numbered or line.kind == "item" or bool(marker["bullet"]))
+        in_list = line.kind != "heading" and (is_numbered or line.kind == "item" or bool(marker["bullet"]))
         is_bold = _BOLD_LINE.fullmatch(line.shown.text.strip())
         parts = list(sentences(body))
         last = parts[-1][1].strip() if parts else ""
         if line.kind == "heading":
             level, indent = _HEADING + line.depth, 0
-        elif is_item and not (is_bold and line.kind == "text" and not marker["bullet"] and not _has_figure(body)):
+        elif in_list and not (is_bold and line.kind == "text" and not marker["bullet"] and not _has_figure(body)):
             level = 2 * indent + (not is_numbered)
         elif is_bold and not _has_figure(body):
             level = _TITLE
-        elif (last.endswith(":") or _heads_list(body, below)) and indent < 2:
+        elif (last.endswith(":") or _is_title(body, below)) and indent < 2:
             # "For 2021:" and then "Revenue:" nest; two lead-ins of a kind replace each other.
             level = _LEAD_IN - (2 if len(last) > 60 else not read_header(last).terms)
         else:
             level = 2 * indent + 2
-        self._close(level, ends_lead_in=after_gap and self.governed and not is_item and indent < 2)
+        while line.kind == "text" and not (in_list or indent) and self.open and self.open[-1].is_statement:
+            self.open.pop()
+        self._close(level, ends_lead_in=after_gap and self.governed and not in_list and indent < 2)
         for offset, sentence in parts:
             yield Segment(marker.end() + offset, sentence, self.frames, (), self.block, not offset, shown=shown)
             if find_scale(sentence) and not _has_figure(sentence):
                 self.note = (read_header(sentence)._replace(terms=(), periods=()),)
         self.governed = True
-        if level < 0 or (is_item and len(body) < 200) or last.endswith(":"):
-            header = read_header(last if last.endswith(":") or not is_item else _before_figures(body))
-            self.open.append(_Open(level, header))
+        if level < 0 or (in_list and len(body) < 200) or last.endswith(":"):
+            header = read_header(last if last.endswith(":") or not in_list else _before_figures(body))
+            self.open.append(_Open(level, header, in_list and not last.endswith(":") and _has_figure(body)))
             self.governed = False
 
     def _close(self, level: int, *, ends_lead_in: bool) -> None:

@@ -1,15 +1,19 @@
 """The names around a figure that it may belong to, such as a segment's or a region's."""
 
+from collections.abc import Iterable
 from itertools import dropwhile, pairwise, takewhile
 
-from boundary_gate.language.claims.clauses import Slot, has_item
+from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_item
 from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.claims.labels import header_terms, names_item, plain_names, terms_of
 from boundary_gate.language.claims.segment import Segment
+from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.tokens import Token
-from boundary_gate.language.parse.vocabulary import RESTRICTING, is_item, is_specific, words
+from boundary_gate.language.parse.vocabulary import RESTRICTING, is_item, is_specific, phrases, words
 
-_OPENERS = words("openers")
+_OPENERS, _INCLUDING = words("openers"), words("including")
+_LIST_GLUE = COMPARISONS | {",", ";", "and", "/", ")"}
+_WHOLE = frozenset(phrases(load("words")["whole"]))
 
 
 def line_topic(tokens: list[Token]) -> Terms:
@@ -35,6 +39,48 @@ def carried_on(scope: Terms, slot: Slot, previous: Figure | None) -> Terms:
     return scope | {previous.owner} if previous.owner and "it" in said else scope
 
 
+def capitalised(tokens: Iterable[Token]) -> Terms:
+    return plain_names(terms_of(token for token in tokens if token.capital)) - RESTRICTING
+
+
+def rivals(figure: Figure, slot: Slot, previous: Figure | None) -> Terms:
+    """The names that were the last figure's and are not this one's, as "North" is in "North 7%, South 9%"."""
+    own = [*slot.head, *slot.tail]
+    if previous is None or figure.dimension != previous.dimension or any(t.text in _INCLUDING for t in slot.head):
+        return NO_TERMS
+    theirs = capitalised(previous.phrase) - ({previous.owner} if not figure.owner else set())
+    if any(token.text in _WHOLE for token in own):
+        return theirs - terms_of(own)
+    if slot.depth:
+        return NO_TERMS
+    if capitalised(own if slot.lead in COMPARISONS else slot.head) - theirs:
+        return (theirs | (previous.scope if figure.owner else NO_TERMS)) - terms_of(own)
+    if capitalised(slot.tail) - theirs:  # "Cloud grew 9% in Europe and 5% in Asia"
+        return capitalised(t for t in previous.phrase if t.start > previous.quantity.start) - terms_of(own)
+    is_listed = all(token.term or token.text in _LIST_GLUE for token in slot.head)
+    is_listed &= bool(previous.subject) and not names_item(previous.label | figure.label)
+    has_name = plain_names(terms_of(own)) - previous.label
+    return plain_names(previous.label) - terms_of(own) if is_listed and has_name else NO_TERMS
+
+
+class Subjects:
+    """The names that one sentence leaves for the next: its line's, and those that it opened with."""
+
+    def __init__(self) -> None:
+        self._line = self._opening = NO_TERMS
+
+    def taken_up(self, tokens: list[Token], *, opens_line: bool) -> Terms:
+        """The names that a sentence goes on with, after "Leeds: ..." or by an "it". It is then the last sentence."""
+        topic = line_topic(tokens)
+        if opens_line or topic:
+            self._line = topic if topic == capitalised(tokens[:10]) & topic else NO_TERMS
+        if tokens and tokens[0].text in ("it", "its"):
+            return self._line | self._opening
+        run = takewhile(lambda token: token.capital or token.text == "&", tokens)
+        self._opening = capitalised(run)
+        return NO_TERMS if capitalised(tokens) else self._line
+
+
 def is_whole(figure: Figure) -> bool:
     return "total" in figure.label or any(token.text in ("top line", "bottom line") for token in figure.phrase)
 
@@ -52,6 +98,6 @@ def names_before(slot: Slot, clause: list[Token]) -> Terms:
 
 
 def name_over(segment: Segment) -> Terms:
-    """The nearest heading's words, if they are few and name no item."""
-    terms = header_terms(segment.frames[:1])
+    """The nearest heading's words, if they are few and name no item. One that is only an item is passed over."""
+    terms = next((terms for frame in segment.frames[:3] if plain_names(terms := header_terms([frame]))), NO_TERMS)
     return plain_names(terms) - RESTRICTING if len(terms) < 5 and not names_item(terms) else NO_TERMS

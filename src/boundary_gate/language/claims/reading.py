@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
+from itertools import takewhile
 
-from boundary_gate.language.claims import inheritance, labels, moods, names, timing
+from boundary_gate.language.claims import basis, inheritance, labels, moods, names, timing
 from boundary_gate.language.claims.clauses import COPULAS, Slot, share_out
 from boundary_gate.language.claims.expressions import Expression, Node, find_expressions, leaves, spell_out_fractions
 from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure, Terms
-from boundary_gate.language.claims.relations import read_relation, read_trend
+from boundary_gate.language.claims.relations import is_signed_change, read_relation, read_trend
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.claims.workings import Workings, is_arithmetic
 from boundary_gate.language.parse.headers import find_scale
@@ -22,7 +23,8 @@ from boundary_gate.language.parse.vocabulary import ITEMS, PER_SHARE, STATEMENTS
 _NOTE_AFTER = re.compile(r",? ?(?:\([^\d(),]{3,24}\)|in [^\d(),]{3,16}(?=[.;,)]|$))")
 _LENGTHS = words("shorthand", "lengths")
 _DATE_KEYS = words("date_keys")
-_LASTING_CUES = frozenset(("~outside", "~assumed", "~forecast", "~altered"))
+_DETERMINERS = words("determiners")
+_IN_ORDER = re.compile(r"\brespectively\b|\bin that order\b", re.IGNORECASE)
 _FRAME_RELATIONS = {"~cagr": "cagr", CHANGE: "change", "~yearly": "change", "~average": "average", "~share": "share"}
 
 
@@ -38,6 +40,8 @@ class Reader:
         self._block = -1
         self._recent: list[Terms] = []
         self._last: Figure | None = None
+        self._subjects = names.Subjects()
+        self._line_has_figures = False
         self._m_is_million = False
 
     def read(self, segments: Iterable[Segment]) -> list[Figure]:
@@ -46,27 +50,36 @@ class Reader:
 
     def _segment(self, segment: Segment) -> list[Figure]:
         if segment.block != self._block:
-            self._block, self._recent, self._last = segment.block, [], None
+            self._block, self._recent, self._last, self._subjects = segment.block, [], None, names.Subjects()
         if segment.opens_line:
+            self._line_has_figures = False
             self.timeline.new_line()
         dates_end = segment.text.rfind(":") + 1 if _is_one_number(segment) else None
         tokens = spell_out_fractions(tokenize(segment.text, self.mark, dates_end=dates_end))
-        timing.set_aside_citations(tokens, segment.text, self.timeline)
+        timing.set_aside_citations(tokens, segment, self.timeline)
         said = frozenset(token.term for token in tokens if token.term and token.term[0] != "~")
         self.words |= said | labels.header_terms(segment.labels)
         self._read_bare_millions(tokens, said | labels.header_terms(segment.labels))
         tokens, formulas, template = self._fold_formulas(tokens)
         describing = _describers(tokens)
         anchors = [at for at, token in enumerate(tokens) if token.quantity]
+        counts = [at for at in anchors if _only_counts(tokens, at)]
+        counts = counts if len(counts) < len(anchors) else []
+        anchors = [at for at in anchors if at not in counts]
         figures: list[Figure] = []
+        named = self._subjects.taken_up(tokens, opens_line=segment.opens_line)
         if anchors:
-            figures = self._figures(tokens, share_out(tokens, anchors), segment)
+            figures = self._figures(tokens, share_out(tokens, anchors), segment, named)
             figures = self.workings.link(figures, [tokens[at] for at in anchors], tokens, formulas, template, segment)
+            self._line_has_figures = True
+            beside = next((figure for figure in figures if not figure.versus), figures[0] if figures else None)
+            figures += [_count(tokens, at, beside, segment) for at in counts] if beside else []
         else:
-            if not _LASTING_CUES & {token.term for token in tokens} and not {"brackets", "parentheses"} & {
-                t.text for t in tokens
-            }:
-                self.timeline.note([token.when for token in tokens if token.when], announces=True)
+            is_aside = {"brackets", "parentheses"} & {token.text for token in tokens}
+            is_question = segment.text.rstrip().endswith("?") and self.timeline.current is None
+            if is_question or not (is_aside or basis.lasting_cues({token.term for token in tokens})):
+                announces = not self._line_has_figures
+                self.timeline.note([token.when for token in tokens if token.when], announces=announces)
             self._last = labels.topic_of(tokens, segment) or self._last
             if template:
                 self.workings.define(labels.terms_of(tokens) or labels.header_terms(segment.frames[:1]), template)
@@ -109,12 +122,13 @@ class Reader:
                         leaf.token.kind, leaf.token.quantity = "word", None
         return tokens, formulas, template
 
-    def _figures(self, tokens: list[Token], slots: list[Slot], segment: Segment) -> list[Figure]:
+    def _figures(self, tokens: list[Token], slots: list[Slot], segment: Segment, named: Terms) -> list[Figure]:
         figures: list[Figure] = []
         around = labels.header_terms(segment.frames) | {t for h in segment.frames for t in h.terms if t in STATEMENTS}
-        cues = _LASTING_CUES & {term for header in (*segment.labels, *segment.frames[:2]) for term in header.terms}
+        cues = headed = basis.cues_over(segment)
         seen = topic = names.line_topic(tokens)
         scope = frozenset(filter(is_specific, topic)) if not labels.names_item(topic) else NO_TERMS
+        scope = scope or named
         previous: Figure | None = None
         outer: Figure | None = None  # the last figure outside brackets
         for slot in slots:
@@ -122,10 +136,10 @@ class Reader:
             figure = Figure(slot.token.quantity, segment.start, segment.block, bare=segment.bare, tokens=tokens)
             own = (*slot.head, *slot.tail, *slot.asides)
             previous = previous if slot.depth or outer is None else outer
-            cues = (cues - {"~outside"} if figures and slot.head[:1] and slot.head[0].text == ";" else cues) | (
-                _LASTING_CUES & {token.term for token in own}
-            )
-            figure.cues = cues
+            if figures and slot.head[:1] and slot.head[0].text == ";":
+                cues -= {"~outside", "~altered"} - headed
+            figure.cues = cues | basis.lasting_cues({token.term for token in own})
+            cues = cues if slot.depth and figures else figure.cues  # what is said in brackets stays in them
             cues -= (
                 {"~outside"}
                 if any(token.text in ("and", "but") for token in slots[min(len(figures) + 1, len(slots) - 1)].head[:2])
@@ -141,11 +155,18 @@ class Reader:
                 _relation_from_structure(figure, segment)
             model = previous and inheritance.counterpart(figure, previous, figures)
             inheritance.inherit(figure, slot, model, self._last, segment)
-            figure.subject |= topic - figure.label
-            scope = names.carried_on(scope, slot, previous) | names.names_before(slot, clause)
+            rivals = names.rivals(figure, slot, previous) - topic
+            figure.label, figure.firm, seen = figure.label - rivals, figure.firm - rivals, seen - rivals
+            figure.subject = (figure.subject - rivals) | (topic - figure.label)
+            if figure.relation is None and is_signed_change(figure, labels.header_terms(segment.frames[:1])):
+                figure.relation = "change"
+            scope = (names.carried_on(scope, slot, previous) - rivals) | names.names_before(slot, clause)
             figure.scope = NO_TERMS if names.is_whole(figure) else scope - figure.label
             figure.heading = names.name_over(segment) - figure.label
             scope |= names.proper_names(slot.head, figure.firm)
+            basis.set_basis(figure, slot, segment)
+            if figures:
+                inheritance.join_range(figures[-1], figure, slots[len(figures) - 1])
             _drop_scale(figure)
             if previous and "total" in figure.label:  # the whole, after a figure for a part
                 seen -= previous.label
@@ -159,12 +180,17 @@ class Reader:
         figures[-1].context |= rest
         if any(token.term == "~outside" for token in tokens if token.start > slots[-1].token.start):
             figures[-1].cues |= {"~outside"}
-        runs = timing.figure_lists(slots) if any(token.text == "respectively" for token in tokens) else []
+        lists = timing.figure_lists(slots)
+        runs = lists if lists and _IN_ORDER.search(segment.text) else []
         for run in runs:
             inheritance.pair_items(figures, slots, run, segment)
         timing.date_figures(figures, slots, tokens, segment, self.timeline)
-        for run in runs:
-            inheritance.pair_with_earlier(figures, slots, run)
+        for run in lists:
+            if runs:
+                inheritance.pair_with_earlier(figures, slots, run)
+            elif slots[run[1]].lead == "/":
+                inheritance.pair_items(figures, slots, run, segment)
+        basis.settle_guidance(figures, slots)
         for figure in figures:
             if figure.dating == Dating.NONE and figure.when:
                 figure.dating = Dating.ASSUMED
@@ -186,6 +212,26 @@ def _is_one_number(segment: Segment) -> bool:
     key, _, value = segment.text.rpartition(":")
     name = " ".join((key, *(header.text for header in segment.labels))).lower()
     return bool(name.strip()) and value.strip().isdecimal() and not any(word in name for word in _DATE_KEYS)
+
+
+def _only_counts(tokens: list[Token], at: int) -> bool:
+    """In "the two units together lost $5", the words around the count are the amount's."""
+    quantity = tokens[at].quantity
+    is_small = quantity and quantity.spelled and not (quantity.unit or quantity.scale) and quantity.number < 13
+    return bool(is_small and at and tokens[at - 1].text in _DETERMINERS)
+
+
+def _count(tokens: list[Token], at: int, beside: Figure, segment: Segment) -> Figure:
+    """The figure for such a count, which has only its noun for a label."""
+    quantity, named = tokens[at].quantity, list(takewhile(lambda token: token.term, tokens[at + 1 : at + 4]))
+    assert quantity
+    named = named[: next((n + 1 for n, token in enumerate(named) if token.text.endswith("s")), len(named))]
+    label = labels.terms_of(named)
+    return Figure(
+        quantity, segment.start, segment.block, labels.name_of(named, segment.text), label, label,
+        context=beside.context, phrase=(tokens[at], *named), tokens=tokens, noun=named[-1].term if label else "",
+        when=beside.when, dating=min(beside.dating, Dating.ASSUMED),
+    )  # fmt: skip
 
 
 def _describers(tokens: list[Token]) -> list[Quantity]:
@@ -224,7 +270,8 @@ def _read_notes(figure: Figure, slot: Slot, tokens: list[Token], segment: Segmen
     headers = (*segment.labels, *segment.frames)
     figure.tabular = bool(segment.labels) or slot.lead in (":", "=")
     if quantity.bracketed:
-        stands_alone = not slot.head and slot.token is tokens[0]
+        is_aligned = segment.text[: quantity.start].endswith("   ") and slot.token is tokens[-1]
+        stands_alone = is_aligned or (not slot.head and slot.token is tokens[0])
         figure.negative_brackets = stands_alone or slot.lead in COPULAS or slot.lead in (":", "=", "of")
     if quantity.unit is None:
         noted = next(
@@ -264,6 +311,8 @@ def _relation_from_structure(figure: Figure, segment: Segment) -> None:
     if figure.relation is None and is_rate and figure.quantity.sign and "~share" in cues and not segment.labels:
         return  # a share has no sign
     if figure.relation is None or (figure.relation == "change" and "~cagr" in cues):
+        is_part = "~share" in cues and is_rate and not figure.quantity.sign and len(segment.labels) == 1
+        cues = ["~share"] if is_part and cues[0] == "~share" else cues  # "share of the increase"
         figure.relation = next((relation for cue, relation in _FRAME_RELATIONS.items() if cue in cues), None)
         if figure.relation is None and any("/" in header.text for header in segment.labels) and is_rate:
             figure.relation = "ratio"

@@ -3,10 +3,10 @@
 from itertools import pairwise
 
 from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item
-from boundary_gate.language.claims.figure import Figure
+from boundary_gate.language.claims.figure import Figure, Terms
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token
 from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
-from boundary_gate.language.parse.vocabulary import ITEMS, is_rate_item, words
+from boundary_gate.language.parse.vocabulary import ITEMS, is_item, is_rate_item, stem, words
 
 _DIRECTIONS = {
     word: direction
@@ -36,6 +36,7 @@ _RANGING = frozenset(
         "according",
     )
 )
+_RATES = frozenset(map(stem, words("rates") - {"percent", "percentage"}))
 _TIME_CUES = frozenset(("~yearly", "~sequential"))
 
 
@@ -44,6 +45,8 @@ def read_relation(figure: Figure, slot: Slot, clause: list[Token], previous: Fig
     cues = {token.term for token in (*clause, *slot.tail) if token.term[:1] == "~"} - {CHANGE}
     figure.cues |= cues
     said = _change_word(figure, slot, clause)
+    if said == "" and slot.lead == "by" and previous and _shares_verb(figure, slot, previous):
+        said = None
     first_cue = next((token.term for token in clause if token.term in (CHANGE, "~average")), None)
     if "~cagr" in cues:
         figure.relation = "cagr"
@@ -56,6 +59,14 @@ def read_relation(figure: Figure, slot: Slot, clause: list[Token], previous: Fig
         figure.relation = "change"
     else:
         figure.relation = _other_relation(figure, slot, clause, cues)
+
+
+def is_signed_change(figure: Figure, around: Terms) -> bool:
+    """In "Revenue: -34%", an amount's item can only have changed by so much."""
+    said = figure.label | figure.subject
+    is_rate = any(is_rate_item(term) or term in _RATES for term in said | around)
+    is_amount = any(ITEMS[term].unit in (None, "each") for term in said if is_item(term))
+    return figure.dimension == PERCENT and bool(figure.quantity.sign) and is_amount and not is_rate
 
 
 def _is_signed_aside(figure: Figure, slot: Slot, previous: Figure) -> bool:
@@ -73,11 +84,16 @@ def read_trend(figure: Figure, slot: Slot, clause: list[Token], earlier: list[Fi
         after = clause[next(at for at, token in enumerate(clause) if token is said[-1]) + 1 :]
         if any(token.text in COPULAS or token.text in _RANGING for token in after) or _is_negated(clause, said[-1]):
             return 0  # "growth was 3% to 5%"
-        if said[-1].text in _OF_SIZE or said[-1].text in _QUALITY:
+        if said[-1].text in _QUALITY:
+            return _direction(said[-1].text, clause)
+        is_margin = any(is_rate_item(token.term) for token in clause) and not figure.quantity.sign
+        if said[-1].text in _OF_SIZE and not (is_margin and not _speaks_of_loss(clause)):
             return 0  # a loss that narrows goes up, and its size down
         is_verb = said[-1].text in CHANGE_VERBS and not said[-1].term and not _follows_article(clause, said[-1])
         return _DIRECTIONS.get(said[-1].text, 0) if is_verb or len(after) == 1 else 0
     previous = earlier[-1] if earlier else None
+    if previous and previous.trend and _only_names(slot.head[:-1]):  # "sales fell to 5, and profit to 1"
+        return previous.trend
     if previous is None or any(
         t.kind == "word" and t.text not in ("to", "from") and t.term[:1] != "~" for t in slot.head
     ):
@@ -87,6 +103,16 @@ def read_trend(figure: Figure, slot: Slot, clause: list[Token], earlier: list[Fi
         is_alike = previous.dimension in (figure.dimension, PERCENT, POINTS)
         return previous.direction if is_alike and not is_range else 0
     return previous.trend if previous.dimension == figure.dimension else 0
+
+
+def _only_names(head: list[Token]) -> bool:
+    """Whether these words add a subject to the last verb, and have none of their own."""
+    name = [token for token in head if token.text not in (",", "and", "its", "the", "just", "only")]
+    return has_item(name) and head[0].text in (",", "and") and all(t.term and not t.text.endswith("ed") for t in name)
+
+
+def _speaks_of_loss(clause: list[Token]) -> bool:
+    return any(word in token.text for token in clause for word in ("loss", "deficit", "negative"))
 
 
 def _follows_article(clause: list[Token], word: Token) -> bool:
@@ -99,17 +125,16 @@ def _is_negated(clause: list[Token], verb: Token) -> bool:
 
 def _direction(word: str, clause: list[Token]) -> int:
     earns = any(token.term == "@revenue" or ITEMS[token.term].signed for token in clause if token.term in ITEMS)
-    loses = any(word in token.text for token in clause for word in ("loss", "deficit"))
-    return _QUALITY.get(word, 0) * (earns and not loses) or _DIRECTIONS.get(word, 0)
+    return _QUALITY.get(word, 0) * (earns and not _speaks_of_loss(clause)) or _DIRECTIONS.get(word, 0)
 
 
 def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
     """The word that makes this figure a change, or "" if something other than a word does."""
-    for token in slot.tail[:3]:
+    for token in slot.tail[:6]:
         is_gain = token.text in ("gain", "gains") and figure.dimension in (PERCENT, POINTS)
         if token.term == CHANGE or is_gain or (token is slot.tail[0] and token.text in _COMPARATIVES):
             return "up" if is_gain else token.text
-        if not token.term:
+        if not token.term and token.text != "reported":
             break
     if slot.lead in _LEVEL_LEADS and not (slot.lead == "at" and figure.dimension == PERCENT and _grows(clause)):
         return None
@@ -118,11 +143,15 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
     if clause[:1] and clause[0].text in CHANGE_VERBS and clause[0].text.endswith("s") and not clause[0].term:
         clause = clause[1:]  # "Falls: 46" counts them
     for back, token in enumerate(reversed(clause)):
+        if token.capital and back and clause[-back].text in ("had", "has", "s"):
+            continue  # "Acme Growth had a return of"
         if token.term == CHANGE and token.text not in CHANGE_VERBS:
             return token.text
         if token.text in CHANGE_VERBS or token.term == CHANGE:
             after = [later.text for later in clause[len(clause) - back :]]
             rate = figure.dimension in (PERCENT, POINTS)
+            if not token.term and "and" in after and "the" in after and slot.lead != "by":
+                continue  # "profit doubled, and the company generated"
             if not token.term and after[:1] and after[0] in COPULAS and _follows_article(clause, token):
                 continue  # "the strength of the drops is"
             if token.term and after[:1] in (["in"], ["of"], ["/"], ["or"]):
@@ -145,7 +174,7 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
         and {"gave", "took"} & {token.text for token in clause}
     ):
         return "down"
-    if slot.lead == "by" and figure.dimension == MONEY:
+    if slot.lead == "by" and figure.dimension in (MONEY, PERCENT) and not _is_agent(slot):
         return ""
     signed = figure.quantity.sign > 0 and figure.dimension is not None
     colon = next((at for at, token in enumerate(figure.tokens[:4]) if token.text == ":"), 0)
@@ -153,6 +182,12 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
         return ""  # "y/y: North -3%, South +2%"
     timed = any(token.term in _TIME_CUES for token in (*clause, *slot.tail[:2])) and figure.dimension == PERCENT
     return "" if signed or timed or (figure.dimension == POINTS and figure.quantity.sign) else None
+
+
+def _is_agent(slot: Slot) -> bool:
+    """In "helped by $5 of gains" and "backed by 60% of voters", the figure is what acts."""
+    is_passive = len(slot.head) > 1 and slot.head[-2].text.endswith(("ed", "en"))
+    return slot.head[-1].text == "the" or (is_passive and has_content(slot.tail))
 
 
 def _grows(clause: list[Token]) -> bool:
@@ -170,6 +205,8 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
     if restates and is_amount and figure.dimension == PERCENT and previous.direction:
         following = next((token.text for token in figure.tokens if token.start >= slot.token.end), "")
         return following != "of" and not has_content(slot.tail)  # "up $5 million, or 3%"
+    if slot.lead == "or" and previous.direction and (previous.dimension, figure.dimension) == (PERCENT, MONEY):
+        return not has_content(slot.tail)  # "rose 3%, or $5 million"
     if slot.lead == "by" and _shares_verb(figure, slot, previous):
         return True
     if previous.relation is None or (figure.dimension != previous.dimension and slot.lead not in ("=", "≈")):
@@ -197,8 +234,10 @@ def _shares_verb(figure: Figure, slot: Slot, previous: Figure) -> bool:
     if previous.relation != "change" or slot.depth or has_content(slot.tail):
         return False
     is_last = any(token.text == "and" for token in slot.head[:2])
-    name = [token for token in slot.head if token.text not in (",", "and", "by")]
+    name = [token for token in slot.head if token.text not in (",", "and", "by", "just", "only")]
     is_name = all(t.term and (is_last or t.capital or t.term in ITEMS) and not is_rate_item(t.term) for t in name)
+    if is_name and figure.dimension == PERCENT and has_item(name) and len(name) < len(slot.head):
+        return True  # an amount is no percentage, whatever the verb was
     verbs = (t for t in figure.tokens[:80] if t.start < previous.quantity.start and not t.term)
     has_verb = any(token.text in CHANGE_VERBS and token.text not in ("up", "down") for token in verbs)
     if figure.dimension != PERCENT and not is_last:
@@ -207,7 +246,7 @@ def _shares_verb(figure: Figure, slot: Slot, previous: Figure) -> bool:
 
 
 def _other_relation(figure: Figure, slot: Slot, clause: list[Token], cues: set[str]) -> str | None:
-    if "~average" in cues:
+    if "~average" in cues and not (figure.dimension == PERCENT and figure.quantity.sign and slot.lead not in COPULAS):
         return "average"
     of_something = len(slot.tail) > 1 and slot.tail[0].text == "of"
     if figure.dimension == PERCENT and ("~share" in cues or of_something):

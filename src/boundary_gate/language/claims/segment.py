@@ -11,7 +11,7 @@ Cell = tuple[int, int, int]
 """The number of a table in its text, a row of its body and a column, each from 0."""
 
 _SENTENCE_END = re.compile(
-    r"(?<!\b[A-Zp])(?<!\b(?:vs|Rs|No|Mr|Ms|Dr|St|Co|pp|sq|ca))(?<!\b(?:Inc|Ltd|Mrs|e\.g|i\.e|Fig|est|Jan|Feb|Mar|Apr|Aug|Sep|Oct|Nov|Dec))"
+    r"(?<!(?<!°)\b[A-Zp])(?<!\b(?:vs|Rs|No|Mr|Ms|Dr|St|Co|pp|sq|ca))(?<!\b(?:Inc|Ltd|Mrs|e\.g|i\.e|Fig|est|Jan|Feb|Mar|Apr|Aug|Sep|Oct|Nov|Dec))"
     r"(?<!\b(?:Corp|Sept|incl|excl))(?<!approx)[.!?][\"”')]? +(?=[A-Z\d$€£\"“(•])| • "
 )
 _LONGEST = 4000  # characters; a longer run is cut at a space, so that per-sentence rules stay linear

@@ -18,6 +18,9 @@ _ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])')
 _NUMBER = re.compile(r"-?\d[\d.eE+-]*")
 _KEYS = {kind: frozenset(listed.split()) for kind, listed in load("words")["keys"].items()}
 _AMOUNT = re.compile(r"[$€£¥₹%]|\d,\d{3}\b")  # as under "rent_first_year", which holds no year
+# A number that is no month, year, date or timestamp, as under "sales_prior_year".
+_NO_TIME = re.compile(r"(?!(?:\d\d?|(?:19|20)\d\d(?:\d\d){0,2}|\d{10,})(?:\.0)?$|\d{10})-?\d+(?:\.\d+)?")
+_FEW_WORDS = re.compile(r"(?!(?:true|false|null)$)[^\W\d][\w&.'-]*(?: [^\W\d][\w&.'-]*){0,3}")
 _SHORT = 60  # characters; a longer string is prose, not a name
 _CALLS = load("markup")["tool_calls"]
 _TOOL_NAMES, _ARGUMENTS = _CALLS["names"].split(), _CALLS["arguments"].split()
@@ -47,8 +50,12 @@ def values(root: Node, shown: Visible, frames: tuple[Header, ...], tables: Itera
             yield from _value(node, key, shown, place._replace(names=(*own, *place.names)))
             continue
         fields = {_unquoted(c.key): _unquoted(c.raw) for c in node.children if c.key and 0 < len(c.raw) < _SHORT}
-        named = tuple(read_header(value) for name, value in fields.items() if _role(name) == "name")
-        noted = tuple(read_header(f"({value})") for name, value in fields.items() if _role(name) in ("unit", "time"))
+        named = tuple(read_header(value) for name, value in fields.items() if _role(name, value) == "name")
+        if not named and node is not root and _identifies(node.children[:1]):
+            named = (read_header(_unquoted(node.children[0].raw)),)
+        noted = tuple(
+            read_header(f"({text})") for name, text in fields.items() if _role(name, text) in ("unit", "time")
+        )
         is_list = not any(child.key and child.key != "comment" for child in node.children)
         if is_list:
             place = place._replace(names=(*own, *place.names)[:12])
@@ -70,9 +77,20 @@ def values(root: Node, shown: Visible, frames: tuple[Header, ...], tables: Itera
                 pending.append((child, inner))
 
 
-def _role(key: str) -> str | None:
+def _role(key: str, value: str) -> str | None:
     *rest, last = split_key(key).lower().split(" ")
-    return None if rest[-1:] == ["per"] else next((kind for kind, keys in _KEYS.items() if last in keys), None)
+    role = None if rest[-1:] == ["per"] else next((kind for kind, keys in _KEYS.items() if last in keys), None)
+    is_amount = _AMOUNT.search(value) or _NO_TIME.fullmatch(value)
+    return None if role == "time" and is_amount else role
+
+
+def _identifies(first: list[Node]) -> bool:
+    """Whether a record opens with a few words that say whose it is, as `"service": "Storage"` does."""
+    return any(
+        field.key and _FEW_WORDS.fullmatch(text) and _role(_unquoted(field.key), text) in (None, "identifier")
+        for field in first
+        for text in [_unquoted(field.raw)]
+    )
 
 
 def _is_quoted(raw: str) -> bool:
@@ -88,16 +106,12 @@ def _unquoted(raw: str) -> str:
 
 
 def _value(node: Node, key: str, shown: Visible, place: _Place) -> Iterator[Segment]:
-    role = _role(key)
+    role = _role(key, node.raw)
     cell: Cell | None = None
     if place.record:
         table, row, columns = place.record
         cell = table, row, columns.setdefault(place.path, len(columns))
-    if (
-        role == "identifier"
-        or (role == "time" and not _AMOUNT.search(node.raw))
-        or node.raw in ("true", "false", "null")
-    ):
+    if role in ("identifier", "time") or node.raw in ("true", "false", "null"):
         return
     shown = shown.cut(node.start, node.start + len(node.raw))
     if _is_quoted(node.raw):

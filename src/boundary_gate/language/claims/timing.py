@@ -9,9 +9,11 @@ from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import CHANGE_VERBS, Token, cites_document
+from boundary_gate.language.parse.units import MONEY, MULTIPLE
+from boundary_gate.language.parse.vocabulary import is_specific
 
-_LIST_GLUE = frozenset((",", "and", "vs", "versus", "&", "/"))
-_FILLERS = frozenset(("the", "in", "to", "with", "of", "that", "same", "period"))
+_LIST_GLUE = frozenset((",", "and", "vs", "versus", "&", "/", "|"))
+_FILLERS = frozenset(("the", "in", "to", "with", "of", "that", "same", "period", "its", "their"))
 
 
 @dataclass
@@ -29,7 +31,8 @@ class Timeline:
         self.mentioned.update(periods)
         if periods:
             counts = Counter(periods)
-            self.topic = max(counts, key=lambda when: (counts[when] > len(periods) / 8, when.year, counts[when]))
+            often = max(len(periods) / 8, max(counts.values()) / 3)  # a few figures of guidance are not the topic
+            self.topic = max(counts, key=lambda when: (counts[when] > often, when.year, counts[when]))
 
     def new_line(self) -> None:
         self.current = self.topic or self.current
@@ -41,7 +44,8 @@ class Timeline:
             return
         self.current = _latest([when._replace(year=when.within(self.current).year) for when in dated])
         self.mentioned.update(dated)
-        if announces or self.topic is None or (self.current.year or 0) > (self.topic.year or 0):
+        known = 1 if self.current.year else 2  # with no years, the later month is the news
+        if announces or self.topic is None or self.current.order[:known] > self.topic.order[:known]:
             self.topic = self.current
 
 
@@ -49,11 +53,11 @@ def _latest(periods: list[When]) -> When:
     return max(periods, key=lambda when: when.order)
 
 
-def set_aside_citations(tokens: list[Token], text: str, timeline: Timeline) -> None:
+def set_aside_citations(tokens: list[Token], segment: Segment, timeline: Timeline) -> None:
     """Turn the periods that date a document into plain words, after noting them as the topic."""
     for at, token in enumerate(tokens):
-        if token.when is not None and cites_document(tokens, at, text):
-            if timeline.current is None:
+        if token.when is not None and cites_document(tokens, at, segment.text):
+            if timeline.current is None or (segment.opens_line and at < 4):  # "From the FY2022 10-K: ..."
                 timeline.note([token.when._replace(month=None, day=None)], announces=True)
             token.kind, token.when = "word", None
 
@@ -66,6 +70,8 @@ def _split(tokens: list[Token], verbs: Sequence[Token] = ()) -> tuple[list[When]
         if token.when is not None:
             before = [earlier.text for earlier in tokens[max(0, at - 5) : at] if earlier.text not in _FILLERS]
             compared = bool(before) and before[-1] in COMPARISONS | {"since", "over", "above", "below", "ahead"}
+            if before[-1:] == ["over"] and ((not tokens[0].start and at < 3) or "month" in token.text):
+                compared = False  # "over the 12 months to June" is during them
             compared |= (
                 at > 0
                 and tokens[at - 1].text == "on"
@@ -80,11 +86,14 @@ def _frame_period(segment: Segment) -> tuple[When | None, list[When], bool]:
     """The period that the structure sets, those of the nearest frame that has several, and whether it is firm."""
     when: When | None = None
     several: list[When] = []
-    firm = True
+    firm, is_outlook = True, False
     for header in (*segment.labels, *segment.frames):
-        if not header.periods:
-            continue
         periods = _complete(list(header.periods))
+        if is_outlook and periods and when is None and "~forecast" not in header.terms:
+            return When(_latest(periods).year), [], False  # an outlook is not for the quarter reported on
+        is_outlook |= "~forecast" in header.terms and header not in segment.labels
+        if not periods:
+            continue
         if len(periods) > 1 and not (when and when.year):
             several, firm = several or periods, when is not None and firm
         when = _latest(periods) if when is None else when.within(_latest(periods))
@@ -136,7 +145,7 @@ def date_figures(
     """Set `when`, `dating`, `periods` and `versus` on each figure."""
     framed, frame_periods, firm = _frame_period(segment)
     outer = _resolve(framed, None, timeline.current) if framed else None
-    paired = _pair_lists(slots, tokens)
+    paired = _pair_lists(slots, tokens, frame_periods)
     standing: tuple[When | None, Dating] = (
         (outer, Dating.STATED if firm else Dating.ASSUMED)
         if outer
@@ -147,10 +156,14 @@ def date_figures(
     for at, (figure, slot) in enumerate(zip(figures, slots, strict=True)):
         head, head_others = _split(slot.head)
         tail, tail_others = _split(slot.tail, slot.head)
+        if figure.dimension == MULTIPLE and tail and _opens_with_period(slot.tail):  # "4 times its July level"
+            tail, tail_others = [], [*tail, *tail_others]
         if not tail and not any(token.term for token in slot.asides):
             tail = _split(slot.asides)[0]
         figure.versus = anchor is not None or slot.lead == "from"
         figure.versus &= _is_comparison(slot, figure, anchor)
+        if at in paired and slot.lead in ("/", "|"):
+            figure.versus = False
         is_start = _starts_arrow(figures, slots, at)
         figure.versus |= is_start
         if at == 0 and segment.labels and slot.head and slot.head[0].text in ("vs", "versus"):
@@ -173,14 +186,19 @@ def date_figures(
         elif own and not (len(said) > 1 and figure.versus and not tail and at not in paired) and not own[0].years:
             base = anchor.when if anchor and anchor.when and _latest(own).back else standing[0]
             figure.when = _resolve(_latest(own), outer, base)
-            figure.dating = Dating.STATED if len(own) == 1 or figure.relation else Dating.ASSUMED
-            if anchor and anchor.when and figure.versus and _is_same_span(slot, _latest(own), anchor.when):
-                figure.when = anchor.when._replace(year=figure.when.year, day=None)
+            is_one = len(own) == 1 or figure.relation or any(token.text in ("-", "–") for token in slot.tail)
+            figure.dating = Dating.STATED if is_one else Dating.ASSUMED
+            model = anchor.when if anchor else standing[0]
+            if model and _is_same_span(slot, _latest(own), model, figure.versus):
+                figure.when = model._replace(year=figure.when.year, day=None)
             if _is_vague(slot) and not figure.versus:  # "last year" is the year reported on, or the one before
                 timeline.mentioned.add(figure.when)
                 figure.when, figure.dating = standing
             elif head and not figure.versus and at not in paired and slot.depth == 0:
                 standing = (_resolve(_latest(_complete(head)), outer, standing[0]), figure.dating)
+        elif at and _restates(figures[at - 1], figure, slot):
+            before = figures[at - 1]
+            figure.when, figure.dating, figure.versus = before.when, before.dating, before.versus
         elif figure.versus:
             _date_comparison(figure, None if is_start else anchor, said or shared, standing)
         elif anchor and (figure.label == anchor.label or not _opens_statement(slot)) and slot.lead != "to":
@@ -205,7 +223,20 @@ def date_figures(
     _date_backwards(figures, slots)
     stated = [figure.when for figure in figures if figure.when and not figure.versus and "~forecast" not in figure.cues]
     timeline.mentioned.update(when for figure in figures for when in (figure.when, *figure.periods) if when)
-    timeline.note([when for when in stated if not any(t.when and t.when.back for t in tokens) or len(stated) > 1])
+    looks_back = any(token.when and token.when.back for token in tokens) and not any(f.versus for f in figures)
+    timeline.note(stated if len(stated) > 1 or not looks_back else [])
+
+
+def _opens_with_period(tokens: list[Token]) -> bool:
+    return next((token.when is not None for token in tokens if token.text not in ("the", "its", "their")), False)
+
+
+def _restates(before: Figure, figure: Figure, slot: Slot) -> bool:
+    """Whether it says the last figure another way, or ends its range: "$5, or 8% of sales", "2 kg (4.4 lb)"."""
+    is_range = before.quantity.ranged and slot.lead in ("-", "–", "—")
+    is_converted = slot.depth and figure.dimension == before.dimension != MONEY and figure.unit != before.unit
+    is_beside = before.versus and slot.depth and figure.dimension != before.dimension and figure.relation is None
+    return bool(is_range or ((is_converted or is_beside or slot.lead == "or") and not has_content(slot.head)))
 
 
 def _resolve(when: When, outer: When | None, base: When | None) -> When:
@@ -230,10 +261,10 @@ def _starts_arrow(figures: list[Figure], slots: list[Slot], at: int) -> bool:
     return bool(is_pair) and old.label == new.label and slots[at].lead != "→" and all(t.when is None for t in own)
 
 
-def _is_same_span(slot: Slot, said: When, other: When) -> bool:
+def _is_same_span(slot: Slot, said: When, other: When, versus: bool) -> bool:
     """After a quarter's figure, "(2022: $5)" and "in the same period of 2022" mean that quarter of 2022."""
-    is_year = said.year and said == When(said.year) and other.year != said.year
-    is_like = slot.depth > 0 or any(token.text == "same" for token in slot.tail)
+    is_year = said.year and said in (When(said.year), When(said.year, months=3)) and other.year != said.year
+    is_like = (versus and slot.depth > 0) or any(token.text == "same" for token in slot.tail)
     return bool(is_year) and other.months in (3, 6, 9) and is_like
 
 
@@ -246,11 +277,12 @@ def _is_vague(slot: Slot) -> bool:
     return any(token.when and token.text == "last year" for token in (*slot.head, *slot.tail))
 
 
-def _pair_lists(slots: list[Slot], tokens: list[Token]) -> dict[int, When]:
+def _pair_lists(slots: list[Slot], tokens: list[Token], headed: list[When]) -> dict[int, When]:
+    """The periods of figures that are listed in the order of a list of periods, in their sentence or its heading."""
     lists = _period_lists(tokens)
     paired: dict[int, When] = {}
-    for run in figure_lists(slots) if lists else ():
-        for periods in lists:
+    for run in figure_lists(slots) if lists or headed else ():
+        for periods in lists or [headed if len(run) > 2 or slots[run[1]].lead in ("/", "|") else []]:
             if len(periods) == len(run):
                 paired |= dict(zip(run, periods, strict=True))
     return paired
@@ -264,6 +296,8 @@ def _is_comparison(slot: Slot, figure: Figure, anchor: Figure | None) -> bool:
         return not (
             figure.quantity.ranged and is_range and not any(token.text in CHANGE_VERBS for token in slot.head)
         ) and not (anchor and figure.dimension != anchor.dimension and anchor.relation is None)
+    if anchor and _repeats_item(slot, figure, anchor):
+        return True
     if (
         anchor is None
         or has_content(slot.head)
@@ -272,10 +306,17 @@ def _is_comparison(slot: Slot, figure: Figure, anchor: Figure | None) -> bool:
         return False
     if slot.tail and slot.tail[0].text == "for" and all(token.when is None for token in slot.tail):
         return False  # "against 2% for the group"
-    aside = (
-        slot.depth > 0 and figure.dimension == anchor.dimension and not slot.tail and figure.relation == anchor.relation
-    )
+    aside = slot.depth > 0 and figure.unit == anchor.unit and not slot.tail and figure.relation == anchor.relation
+    aside = aside and not (figure.quantity.ranged and figure.dimension != MONEY)  # an interval: "0.82 (0.77-0.88)"
     return aside or slot.lead == "/" or any(token.text in COMPARISONS for token in slot.head[-4:])
+
+
+def _repeats_item(slot: Slot, figure: Figure, anchor: Figure) -> bool:
+    """In "EPS of $2, compared with EPS of $1 in 2022", the second has words of its own and is the same thing."""
+    compares = any(token.text in COMPARISONS for token in slot.head[:2])
+    own = frozenset(filter(is_specific, figure.label))
+    is_dated = any(token.when is not None for token in slot.tail)
+    return compares and is_dated and has_item(slot.head) and own <= anchor.label and figure.unit == anchor.unit
 
 
 def _date_comparison(
@@ -301,7 +342,9 @@ def _date_backwards(figures: list[Figure], slots: list[Slot]) -> None:
             not any(token.when is not None for token in slots[at + 1].tail) and figure.dating == Dating.STATED
         ):
             continue
-        if (
+        if slots[at + 1].lead in ("or", "on") and any(token.when is not None for token in slots[at + 1].tail):
+            figure.when, figure.dating, later.versus = later.when, later.dating, figure.versus  # "$2 on $30 in 2021"
+        elif (
             later.versus
             and figure.when
             and later.when.year

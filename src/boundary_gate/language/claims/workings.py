@@ -35,6 +35,8 @@ def is_arithmetic(expression: Expression, tokens: list[Token]) -> bool:
         and not any(t.quantity and t.quantity.dimension in _SUMMED for t in inside)
     ):
         return any(token.text in ("plus", "minus", "times", "multiplied", "divided") for token in inside)  # 8 x 6 m
+    if not around & _EQUALS and {t.text for t in inside if t.kind == "mark"} == {"/"} and len([*leaves(tree)]) > 2:
+        return False  # "$5 / $6 / $7" lists three years
     if "=" in around or "≈" in around or not (isinstance(tree.left, Leaf) and isinstance(tree.right, Leaf)):
         return True
     left, right = tree.left.token, tree.right.token
@@ -43,6 +45,8 @@ def is_arithmetic(expression: Expression, tokens: list[Token]) -> bool:
         token.term for leaf in (tree.left, tree.right) for token in leaf.words if left.start < token.start < right.start
     ):
         return False  # "$40/month for 20 users"
+    if tree.operator == "+" and left.quantity.unit and [t.text for t in tree.right.words[:1]] in (["of"], ["in"]):
+        return False  # "40 GB + 12 GB of indexes" names two things
     if tree.operator == "-":
         return (
             left.quantity.number > right.quantity.number > 0

@@ -21,7 +21,7 @@ from boundary_gate.language.parse.units import (
     per,
     unit_named,
 )
-from boundary_gate.language.parse.vocabulary import is_item, stem, words
+from boundary_gate.language.parse.vocabulary import is_item, phrases, stem, words
 from boundary_gate.language.parse.writing import SCALE_NAMES
 
 _CURRENCY = any_of(CURRENCY_MARKS)
@@ -84,7 +84,10 @@ _MINOR = re.compile(
     re.I,
 )
 _CURRENCY_FIELD = re.compile(r"(?<=currency: )[a-z]{3}$")
-_AS_REPORTED = re.compile(r"\bpreviously(?= (?:reported|stated|presented))", re.I)  # Not the year before.
+_YEAR_IN_KEY = re.compile(r"\b((?:19|20)\d\d)(?= [a-z])")  # "change_2015_pct" is not 2015%
+_ACTUAL = re.compile(rf"\b(?:{any_of(words('basis', 'actual'))})\b", re.I)
+_OUTLOOK = re.compile(rf"\b(?:{any_of(phrases(load('words')['cues']['forecast']))})\b", re.I)
+_TITLE_BREAK = re.compile(r"(?=[;,] | and )", re.I)
 _UNSCALED = re.compile(r"\(in (?:ones|(?:whole|actual) (?:units|dollars|numbers|amounts))\)", re.I)
 # When a document was made says nothing of the period of its figures.
 _ISSUED = re.compile(rf"\b(?:{any_of(load('layout')['issued'])})(?: on| at)?:? $", re.I)
@@ -173,7 +176,7 @@ def read_header(text: str) -> Header:
     is_key = spaced != text.strip()
     spaced = _GLUED_MONTH.sub(" ", spaced)
     spaced = _KEY_MONTH.sub(lambda month: month[0].title(), spaced) if is_key else spaced
-    spaced = _AS_REPORTED.sub("originally", _CURRENCY_FIELD.sub(lambda code: code[0].upper(), spaced))
+    spaced = _without_outlook(_CURRENCY_FIELD.sub(lambda code: code[0].upper(), spaced))
     spaced = _METRES.sub(r"\1 (metres)", spaced)
     if _MILLIMETRES.search(spaced) and not _is_about_money(spaced):
         spaced = _MILLIMETRES.sub("(millimetres)", spaced)
@@ -184,6 +187,7 @@ def read_header(text: str) -> Header:
         plain = _UNIT_SUFFIX.sub(" ", plain) if unit.dimension == MONEY else plain
         plain = _UNIT_NOTE.sub(" ", plain) if unit.dimension != PERCENT and not _UNIT_NOTE.fullmatch(plain) else plain
     plain = _NOTES.sub(" ", _OWNERS.sub(" ", _DEDUCTION.sub(" net", _ASIDE.sub("", plain))))
+    plain = _YEAR_IN_KEY.sub(r"\1,", plain) if is_key else plain
     tokens = tokenize(plain, quantities=False)
     terms = tuple(dict.fromkeys(token.term for token in tokens if token.term))
     if not terms and any(token.text in CHANGE_VERBS for token in tokens):
@@ -201,6 +205,14 @@ def read_header(text: str) -> Header:
     return Header(
         text.strip(), terms, periods, scale, unit, sign, scale and _find_share_scale(spaced), _find_minor(spaced)
     )
+
+
+def _without_outlook(title: str) -> str:
+    """What stands under "Acme reports 2023 results and raises its 2024 outlook" is of 2023, and no forecast."""
+    if not (_ACTUAL.search(title) and _OUTLOOK.search(title)):
+        return title
+    actual = "".join(part for part in _TITLE_BREAK.split(title) if not _OUTLOOK.search(part))
+    return actual if _ACTUAL.search(actual) else title
 
 
 def _is_about_money(text: str) -> bool:

@@ -85,7 +85,8 @@ _SHORT = rf"(?P<year>{_FULL_YEAR}|\d\d)(?![\d%]|[.,]\d)"
 _FISCAL = r"(?:fiscal|financial|calendar)(?:[ -]years?)?|fy|cy"
 _ENDED = (
     rf"(?:[ -]periods?)? (?:then )?(?:end(?:ed|ing)"
-    rf"|to(?= \d+(?:st|nd|rd|th)? (?:{any_of(MONTHS)})\b| \d+[-/.]\d+[-/.]| {_FULL_YEAR}))(?: on)?"
+    rf"|to(?= \d+(?:st|nd|rd|th)? (?:{any_of(MONTHS)})\b| \d+[-/.]\d+[-/.]"
+    rf"| {_FULL_YEAR}| (?:{any_of(MONTHS)})\b))(?: on)?"
 )
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?![\d%]|[.,]\d{3}\b|\.\d)"
 _LAST = r"(?<!\bto )(?<!\bcan )(?<!\bmay )(?<!\bwill )(?<!ould )last"  # not the verb
@@ -97,6 +98,7 @@ _COUNTED, _COUNTING, _MEASURES, _DATING = (
 _DATED = words("year_like", "dated")
 _COPULAS, _DATE_KEYS = words("copulas"), tuple(words("date_keys"))
 _WORDS_AFTER = re.compile(r" (?:(?:new|more|other|full-time|part-time) )?(?!(?:in|and|at|as|on|for)\b)(?P<noun>[a-z]+)")
+_WORD_FOLLOWS = re.compile(r" (?:I|we|you|the|be|also|not|have|cause|contain|include|require)\b")
 _GIVES_VALUE = re.compile(
     r" ?[:(|]| *$| (?:(?:were|was|are|of|at|totall?ed|numbered|reached|rose|fell|grew|up|down) (?:\w+ )?)?[$€£]?\d"
 )
@@ -115,7 +117,8 @@ def _count(match: re.Match[str]) -> int:
 def _date(match: re.Match[str]) -> When | None:
     name, day = match["month"], match.groupdict().get("day")
     month = int(name) if name.isdigit() else MONTHS[name.lower()]
-    if not (_year(match) or day) and not (name[0].isupper() and (name != "May" or match.start() > 0)):
+    opens_question = name == "May" and not match.start() and _WORD_FOLLOWS.match(match.string, match.end())
+    if not (_year(match) or day) and (opens_question or not name[0].isupper()):
         return None  # "may" and "march" are verbs too
     if name.isdigit() and day and month > 12:
         month, day = int(day), name
@@ -127,6 +130,11 @@ def _date(match: re.Match[str]) -> When | None:
 def _quarter(match: re.Match[str]) -> When:
     n = match["n"].lower()
     return When(_year(match), _ORDINALS.get(n) or int(n), months=3)
+
+
+def _quarter_to(match: re.Match[str]) -> When | None:
+    date = _date(match)
+    return date and date._replace(months=3)
 
 
 def _half(match: re.Match[str]) -> When:
@@ -173,6 +181,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     "days after": (rf"{_MONTH} [0-3]?\d[-–][0-3]?\d(?:, ?{_YEAR}|(?!\d){_NOT_AMOUNT})", _date),
     "day first": (rf"{_DAY}(?: of |[ -]){_MONTH}(?:(?:,? |-)(?P<year>{_FULL_YEAR}|(?<=-)\d\d)(?!\d))?", _date),
     "month first": (rf"{_MONTH} {_DAY}(?:, ?{_YEAR}| (?P<bare>{_FULL_YEAR})|{_NOT_AMOUNT})", _date),
+    "month's quarter": (rf"{_MONTH}(?: {_YEAR})?[ -]quarter\b", _quarter_to),
     "month": (rf"{_MONTH}(?:(?:,? (?:of )?|[-'’]| ['’])(?P<year>{_FULL_YEAR}|(?<=[-'’])\d\d)(?!\d))?", _date),
     "short quarter": (rf"(?:f?q(?P<n>[1-4]))(?:(?: ?['’]|-| ?fy ?|(?=\d)){_SHORT})?\b", _quarter),
     "quarter first": (rf"(?P<n>[1-4])q(?: ?['’]?(?:fy)?{_SHORT})?\b", _quarter),
@@ -193,11 +202,12 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     "nine months": (r"9m(?= ?(?:fy|20))", lambda m: When(quarter=3, months=9)),
     "year to date": (r"year[ -]to[ -]date\b|ytd\b", lambda m: When(months=-1)),
     "earlier quarter": (
-        r"(?:year[ -](?:ago|earlier)|prior[ -]year(?:'s)?) quarter\b",
+        r"(?:year[ -](?:ago|earlier)|prior[ -]year(?:'s)?|last year['’]s) quarter\b",
         lambda m: When(months=3, back=1),
     ),
     "earlier": (
-        r"(?:a|one|the) year (?:earlier|ago|before|prior)\b|year[ -](?:ago|earlier)\b|previously\b"
+        r"(?:a|one|the) year (?:earlier|ago|before|prior)\b|year[ -](?:ago|earlier)\b"
+        r"|previously\b(?! (?:reported|stated|presented|announced|disclosed))"
         r"|py\b|(?-i:LY)\b|pcp\b"
         r"|(?:prior|previous|preceding|last)[ -](?:fiscal |financial )?(?:year|period)\b(?:[ -]end)?",
         lambda m: When(back=1),
@@ -212,11 +222,12 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     "fiscal year": (rf"(?:(?:{_FISCAL})[ -]?['’]?|f(?=\d\d\b)){_SHORT}[ae]?\b", lambda m: When(_year(m), months=12)),
     "whole year": (
         rf"(?:fiscal |financial )?years?{_ENDED}|full[ -](?:fiscal )?year\b"
-        r"|(?:for|over|during) the (?:whole )?year\b(?!-)",
+        r"|(?:for|over|during) the (?:whole )?year\b(?!-| to | end(?:ed|ing))",
         lambda m: When(months=12),
     ),
     "a quarter": (
-        rf"quarters?{_ENDED}|(?<=the )quarter\b|(?<=this )quarter\b|(?<=\()quarter(?=\))|quarterly\b(?! report| div)",
+        rf"quarters?{_ENDED}|(?<=the )quarter\b|(?<=this |same )quarter\b"
+        r"|(?<=\()quarter(?=\))|quarterly\b(?! report| div)",
         lambda m: When(months=3),
     ),
     "season": (rf"(?:fall|autumn|spring|summer|winter) {_YEAR}", lambda m: When(_year(m))),

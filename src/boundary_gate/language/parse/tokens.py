@@ -62,7 +62,9 @@ _BRAND = re.compile(
 )
 _SIGN_NOTE = re.compile(rf"/? ?\((?:{any_of(OPPOSITES)})\) ?/?", re.I)
 _EITHER_WAY = re.compile(r"\(?(?:in|de)creases?\)? ?(?:/ ?\(?|\(|or \(?)(?:in|de)creases?\)?", re.I)
-_SPANS = ("month", "day", "week", "hour")
+_SPANS = ("month", "day", "week", "hour", "dose")
+_TRAILING_YEAR = re.compile(r"\btrailing[ -](?:twelve|12)[ -]months?\b", re.I)
+_PRIOR = words("basis", "prior") - {"was"}
 _ARROWS = dict.fromkeys("↑▲⬆↗🔺📈", "up") | dict.fromkeys("↓▼⬇↘🔻📉", "down")
 _LEADS_TO = re.compile(r"--?>|=>|[⟶➔➜➝➡⇒]")
 _TOKEN = re.compile(rf"{WORD.pattern}|[-+*/×÷·−–—^=≈(){{}}\[\]⟦⧸⟧,;:|→{''.join(_ARROWS)}]", re.I)
@@ -146,6 +148,7 @@ def tokenize(
 def _tokens(text: str, mark: DecimalMark | None, quantities: bool, dates_end: int | None) -> list[Token]:
     if "(" in text:
         text = _SIGN_NOTE.sub(_blank, _EITHER_WAY.sub(lambda match: "change".ljust(len(match[0])), text))
+    text = _TRAILING_YEAR.sub(lambda match: "ttm".ljust(len(match[0])), text).replace("∆", "δ")
     text = _LEADS_TO.sub(lambda match: "→".ljust(len(match[0])), text)
     text = _NAMES.sub(lambda match: "\1" * len(match[0]), _spell_prior(text))
     text = _CITATION.sub(_blank_citation, text)
@@ -159,6 +162,8 @@ def _tokens(text: str, mark: DecimalMark | None, quantities: bool, dates_end: in
     for match in _TOKEN.finditer(text):
         word = match[0]
         start, end = match.span()
+        if not word.strip("⁰¹²³⁴⁵⁶⁷⁸⁹"):  # a footnote mark
+            continue
         if word[0].isalnum() or word in "%&":
             tokens.append(Token("word", start, end, _fold(word), capital=word[0].isupper()))
         elif word in _ARROWS:
@@ -232,9 +237,18 @@ def _name_terms(tokens: list[Token]) -> list[Token]:
                 token.term = "percent"
             elif word not in STOP and word not in CHANGE_VERBS:
                 token.term = stem(word)
+        if token.term == "~forecast":
+            _name_prior(named[-2:])
         named.append(token)
         at = end
     return named
+
+
+def _name_prior(before: list[Token]) -> None:
+    """The word "previous" says nothing, except of guidance: "the previous FY25 outlook", for one."""
+    for token in before:
+        if token.kind == "word" and token.text in _PRIOR:
+            token.term = "prior"
 
 
 def rough_terms(text: str) -> set[str]:

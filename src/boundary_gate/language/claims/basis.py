@@ -1,0 +1,88 @@
+"""The basis that a figure is on: adjusted or as reported; guidance, earlier guidance or what happened."""
+
+import re
+
+from boundary_gate.language.claims.clauses import Slot
+from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure, Terms
+from boundary_gate.language.claims.labels import header_terms, names_item, terms_of
+from boundary_gate.language.claims.segment import Segment
+from boundary_gate.language.lexicon import load
+from boundary_gate.language.parse.periods import When
+from boundary_gate.language.parse.tokens import label_terms
+from boundary_gate.language.parse.units import any_of
+from boundary_gate.language.parse.vocabulary import ITEMS, words
+
+_BASES = frozenset(label_terms(load("words")["basis"]["headed"]))
+_ADJUSTED = _BASES - {"gaap", *label_terms("restated")}
+_ORGANIC = frozenset(label_terms("organic"))
+_BRIDGING = re.compile(rf"\b(?:{any_of(words('basis', 'bridging'))})\b", re.IGNORECASE)
+_UNADJUSTED, _PRIOR, _REVISING = (words("basis", key) for key in ("unadjusted", "prior", "revising"))
+_LASTING = frozenset(("~outside", "~assumed", "~forecast", "~altered"))
+
+
+def lasting_cues(terms: Terms | set[str]) -> Terms:
+    """The cues that hold for the figures after them too."""
+    return _LASTING.intersection(terms)
+
+
+def cues_over(segment: Segment) -> Terms:
+    """The cues that headings set. "Without" reaches only what stands straight under it, and a question sets none."""
+    frames = [frame for frame in segment.frames[:2] if not frame.text.endswith("?")]
+    near = {term for header in (*segment.labels, *frames[:1]) for term in header.terms}
+    farther = {term for frame in frames[1:] for term in frame.terms} - {"~altered"}
+    return lasting_cues(near | farther)
+
+
+def set_basis(figure: Figure, slot: Slot, segment: Segment) -> None:
+    """A figure's own basis replaces the one that it took over. With none, it has its heading's."""
+    own = [*slot.head, *slot.tail]
+    said = terms_of(own) & _BASES
+    if said & _ADJUSTED:
+        dropped = frozenset({"gaap"}) - said
+    else:
+        dropped = _ADJUSTED - header_terms(segment.labels) if _is_unadjusted(slot) else NO_TERMS
+    figure.label, figure.firm = figure.label - dropped, figure.firm - dropped
+    figure.subject, figure.scope = figure.subject - dropped, figure.scope - dropped
+    if not (figure.label & _BASES or dropped):
+        headed = _basis_over(figure, segment)
+        figure.label, figure.firm = figure.label | headed, figure.firm | headed
+
+
+def _is_unadjusted(slot: Slot) -> bool:
+    """Before a figure, "reported" may be just the verb."""
+    return any(token.text in _UNADJUSTED for token in slot.tail[:4]) or any(
+        token.text in _UNADJUSTED and (token.term or len(slot.head) < 4) for token in slot.head
+    )
+
+
+def _basis_over(figure: Figure, segment: Segment) -> Terms:
+    frame = next((frame for frame in segment.frames[:2] if _BASES.intersection(frame.terms)), None)
+    if frame is None or names_item(frame.terms) or _BRIDGING.search(frame.text) or len(frame.text) > 50:
+        return NO_TERMS
+    basis = _BASES.intersection(frame.terms)
+    if "gaap" in basis and basis & _ADJUSTED:
+        return NO_TERMS
+    is_profit = any(ITEMS[term].signed or ITEMS[term].unit == "%" for term in figure.label if term in ITEMS)
+    return basis & _ORGANIC if "@revenue" in figure.label else basis - _ORGANIC if is_profit else NO_TERMS
+
+
+def _is_earlier_year(figure: Figure, other: Figure | None) -> bool:
+    return bool(other and figure.when and figure.when.order[0] < (other.when or When()).order[0])
+
+
+def settle_guidance(figures: list[Figure], slots: list[Slot]) -> None:
+    """What guidance is compared with is either earlier guidance for the same period, or an actual figure."""
+    current = next((figure for figure in figures if not figure.versus), None)
+    is_revised = any(token.text in _REVISING for token in figures[0].tokens[:120])
+    for figure, slot in zip(figures, slots, strict=True):
+        current = current if figure.versus else figure
+        if not (figure.versus and "~forecast" in figure.cues):
+            continue
+        own = [*(slot.head if figure is not figures[0] else ()), *slot.tail, *slot.asides]
+        is_dated = any(token.when is not None and token.text not in _PRIOR for token in own)
+        is_prior = any(token.text in _PRIOR for token in own) or (is_revised and slot.lead != "vs")
+        if is_prior and not is_dated:
+            figure.label, figure.firm, figure.periods = figure.label | {"prior"}, figure.firm | {"prior"}, ()
+            figure.when, figure.dating = (current.when, current.dating) if current else (None, Dating.NONE)
+        elif is_dated and _is_earlier_year(figure, current) and not any(token.term == "~forecast" for token in own):
+            figure.cues -= {"~forecast"}
