@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from boundary_gate.language.parse.periods import When, find_periods
 
-_YEAR_END = re.compile(r"(?:years?|twelve months|5[23] weeks) end(?:ed|ing):? [^\n]{3,24}", re.IGNORECASE)
-_FISCAL_YEAR = re.compile(r"fiscal (?:year )?(\d{4})", re.IGNORECASE)
+_YEAR_END = re.compile(r"(?:years?|twelve months|5[23] weeks) end(?:ed|ing|s):? [^\n]{3,24}", re.IGNORECASE)
+_FISCAL_YEAR = re.compile(r"(?:fiscal (?:year )?|\bFY ?|quarter of )(\d{4})", re.IGNORECASE)
 _DRIFT_DAYS = 7  # a 52-week year that ends on January 2 is the year to December
 
 
@@ -42,6 +42,8 @@ class Calendar(NamedTuple):
     named_for_start: bool = False
     """Whether the year to January 2023 is called fiscal 2022."""
     latest: When | None = None
+    named_for_end: bool = False
+    """Whether it says that July 2025 is in fiscal 2026, so that "Q2 2025" cannot be that quarter."""
 
     def fiscal(self, when: When) -> tuple[int | None, int | None]:
         """The fiscal year and quarter in which a period ends."""
@@ -82,7 +84,7 @@ class Calendar(NamedTuple):
             return Timing.SAME
         if stated.straddles and claimed.year == stated.year - 1 and not (claimed.months or claimed.straddles):
             return Timing.ALSO
-        if claimed.year != stated.year or (stated.month == 1 and not self.named_for_start):
+        if claimed.year != stated.year or self.named_for_end or (stated.month == 1 and not self.named_for_start):
             return Timing.OTHER
         return Timing.ALSO if self.named_for_start or claimed.months != 12 else Timing.OTHER
 
@@ -117,7 +119,8 @@ class Calendar(NamedTuple):
 def read_calendar(text: str, column_periods: Iterable[list[When]]) -> Calendar:
     """Work out the calendar from a sample of a document's text and from the periods of each of its tables."""
     tables = [periods for periods in column_periods if periods]
-    ends = [found.when for match in _YEAR_END.finditer(text) for found in find_periods(match[0])[:1]]
+    said = (match[0].replace(" ends", " ending") for match in _YEAR_END.finditer(text))
+    ends = [found.when for phrase in said for found in find_periods(phrase)[:1]]
     ends += [when for periods in tables for when in periods if when.months == 12]
     months = Counter(_settled(when).month for when in ends if when.month)
     year_end = months.most_common(1)[0][0] if months else _from_year_to_date(tables) or _from_named_quarter(text[:1500])
@@ -129,7 +132,9 @@ def read_calendar(text: str, column_periods: Iterable[list[When]]) -> Calendar:
     named = Counter(int(year) for year in _FISCAL_YEAR.findall(text))
     ends_in = (main.year or 0) + (main.month > year_end) if main and main.month and year_end else 0
     for_start = bool(year_end and year_end <= 2 and named[ends_in - 1] > 1.5 * named[ends_in])
-    return Calendar(year_end, for_start, main)
+    for_start |= year_end == 3 and named[ends_in - 1] > 0 == named[ends_in]
+    for_end = bool(main and ends_in > (main.year or 0) and named[ends_in] >= max(named[ends_in - 1], 1))
+    return Calendar(year_end, for_start, main, for_end)
 
 
 def _from_year_to_date(tables: list[list[When]]) -> int | None:

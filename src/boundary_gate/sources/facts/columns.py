@@ -19,6 +19,7 @@ CURRENCY_SIGN = re.compile(r"[$€£¥₹]")
 _SPAN = re.compile(r"\d ?(?:[-–—]|through|and) ?\d")
 _YEAR_SPAN = re.compile(r"\b((?:19|20)\d\d) ?(?:[-–—]|to|through) ?((?:19|20)\d\d)\b")
 _THOUSANDTHS = re.compile(r"0?\.\d{3}")
+_VERSUS = re.compile(r"(?:vs\.?|versus) (?=.*\d)", re.I)
 _EARLIER = re.compile(r"(?:prev|previous|prior)[ _A-Z]")
 
 
@@ -65,6 +66,8 @@ def read_columns(
         when, relation = period_of(reversed(headers)), relation_of(own)
         if any(len({w.year for w in header.periods}) > 1 and not _SPAN.search(header.text) for header in own):
             relation = "change"
+        if columns and any(_VERSUS.match(header.text) for header in own):
+            when, relation = None, "change"
         # A year that stands beside a change column's header is easily taken to stand over it.
         beside = columns[-1].when if columns and not columns[-1].relation else None
         is_spilt = when and beside and when.year == beside.year and not (when.quarter or when.month)

@@ -13,7 +13,7 @@ from boundary_gate.language.parse.units import CURRENCY_MARKS, MONEY, NAMED_UNIT
 from boundary_gate.language.parse.vocabulary import is_item, is_specific
 from boundary_gate.model.document import Document
 from boundary_gate.model.errors import SettingError
-from boundary_gate.sources.facts.names import company_in, names_of
+from boundary_gate.sources.facts.names import company_of, names_of
 
 _FEW_TABLES = 4  # in a document this short, a scale note anywhere is about its tables
 _THROUGHOUT = re.compile(
@@ -51,7 +51,7 @@ def read_settings(
     if decimal not in (None, ".", ","):
         raise SettingError(f'decimal must be "." or ",", not {decimal!r}')
     given = () if entity is None else _names(entity)
-    terms = (term for name in given or [company_in(document.opening)] for term in label_terms(name))
+    terms = (term for name in given or [company_of(document)] for term in label_terms(name))
     return Settings(
         entity=frozenset(term for term in terms if is_specific(term) and not is_item(term)),
         period=None if period is None else _period(str(period)),

@@ -48,6 +48,8 @@ _CUES = frozenset(("~share", "~average", "~forecast", "~assumed", "~outside"))
 _IN_PERCENT = re.compile(r"(?:[(,] ?|\bin )(?:%|per ?cent)\)")
 _SPREAD = re.compile(r"\b(?:SD|SEM?|IQR|[Mm]ean|[Mm]edian)\b")
 _PRICE_EACH = re.compile(r"weighted[ -]average.*(?:price|fair value)|(?:exercise|average) price", re.I)
+_ACTUAL = re.compile(r"\b(?:ended|actuals?)\b", re.I)
+_LEDGER_SIDE = re.compile(r"\d ?[DC][Rr]$")
 _GOES_ON = (",", "(", "—", "–", "-", "and", "&", "including")
 _INVERTED = re.compile(r"\(increase\)(?: ?/ ?| or | )decrease|decrease(?: ?/ ?| or | )\(increase\)", re.I)
 _MOST_SHARES = 1e11  # No company has more, so a note's scale cannot be meant for such a count.
@@ -85,10 +87,12 @@ class TableFacts:
         self.currency = noted if noted and noted.dimension == MONEY else settings.currency
         self._of_rates = not (self.scale or self.currency) and bool(_IN_PERCENT.search(table.before[-_CAPTION:]))
         self.columns = self._read_columns(heads, everywhere)
-        self._kinds: dict[tuple[Terms, str | None, str], list[Column]] = {}
+        self._kinds: dict[tuple[Terms, str | None, str, bool], list[Column]] = {}
+        self._forecasts = self._forecast_columns(heads, caption)
         for column in self.columns:
             wording = column.text if column.since or not (column.terms or column.relation) else ""
-            self._kinds.setdefault((column.terms, column.relation, wording), []).append(column)
+            kind = column.terms, column.relation, wording, column.at in self._forecasts
+            self._kinds.setdefault(kind, []).append(column)
         self._headless = len(heads) > 1 and not any(heads) and not table.records and not settings.period
         self.title = header_terms(self.around) - settings.entity
         self.heading = header_terms(self.headings[:1]) - settings.entity
@@ -111,6 +115,14 @@ class TableFacts:
         self.cues = _CUES & {
             term for header in (*self.around, *(h for column in heads for h in column)) for term in header.terms
         }
+        self.cues -= {"~forecast"}
+
+    def _forecast_columns(self, heads: list[list[Header]], caption: list[Header]) -> set[int]:
+        """The columns that say that they are guidance; or else, under such a title, those that are not over yet."""
+        own = {at for at, column in enumerate(heads) if any("~forecast" in header.terms for header in column)}
+        if own or not any("~forecast" in header.terms for header in (*self.stub, *caption, *self.headings[:2])):
+            return own
+        return {at for at, column in enumerate(heads) if not any(_ACTUAL.search(header.text) for header in column)}
 
     def _read_columns(self, heads: list[list[Header]], everywhere: set[Header]) -> list[Column]:
         single = [h for h in self.around if len({when.year for when in h.periods}) == 1]
@@ -192,14 +204,15 @@ class TableFacts:
         inverted = any("crease" in text and _INVERTED.search(text) for text in (*row.labels, *row.sections[-1:]))
         subject = name - self.settings.entity or name
         rate_like = self._of_rates or _is_rate(subject | header_terms(sections[:1]))
-        for (terms, relation, _), columns in self._kinds.items():
+        for (terms, relation, _, is_forecast), columns in self._kinds.items():
             if any(column.at < len(row.cells) and row.cells[column.at] for column in columns):
                 yield Series(
                     self.source, f"{label}, {columns[0].text}".strip(", "), subject | terms, narrowing, self.title,
                     partial(self._entries, row, columns), quote, self.group, self.heading,
                     row=name, header=columns[0].text, line=id(row), column=columns[0].at, page=self.table.page,
                     relation=relation or own, primary=self.primary, stands_for=stands_for, records=self.table.records,
-                    cues=cues, rate_like=rate_like or _is_rate(terms), headless=headless, inverted=inverted,
+                    cues=cues | ({"~forecast"} if is_forecast else NO_TERMS),
+                    rate_like=rate_like or _is_rate(terms), headless=headless, inverted=inverted,
                 )  # fmt: skip
         if any(row.cells):
             yield from self._label_series(row, name, narrowing)
@@ -267,6 +280,7 @@ class TableFacts:
                         cell.scale
                         or minor
                         or (self._share_scale(number, labels, sections, column) if shares else scale)
+                        or (1.0 if quantity.step == 0.01 and _LEDGER_SIDE.search(cell.text) else None)  # to the cent
                     )
                 if unit and unit.dimension == MONEY and unit.scale < 1 and self.currency:
                     unit = unit._replace(symbol=self.currency.symbol)  # Many currencies have cents.

@@ -30,6 +30,7 @@ DASHES = "-–—―‒−_"
 # Nearly every cell of a filing is like this, and need not be parsed.
 _PLAIN_FIGURE = re.compile(r"[$€£]?\(?-?\d{1,3}(?:,?\d{3})*+(?:\.\d++)?\)?%?")
 _SIGN_GAP = re.compile(r"(?:(?<=[−$(<>≤≥~≈])|(?<=^[-+–—])|(?<=[$(][-–])) +")
+_MOVE = re.compile(rf"(?i:{any_of(WORDS['rises'])}|(?P<fall>{any_of(WORDS['falls'])})) (?=[$€£]?\d)")
 _RANGE_DASH = re.compile(r"(?<=[\d%)]) [-–—] (?=[$€£(]?\.?\d)")
 # What a cell is made of, once the quantity parser's amounts have each become a "#".
 _ONE = r"[-+−–—<>≤≥~≈±▲(]{0,2}#[+)]?(?: ?%)?"
@@ -101,6 +102,7 @@ def kind_of(text: str) -> Kind:
         return Kind.TEXT
     if _PLAIN_FIGURE.fullmatch(text):
         return Kind.DATE if _STARTS_WITH_YEAR.fullmatch(text) else Kind.FIGURE
+    text = _as_sign(text)
     first = text.partition(" ")[0]
     if first.isalpha() and first not in CURRENCY_MARKS and first.lower() not in _HEDGE_STARTS and first.upper() != "FY":
         return Kind.TEXT
@@ -111,7 +113,12 @@ def kind_of(text: str) -> Kind:
 
 def close_gaps(text: str) -> str:
     """A cell as a sentence would have it: "$ (5)" and "3% - 4%" without their spaces."""
-    return _SIGN_GAP.sub("", _RANGE_DASH.sub("–", text)) if " " in text else text
+    return _SIGN_GAP.sub("", _RANGE_DASH.sub("–", _as_sign(text))) if " " in text else text
+
+
+def _as_sign(text: str) -> str:
+    move = _MOVE.match(text)
+    return ("-" if move["fall"] else "+") + text[move.end() :] if move else text
 
 
 def _is_date(text: str) -> bool:
