@@ -168,6 +168,8 @@ def _ends_tail(gap: list[Token], at: int, is_last: bool) -> bool:
             return True
         after = gap[at + 2].text if at + 3 < len(gap) or goes_on else "of"
         return not gap[at + 1 : at + 2] or not gap[at + 1].term or after in ("of", *COPULAS) or after in CHANGE_VERBS
+    if at == 0 and token.text.endswith("ed") and [t.text for t in gap[1:2]] in (["its"], ["their"], ["the"]):
+        return True  # "interest of $5 exceeded its profit"
     if token.text == "from" and is_last:
         return False
     if token.text == "from":  # "$7 billion from operations and ..." names the item; "from $5 billion" does not

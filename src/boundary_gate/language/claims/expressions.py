@@ -102,7 +102,9 @@ def _without_edge_words(expression: Expression, tokens: list[Token]) -> Expressi
     first, last = expression.first, expression.last
     while tokens[first].kind in ("word", "period"):
         first += 1
-    while tokens[last].kind in ("word", "period"):
+    is_equated = any(token.text in ("=", "≈") for token in tokens[last + 1 : last + 2])  # "95 sold + 28 shut = 123"
+    is_equated &= all(leaf.words for leaf in inner)
+    while tokens[last].kind in ("word", "period") and not is_equated:
         last -= 1
     return Expression(expression.tree, first, last)
 

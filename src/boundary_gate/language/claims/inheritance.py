@@ -13,7 +13,7 @@ from boundary_gate.language.claims.labels import (
 )
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.parse.periods import When
-from boundary_gate.language.parse.tokens import Token, tokenize
+from boundary_gate.language.parse.tokens import Token, label_terms, tokenize
 from boundary_gate.language.parse.units import MONEY
 from boundary_gate.language.parse.vocabulary import (
     ITEMS,
@@ -27,6 +27,7 @@ from boundary_gate.language.parse.vocabulary import (
 )
 
 _PROFITS = family(frozenset({"@profit"})) - {"@eps"}
+_WHOLE = frozenset(label_terms("total, consolidated"))
 _PRONOUNS, _SUBJECTS = words("pronouns"), words("soft_subjects")
 
 
@@ -65,6 +66,8 @@ def inherit(
     if figure.dimension == MONEY and not names_item(figure.label) and (item := _unsaid_item(figure, slot, previous)):
         figure.label, figure.firm = (figure.label - {"lost"}) | {item}, (figure.firm - {"lost"}) | {item}
         figure.polarity = -1 if item == "@profit" else 0
+    if "@profit" in figure.label and _is_from_operations(figure, slot):
+        figure.label = figure.firm = (figure.label - {"@profit", "@operations"}) | {"@operating_income"}
     if names_item(figure.label) and not lacks_part:
         return
     has_subject = previous is not None and any(token.text in _SUBJECTS for token in in_head[:3])  # "while costs rose"
@@ -72,7 +75,7 @@ def inherit(
     wordless |= not (has_subject or any(map(is_specific, figure.label)))
     if previous and slot.lead in ("→", "vs", "versus") and not has_content(slot.head):
         wordless |= figure.label <= previous.label  # "$3/kg → $4/kg"
-    heading = next((h for h in segment.frames if any(map(is_specific, header_terms([h])))), None)
+    heading = next((h for h in segment.frames if any(is_specific(t) or t in _WHOLE for t in header_terms([h]))), None)
     refers_back = any(token.text in _PRONOUNS for token in slot.head[:6]) or not (
         slot.head or slot.tail or segment.opens_line or segment.labels
     )
@@ -105,6 +108,11 @@ def inherit(
         figure.phrase = (*_as_tokens(words), *figure.phrase) if lacks_part else figure.phrase
     if not names_item(figure.label | figure.subject):
         figure.subject |= next((header_terms([h]) for h in segment.frames if names_item(h.terms)), NO_TERMS)
+
+
+def _is_from_operations(figure: Figure, slot: Slot) -> bool:
+    after = [token for token in figure.tokens[:120] if token.start > slot.token.start][:2]
+    return [token.term or token.text for token in after] == ["from", "@operations"]
 
 
 def _unsaid_item(figure: Figure, slot: Slot, previous: Figure | None) -> str | None:

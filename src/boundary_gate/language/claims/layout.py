@@ -50,6 +50,14 @@ def _has_figure(text: str) -> bool:
     return any(token.quantity for token in tokenize(text))
 
 
+def _states_figure(title: str) -> bool:
+    """The count in "Top 3 products" leaves it a title."""
+    quantities = (token.quantity for token in tokenize(title) if token.quantity)
+    return (":" in title.rstrip(":") and _has_figure(title)) or any(
+        q.unit or q.scale or q.size > 20 for q in quantities
+    )
+
+
 @lru_cache(maxsize=1024)
 def _heads_amounts(header: str) -> bool:
     return header.lower() in _AMOUNT_COLUMNS or any(token.quantity for token in tokenize(f"{header} 1.5")[-1:])
@@ -69,7 +77,9 @@ def _is_remark(cell: str) -> bool:
 
 def _is_title(line: str, below: Line | None) -> bool:
     """Whether a line with no markup is a title all the same: short, with no stop, and straight above what it heads."""
-    if below is None or len(line) >= 50 or not line[-1:].isalnum() or _has_figure(line):
+    if below is None or len(line) >= 80 or not (line[-1:].isalnum() or line.endswith(")")) or _has_figure(line):
+        return False
+    if len(line) >= 50 and not read_header(line).periods:
         return False
     if below.kind == "item" or below.shown.text.lstrip().startswith("• "):
         return True
@@ -204,7 +214,7 @@ class _Outline:
             level, indent = _HEADING + line.depth, 0
         elif in_list and not (is_bold and line.kind == "text" and not marker["bullet"] and not _has_figure(body)):
             level = 2 * indent + (not is_numbered)
-        elif is_bold and not _has_figure(body):
+        elif is_bold and not _states_figure(body):
             level = _TITLE
         elif (last.endswith(":") or _is_title(body, below)) and indent < 2:
             # "For 2021:" and then "Revenue:" nest; two lead-ins of a kind replace each other.

@@ -74,6 +74,8 @@ class Subjects:
         topic = line_topic(tokens)
         if opens_line or topic:
             self._line = topic if topic == capitalised(tokens[:10]) & topic else NO_TERMS
+        if opens_line and 0 < len(tokens) < 4 and all(token.term for token in tokens):  # "*Residential water.* Sales"
+            self._line = plain_names(terms_of(tokens))
         if tokens and tokens[0].text in ("it", "its"):
             return self._line | self._opening
         run = takewhile(lambda token: token.capital or token.text == "&", tokens)

@@ -311,7 +311,7 @@ def _relation_from_structure(figure: Figure, segment: Segment) -> None:
     if figure.relation is None and is_rate and figure.quantity.sign and "~share" in cues and not segment.labels:
         return  # a share has no sign
     if figure.relation is None or (figure.relation == "change" and "~cagr" in cues):
-        is_part = "~share" in cues and is_rate and not figure.quantity.sign and len(segment.labels) == 1
+        is_part = "~share" in cues and is_rate and not figure.quantity.sign
         cues = ["~share"] if is_part and cues[0] == "~share" else cues  # "share of the increase"
         figure.relation = next((relation for cue, relation in _FRAME_RELATIONS.items() if cue in cues), None)
         if figure.relation is None and any("/" in header.text for header in segment.labels) and is_rate:

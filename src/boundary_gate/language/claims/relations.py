@@ -77,9 +77,16 @@ def _is_signed_aside(figure: Figure, slot: Slot, previous: Figure) -> bool:
 
 def read_trend(figure: Figure, slot: Slot, clause: list[Token], earlier: list[Figure]) -> int:
     """The direction of the move that a level ends or starts, as in "fell to 5" and "up from 4"."""
-    if figure.relation in ("change", "cagr") or slot.lead not in ("to", "from"):
+    previous = earlier[-1] if earlier else None
+    if slot.lead not in ("to", "from"):
         return 0
     said = [token for token in clause if token.text in CHANGE_VERBS or token.term == CHANGE]
+    if figure.relation in ("change", "cagr"):  # a rate of growth is a level too: "growth fell to 5% from 8%"
+        if previous and _moves_growth(figure, slot, previous):
+            return previous.trend
+        said = [token for token in said if token.text != "growth"] if _is_about_growth(clause) else []
+        if not said:
+            return 0
     if said:
         after = clause[next(at for at, token in enumerate(clause) if token is said[-1]) + 1 :]
         if any(token.text in COPULAS or token.text in _RANGING for token in after) or _is_negated(clause, said[-1]):
@@ -91,7 +98,6 @@ def read_trend(figure: Figure, slot: Slot, clause: list[Token], earlier: list[Fi
             return 0  # a loss that narrows goes up, and its size down
         is_verb = said[-1].text in CHANGE_VERBS and not said[-1].term and not _follows_article(clause, said[-1])
         return _DIRECTIONS.get(said[-1].text, 0) if is_verb or len(after) == 1 else 0
-    previous = earlier[-1] if earlier else None
     if previous and previous.trend and _only_names(slot.head[:-1]):  # "sales fell to 5, and profit to 1"
         return previous.trend
     if previous is None or any(
@@ -136,6 +142,10 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
             return "up" if is_gain else token.text
         if not token.term and token.text != "reported":
             break
+    if figure.dimension == PERCENT and slot.lead != "by" and _is_followed_by_of(figure, slot):
+        return None  # "price rises explain 70% of it"
+    if slot.lead in _LEVEL_LEADS and figure.dimension == PERCENT and _is_about_growth(clause):
+        return "growth"
     if slot.lead in _LEVEL_LEADS and not (slot.lead == "at" and figure.dimension == PERCENT and _grows(clause)):
         return None
     if slot.lead in _COUNT_LEADS and figure.dimension not in (MONEY, POINTS):
@@ -184,6 +194,23 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
     return "" if signed or timed or (figure.dimension == POINTS and figure.quantity.sign) else None
 
 
+def _is_followed_by_of(figure: Figure, slot: Slot) -> bool:
+    return next((token.text for token in figure.tokens[:120] if token.start >= slot.token.end), "") == "of"
+
+
+def _is_about_growth(clause: list[Token]) -> bool:
+    """In "growth slowed to 5%" the level is that of a change. In "growth lifted the margin to 5%" it is not."""
+    named = [token for token in clause if token.term == CHANGE or (token.term and token.term[0] != "~")]
+    named = [token for token in named if not token.text.endswith("ed")]
+    return bool(named) and named[-1].text == "growth"
+
+
+def _moves_growth(figure: Figure, slot: Slot, previous: Figure) -> bool:
+    """Whether it is the other end of a move in a rate of growth."""
+    is_end = slot.lead in ("to", "from") and not has_content(slot.head) and figure.dimension == PERCENT
+    return is_end and previous.relation == "change" and bool(previous.trend)
+
+
 def _is_agent(slot: Slot) -> bool:
     """In "helped by $5 of gains" and "backed by 60% of voters", the figure is what acts."""
     is_passive = len(slot.head) > 1 and slot.head[-2].text.endswith(("ed", "en"))
@@ -203,15 +230,14 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
     )
     is_amount = previous.relation == "change" and previous.dimension not in (PERCENT, POINTS, MULTIPLE)
     if restates and is_amount and figure.dimension == PERCENT and previous.direction:
-        following = next((token.text for token in figure.tokens if token.start >= slot.token.end), "")
-        return following != "of" and not has_content(slot.tail)  # "up $5 million, or 3%"
+        return not _is_followed_by_of(figure, slot) and not has_content(slot.tail)  # "up $5 million, or 3%"
     if slot.lead == "or" and previous.direction and (previous.dimension, figure.dimension) == (PERCENT, MONEY):
         return not has_content(slot.tail)  # "rose 3%, or $5 million"
-    if slot.lead == "by" and _shares_verb(figure, slot, previous):
+    if _moves_growth(figure, slot, previous) or (slot.lead == "by" and _shares_verb(figure, slot, previous)):
         return True
     if previous.relation is None or (figure.dimension != previous.dimension and slot.lead not in ("=", "≈")):
         return False
-    if len(slot.tail) > 1 and slot.tail[0].text == "of":
+    if (len(slot.tail) > 1 or previous.relation != "share") and _is_followed_by_of(figure, slot):
         return previous.relation == "change" and figure.dimension == MONEY and slot.lead in ("but", "and")
     if previous.relation in ("change", "cagr") and slot.lead in ("to", "from"):
         before = previous.phrase[-1].text if previous.phrase else ""
@@ -248,8 +274,7 @@ def _shares_verb(figure: Figure, slot: Slot, previous: Figure) -> bool:
 def _other_relation(figure: Figure, slot: Slot, clause: list[Token], cues: set[str]) -> str | None:
     if "~average" in cues and not (figure.dimension == PERCENT and figure.quantity.sign and slot.lead not in COPULAS):
         return "average"
-    of_something = len(slot.tail) > 1 and slot.tail[0].text == "of"
-    if figure.dimension == PERCENT and ("~share" in cues or of_something):
+    if figure.dimension == PERCENT and ("~share" in cues or _is_followed_by_of(figure, slot)):
         return "share"
     divides = any(token.text == "/" for token in clause[1:-1])
     if (

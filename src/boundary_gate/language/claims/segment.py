@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from boundary_gate.language.claims.visible import Visible
 from boundary_gate.language.parse.headers import Header
+from boundary_gate.language.parse.vocabulary import words
 
 Cell = tuple[int, int, int]
 """The number of a table in its text, a row of its body and a column, each from 0."""
 
-_SENTENCE_END = re.compile(
-    r"(?<!(?<!°)\b[A-Zp])(?<!\b(?:vs|Rs|No|Mr|Ms|Dr|St|Co|pp|sq|ca))(?<!\b(?:Inc|Ltd|Mrs|e\.g|i\.e|Fig|est|Jan|Feb|Mar|Apr|Aug|Sep|Oct|Nov|Dec))"
-    r"(?<!\b(?:Corp|Sept|incl|excl))(?<!approx)[.!?][\"”')]? +(?=[A-Z\d$€£\"“(•])| • "
-)
+_NOT_AFTER = "".join(rf"(?<!\b{re.escape(word)}\.)" for word in sorted(words("abbreviations")))
+_SENTENCE_END = re.compile(rf"[.!?](?<!(?<!°)\b[A-Zp].){_NOT_AFTER}[\"”')]? +(?=[A-Z\d$€£\"“(•])| • ")
 _LONGEST = 4000  # characters; a longer run is cut at a space, so that per-sentence rules stay linear
 
 

@@ -51,7 +51,7 @@ def values(root: Node, shown: Visible, frames: tuple[Header, ...], tables: Itera
             continue
         fields = {_unquoted(c.key): _unquoted(c.raw) for c in node.children if c.key and 0 < len(c.raw) < _SHORT}
         named = tuple(read_header(value) for name, value in fields.items() if _role(name, value) == "name")
-        if not named and node is not root and _identifies(node.children[:1]):
+        if not named and _identifies(node.children[:1], is_root=node is root):
             named = (read_header(_unquoted(node.children[0].raw)),)
         noted = tuple(
             read_header(f"({text})") for name, text in fields.items() if _role(name, text) in ("unit", "time")
@@ -84,10 +84,11 @@ def _role(key: str, value: str) -> str | None:
     return None if role == "time" and is_amount else role
 
 
-def _identifies(first: list[Node]) -> bool:
+def _identifies(first: list[Node], *, is_root: bool) -> bool:
     """Whether a record opens with a few words that say whose it is, as `"service": "Storage"` does."""
+    roles = ("identifier",) if is_root else ("identifier", None)
     return any(
-        field.key and _FEW_WORDS.fullmatch(text) and _role(_unquoted(field.key), text) in (None, "identifier")
+        field.key and _FEW_WORDS.fullmatch(text) and _role(_unquoted(field.key), text) in roles
         for field in first
         for text in [_unquoted(field.raw)]
     )

@@ -1,5 +1,6 @@
 """Give each figure of a sentence its period."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,12 +8,14 @@ from dataclasses import dataclass, field
 from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content, has_item
 from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.claims.segment import Segment
+from boundary_gate.language.parse.headers import Header
 from boundary_gate.language.parse.periods import When
-from boundary_gate.language.parse.tokens import CHANGE_VERBS, Token, cites_document
+from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token, cites_document
 from boundary_gate.language.parse.units import MONEY, MULTIPLE
 from boundary_gate.language.parse.vocabulary import is_specific
 
-_LIST_GLUE = frozenset((",", "and", "vs", "versus", "&", "/", "|"))
+_LIST_GLUE = frozenset((",", "and", "vs", "versus", "&", "/", "|", "→"))
+_VERSUS = re.compile(r"\b(?:vs|versus)\b", re.IGNORECASE)
 _FILLERS = frozenset(("the", "in", "to", "with", "of", "that", "same", "period", "its", "their"))
 
 
@@ -31,7 +34,7 @@ class Timeline:
         self.mentioned.update(periods)
         if periods:
             counts = Counter(periods)
-            often = max(len(periods) / 8, max(counts.values()) / 3)  # a few figures of guidance are not the topic
+            often = max(len(periods) / 8, max(counts.values()) / 2)  # a few figures of guidance are not the topic
             self.topic = max(counts, key=lambda when: (counts[when] > often, when.year, counts[when]))
 
     def new_line(self) -> None:
@@ -40,6 +43,9 @@ class Timeline:
     def note(self, periods: list[When], *, announces: bool = False) -> None:
         """Record a sentence's periods. One that `announces` has no figures, and so speaks for the lines after it."""
         dated = [when for when in periods if (when.year or when.quarter or when.month) and not when.back]
+        dated = [when for when in dated if when.months != -1] or (
+            [] if self.current else dated
+        )  # "to date" is an aside
         if not dated:
             return
         self.current = _latest([when._replace(year=when.within(self.current).year) for when in dated])
@@ -73,10 +79,7 @@ def _split(tokens: list[Token], verbs: Sequence[Token] = ()) -> tuple[list[When]
             if before[-1:] == ["over"] and ((not tokens[0].start and at < 3) or "month" in token.text):
                 compared = False  # "over the 12 months to June" is during them
             compared |= (
-                at > 0
-                and tokens[at - 1].text == "on"
-                and not token.when.day
-                and any(earlier.text in CHANGE_VERBS for earlier in verbs)
+                before[-1:] == ["on"] and not token.when.day and any(earlier.text in CHANGE_VERBS for earlier in verbs)
             )
             (others if compared and not token.when.years else own).append(token.when)
     return own, others
@@ -88,7 +91,7 @@ def _frame_period(segment: Segment) -> tuple[When | None, list[When], bool]:
     several: list[When] = []
     firm, is_outlook = True, False
     for header in (*segment.labels, *segment.frames):
-        periods = _complete(list(header.periods))
+        periods = _complete(_said_once(header))
         if is_outlook and periods and when is None and "~forecast" not in header.terms:
             return When(_latest(periods).year), [], False  # an outlook is not for the quarter reported on
         is_outlook |= "~forecast" in header.terms and header not in segment.labels
@@ -98,6 +101,18 @@ def _frame_period(segment: Segment) -> tuple[When | None, list[When], bool]:
             several, firm = several or periods, when is not None and firm
         when = _latest(periods) if when is None else when.within(_latest(periods))
     return when, several, firm
+
+
+def _said_once(header: Header) -> list[When]:
+    """In "Fiscal 2023 (year ended May 31, 2023)" and "Prior year (2022)", the brackets give the same period again."""
+    periods = list(header.periods)
+    if len(periods) != 2 or "(" not in header.text:
+        return periods
+    first, second = periods
+    if first.back and not first.year and second.year:
+        return [second]
+    is_again = first.year and not first.month and second.day and second.year and abs(second.year - first.year) < 2
+    return [first] if is_again and second.months in (None, first.months or 12) else periods
 
 
 def _complete(periods: list[When]) -> list[When]:
@@ -145,7 +160,7 @@ def date_figures(
     """Set `when`, `dating`, `periods` and `versus` on each figure."""
     framed, frame_periods, firm = _frame_period(segment)
     outer = _resolve(framed, None, timeline.current) if framed else None
-    paired = _pair_lists(slots, tokens, frame_periods)
+    paired = _pair_lists(slots, tokens, frame_periods, segment)
     standing: tuple[When | None, Dating] = (
         (outer, Dating.STATED if firm else Dating.ASSUMED)
         if outer
@@ -277,12 +292,14 @@ def _is_vague(slot: Slot) -> bool:
     return any(token.when and token.text == "last year" for token in (*slot.head, *slot.tail))
 
 
-def _pair_lists(slots: list[Slot], tokens: list[Token], headed: list[When]) -> dict[int, When]:
+def _pair_lists(slots: list[Slot], tokens: list[Token], headed: list[When], segment: Segment) -> dict[int, When]:
     """The periods of figures that are listed in the order of a list of periods, in their sentence or its heading."""
     lists = _period_lists(tokens)
     paired: dict[int, When] = {}
     for run in figure_lists(slots) if lists or headed else ():
-        for periods in lists or [headed if len(run) > 2 or slots[run[1]].lead in ("/", "|") else []]:
+        link = slots[run[1]].lead
+        is_echo = link in ("vs", "versus") and any(_VERSUS.search(h.text) for h in segment.frames if len(h.periods) > 1)
+        for periods in lists or [headed if len(run) > 2 or link in ("/", "|") or is_echo else []]:
             if len(periods) == len(run):
                 paired |= dict(zip(run, periods, strict=True))
     return paired
@@ -291,6 +308,10 @@ def _pair_lists(slots: list[Slot], tokens: list[Token], headed: list[When]) -> d
 def _is_comparison(slot: Slot, figure: Figure, anchor: Figure | None) -> bool:
     if slot.lead == "from":
         is_range = "~forecast" in figure.cues or any(token.text.startswith("rang") for token in slot.head[-3:])
+        if has_content(slot.tail) and not any(
+            token.text in CHANGE_VERBS or token.term == CHANGE or token.text == "to" for token in figure.tokens[:120]
+        ):
+            return False  # "holders benefited from $9M in buybacks"
         if anchor and figure.noun and figure.noun not in anchor.label | anchor.subject:
             return False  # "65 hires from 688 applicants"
         return not (
@@ -308,7 +329,9 @@ def _is_comparison(slot: Slot, figure: Figure, anchor: Figure | None) -> bool:
         return False  # "against 2% for the group"
     aside = slot.depth > 0 and figure.unit == anchor.unit and not slot.tail and figure.relation == anchor.relation
     aside = aside and not (figure.quantity.ranged and figure.dimension != MONEY)  # an interval: "0.82 (0.77-0.88)"
-    return aside or slot.lead == "/" or any(token.text in COMPARISONS for token in slot.head[-4:])
+    is_last_years = [token.text for token in slot.head[-2:]] == ["last year", "s"] and len(slot.head) < 4
+    compares = any(token.text in COMPARISONS and (token.text, slot.lead) != ("from", "of") for token in slot.head[-4:])
+    return aside or slot.lead == "/" or compares or is_last_years
 
 
 def _repeats_item(slot: Slot, figure: Figure, anchor: Figure) -> bool:

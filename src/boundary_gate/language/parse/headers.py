@@ -91,6 +91,7 @@ _TITLE_BREAK = re.compile(r"(?=[;,] | and )", re.I)
 _UNSCALED = re.compile(r"\(in (?:ones|(?:whole|actual) (?:units|dollars|numbers|amounts))\)", re.I)
 # When a document was made says nothing of the period of its figures.
 _ISSUED = re.compile(rf"\b(?:{any_of(load('layout')['issued'])})(?: on| at)?:? $", re.I)
+_ISSUED_ON = re.compile(rf"\b(?:{any_of(load('layout')['issued_on'])})(?: on| at)?:? $", re.I)
 _TIMED = re.compile(r"time|latency|duration|elapsed", re.I)
 _METRES = re.compile(rf"\b({any_of(load('layout')['lengths'])}) \(?m\)?$", re.I)
 _MILLIMETRES = re.compile(r"\((?:in )?mm\)")
@@ -164,7 +165,7 @@ def _find_unit(text: str, is_key: bool) -> Unit | None:
 
 def sign_of(wording: list[str]) -> int:
     """Whether lower-case words speak of a loss (-1), a profit (1), or both or neither (0)."""
-    said = set(re.sub(r"income tax|credit loss|loan loss", "", " ".join(wording)).split())
+    said = set(re.sub(r"income tax|credit loss|loan loss|loss rat(?:io|e)", "", " ".join(wording)).split())
     loss, profit = bool(said & NEGATIVE), bool(said & POSITIVE)
     return -1 if "negative" in said else 0 if loss == profit else -1 if loss else 1
 
@@ -195,7 +196,10 @@ def read_header(text: str) -> Header:
     periods = tuple(
         t.when
         for at, t in enumerate(tokens)
-        if t.when is not None and not cites_document(tokens, at, plain) and not _ISSUED.search(plain, 0, t.start)
+        if t.when is not None
+        and not cites_document(tokens, at, plain)
+        and not _ISSUED.search(plain, 0, t.start)
+        and not (t.when.day and any(u.when for u in tokens[:at]) and _ISSUED_ON.search(plain, 0, t.start))
     )
     if _BRACKETS.search(text) and len({when.year for when in periods}) < 2:
         periods = ()  # "2021 in brackets" dates only the figures that stand in them

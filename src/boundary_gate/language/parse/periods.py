@@ -181,7 +181,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     "days after": (rf"{_MONTH} [0-3]?\d[-–][0-3]?\d(?:, ?{_YEAR}|(?!\d){_NOT_AMOUNT})", _date),
     "day first": (rf"{_DAY}(?: of |[ -]){_MONTH}(?:(?:,? |-)(?P<year>{_FULL_YEAR}|(?<=-)\d\d)(?!\d))?", _date),
     "month first": (rf"{_MONTH} {_DAY}(?:, ?{_YEAR}| (?P<bare>{_FULL_YEAR})|{_NOT_AMOUNT})", _date),
-    "month's quarter": (rf"{_MONTH}(?: {_YEAR})?[ -]quarter\b", _quarter_to),
+    "month's quarter": (rf"{_MONTH}(?: {_YEAR})?[ -](?:quarter|qtr)\b", _quarter_to),
     "month": (rf"{_MONTH}(?:(?:,? (?:of )?|[-'’]| ['’])(?P<year>{_FULL_YEAR}|(?<=[-'’])\d\d)(?!\d))?", _date),
     "short quarter": (rf"(?:f?q(?P<n>[1-4]))(?:(?: ?['’]|-| ?fy ?|(?=\d)){_SHORT})?\b", _quarter),
     "quarter first": (rf"(?P<n>[1-4])q(?: ?['’]?(?:fy)?{_SHORT})?\b", _quarter),
@@ -212,6 +212,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
         r"|(?:prior|previous|preceding|last)[ -](?:fiscal |financial )?(?:year|period)\b(?:[ -]end)?",
         lambda m: When(back=1),
     ),
+    "years earlier": (r"(?P<count>two|three|four|five) years earlier\b", lambda m: When(back=_count(m))),
     "later": (r"(?:next|coming|following) (?:fiscal )?year\b", lambda m: When(back=-1)),
     "this year": (r"(?:this|current|latest|recent)[ -](?:fiscal )?year\b", lambda m: When()),
     "some years": (
@@ -221,7 +222,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     ),
     "fiscal year": (rf"(?:(?:{_FISCAL})[ -]?['’]?|f(?=\d\d\b)){_SHORT}[ae]?\b", lambda m: When(_year(m), months=12)),
     "whole year": (
-        rf"(?:fiscal |financial )?years?{_ENDED}|full[ -](?:fiscal )?year\b"
+        rf"(?:fiscal |financial )?years?{_ENDED}|full[ -](?:fiscal )?year\b|(?-i:FY)\b"
         r"|(?:for|over|during) the (?:whole )?year\b(?!-| to | end(?:ed|ing))",
         lambda m: When(months=12),
     ),

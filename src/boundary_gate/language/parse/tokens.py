@@ -64,6 +64,7 @@ _SIGN_NOTE = re.compile(rf"/? ?\((?:{any_of(OPPOSITES)})\) ?/?", re.I)
 _EITHER_WAY = re.compile(r"\(?(?:in|de)creases?\)? ?(?:/ ?\(?|\(|or \(?)(?:in|de)creases?\)?", re.I)
 _SPANS = ("month", "day", "week", "hour", "dose")
 _TRAILING_YEAR = re.compile(r"\btrailing[ -](?:twelve|12)[ -]months?\b", re.I)
+_AIMS = words("aims")
 _PRIOR = words("basis", "prior") - {"was"}
 _ARROWS = dict.fromkeys("↑▲⬆↗🔺📈", "up") | dict.fromkeys("↓▼⬇↘🔻📉", "down")
 _LEADS_TO = re.compile(r"--?>|=>|[⟶➔➜➝➡⇒]")
@@ -165,7 +166,15 @@ def _tokens(text: str, mark: DecimalMark | None, quantities: bool, dates_end: in
         if not word.strip("⁰¹²³⁴⁵⁶⁷⁸⁹"):  # a footnote mark
             continue
         if word[0].isalnum() or word in "%&":
-            tokens.append(Token("word", start, end, _fold(word), capital=word[0].isupper()))
+            tokens.append(
+                Token(
+                    "word",
+                    start,
+                    end,
+                    "usa" if word == "US" and text[end : end + 1] != "$" else _fold(word),
+                    capital=word[0].isupper(),
+                )
+            )
         elif word in _ARROWS:
             tokens.append(Token("word", start, end, _ARROWS[word]))
         elif not (word == "-" and text[start - 1 : start].isalpha() and text[end : end + 1].isalnum()):
@@ -207,7 +216,12 @@ def _longest(tokens: list[Token], at: int, trie: Trie, *, loose: bool) -> tuple[
 def _modifies(following: list[Token]) -> bool:
     """Whether the word before these is only the first of a longer name."""
     word = following[0].text if following and following[0].kind == "word" else ""
-    is_noun = word not in STOP and word not in CHANGE_VERBS | CHANGE_NOUNS and not word.endswith(("ed", "ly"))
+    is_noun = (
+        word not in STOP
+        and word not in _AIMS
+        and word not in CHANGE_VERBS | CHANGE_NOUNS
+        and not word.endswith(("ed", "ly"))
+    )
     return word == "&" or (
         word.isalpha() and is_noun and (stem(word) not in SOFT or word == "rate") and word not in set_phrases()
     )

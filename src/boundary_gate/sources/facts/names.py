@@ -28,7 +28,8 @@ _AFTER_STOCK = re.compile(
 )
 _BEFORE_LISTING = re.compile(rf"{_COMPANY.pattern}\.? \((?i:{_EXCHANGES})")
 _CALLS_ITSELF = re.compile(
-    rf"{_COMPANY.pattern}(?=[^\n]{{0,60}}?(?:and (?:its |all )?(?:[\w-]+ ){{0,2}}subsidiaries|[“\"](?:we|Company)\b))"
+    rf"{_COMPANY.pattern}(?=(?:(?!\. [A-Z]).){{0,60}}?"
+    r"(?:and (?:its |all )?(?:[\w-]+ ){0,2}subsidiaries|[“\"](?:we|Company)\b))"
 )
 _HEADLINE = re.compile(
     rf"^[#* ]*((?:[A-Z0-9][\w&'’.-]{{0,30}} ){{1,4}}?)(?i:(?:{any_of(_LAYOUT['announcing'])}) [^\n]{{0,60}}?"
