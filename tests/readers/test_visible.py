@@ -2,15 +2,18 @@
 
 import io
 import zipfile
+from pathlib import Path
 
 import docx
 import openpyxl
 import pytest
+from docx.enum.text import WD_COLOR_INDEX
+from docx.shared import Pt, RGBColor
 from pdfs import Text, build
 from reading import facts, prose, read
 from reportlab.pdfgen.canvas import Canvas
 
-from boundary_gate import Source
+from boundary_gate import Source, SourceError
 
 LINE = "The hall seats 240 people in all."
 
@@ -132,6 +135,71 @@ def test_hidden_sheets_are_read_only_when_asked_for():
     old.sheet_state = "veryHidden"
     assert [fact.value for fact in Source.from_bytes(saved(book)).facts()] == [240]
     assert [fact.value for fact in Source.from_bytes(saved(book), hidden=True).facts()] == [240, 180]
+
+
+def test_hidden_rows_and_columns_are_read_only_when_asked_for():
+    book = workbook(("Hall", 240, 200), ("Loft", 30, 25), ("Bar", 75, 70))
+    book.active["C1"] = "Draft"
+    book.active.row_dimensions[3].hidden = book.active.column_dimensions["C"].hidden = True
+    source, whole = Source.from_bytes(saved(book)), Source.from_bytes(saved(book), hidden=True)
+    assert [fact.value for fact in source.facts()] == [240, 75] and "hidden=True" in source.warnings[0]
+    assert [table.partial for table in read(saved(book), "a.xlsx").tables] == [True]
+    assert [fact.value for fact in whole.facts()] == [240, 200, 30, 25, 75, 70] and not whole.warnings
+
+
+def test_a_merged_label_shows_though_its_first_row_is_hidden():
+    book = openpyxl.Workbook()
+    for row in [("Floor", "Room", "Seats"), ("Upper", "Loft", 30), (None, "Bar", 75), ("Lower", "Hall", 240)]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.active.row_dimensions[2].hidden = True
+    assert facts(saved(book), "a.xlsx") == [("Upper Bar, Seats", "75"), ("Lower Hall, Seats", "240")]
+
+
+def test_hidden_rows_of_an_open_document_sheet():
+    data = (Path(__file__).parent / "workbooks" / "depots.ods").read_bytes()
+    hidden = rewritten(
+        data, lambda part: part.replace(b"<table:table-row ", b'<table:table-row table:visibility="filter" ')
+    )
+    with pytest.raises(SourceError, match="hidden=True"):
+        Source.from_bytes(hidden)
+    assert list(Source.from_bytes(hidden, hidden=True).facts()) == list(Source.from_bytes(data).facts())
+
+
+@pytest.mark.parametrize(
+    ("page", "seen"),
+    [
+        ('<p><span style="color: #FFF">{}</span></p>', False),
+        ('<p><font color="white">{}</font></p>', False),
+        ('<style>.pad {{color: white}}</style><div class="pad"><p>{}</p></div>', False),
+        ('<p style="color:transparent">{}</p>', False),
+        ('<p style="font-size:0">{}</p>', False),
+        ('<p style="position:absolute;left:-9999px">{}</p>', False),
+        ('<div style="background:navy"><p style="color:white">{}</p></div>', True),
+        ('<table><tr bgcolor="#003366"><td style="color:white">{}</td></tr></table>', True),
+        ('<style>p {{background: navy}}</style><p style="color:white">{}</p>', True),
+        ('<link rel="stylesheet" href="dark.css"><p style="color:white">{}</p>', True),
+        ('<div style="color:white;font-size:0"><p style="color:black;font-size:12px">{}</p></div>', True),
+    ],
+)
+def test_invisible_text_on_a_web_page(page, seen):
+    text = " ".join(prose(read(page.format("The bar holds 75 people.") + f"<p>{LINE}</p>", "a.html")))
+    assert (LINE in text, "75" in text) == (True, seen)
+
+
+@pytest.mark.parametrize(("look", "seen"), [("white", False), ("tiny", False), ("highlit", True), ("styled", True)])
+def test_invisible_text_in_word(look, seen):
+    letter = docx.Document()
+    letter.add_paragraph(LINE)
+    style = "Colorful Grid" if look == "styled" else "Table Grid"
+    font = letter.add_table(1, 1, style).cell(0, 0).paragraphs[0].add_run("The bar holds 75 people.").font
+    if look == "tiny":
+        font.size = Pt(1)
+    else:
+        font.color.rgb = RGBColor(255, 255, 255)
+        font.highlight_color = WD_COLOR_INDEX.BLACK if look == "highlit" else None
+    text = " ".join(prose(read(saved(letter), "a.docx")))
+    assert (LINE in text, "75" in text) == (True, seen)
 
 
 @pytest.mark.parametrize("calculated", [False, True])

@@ -16,6 +16,7 @@ _COMMENT = re.compile(r"<!--(?:[^-<]++|-(?!->)|<(?!!--))*+-->")
 _TAG = re.compile(r"<(/?)([a-z]+)", re.I)
 _STRUCK = ("s", "del", "strike")
 _STYLES = ("a", "b", "i", "u", "em", "strong", "sub", "span", "small", "mark", "ins", "code", "font", "img")
+_BOX_BARS = str.maketrans("│┃┆", "|||")
 _EXPONENT_BASE = re.compile(r"[×x*] ?10$")
 
 
@@ -30,6 +31,13 @@ def _parser() -> "MarkdownIt":
 def without_comments(text: str) -> str:
     """Lines keep their numbers."""
     return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+
+
+def bar_cells(line: str) -> list[str]:
+    """What stands between a line's bars. Programs draw theirs with box characters."""
+    from markdown_it.rules_block.table import escapedSplit
+
+    return escapedSplit(line.translate(_BOX_BARS))
 
 
 def find_headings(lines: Sequence[str]) -> dict[int, tuple[int, str]]:

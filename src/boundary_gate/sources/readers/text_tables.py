@@ -13,7 +13,7 @@ from boundary_gate.sources.readers.layout.outline import Block, Paragraph, Place
 from boundary_gate.sources.readers.layout.positioned import find_tables
 from boundary_gate.sources.readers.layout.ragged import align_ragged
 from boundary_gate.sources.readers.layout.words import DIGIT, WORDS, Kind, bare_value, kind_of
-from boundary_gate.sources.readers.markdown import shown
+from boundary_gate.sources.readers.markdown import bar_cells, shown
 from boundary_gate.sources.readers.printouts.frames import find_frames
 from boundary_gate.sources.readers.printouts.pairs import find_field_blocks, find_triplets
 from boundary_gate.sources.readers.printouts.shells import is_gap, names_types, stated_rows
@@ -130,13 +130,13 @@ def _delimited(lines: list[str], used: list[int], mark: str) -> list[Block]:
 
 
 def _is_divider(line: str) -> bool:
-    return is_rule(line) and all(cell.strip() for cell in _BAR.split(line.strip().strip("|")))
+    return is_rule(line) and all(cell.strip() for cell in bar_cells(line.strip().strip("|")))
 
 
 def _cells(line: str, mark: str, has_edge: bool) -> list[str]:
     if mark == "\t":
         return line.split("\t")
-    cells = _BAR.split(line.rstrip())
+    cells = bar_cells(line.rstrip())
     return cells[1:] if has_edge and not cells[0].strip() else cells
 
 

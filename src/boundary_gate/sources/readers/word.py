@@ -26,11 +26,15 @@ _SKIPPED = ("del", "moveFrom", "Fallback")
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "<br>", "cr": "<br>", "noBreakHyphen": "-"}
 _HEADING_STYLE = re.compile(r"heading ([1-6])|title")
 _DEEPEST_STYLE = 10
+_TINY = 2  # half-points
+_WHITE = "FFFFFF"
+_NO_FILL = (_WHITE, "WHITE", "AUTO", "NONE", "CLEAR", "NIL")
+_STYLED = {"p": ("pPr", "pStyle"), "tc": ("tcPr", "tcStyle"), "tbl": ("tblPr", "tblStyle")}
 
 
 def read_word(data: bytes, name: str, limits: Limits) -> Document:
     file = docx.Document(io.BytesIO(repacked(data, CellBudget(limits, name))))
-    writer = _Writer(file.styles.element)
+    writer = _Writer(file.styles.element, file.element.body)
     body = writer.blocks(file.element.body)
     notes = "".join(
         writer.blocks(part) for part in _parts(file, RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES)
@@ -78,7 +82,8 @@ def _count(value: str | None) -> int:
 
 
 class _Writer:
-    def __init__(self, styles: Any) -> None:
+    def __init__(self, styles: Any, body: Any) -> None:
+        self._has_backdrop = any(picture.get("behindDoc") == "1" for picture in body.iter(qn("wp:anchor")))
         self._styles = {style.get(qn("w:styleId")): style for style in styles.iter(qn("w:style"))}
 
     def blocks(self, parent: Any) -> str:
@@ -130,7 +135,22 @@ class _Writer:
 
         if is_on("vanish") or is_on("strike") or is_on("dstrike"):
             return "del"
+        if 0 < _count(value("sz")) <= _TINY or ((value("color") or "").upper() == _WHITE and self._is_on_white(run)):
+            return "del"
         return "sup" if value("vertAlign") == "superscript" else "b" * is_on("b")
+
+    def _is_on_white(self, run: Any) -> bool:
+        """A text box, a picture or a table's style may put a colour behind it, so those count as not white."""
+        grounds = [self._chain(run, "rPr", "rStyle")]
+        for outer in run.iterancestors():
+            if (tag := _tag(outer)) in _STYLED:
+                own, *styles = self._chain(outer, *_STYLED[tag])
+                grounds.append([*own.iterfind(qn("w:" + _STYLED[tag][0])), *styles])
+            elif tag == "txbxContent" or (tag == "document" and outer.find(qn("w:background")) is not None):
+                return False
+        fills = (part for owners in grounds for owner in owners for part in owner.iter(qn("w:shd"), qn("w:highlight")))
+        is_filled = any((fill.get(qn("w:fill")) or fill.get(qn("w:val"), "")).upper() not in _NO_FILL for fill in fills)
+        return not is_filled and not self._has_backdrop
 
     def _chain(self, element: Any, group: str, name: str) -> list[Any]:
         """The element, its style, and the styles which that is based on."""

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from boundary_gate.model.limits import Limits, check_limit
+from boundary_gate.sources.readers.html.ink import Ink
 from boundary_gate.sources.readers.html.xbrl import tagged_text
 from boundary_gate.sources.readers.symbols import in_symbol_font
 from boundary_gate.sources.readers.values import squeeze
@@ -28,6 +29,7 @@ _BLOCKS = (
     | _names("fieldset legend dl hr table thead tbody tfoot tr td th")
 )
 _UNSEEN = _names("script style template head title nav select svg canvas iframe object del s strike ix:header")
+_READ_WHOLE = _names("pre sup ix:nonfraction")
 _VOID = _names("br hr img input meta link col area base embed source track wbr")
 _SELF_CLOSED = re.compile(r"<([a-zA-Z][\w:-]*+)((?:\s[^<>]*)?)/>")
 _CONTAINER = re.compile(r"<(/?)(?:div|span|section|article|blockquote|center|ul|ol|dl|table)[\s>]", re.I)
@@ -36,7 +38,10 @@ _TAGS_A_LEVEL = 100
 _CLASS_RULE = re.compile(r"(?:^|(?<=\}))([^{}]*+)\{([^{}]*+)\}")
 _CSS_ASIDES = re.compile(r"/\*.*?(?:\*/|\Z)|@(?:media|supports)[^{}]*+(?:\{(?:[^{}]*+\{[^{}]*+\}?)*+[^{}]*+\}?)?", re.S)
 _RAISED_STYLE = re.compile(r"vertical-align:(?:super|text-top)|position:relative.*(?<![\w-])top:-")
-_UNSEEN_STYLE = re.compile(r"display:none|visibility:hidden|line-through|(?<![\w-])opacity:0(?![.\d])")
+_UNSEEN_STYLE = re.compile(
+    r"display:none|visibility:hidden|line-through|(?<![\w-])opacity:0(?![.\d])"
+    r"|(?<![\w-])(?:left|top|text-indent):-\d{4}"  # off the page
+)
 _BOLD_STYLE = re.compile(r"font(?:-weight)?:(?:bold|[6-9]00)")
 _NOTE_LINK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z*†‡])[\])]?")
 _KEPT_RAISED = re.compile(r"st|nd|rd|th|[%$€£¥°]")
@@ -72,7 +77,11 @@ class Page:
         text = _SELF_CLOSED.sub(_open_and_close, text)
         check_limit(limits, "max_depth", -(-_deepest(text) // _TAGS_A_LEVEL), name, per_level=_TAGS_A_LEVEL)
         self._tree = LexborHTMLParser(text)
-        self._class_styles = _class_styles("".join(style.text() for style in self._tree.css("style")))
+        sheet = "".join(style.text() for style in self._tree.css("style"))
+        self._class_styles = _class_styles(sheet)
+        unread = sheet.lower().count("background") > "".join(self._class_styles.values()).count("background")
+        linked = self._tree.css_first('link[rel~="stylesheet"], html[style], script[src]')
+        self._ink = Ink(text, self.style, is_ground_known=not (unread or linked or "@import" in sheet))
         title = self._tree.css_first("head > title")
         self.title = squeeze(title.text()) if title else ""
         self.body = self._tree.body
@@ -100,12 +109,13 @@ class Page:
                 continue
             tag = node.tag or ""
             if tag == "-text":
-                pieces.append(((node.text_content or "").replace("\n", " "), state))
+                written = (node.text_content or "").replace("\n", " ")
+                pieces.append((" " if self._ink.hides(node.parent) else written, state))
                 continue
             if not tag[:1].isalpha() or tag in _UNSEEN:
                 continue
             style = self.style(node)
-            if _UNSEEN_STYLE.search(style):
+            if _UNSEEN_STYLE.search(style) or (tag in _READ_WHOLE and self._ink.hides(node)):
                 continue
             if tag == "br":
                 pieces.append(("\n", state))

@@ -3,7 +3,7 @@
 import math
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from boundary_gate.model.document import Cell, Document
@@ -13,7 +13,7 @@ from boundary_gate.sources.readers.formats import Format
 from boundary_gate.sources.readers.layout.outline import OPENING
 from boundary_gate.sources.readers.layout.words import is_scale
 from boundary_gate.sources.readers.office import repacked
-from boundary_gate.sources.readers.values import squeeze, text_cell
+from boundary_gate.sources.readers.values import is_figure, squeeze, text_cell
 from boundary_gate.sources.readers.workbook.number_formats import show_date, show_stored
 from boundary_gate.sources.readers.workbook.sheet import Sheet, Stored
 from boundary_gate.sources.readers.worksheet import read_worksheet, spread
@@ -30,7 +30,11 @@ def read_workbook(data: bytes, name: str, format: Format, limits: Limits, *, hid
     for sheet in _sheets(data, name, format, CellBudget(limits, name)):
         if sheet.hidden and not hidden:
             continue
-        parts.append(_read_sheet(sheet, name, budget))
+        rows = set() if hidden else _within({row for row, _ in sheet.cells}, sheet.hidden_rows)
+        columns = set() if hidden else _within({column for _, column in sheet.cells}, sheet.hidden_columns)
+        parts.append(_read_sheet(sheet, name, budget, rows, columns))
+        if rows or columns:
+            warnings.append(f"{name} has hidden rows or columns in sheet {sheet.name}. Read them with hidden=True.")
         if sheet.uncalculated:
             warnings.append(
                 f"{name} has no saved result for {sheet.uncalculated:,} of the formulas in sheet {sheet.name}. "
@@ -58,7 +62,14 @@ def _sheets(data: bytes, name: str, format: Format, budget: CellBudget) -> Itera
     return xls_sheets(data, name, budget)
 
 
-def _read_sheet(sheet: Sheet, name: str, budget: CellBudget) -> Document:
+def _within(used: set[int], spans: Sequence[range]) -> set[int]:
+    ordered = sorted(used)
+    return {ordered[at] for span in spans for at in _among(ordered, span)}
+
+
+def _read_sheet(
+    sheet: Sheet, name: str, budget: CellBudget, hidden_rows: set[int], hidden_columns: set[int]
+) -> Document:
     texts = [sheet.name, *(stored.value for stored in sheet.cells.values() if isinstance(stored.value, str))]
     scale_is_stated = any(is_scale(text) or _SCALE.search(text) for text in set(texts))
     prefix = sheet.name if re.fullmatch(r"\w+", sheet.name) else "'{}'".format(sheet.name.replace("'", "''"))
@@ -68,20 +79,25 @@ def _read_sheet(sheet: Sheet, name: str, budget: CellBudget) -> Document:
         if (cell := _cell(stored, f"{prefix}!{_letters(column)}{row + 1}", scale_is_stated))
     }
     # Only rows and columns that hold something: a stray note in a far corner must not make a vast grid.
-    rows, columns = sorted({row for row, _ in cells}), sorted({column for _, column in cells})
+    rows, columns = sorted({row for row, _ in cells} - hidden_rows), sorted({column for _, column in cells})
     # One empty column is kept for each gap, as it may part two tables.
     columns = sorted([*columns, *(one + 1 for one, two in pairwise(columns) if two > one + 1)])
+    columns = [column for column in columns if column not in hidden_columns]
     budget.spend(len(rows) * len(columns))
     grid: list[list[Cell | None]] = [[cells.get((row, column)) for column in columns] for row in rows]
     for down, across in sheet.merges:
-        if down and across and (cell := cells.get((down[0], across[0]))):
-            down, across = _among(rows, down), _among(columns, across)
+        cell = cells.get((down.start, across.start))
+        down, across = _among(rows, down), _among(columns, across)
+        if cell and down and across:
             budget.spend(len(down) * len(across) - 1)
             grid[down[0]][across[0]] = None
             for y, x in spread(cell, down, across):
                 grid[y][x] = cell
     headings = () if _UNNAMED.fullmatch(sheet.name) else (sheet.name,)
-    return read_worksheet(grid, name, [f"{prefix}, row {row + 1}" for row in rows], headings)
+    document = read_worksheet(grid, name, [f"{prefix}, row {row + 1}" for row in rows], headings)
+    # What a filter leaves on show is not all the rows, so no total over it is the whole.
+    is_partial = any(row in hidden_rows and is_figure(cell.text) for (row, _), cell in cells.items())
+    return document._replace(tables=tuple(t._replace(partial=t.partial or is_partial) for t in document.tables))
 
 
 def _among(used: list[int], span: range) -> range:

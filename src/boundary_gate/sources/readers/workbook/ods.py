@@ -42,7 +42,8 @@ def _sheet(table: Element, codes: dict[str, str], budget: CellBudget) -> Sheet:
     cells: dict[tuple[int, int], Stored] = {}
     merges = []
     uncalculated = 0
-    for row, down in _numbered(list(table.iter(f"{_TABLE}table-row")), "rows"):
+    rows = list(_numbered(list(table.iter(f"{_TABLE}table-row")), "rows"))
+    for row, down in rows:
         for cell, across in _numbered([child for child in row if child.tag in _CELLS], "columns"):
             owners = [row, columns[bisect_right(starts, across.start) - 1][0]] if columns else [row]
             styles = [cell.get(f"{_TABLE}style-name"), *(it.get(f"{_TABLE}default-cell-style-name") for it in owners)]
@@ -55,7 +56,13 @@ def _sheet(table: Element, codes: dict[str, str], budget: CellBudget) -> Sheet:
             height, width = _count(cell, "number-rows-spanned"), _count(cell, "number-columns-spanned")
             if height * width > 1:
                 merges.append((range(down.start, down.start + height), range(across.start, across.start + width)))
-    return Sheet(table.get(f"{_TABLE}name", "Sheet"), cells, merges, uncalculated)
+    return Sheet(
+        table.get(f"{_TABLE}name", "Sheet"), cells, merges, uncalculated, False, _unseen(rows), _unseen(columns)
+    )
+
+
+def _unseen(lines: list[tuple[Element, range]]) -> list[range]:
+    return [places for line, places in lines if line.get(f"{_TABLE}visibility", "visible") != "visible"]
 
 
 def _count(element: Element, attribute: str) -> int:

@@ -1,5 +1,6 @@
 """One sheet as its file stores it, whatever the format."""
 
+from collections.abc import Sequence
 from datetime import date, time, timedelta
 from typing import NamedTuple
 
@@ -19,3 +20,5 @@ class Sheet(NamedTuple):
     uncalculated: int = 0
     """How many formulas were saved without their results."""
     hidden: bool = False
+    hidden_rows: Sequence[range] = ()
+    hidden_columns: Sequence[range] = ()

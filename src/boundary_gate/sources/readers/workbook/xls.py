@@ -34,7 +34,11 @@ def xls_sheets(data: bytes, name: str, budget: CellBudget) -> Iterator[Sheet]:
         }
         budget.spend(len(cells))
         merges = [(range(top, bottom), range(left, right)) for top, bottom, left, right in sheet.merged_cells]
-        yield Sheet(sheet.name, cells, merges, hidden=bool(sheet.visibility))
+        rows, columns = (
+            [range(at, at + 1) for at, settings in lines.items() if settings.hidden]
+            for lines in (sheet.rowinfo_map, sheet.colinfo_map)
+        )
+        yield Sheet(sheet.name, cells, merges, 0, bool(sheet.visibility), rows, columns)
         book.unload_sheet(index)
 
 

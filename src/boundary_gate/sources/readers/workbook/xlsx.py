@@ -21,6 +21,8 @@ _UNCALCULATED = re.compile(rb'(?<!t="str")><f\b[^<>]*+>(?:[^<]*+</f>)?(?:<v ?/>|
 # A program that cannot calculate stores 0 for each formula, and asks whoever opens the file to calculate them all.
 _RECALCULATE = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 _ZERO_FORMULA = re.compile(rb'<c r="([A-Z]{1,3}\d{1,7})"[^<>]*+><f\b[^<>]*+>(?:[^<]*+</f>)?<v>0</v>')
+_HIDDEN = re.compile(rb"""<(?:\w+:)?(row|col)(?=\s[^<>]*?\bhidden=["'](?:1|true))([^<>]*+)""")
+_PLACE = re.compile(rb"""\s(r|min|max)=["'](\d{1,7})["']""")
 _GAP = Stored("#N/A")
 _QUIET = threading.Lock()  # The warning filters belong to the whole process.
 _BLANKS_A_CELL = 100
@@ -47,7 +49,7 @@ def _sheet(sheet: Any, archive: zipfile.ZipFile, budget: CellBudget) -> Sheet:
         for column, cell in filled:
             is_struck = cell.font is not None and cell.font.strike
             cells[row, column] = _GAP if is_struck else Stored(cell.value, cell.number_format or "General")
-    markup = archive.read(sheet._worksheet_path)  # Read-only mode tells neither of merges nor of formulas.
+    markup = archive.read(sheet._worksheet_path)  # Read-only mode tells nothing of merges, formulas or what is hidden.
     merges = []
     for first, last in _MERGE.findall(markup):
         (top, left), (bottom, right) = coordinate_to_tuple(first.decode()), coordinate_to_tuple(last.decode())
@@ -56,4 +58,11 @@ def _sheet(sheet: Any, archive: zipfile.ZipFile, budget: CellBudget) -> Sheet:
     for row, column in (coordinate_to_tuple(place.decode()) for place in zeros):
         cells[row - 1, column - 1] = _GAP
     uncalculated = len(zeros) + len(_UNCALCULATED.findall(markup))
-    return Sheet(sheet.title, cells, merges, uncalculated, hidden=sheet.sheet_state != "visible")
+    unseen = [(kind, dict(_PLACE.findall(settings))) for kind, settings in _HIDDEN.findall(markup)]
+    rows = [_span(at[b"r"], at[b"r"]) for kind, at in unseen if kind == b"row" and b"r" in at]
+    columns = [_span(at[b"min"], at[b"max"]) for kind, at in unseen if kind == b"col" and {b"min", b"max"} <= set(at)]
+    return Sheet(sheet.title, cells, merges, uncalculated, sheet.sheet_state != "visible", rows, columns)
+
+
+def _span(first: bytes, last: bytes) -> range:
+    return range(int(first) - 1, int(last))
