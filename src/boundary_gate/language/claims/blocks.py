@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block.table import escapedSplit
 
+from boundary_gate.language.claims.code import find_code
 from boundary_gate.language.claims.latex import without_latex
 from boundary_gate.language.claims.tags import without_tags
 from boundary_gate.language.claims.visible import Edit, Visible
@@ -19,6 +21,7 @@ from boundary_gate.language.lexicon import load
 _PARSER = MarkdownIt("zero").enable(["table", "fence", "blockquote", "hr", "list", "heading"]).disable("inline")
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 _COMMENT_MARKS = {name: mark for mark, names in load("markup")["fences"].items() for name in names.split()}
+_ANY_COMMENT_MARK = "#|//|--"
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 _DOCSTRING = r'(?m:^)[ \t]*+"""((?:[^"]|"(?!""))*+)"""'
 _LOOKS_LIKE_CODE = re.compile(
@@ -34,7 +37,6 @@ _SUM_GOES_ON = re.compile(r"\n[ \t]*+(?=[=≈][^=])")
 _MAY_HAVE_BLOCKS = re.compile(r"^[ \t]*+(?:[-*+>#_]|\d+[.)])|\|", re.MULTILINE)
 _RULE_ROW = re.compile(r"(?=.*\|)(?=.*[-—])[ \t|:+—-]+")
 _NAME_AND_FIGURE = re.compile(r"[^|:]+: *[-−+($€£]*\d")  # "Sales: $5 | $4" is a list, with no cell for its name
-_PIPE = re.compile(r"(?<!\\)\|")
 _CSV_CELL = re.compile(r'(?:^|,)(?: ?"([^"]*)"|([^,]*))')
 _TSV_CELL = re.compile(r"(?:^|\t)([^\t]*)")
 
@@ -93,6 +95,15 @@ def _unfenced(shown: Visible) -> Iterator[Part]:
     if is_yaml(shown.text):
         yield Part("yaml", shown)
         return
+    done = 0
+    for start, end in find_code(shown.text):
+        yield from _prose_and_json(shown.cut(done, start))
+        yield from _comments(shown.cut(start, end), _ANY_COMMENT_MARK)
+        done = end
+    yield from _prose_and_json(shown.cut(done))
+
+
+def _prose_and_json(shown: Visible) -> Iterator[Part]:
     text, done, at, failures = shown.text, 0, 0, 0
     # Each failure costs a pass over the text before it, for its line number.
     while failures < 20 and (opening := _DATA_START.search(text, at)):
@@ -107,7 +118,7 @@ def _unfenced(shown: Visible) -> Iterator[Part]:
 
 def _fenced(shown: Visible, language: str) -> Iterator[Part]:
     text = shown.text
-    mark = _COMMENT_MARKS.get(language) or ("#|//|--" if not language and _LOOKS_LIKE_CODE.search(text) else "")
+    mark = _COMMENT_MARKS.get(language) or (_ANY_COMMENT_MARK if not language and _LOOKS_LIKE_CODE.search(text) else "")
     if is_json(text):
         yield Part("json", shown)
     elif language in ("yaml", "yml"):
@@ -115,13 +126,16 @@ def _fenced(shown: Visible, language: str) -> Iterator[Part]:
     elif language in ("csv", "tsv"):
         yield Part("csv", shown)
     elif mark and text.lstrip()[:1] not in ("{", "["):
-        for found in re.finditer(
-            rf"{_DOCSTRING}|{_STRING}|(?<!\S)(?:{mark})+ (.+)|(?<!\S)/\*((?:[^*]|\*(?!/))*+)", text
-        ):
-            if found.lastindex:
-                yield Part("prose", shown.cut(*found.span(found.lastindex)))
+        yield from _comments(shown, mark)
     else:
         yield Part("fenced prose", shown)
+
+
+def _comments(code: Visible, mark: str) -> Iterator[Part]:
+    pattern = rf"{_DOCSTRING}|{_STRING}|(?<!\S)(?:{mark})+ (.+)|(?<!\S)/\*((?:[^*]|\*(?!/))*+)"
+    for found in re.finditer(pattern, code.text):
+        if found.lastindex:
+            yield Part("prose", code.cut(*found.span(found.lastindex)))
 
 
 def lines(shown: Visible) -> list[Line]:
@@ -182,8 +196,9 @@ def _table_rules(text: str) -> Iterator[Edit]:
 
 
 def _cell_spans(row: str) -> list[tuple[int, int]]:
-    edges = [-1, *(pipe.start() for pipe in _PIPE.finditer(row)), len(row)]
-    spans = [(a + 1, b) for a, b in pairwise(edges)]
+    # A bar that is left in a cell has lost its backslash.
+    starts = accumulate((len(cell) + cell.count("|") + 1 for cell in escapedSplit(row)), initial=0)
+    spans = [(start, following - 1) for start, following in pairwise(starts)]
     return [span for n, span in enumerate(spans) if 0 < n < len(spans) - 1 or row[slice(*span)].strip()]
 
 
