@@ -178,6 +178,8 @@ def test_how_far_a_cue_reaches(text, written, is_altered):
         ("The loss ratio was 65%.", "65%", None, 0),
         ("Sales growth slowed to 5%.", "5%", "change", 1),
         ("Growth lifted the margin to 5%.", "5%", None, 0),
+        ("The dose of the eye drops is 2 mg.", "2 mg", None, 0),
+        ("It has a score of 2010.", "2010", None, 0),
         ("It overshot by $5M.", "$5M", "change", 0),
         ("It was helped by $5M of gains.", "$5M", None, 0),
         ("The three stations averaged 46 mm.", "46 mm", "average", 0),

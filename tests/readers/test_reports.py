@@ -1,6 +1,7 @@
 """What a company's report says of itself: whose it is, how it names its years, and what is guidance."""
 
 import pytest
+from pdfs import Text, build
 
 from boundary_gate import Source
 from boundary_gate.language.parse.periods import When
@@ -74,6 +75,30 @@ def test_a_move_in_words_is_a_change_in_the_latest_period():
     assert read[550].series.relation is None
 
 
-def test_a_ledger_kept_to_the_cent_is_not_scaled():
+def test_a_ledger_is_not_scaled():
     read = cells("| Account | Balance |\n|-|-|\n| Rent | 180.00 Dr |\n| Fees | 74.00 Cr |\n| Stock | 55 |")
     assert [read[number].scale for number in (180, 74, 55)] == [1, 1, None]
+
+
+@pytest.mark.parametrize("first, value", [("180 Dr", 740), ("180 Cr", 7_400_000_000)])
+def test_cr_beside_a_debit_is_a_credit(first, value):
+    assert cells(f"| Account | Balance |\n|-|-|\n| Rent | {first} |\n| Fees | 740 Cr |")[740].value == value
+
+
+@pytest.mark.parametrize(
+    "caption, cell, number", [("(▲ marks a loss)", "▲265", -265), ("Orders", "▲265", 265), ("Orders", "▼265", -265)]
+)
+def test_triangles(caption, cell, number):
+    assert set(cells(f"{caption}\n\n| | 2025 |\n|-|-|\n| North | 940 |\n| South | {cell} |")) == {940, number}
+
+
+@pytest.mark.parametrize("header, unit", [("Width [mm]", "mm"), ("Mass [g]", "g"), ("Width [a]", None)])
+def test_a_unit_in_square_brackets(header, unit):
+    found = cells(f"| Part | {header} |\n|-|-|\n| Lid | 120 |\n| Box | 160 |")[120].unit
+    assert (found and found.symbol) == unit
+
+
+def test_a_spreadsheet_error_in_a_pdf_is_no_figure():
+    rows = [("Depot", "Vans", "Rate"), ("Leeds", "12", "#DIV/0!"), ("York", "15", "3.5"), ("Hull", "17", "4.5")]
+    data = build([Text(50 + 120 * x, 80 + 14 * y, text) for y, row in enumerate(rows) for x, text in enumerate(row)])
+    assert [float(fact.value) for fact in Source.from_bytes(data).facts()] == [12, 15, 3.5, 17, 4.5]

@@ -121,6 +121,10 @@ def _speaks_of_loss(clause: list[Token]) -> bool:
     return any(word in token.text for token in clause for word in ("loss", "deficit", "negative"))
 
 
+def _is_noun(clause: list[Token], word: Token) -> bool:
+    return _follows_article(clause, word) or (word.text.endswith("s") and "the" in (t.text for t in clause))
+
+
 def _follows_article(clause: list[Token], word: Token) -> bool:
     return any(a.text in ("a", "the") and b is word for a, b in pairwise(clause))
 
@@ -162,7 +166,7 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
             rate = figure.dimension in (PERCENT, POINTS)
             if not token.term and "and" in after and "the" in after and slot.lead != "by":
                 continue  # "profit doubled, and the company generated"
-            if not token.term and after[:1] and after[0] in COPULAS and _follows_article(clause, token):
+            if not token.term and after[:1] and after[0] in COPULAS and _is_noun(clause, token):
                 continue  # "the strength of the drops is"
             if token.term and after[:1] in (["in"], ["of"], ["/"], ["or"]):
                 return "" if "/" in after[:1] or "or" in after[:1] else token.text

@@ -79,7 +79,8 @@ _SHARES_IN = re.compile(
 )
 _EXCEPT_SHARES = re.compile(r"\bexcept\b[^).]{0,80}?\b(?:shares?|units?)\b", re.I)
 _MINOR = re.compile(
-    r"(?P<micros>\bmicros\b)|(?:\b(?:amounts?|prices?|values?|figures?)\b[^.\d]{0,40}?\b(?:in|of|as|are)|units?:) "
+    r"(?P<micros>\bmicros\b)|\b(?:amount|price|total|tax|fee|cost) minor$"
+    r"|(?:\b(?:amounts?|prices?|values?|figures?)\b[^.\d]{0,40}?\b(?:in|of|as|are)|units?:) "
     r"(?:\w+ )?(?:cents|pence|minor units?)\b(?! per)",
     re.I,
 )
@@ -94,6 +95,7 @@ _ISSUED = re.compile(rf"\b(?:{any_of(load('layout')['issued'])})(?: on| at)?:? $
 _ISSUED_ON = re.compile(rf"\b(?:{any_of(load('layout')['issued_on'])})(?: on| at)?:? $", re.I)
 _TIMED = re.compile(r"time|latency|duration|elapsed", re.I)
 _METRES = re.compile(rf"\b({any_of(load('layout')['lengths'])}) \(?m\)?$", re.I)
+_UNIT_IN_SQUARE = re.compile(rf"(?<= )\[({_UNIT_NAMES}|mm)\]", re.I)
 _MILLIMETRES = re.compile(r"\((?:in )?mm\)")
 # The year of "2016 constant dollars" is that of the prices, and not of the figures.
 _PRICES_OF = re.compile(
@@ -178,6 +180,7 @@ def read_header(text: str) -> Header:
     spaced = _GLUED_MONTH.sub(" ", spaced)
     spaced = _KEY_MONTH.sub(lambda month: month[0].title(), spaced) if is_key else spaced
     spaced = _without_outlook(_CURRENCY_FIELD.sub(lambda code: code[0].upper(), spaced))
+    spaced = _UNIT_IN_SQUARE.sub(r"(\1)", spaced) if "[" in spaced else spaced
     spaced = _METRES.sub(r"\1 (metres)", spaced)
     if _MILLIMETRES.search(spaced) and not _is_about_money(spaced):
         spaced = _MILLIMETRES.sub("(millimetres)", spaced)

@@ -159,7 +159,7 @@ def _is_count(text: str, start: int, end: int) -> bool:
         return last in _COUNTING or not _GIVES_VALUE.match(text, following.end())
     if following and _is_plural_thing(following["noun"]) and not _GIVES_VALUE.match(text, following.end()):
         return (last in _COUNTING - _COPULAS and last != "with") or before[-2:] == ["total", "of"]
-    if before[-2:] == ["n", "="]:
+    if before[-2:] == ["n", "="] or (last == "of" and not following and not _MEASURES.isdisjoint(before[-2:-1])):
         return True
     is_value = last in _COPULAS and not following and not _MEASURES.isdisjoint(before)
     return is_value and not any(word.startswith(_DATE_KEYS) for word in before)

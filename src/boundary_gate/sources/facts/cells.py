@@ -12,7 +12,7 @@ from boundary_gate.language.parse.tokens import tokenize
 from boundary_gate.model.document import Row, Table
 from boundary_gate.sources.date_ranges import range_as_period
 from boundary_gate.sources.readers.fields import words
-from boundary_gate.sources.readers.layout.words import DIGIT, WORDS, close_gaps
+from boundary_gate.sources.readers.layout.words import DIGIT, DIVISION_ERROR, WORDS, close_gaps
 
 _MOST_FIGURES = 12
 _WORDY = re.compile(r"[A-Za-z]{3}|\d[/-]\d+[/-]")
@@ -21,6 +21,8 @@ _NUMBERED_NAME = re.compile(r"[^\W\d][\w .]*[ #]\d{1,4}|[\w.:/-]*[^\W\d][.:/-]?\
 
 def cell_figures(text: str, mark: DecimalMark | None) -> list[Quantity]:
     """Every figure of a cell, in order, but not the digits of its dates."""
+    if text == DIVISION_ERROR:
+        return []
     if _WORDY.search(text):
         for start, end, _ in find_periods(text):
             text = text[:start] + "\0" * (end - start) + text[end:]

@@ -49,7 +49,7 @@ _IN_PERCENT = re.compile(r"(?:[(,] ?|\bin )(?:%|per ?cent)\)")
 _SPREAD = re.compile(r"\b(?:SD|SEM?|IQR|[Mm]ean|[Mm]edian)\b")
 _PRICE_EACH = re.compile(r"weighted[ -]average.*(?:price|fair value)|(?:exercise|average) price", re.I)
 _ACTUAL = re.compile(r"\b(?:ended|actuals?)\b", re.I)
-_LEDGER_SIDE = re.compile(r"\d ?[DC][Rr]$")
+_LEDGER_SIDE = re.compile(r"(?<=\d) ?[DC][Rr]$")
 _GOES_ON = (",", "(", "—", "–", "-", "and", "&", "including")
 _INVERTED = re.compile(r"\(increase\)(?: ?/ ?| or | )decrease|decrease(?: ?/ ?| or | )\(increase\)", re.I)
 _MOST_SHARES = 1e11  # No company has more, so a note's scale cannot be meant for such a count.
@@ -173,7 +173,17 @@ class TableFacts:
         return read_labels(self.table, row)
 
     def _quantities(self, text: str) -> list[Quantity]:
+        if text.endswith(("r", "R")) and self._is_ledger:
+            text = _LEDGER_SIDE.sub("", text)
+        elif "▲" in text or "▼" in text:  # Japanese accounts mark a negative with the arrow that elsewhere is a rise.
+            is_japanese = (self.currency and self.currency.symbol == "JPY") or any("▲" in h.text for h in self.around)
+            text = re.sub("[▲▼] ?" if is_japanese else "▼ ?", "-", text)
         return cell_figures(text, self.settings.mark)
+
+    @cached_property
+    def _is_ledger(self) -> bool:
+        """Beside a debit, "Cr" is a credit and not crore."""
+        return any(cell and cell.text.endswith(("Dr", "DR")) for row in self.table.rows[:200] for cell in row.cells)
 
     @property
     def periods(self) -> list[When]:
@@ -280,7 +290,7 @@ class TableFacts:
                         cell.scale
                         or minor
                         or (self._share_scale(number, labels, sections, column) if shares else scale)
-                        or (1.0 if quantity.step == 0.01 and _LEDGER_SIDE.search(cell.text) else None)  # to the cent
+                        or (1.0 if _LEDGER_SIDE.search(cell.text) else None)  # A ledger is kept in whole amounts.
                     )
                 if unit and unit.dimension == MONEY and unit.scale < 1 and self.currency:
                     unit = unit._replace(symbol=self.currency.symbol)  # Many currencies have cents.

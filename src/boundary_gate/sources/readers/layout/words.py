@@ -8,7 +8,7 @@ from functools import lru_cache
 from boundary_gate.language import lexicon
 from boundary_gate.language.parse.periods import When, find_periods
 from boundary_gate.language.parse.quantities import find_quantities
-from boundary_gate.language.parse.units import CURRENCY_MARKS, is_physical
+from boundary_gate.language.parse.units import CURRENCY_MARKS, NAMED_UNITS, is_physical
 
 WORDS = {name: frozenset(words) for name, words in lexicon.load("layout").items()}
 PARTS: list[str] = lexicon.load("layout")["parts"]
@@ -65,6 +65,7 @@ _PERIOD_WORDS = WORDS["period_fillers"] | WORDS["months"]
 _PLURAL_SPANS = frozenset({"years", "months", "weeks"})
 _HEDGE_STARTS = frozenset(hedge.split()[0] for hedge in WORDS["hedges"])
 DIGIT = re.compile(r"\d")
+DIVISION_ERROR = "#DIV/0!"  # The one spreadsheet error with a digit in it.
 
 MARK = r"\((?:\d\d?|[a-z]|i{2,3})(?:, ?(?:\d\d?|[a-z]))*+\)"
 _SEE_NOTE = r"\((?:[Ss]ee )?[Nn]otes? \d[\d, and]*+\)"
@@ -96,8 +97,8 @@ def kind_of(text: str) -> Kind:
     """Sort a cell's tidied text."""
     if len(text) > LONGEST // 2:
         return Kind.TEXT
-    if not DIGIT.search(text):
-        return Kind.BLANK if _BLANK.fullmatch(text) else Kind.TEXT
+    if not DIGIT.search(text) or text == DIVISION_ERROR:
+        return Kind.BLANK if text == DIVISION_ERROR or _BLANK.fullmatch(text) else Kind.TEXT
     if "000" in text and _THOUSANDS.fullmatch(text):
         return Kind.TEXT
     if _PLAIN_FIGURE.fullmatch(text):
@@ -269,8 +270,11 @@ def bare_label(text: str) -> str:
 def _is_part_of_name(text: str, marks: re.Match[str]) -> bool:
     """As in "401(k)", "Note (3)", "Shares (m)" and "tax of $(5)"."""
     head = text[: marks.start()]
-    is_unit = marks[0].strip() in ("(k)", "(m)", "(s)", "(n)", "(x)", "(t)") or (
-        marks[0].strip() in ("(g)", "(h)", "(l)", "(d)") and not WORDS["measured"].isdisjoint(words_of(head)[-1:])
+    mark = marks[0].strip()
+    is_unit = (
+        mark in ("(k)", "(m)", "(s)", "(n)", "(x)", "(t)")
+        or (mark[0] == "[" and mark[1:-1] in NAMED_UNITS)
+        or (mark in ("(g)", "(h)", "(l)", "(d)") and not WORDS["measured"].isdisjoint(words_of(head)[-1:]))
     )
     return is_unit or text.endswith(_MARKED_NAMES) or head.lower() in WORDS["numbered"] or head[-1] in "$€£"
 
