@@ -117,7 +117,7 @@ def _take_tail(slot: Slot, gap: list[Token], is_last: bool) -> int:
         elif length := _compares_periods(gap, at, is_last) or _dates_after_comma(gap, at, is_last):
             slot.tail += gap[at : at + length]
             at += length
-        elif _ends_tail(gap, at, is_last):
+        elif _ends_tail(gap, at, is_last) or (at == 0 and _acts_on_another(slot, gap)):
             return at
         else:
             slot.tail.append(token)
@@ -136,6 +136,12 @@ def _take_tail(slot: Slot, gap: list[Token], is_last: bool) -> int:
     given = len(slot.tail) - keep
     del slot.tail[keep:]
     return max(0, at - given)
+
+
+def _acts_on_another(slot: Slot, gap: list[Token]) -> bool:
+    """As in "interest of $5 exceeded its profit"."""
+    has_object = [token.text for token in gap[1:2]] in (["its"], ["their"], ["the"])
+    return has_object and gap[0].text.endswith("ed") and has_item(slot.head)
 
 
 def _first_phrase_end(tokens: list[Token], *, proper: bool) -> int:
@@ -168,8 +174,6 @@ def _ends_tail(gap: list[Token], at: int, is_last: bool) -> bool:
             return True
         after = gap[at + 2].text if at + 3 < len(gap) or goes_on else "of"
         return not gap[at + 1 : at + 2] or not gap[at + 1].term or after in ("of", *COPULAS) or after in CHANGE_VERBS
-    if at == 0 and token.text.endswith("ed") and [t.text for t in gap[1:2]] in (["its"], ["their"], ["the"]):
-        return True  # "interest of $5 exceeded its profit"
     if token.text == "from" and is_last:
         return False
     if token.text == "from":  # "$7 billion from operations and ..." names the item; "from $5 billion" does not

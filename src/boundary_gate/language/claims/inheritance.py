@@ -117,7 +117,7 @@ def _is_from_operations(figure: Figure, slot: Slot) -> bool:
 
 def _unsaid_item(figure: Figure, slot: Slot, previous: Figure | None) -> str | None:
     """In "lost $2 million on $30 million", the first is a loss and the second the revenue."""
-    if slot.lead == "lost" and figure.relation is None:
+    if slot.lead == "lost" and figure.relation is None and not (has_content(slot.tail) and slot.tail[0].text == "in"):
         return "@profit"
     earned = previous and previous.dimension == MONEY and not _PROFITS.isdisjoint(previous.label)
     return "@revenue" if earned and slot.lead == "on" and not figure.label else None
@@ -127,7 +127,8 @@ def join_range(low: Figure, high: Figure, low_slot: Slot) -> None:
     """The ends of "EPS of $1.19 to $1.23 a share" have one label."""
     is_restated = any(token.text == "or" for token in high.phrase[:1])  # "$8 million or $2.76 a share"
     if low.quantity.ranged and (low.dimension, low.relation) == (high.dimension, high.relation) and not is_restated:
-        if not has_content(low_slot.head) and not names_item(low.label) and high.label - low.label:
+        is_unnamed = low_slot.lead == "from" and not has_content(low_slot.head) and not names_item(low.label)
+        if is_unnamed and high.label - low.label:
             low.label, low.firm, low.subject = high.label, high.firm, high.subject  # "and from 4 to 6 in controls"
         low.label = high.label = per_share(low.label | high.label)
         low.firm = high.firm = per_share(low.firm | high.firm)

@@ -161,6 +161,7 @@ class _Outline:
         header, *body = ([read_inline(cell) for cell in row] for row in rows)
         columns, table = _with_items([read_header(cell.text) for cell in header]), next(self.tables)
         of_figures = {at for cells in body for at, cell in enumerate(cells) if at and _OPENS_AMOUNT.match(cell.text)}
+        of_figures -= {at for at, column in enumerate(columns) if not _heads_amounts(column.text)}
         for cell, column in zip(header, columns, strict=True):
             if size := _GROUP_SIZE.search(cell.text):
                 yield Segment(size.start(), size[0], self.frames, (column._replace(unit=None),), self.block, shown=cell)

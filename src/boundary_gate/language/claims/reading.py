@@ -221,11 +221,15 @@ def _only_counts(tokens: list[Token], at: int) -> bool:
     return bool(is_small and at and tokens[at - 1].text in _DETERMINERS)
 
 
+def _is_plural(token: Token) -> bool:
+    return token.text.endswith("s") and not token.capital
+
+
 def _count(tokens: list[Token], at: int, beside: Figure, segment: Segment) -> Figure:
     """The figure for such a count, which has only its noun for a label."""
     quantity, named = tokens[at].quantity, list(takewhile(lambda token: token.term, tokens[at + 1 : at + 4]))
     assert quantity
-    named = named[: next((n + 1 for n, token in enumerate(named) if token.text.endswith("s")), len(named))]
+    named = named[: next((n + 1 for n, token in enumerate(named) if _is_plural(token)), len(named))]
     label = labels.terms_of(named)
     return Figure(
         quantity, segment.start, segment.block, labels.name_of(named, segment.text), label, label,

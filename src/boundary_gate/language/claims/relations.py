@@ -114,7 +114,11 @@ def read_trend(figure: Figure, slot: Slot, clause: list[Token], earlier: list[Fi
 def _only_names(head: list[Token]) -> bool:
     """Whether these words add a subject to the last verb, and have none of their own."""
     name = [token for token in head if token.text not in (",", "and", "its", "the", "just", "only")]
-    return has_item(name) and head[0].text in (",", "and") and all(t.term and not t.text.endswith("ed") for t in name)
+    return has_item(name) and head[0].text in (",", "and") and all(map(_is_nominal, name))
+
+
+def _is_nominal(token: Token) -> bool:
+    return bool(token.term) and (is_item(token.term) or token.capital or not token.text.endswith(("ed", "ing")))
 
 
 def _speaks_of_loss(clause: list[Token]) -> bool:
@@ -199,7 +203,7 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
 
 
 def _is_followed_by_of(figure: Figure, slot: Slot) -> bool:
-    return next((token.text for token in figure.tokens[:120] if token.start >= slot.token.end), "") == "of"
+    return next((token.text for token in slot.tail or figure.tokens[:120] if token.start >= slot.token.end), "") == "of"
 
 
 def _is_about_growth(clause: list[Token]) -> bool:
@@ -212,11 +216,15 @@ def _is_about_growth(clause: list[Token]) -> bool:
 def _moves_growth(figure: Figure, slot: Slot, previous: Figure) -> bool:
     """Whether it is the other end of a move in a rate of growth."""
     is_end = slot.lead in ("to", "from") and not has_content(slot.head) and figure.dimension == PERCENT
-    return is_end and previous.relation == "change" and bool(previous.trend)
+    before = [token for token in previous.phrase if token.start < previous.quantity.lead]
+    is_level = bool(before) and before[-1].text in ("to", "from") and _is_about_growth(before)
+    return is_end and previous.relation == "change" and is_level
 
 
 def _is_agent(slot: Slot) -> bool:
-    """In "helped by $5 of gains" and "backed by 60% of voters", the figure is what acts."""
+    """In "helped by $5 of gains" and "was liked by 60%", the figure is what acts."""
+    if slot.token.quantity and slot.token.quantity.dimension == PERCENT:
+        return any(token.text in COPULAS for token in slot.head[-5:]) or not has_content(slot.head)
     is_passive = len(slot.head) > 1 and slot.head[-2].text.endswith(("ed", "en"))
     return slot.head[-1].text == "the" or (is_passive and has_content(slot.tail))
 

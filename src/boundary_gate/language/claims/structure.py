@@ -88,7 +88,10 @@ def _identifies(first: list[Node], *, is_root: bool) -> bool:
     """Whether a record opens with a few words that say whose it is, as `"service": "Storage"` does."""
     roles = ("identifier",) if is_root else ("identifier", None)
     return any(
-        field.key and _FEW_WORDS.fullmatch(text) and _role(_unquoted(field.key), text) in roles
+        field.key
+        and _FEW_WORDS.fullmatch(text)
+        and (text.isalpha() or not is_root)
+        and _role(_unquoted(field.key), text) in roles
         for field in first
         for text in [_unquoted(field.raw)]
     )

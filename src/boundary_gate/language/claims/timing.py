@@ -50,7 +50,9 @@ class Timeline:
             return
         self.current = _latest([when._replace(year=when.within(self.current).year) for when in dated])
         self.mentioned.update(dated)
-        known = 1 if self.current.year else 2  # with no years, the later month is the news
+        known = (
+            2 if self.topic and self.topic.month and not self.current.year else 1
+        )  # with no years, the later month is the news
         if announces or self.topic is None or self.current.order[:known] > self.topic.order[:known]:
             self.topic = self.current
 
@@ -250,7 +252,7 @@ def _restates(before: Figure, figure: Figure, slot: Slot) -> bool:
     """Whether it says the last figure another way, or ends its range: "$5, or 8% of sales", "2 kg (4.4 lb)"."""
     is_range = before.quantity.ranged and slot.lead in ("-", "–", "—")
     is_converted = slot.depth and figure.dimension == before.dimension != MONEY and figure.unit != before.unit
-    is_beside = before.versus and slot.depth and figure.dimension != before.dimension and figure.relation is None
+    is_beside = before.versus and slot.depth and figure.relation is None
     return bool(is_range or ((is_converted or is_beside or slot.lead == "or") and not has_content(slot.head)))
 
 
