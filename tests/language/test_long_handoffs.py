@@ -106,6 +106,8 @@ def test_a_little_guidance_is_not_the_next_handoffs_topic():
         ("It earned $7M from operations.", "$7M", "operating income", ""),
         ("Interest expense of $7M exceeded its operating income.", "$7M", "interest expense", "operating income"),
         ('{"ticker": "ORL", "sales": 5500}', "5500", "ORL sales", ""),
+        ('{"call": {"tool": "ledger", "sales": 5500}}', "5500", "sales", "ledger"),
+        ('{"status": "final", "sales": 5500}', "5500", "sales", "final"),
         ("Give 30 mg/kg/dose.", "30 mg/kg", "per dose", "per day"),
     ],
 )
@@ -143,6 +145,7 @@ def test_whose(text, written, has, lacks):
         ("It now expects 2024 EPS of $7.30, against $6.80 in 2023.", "$6.80", "2023", False, False),
         ("In 2024 EPS was $7.30 (previously $7.20).", "$7.20", "2023", False, False),
         ("# Acme reports 2023 results; raises guidance\n- EPS: $7.30", "$7.30", "2023", False, False),
+        ("In 2024 image-guided biopsy cost $7.30.", "$7.30", "2024", False, False),
         ("# Acme raises 2024 guidance\n- EPS: $7.30", "$7.30", "2024", False, True),
     ],
 )

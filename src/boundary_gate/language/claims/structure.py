@@ -51,7 +51,7 @@ def values(root: Node, shown: Visible, frames: tuple[Header, ...], tables: Itera
             continue
         fields = {_unquoted(c.key): _unquoted(c.raw) for c in node.children if c.key and 0 < len(c.raw) < _SHORT}
         named = tuple(read_header(value) for name, value in fields.items() if _role(name, value) == "name")
-        if not named and _identifies(node.children[:1], is_root=node is root):
+        if not named and _identifies(node.children[:1], is_root=not (place.record or place.path.strip("/"))):
             named = (read_header(_unquoted(node.children[0].raw)),)
         noted = tuple(
             read_header(f"({text})") for name, text in fields.items() if _role(name, text) in ("unit", "time")
@@ -93,6 +93,7 @@ def _identifies(first: list[Node], *, is_root: bool) -> bool:
         and (text.isalpha() or not is_root)
         and _role(_unquoted(field.key), text) in roles
         for field in first
+        if _unquoted(field.key) not in _TOOL_NAMES
         for text in [_unquoted(field.raw)]
     )
 
