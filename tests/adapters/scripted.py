@@ -123,6 +123,17 @@ class Server(ThreadingHTTPServer):
         return {"role": "assistant", **({"content": reply} if isinstance(reply, str) else reply)}
 
 
+def _events(answer, choice):
+    """A reply as a stream of a few letters at a time."""
+    text, calls = choice["message"]["content"] or "", choice["message"].get("tool_calls", ())
+    deltas = [{"content": text[at : at + 4]} for at in range(0, len(text), 4)]
+    deltas += [{"tool_calls": [{"index": index, **call}]} for index, call in enumerate(calls)]
+    for delta in [*deltas, {}]:
+        part = {"index": 0, "delta": delta, "finish_reason": None if delta else choice["finish_reason"]}
+        yield json.dumps({**answer, "object": "chat.completion.chunk", "choices": [part]})
+    yield "[DONE]"
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -131,8 +142,10 @@ class _Handler(BaseHTTPRequestHandler):
         usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
         answer = {"id": uuid.uuid4().hex, "object": "chat.completion", "created": 0, "model": request["model"]}
         body = json.dumps({**answer, "choices": [choice], "usage": usage}).encode()
+        if request.get("stream"):
+            body = "".join(f"data: {event}\n\n" for event in _events(answer, choice)).encode()
         self.send_response(200)
-        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Type", "text/event-stream" if request.get("stream") else "application/json")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)

@@ -13,7 +13,7 @@ from crewai.utilities.string_utils import sanitize_tool_name
 
 from boundary_gate import GateBlocked, GateError, Report
 from boundary_gate.adapters._tools import ToolResult, canonical
-from boundary_gate.adapters.crewai import _memory
+from boundary_gate.adapters.crewai import _memory, _streams
 from boundary_gate.adapters.crewai._gates import DELEGATION_TOOLS, gate_among, gate_of
 from boundary_gate.adapters.crewai._runs import begin_run, begin_step, current_step
 
@@ -36,6 +36,7 @@ def install() -> None:
     if lost := lost + ["_guardrails"] * ("_guardrails" not in Task.__private_attributes__):
         raise GateError(f"This version of CrewAI has no Task.{lost[0]}, which the gate needs.")
     _memory.install()
+    _streams.install()
     for point, hook in (
         (InterceptionPoint.INPUT, _on_kickoff),
         (InterceptionPoint.PRE_STEP, _on_step),

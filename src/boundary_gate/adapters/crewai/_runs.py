@@ -58,6 +58,8 @@ class Step:
     """The feedback on each call that was kept from running, or the error that must stop the run."""
     save_answer: Callable[[str], None] | None = None
     """Saves the last answer to the crew's memory, as the gate forwards it."""
+    last_token: tuple[Any, Any] | None = None
+    """The model and the event of the last token that was kept out of the stream."""
     called_back: list[object] = field(default_factory=list)
 
 
