@@ -36,7 +36,7 @@ from autogen_agentchat.agents import (
 from autogen_agentchat.conditions import FunctionCallTermination, SourceMatchTermination
 from autogen_agentchat.messages import TextMessage
 from autogen_agentchat.teams import MagenticOneGroupChat, RoundRobinGroupChat, Swarm
-from autogen_agentchat.tools import AgentTool
+from autogen_agentchat.tools import AgentTool, TeamTool
 from autogen_core.code_executor import CodeExecutor, CodeResult
 
 from boundary_gate import GateBlocked, SettingError
@@ -194,6 +194,34 @@ def test_a_sub_agents_block_stops_its_caller():
     with pytest.raises(GateBlocked, match="expert"):
         run(boss(model, GatedAgent(AssistantAgent("expert", Model(WRONG)), gate("block")), gate("block")))
     assert len(model.prompts) == 1
+
+
+@pytest.mark.parametrize("through", ["agent", "team", "another caller"])
+@pytest.mark.parametrize("caller", ["no gate", "log"])
+def test_a_sub_agents_block_stops_a_caller_that_has_no_acting_gate(through, caller):
+    ask = calls(expert={"task": "Costs?"})
+    expert = GatedAgent(AssistantAgent("expert", Model(WRONG)), gate("block"))
+    if through == "another caller":
+        expert = assistant(Model(ask, "Noted."), AgentTool(expert), name="expert")
+    tool = TeamTool(in_turn(expert), "expert", "Ask.") if through == "team" else AgentTool(expert)
+    model, reader = Model(ask, "Noted."), Model()
+    agent = assistant(model, tool)
+    with pytest.raises(RuntimeError, match="'expert' was blocked|\"expert\" was blocked"):
+        run(in_turn(agent if caller == "no gate" else GatedAgent(agent, gate("log")), AssistantAgent("next", reader)))
+    assert (len(model.prompts), reader.prompts) == (1, [])
+    assert run(agent, "Never mind.").messages[-1].content == "Noted."
+
+
+def test_a_block_stops_no_caller_but_its_own():
+    def caller(answer):
+        expert = GatedAgent(AssistantAgent("expert", Model(answer)), gate("block"))
+        return assistant(Model(calls(expert={"task": "Costs?"}), "Noted."), AgentTool(expert)).run(task="Go.")
+
+    async def both():
+        return await asyncio.gather(caller(WRONG), caller(RIGHT), return_exceptions=True)
+
+    blocked, finished = asyncio.run(both())
+    assert (type(blocked), finished.messages[-1].content) == (GateBlocked, "Noted.")
 
 
 def test_a_sub_agent_shares_its_taint_results_and_run_with_its_caller():

@@ -10,10 +10,10 @@ from autogen_agentchat.base import ChatAgent, Response
 from autogen_agentchat.messages import BaseChatMessage, HandoffMessage, TextMessage
 from autogen_core import CancellationToken, MessageHandlerContext
 
-from boundary_gate import Gate, GateBlocked, SettingError
+from boundary_gate import Gate, GateBlocked, GateError, SettingError
 from boundary_gate.adapters._handoff import KEY, MOST_PREMISES, Handoff, Trail
 from boundary_gate.adapters._options import Boundary, Options
-from boundary_gate.adapters.autogen import _record
+from boundary_gate.adapters.autogen import _callers, _record
 from boundary_gate.adapters.autogen._replies import Event, tool_results
 from boundary_gate.adapters.autogen._turn import Turn, caller, innermost
 
@@ -39,6 +39,7 @@ class GatedAgent(BaseChatAgent):
             raise SettingError(
                 "an inner team runs its calls before the gate sees them: give checked_tools to its agents"
             )
+        _callers.install()
         self._trail = Trail()
         self._task: TextMessage | None = None
         self._token: CancellationToken | None = None
@@ -55,6 +56,19 @@ class GatedAgent(BaseChatAgent):
         self, messages: Sequence[BaseChatMessage], cancellation_token: CancellationToken
     ) -> AsyncGenerator[Event | Response, None]:
         outer = caller.get()
+        try:
+            async with aclosing(self._respond(messages, cancellation_token, outer)) as stream:
+                async for item in stream:
+                    yield item
+        except GateError as error:
+            _callers.stop_caller(error)
+            if outer and isinstance(error, GateBlocked):
+                outer.blocked = error
+            raise
+
+    async def _respond(
+        self, messages: Sequence[BaseChatMessage], cancellation_token: CancellationToken, outer: Turn | None
+    ) -> AsyncGenerator[Event | Response, None]:
         if self._boundary.acts and outer is None and any(message.source == _ORCHESTRATOR for message in messages):
             raise SettingError(
                 "MagenticOneGroupChat writes the final answer itself, where no gate can reach it: "
@@ -69,20 +83,15 @@ class GatedAgent(BaseChatAgent):
         is_user = isinstance(innermost(self._agent), UserProxyAgent)
         turn = Turn(self._agent, handoff, task, cancellation_token)
         stream: Any = self._agent.on_messages_stream(messages, cancellation_token) if is_user else turn.run(messages)
-        try:
-            async with aclosing(stream):
-                async for item in stream:
-                    if not isinstance(item, Response):
-                        yield item
-                        continue
-                    trail.premises += [item.chat_message.to_model_text()] * is_user
-                    self._task, self._token = task, cancellation_token
-                    reply = self._keep(handoff, item.chat_message, known, outer)
-                    yield Response(chat_message=reply, inner_messages=item.inner_messages)
-        except GateBlocked as blocked:
-            if outer:
-                outer.blocked = blocked
-            raise
+        async with aclosing(stream):
+            async for item in stream:
+                if not isinstance(item, Response):
+                    yield item
+                    continue
+                trail.premises += [item.chat_message.to_model_text()] * is_user
+                self._task, self._token = task, cancellation_token
+                reply = self._keep(handoff, item.chat_message, known, outer)
+                yield Response(chat_message=reply, inner_messages=item.inner_messages)
 
     def _keep(self, handoff: Handoff, reply: BaseChatMessage, known: int, outer: Turn | None) -> BaseChatMessage:
         """Add a turn to the run. The reply carries it to the other agents, even to one that was not shown the task."""

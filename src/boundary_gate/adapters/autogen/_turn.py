@@ -38,7 +38,7 @@ class Turn:
         self.agent, self.handoff, self.task, self._token = agent, handoff, task, token
         self.author = innermost(agent)
         self.blocked: GateBlocked | None = None
-        """A sub-agent's block, which AutoGen turns into a tool's error."""
+        """A sub-agent's block, which an inner team turns into an error of its own."""
         self._events: list[Event] = []
         self._response: Response | None = None
         self._spent: list[Event] = []
