@@ -93,8 +93,35 @@ def test_the_users_amounts_are_not(text):
         nothing_found().enforce(text, premises="What can I spend?")
 
 
-def test_the_count_of_an_empty_result_is_no_fact():
-    assert not Gate(Source.from_data({"rows": [], "count": 0})).check(WRONG).passed
+@pytest.mark.parametrize(
+    "result",
+    [
+        {"rows": [], "count": 0},
+        {"rows": [], "took_ms": 12},
+        {"took": 3, "_shards": {"total": 5, "successful": 5}, "hits": {"total": {"value": 0}, "hits": []}},
+        {"query": "orders over $500", "results": [], "response_time": 1.2, "status": 200, "page": 1, "perPage": 20},
+        {"data": [], "meta": {"limit": 50, "elapsedMs": 4}, "filters": {"min_total": 500}},
+        "Empty set (0.01 sec)",
+        "(0 rows)\nTime: 0.412 ms",
+        'No results found for "orders over $500" (took 12 ms).',
+    ],
+)
+def test_the_count_timing_and_request_of_an_empty_result_are_no_facts(result):
+    source = Source.from_text(result) if isinstance(result, str) else Source.from_data(result)
+    assert [finding.rule for finding in Gate(source).check("The zoo keeps 417 penguins.").failures] == ["unsupported"]
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        {"balance": 1200, "items": [], "took_ms": 12},
+        {"rows": [{"card": "Gold", "limit": 5000}, {"card": "Blue", "limit": 900}]},
+        "No data centre used more than 40 MW.",
+    ],
+)
+def test_a_fact_that_only_looks_like_them_counts(result):
+    source = Source.from_text(result) if isinstance(result, str) else Source.from_data(result)
+    assert Gate(source).check("The zoo keeps 417 penguins.").passed
 
 
 def test_one_fact_anywhere_makes_an_unknown_amount_merely_unverified():

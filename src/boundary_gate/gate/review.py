@@ -8,6 +8,7 @@ from typing import Any
 from boundary_gate.engine.checker import Checker, skipped_in
 from boundary_gate.engine.explain import explanations
 from boundary_gate.gate import settings, wording
+from boundary_gate.gate.bookkeeping import is_bookkeeping
 from boundary_gate.gate.ignore import Ignore
 from boundary_gate.gate.premises import Premises
 from boundary_gate.gate.settings import Overrule
@@ -88,8 +89,8 @@ class Reviewer:
 
     @cached_property
     def _has_facts(self) -> bool:
-        """An empty result often comes with its count, so a zero is none."""
-        return any(fact.value for source in self.sources for index in source._indexes for fact in index.facts())
+        facts = (fact for source in self.sources for index in source._indexes for fact in index.facts())
+        return not all(map(is_bookkeeping, facts))
 
     def _overruled(self, finding: Finding) -> Finding:
         if self.overrule is None:
