@@ -3,7 +3,7 @@ import shutil
 import pytest
 from handmade import COST, finding
 
-from boundary_gate import Report
+from boundary_gate import Action, Report
 from boundary_gate.model.records import Mention, Operand
 from boundary_gate.page import to_html
 
@@ -101,6 +101,30 @@ def test_choosing_a_figure_shows_its_grounds_and_all_that_is_built_on_it(page):
     assert "analyst's formula" in page.inner_text("aside")
     page.keyboard.press("Escape")
     assert page.locator("article:visible, .built").count() == 0
+
+
+def test_a_markdown_table_is_laid_out_as_one_and_its_figures_can_be_chosen(page):
+    text = f"Costs:\n\n| Item | 2022 |\n|---|--:|\n| Cost of sales | $71 billion |\n| {MARKUP} | a \\| b |\n\nEnd."
+    report = Report(text=text, findings=(finding(text, "$71 billion", evidence=(COST,)),))
+    page.set_content(to_html([report], actions=[Action.BLOCK]))
+    rows = [row.locator("th, td") for row in page.locator(".text tr").all()]
+    shown = [[cell.strip() for cell in row.all_inner_texts()] for row in rows]
+    assert shown == [["Item", "2022"], ["Cost of sales", "$71 billion"], [MARKUP, "a | b"]]
+    boxes = [[cell.bounding_box() for cell in row.all()] for row in rows]
+    assert len({row[1]["x"] for row in boxes}) == 1
+    assert boxes[0][0]["y"] < boxes[1][0]["y"] == boxes[1][1]["y"]
+    assert ("---" in page.inner_text(".text"), page.title() == "ran") == (False, False)
+    assert "Blocked" in page.inner_text(".action")
+    page.locator("td").get_by_label("$71 billion, refuted").click()
+    assert "annual.pdf, page 28" in page.inner_text("aside")
+
+
+def test_a_wide_table_scrolls_inside_its_own_handoff(page):
+    text = "\n".join(f"|{cell * 40}" for cell in (" Quarter |", "---|", " 1,234,567 |"))
+    page.set_content(to_html([Report(text=text), Report(text="Noted.")]))
+    wide, other = (section.bounding_box() for section in page.locator("section").all())
+    assert wide["x"] + wide["width"] < other["x"] < page.viewport_size["width"]
+    assert page.locator("section").first.evaluate("it => it.scrollWidth > it.clientWidth")
 
 
 def test_without_scripts_all_the_grounds_are_listed(browser):

@@ -4,7 +4,7 @@ import base64
 import hashlib
 import html
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
 from typing import Protocol
 
@@ -103,19 +103,19 @@ def _column(
 ) -> str:
     text, starts = report.text, [finding.claim.start for finding in report.findings]
 
-    def marked(done: int, end: int) -> str:
+    def marked(done: int, end: int, show: Callable[[str], str] = _escape) -> str:
         """A stretch of the text, with each figure that starts in it as a button."""
         parts = []
         for at in range(bisect_left(starts, done), bisect_left(starts, end)):
             start = max(starts[at], done)
             stop = max(min(report.findings[at].claim.end, end), start)
-            parts += [_escape(text[done:start]), _figure(report.findings[at], text[start:stop], own[at], keys)]
+            parts += [show(text[done:start]), _figure(report.findings[at], text[start:stop], own[at], keys)]
             done = stop
-        return "".join(parts) + _escape(text[done:end])
+        return "".join(parts) + show(text[done:end])
 
     def table(found: Table) -> str:
         rows = (
-            "".join(f"<{tag}>{marked(*cell)}</{tag}>" for cell in row)
+            "".join(f"<{tag}>{marked(*cell, _in_cell)}</{tag}>" for cell in row)
             for tag, row in zip(["th", *["td"] * len(found.rows)], found.rows, strict=False)
         )
         return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
@@ -185,6 +185,10 @@ def _key(mention: Mention | None, keys: Mapping[tuple[str, int], str]) -> str | 
 
 def _badge(verdict: Verdict) -> str:
     return f'<span class="badge {verdict}" data-sign="{_SIGNS[verdict]}">{verdict}</span>'
+
+
+def _in_cell(text: str) -> str:
+    return _escape(text.replace("\\|", "|"))
 
 
 def _escape(text: str) -> str:
