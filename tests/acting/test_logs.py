@@ -71,7 +71,7 @@ def test_a_runs_own_sources_become_files_and_a_replaced_one_starts_a_new_case(lo
     gate.enforce(WRONG, sources=Source.from_data([]), run_id="b")
     assert command("cases", log, folder).returncode == 0
     assert [labels_and_replay(folder, case) for case in cases_in(folder)] == [([label],) * 2 for label in "TFU"]
-    assert len(list((folder / "sources").iterdir())) == 3
+    assert len(list((folder / "sources").glob("*.txt"))) == 3
 
 
 def test_a_logged_run_becomes_a_page_with_its_actions(source, log):
@@ -96,5 +96,5 @@ def test_a_version_1_log_works_in_both(tmp_path):
 def test_a_markdown_table_is_a_table_with_its_figures_and_its_text_escaped(gate):
     page = to_html([gate.check(TABLE)])
     assert "<tr><th> Item </th><th> 2024 </th></tr><tr><td> Cost of sales </td><td> <button" in page
-    assert "<td> &lt;img src=x&gt; a \\| b </td><td> </td></tr></table>\nEnd." in page
+    assert "<td> &lt;img src=x&gt; a | b </td><td> </td></tr></table>\nEnd." in page
     assert page.count('class="figure refuted"') == 1

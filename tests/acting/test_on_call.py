@@ -1,5 +1,6 @@
 """What a decision leaves behind: its labels, its span, and a log from which the run can be replayed."""
 
+import json
 import os
 import subprocess
 import sys
@@ -12,6 +13,9 @@ from handmade import FIXED, WRONG
 from boundary_gate import Gate, GateBlocked, LimitError, Limits, Source, __version__
 from boundary_gate.audit import read_log
 from boundary_gate.batch import audit_runs
+from boundary_gate.evaluation.cases import read_cases
+from boundary_gate.evaluation.run import evaluate
+from boundary_gate.gate import kept
 
 ROWS = [{"region": "West", "orders": 585, "revenue": 48200}, {"region": "East", "orders": 665, "revenue": 51900}]
 # The writer is held, with the log locked, while the process forks.
@@ -107,6 +111,50 @@ def test_a_run_is_replayed_from_its_log_alone(log):
     live = [gate.enforce(text, sources=source, premises=premises).report for text, source, premises in runs]
     assert [report.status for report in live] == ["failed", "failed", "failed", "unchecked"]
     assert [run.status for run in audit_runs(Gate(), log).runs] == [report.status for report in live]
+
+
+COSTS = "| Item | Amount |\n|---|---|\n| Revenue | 842.6 |\n| Cost of sales | 547.7 |"
+
+
+@pytest.mark.parametrize(
+    ("given", "options"),
+    [
+        (COSTS, {"scale": "millions", "currency": "EUR", "period": "Q3 2024", "entity": ["Acme Corp", "ACME"]}),
+        (COSTS, {"scale": 1000, "period": "nine months ended September 30, 2024"}),
+        ("Depot;Parcels\nYork;9.817\nHull;4.120", {"decimal": ","}),
+        ({"rows": ROWS, "has_more": True}, {}),
+        (ROWS, {"query": "SELECT * FROM sales WHERE year = 2024 LIMIT 2"}),
+        (f"# Acme Corp annual report\n\n{FIXED}\n\n(in millions)\n\n{COSTS}", {}),
+    ],
+)
+def test_a_kept_source_is_replayed_as_it_was_read(log, given, options):
+    source = (Source.from_text if isinstance(given, str) else Source.from_data)(given, **options)
+    Gate(on_fail="log", audit_log=log, log_sources=True).enforce(WRONG, sources=source)
+    (entry,) = read_log(log)
+    again = kept.restored(entry.sources[0])
+    assert again.facts() == source.facts() != []
+    assert [(it.document, it.settings) for it in again._indexes] == [
+        (it.document, it.settings) for it in source._indexes
+    ]
+
+
+def test_the_same_text_under_another_scale_is_another_source_in_a_replay_and_in_cases(log, tmp_path, cli):
+    gate = Gate(on_fail="log", audit_log=log, log_sources=True)
+    for scale in ("millions", "thousands"):
+        gate.enforce(FIXED, sources=Source.from_text(COSTS, scale=scale, currency="USD", period=2024))
+    assert [run.status for run in audit_runs(Gate(), log).runs] == ["passed", "failed"]
+    assert cli("cases", str(log), str(tmp_path / "mine"))[0] == 0
+    cases, _ = read_cases(tmp_path / "mine")
+    results = evaluate(tmp_path / "mine", cases, {}, 1, lambda _: None).results
+    assert [result.verdict for result in results if result.label in ("T", "F")] == ["verified", "refuted"]
+
+
+@pytest.mark.parametrize("reading", [[{"document": {"tables": 1}, "options": {}}], [{}]])
+def test_a_damaged_reading_is_a_problem_of_its_run(log, reading):
+    Gate(on_fail="log", audit_log=log, log_sources=True).enforce(WRONG, sources=Source.from_data(ROWS))
+    entry = json.loads(log.read_text())
+    entry["sources"][0]["reading"] = reading
+    assert "is damaged" in audit_runs(Gate(), [entry]).problems[0].message
 
 
 def test_a_version_2_log_is_still_read():

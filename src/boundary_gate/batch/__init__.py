@@ -10,13 +10,12 @@ from typing import Any, Protocol, TypeAlias
 
 from boundary_gate.batch.runs import Problem, Run, read_runs
 from boundary_gate.batch.spread import AgentSummary, HandoffResult, RunResult, Summary, TracedError, by_agent, trace
-from boundary_gate.gate import settings
+from boundary_gate.gate import kept, settings
 from boundary_gate.gate.core import Gate
 from boundary_gate.gate.settings import FilePath
 from boundary_gate.model.errors import GateError, SettingError, SourceError
 from boundary_gate.model.printable import one_line
 from boundary_gate.reporting.report import Report
-from boundary_gate.sources.source import Source
 
 __all__ = ["AgentSummary", "HandoffResult", "Problem", "RunResult", "Summary", "TracedError", "audit_runs"]
 
@@ -116,7 +115,7 @@ def _check_runs(gate: Gate, runs: Sequence[Run]) -> list[_Outcome]:
 def _check_run(gate: Gate, run: Run) -> _Outcome:
     reports: list[Report] = []
     try:
-        read = cache(lambda kept: Source.from_text(kept.text, name=kept.name))
+        read = cache(kept.restored)
         for name, value, sources, premises in run.handoffs:
             current, superseded = ([read(each) for each in sources if each.superseded is old] for old in (False, True))
             reports.append(gate._checker(name, tuple(reports), gate._grounds(current, superseded, premises))(value))

@@ -1,5 +1,6 @@
 """Turn logged runs into labelled cases, with the gate's verdicts as labels for a person to correct."""
 
+import hashlib
 import json
 import os
 import re
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from boundary_gate.audit import AuditEntry, SourceHash
+from boundary_gate.gate import readings
 from boundary_gate.gate.policy import Action
 from boundary_gate.model.errors import GateError, SettingError
 from boundary_gate.model.records import FAILING, Finding, Verdict
@@ -88,7 +90,12 @@ def _save(source: SourceHash, folder: Path, files: Mapping[str, Path]) -> str:
     """A name may come from a tool or a web address, so only its letters go into the file's name."""
     given = files.get(source.sha256)
     stem = re.sub(r"\W+", "-", given.stem if given else source.name).strip("-")[:60]
-    target = folder / f"{stem}-{re.sub(r'[^0-9a-f]', '', source.sha256)[:8]}{given.suffix if given else '.txt'}"
+    reading = json.dumps(source.reading).encode() if source.reading is not None and not given else None
+    # The same content is another source under other options.
+    digest = hashlib.sha256(reading).hexdigest() if reading else re.sub(r"[^0-9a-f]", "", source.sha256)
+    target = folder / f"{stem}-{digest[:8]}{given.suffix if given else '.txt'}"
+    if reading:
+        target.with_name(target.name + readings.SUFFIX).write_bytes(reading)
     if given and given.is_dir():
         shutil.copytree(given, target, dirs_exist_ok=True)
     elif given:

@@ -12,10 +12,10 @@ from typing import Any
 
 from boundary_gate.evaluation.cases import Case
 from boundary_gate.evaluation.metrics import Result, results_of
+from boundary_gate.gate import readings
 from boundary_gate.gate.core import Gate
 from boundary_gate.model.errors import GateError
 from boundary_gate.reporting.report import Report
-from boundary_gate.sources.source import Source
 
 SWEEP = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 _CASES_A_PROCESS = 20  # fewer are checked sooner than a process starts
@@ -43,7 +43,7 @@ def _evaluate(folder: Path, options: Mapping[str, Any], cases: Sequence[Case]) -
     """Cases with the same sources, which are read once."""
     found = Evaluation()
     try:
-        sources = [Source.from_file(folder / "sources" / name) for name in cases[0].sources]
+        sources = [readings.from_file(folder / "sources" / name) for name in cases[0].sources]
     except GateError as error:
         return Evaluation(problems=[f"{case.suite} case {case.id}: {error}" for case in cases])
     gates = Gate(sources, **options), Gate(sources, **{**options, "refute_at": SWEEP[0]})

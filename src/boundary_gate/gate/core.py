@@ -356,8 +356,7 @@ class Gate:
 
     def _entry(self, decision: Decision[Any], grounds: _Grounds) -> AuditEntry:
         def logged(source: Source, superseded: bool = False) -> SourceHash:
-            text = kept.as_text(source) if self._log_sources and source not in self._sources else None
-            return SourceHash(name=source.name, sha256=source.sha256, text=text, superseded=superseded)
+            return kept.logged(source, whole=self._log_sources and source not in self._sources, superseded=superseded)
 
         copied = ("run_id", "thread_id", "metadata", "attempt", "action", "report", "version", "duration_ms")
         return AuditEntry(

@@ -1,8 +1,11 @@
-"""A run's own sources as text, which the audit log can keep and a replay can read again."""
+"""A run's own sources, as the audit log keeps them and a replay reads them again."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from weakref import WeakKeyDictionary
 
+from boundary_gate.gate import readings
+from boundary_gate.gate.log import SourceHash
 from boundary_gate.model.document import Document, Passage, Table
 from boundary_gate.sources.source import Source
 
@@ -17,11 +20,22 @@ def from_text(text: str, *, name: str, query: str | None = None) -> Source:
     return source
 
 
-def as_text(source: Source) -> str:
-    """The source's own text where that is known, or else what was read from it, as Markdown."""
+def logged(source: Source, *, whole: bool, superseded: bool) -> SourceHash:
+    """Its entry in the log. A whole one has its own text where that is known, or else what was read from it."""
+    entry = partial(SourceHash, name=source.name, sha256=source.sha256, superseded=superseded)
+    if not whole:
+        return entry()
     if source in _originals:
-        return _originals[source]
-    return "\n\n".join(block for index in source._indexes for block in _blocks(index.document) if block)
+        return entry(text=_originals[source])
+    markdown = "\n\n".join(block for index in source._indexes for block in _blocks(index.document) if block)
+    return entry(text=markdown, reading=readings.dump(source))
+
+
+def restored(entry: SourceHash) -> Source:
+    """The source that was logged whole."""
+    if entry.reading is None:
+        return Source.from_text(entry.text or "", name=entry.name)
+    return readings.load(entry.reading, name=entry.name, sha256=entry.sha256)
 
 
 def _blocks(document: Document) -> Iterator[str]:

@@ -28,8 +28,13 @@ class SourceHash(Record):
     sha256: str
     text: str | None = None
     """With `log_sources=True`, the content of a source that came with the call."""
+    reading: list[dict[str, Any]] | None = Field(default=None, repr=False)
+    """With `text` that is not the source's own: its tables, passages and options, from which it is replayed."""
     superseded: bool = False
     """Whether a newer result had replaced it."""
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.sha256))
 
 
 class AuditEntry(Record):
