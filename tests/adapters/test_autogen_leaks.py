@@ -206,7 +206,7 @@ def test_a_sub_agents_block_stops_a_caller_that_has_no_acting_gate(through, call
     tool = TeamTool(in_turn(expert), "expert", "Ask.") if through == "team" else AgentTool(expert)
     model, reader = Model(ask, "Noted."), Model()
     agent = assistant(model, tool)
-    with pytest.raises(RuntimeError, match="'expert' was blocked|\"expert\" was blocked"):
+    with pytest.raises(RuntimeError, match='"expert" was blocked'):
         run(in_turn(agent if caller == "no gate" else GatedAgent(agent, gate("log")), AssistantAgent("next", reader)))
     assert (len(model.prompts), reader.prompts) == (1, [])
     assert run(agent, "Never mind.").messages[-1].content == "Noted."

@@ -33,7 +33,7 @@ from langgraph.types import Command, RetryPolicy, interrupt
 from pydantic import BaseModel
 
 from boundary_gate import Gate, GateBlocked, SettingError, Source
-from boundary_gate.adapters.langgraph import gate_node, reports, review_node, status
+from boundary_gate.adapters.langgraph import gate_node, gated, reports, review_node, status
 
 THREAD = {"configurable": {"thread_id": "1"}}
 
@@ -41,6 +41,10 @@ THREAD = {"configurable": {"thread_id": "1"}}
 class Text(TypedDict, total=False):
     draft: str
     reports: Annotated[list, operator.add]
+
+
+class Drafted(MessagesState):
+    draft: str
 
 
 class PlainList(TypedDict, total=False):
@@ -337,5 +341,68 @@ def test_review_of_a_text_key_pauses_only_for_a_failure():
         status({"draft": RIGHT}, "draft")
 
 
-def test_a_gate_after_the_node_cannot_hold_back_its_tokens():
-    assert WRONG in streamed(chain(Model(WRONG).node, gate_node(gate())))
+@pytest.mark.parametrize("mode", ["messages", "updates", "debug", ["messages", "values"], "events", "subgraphs"])
+@pytest.mark.parametrize("key", ["messages", "draft"])
+def test_a_streamed_graph_is_refused(mode, key):
+    reader = Model()
+    graph = chain(Model(RIGHT).node, writes(RIGHT), gate_node(gate(), key), reader.node, schema=Drafted)
+
+    async def events():
+        return [event async for event in graph.astream_events(ASK, version="v2")]
+
+    with pytest.raises(SettingError, match=r"use gated\(node, gate\)"):
+        if mode == "events":
+            asyncio.run(events())
+        elif mode == "subgraphs":
+            list(chain(graph).stream(ASK, subgraphs=True))
+        else:
+            list(graph.stream(ASK, stream_mode=mode))
+    assert not reader.prompts
+
+
+def test_a_stream_that_shows_no_ungated_draft_or_is_only_logged_is_not_refused():
+    graph = chain(Model(WRONG).node, gate_node(gate()))
+    assert run(graph, version="v2").value["messages"][-1].text == RIGHT
+    assert streamed(chain(graph)) == streamed(chain(gated(graph, gate()))) == RIGHT
+    assert streamed(chain(gated(Model(WRONG).node, gate()), gate_node(gate()))) == RIGHT
+    assert streamed(chain(Model(WRONG).node, gate_node(gate("log")))) == WRONG
+
+
+@pytest.mark.parametrize("mode", ["sync", "async"])
+@pytest.mark.parametrize("durability", ["async", "exit"])
+def test_a_blocked_message_does_not_reach_the_threads_next_turn(mode, durability):
+    author, reader = Model(calling("save", WRONG_DATA, say=WRONG), "Sorry."), Model()
+    graph = chain(author.node, gate_node(gate("block")), reader.node, checkpointer=InMemorySaver())
+    for given in ({"messages": [HumanMessage("Costs?")]}, None):
+        with pytest.raises(GateBlocked, match=r"614\.3"):
+            run(graph, given, mode, config=THREAD, durability=durability)
+        assert "614.3" not in str(graph.get_state(THREAD).values)
+    run(graph, {"messages": [HumanMessage("Try again.")]}, mode, config=THREAD, durability=durability)
+    assert reader.prompts == ["Costs?\nThis handoff did not pass the gate, and was withheld.\nTry again.\nSorry."]
+
+
+def test_a_reducer_that_would_keep_a_blocked_message_in_the_thread_is_refused():
+    class State(TypedDict):
+        messages: Annotated[list, operator.add]
+
+    graph = chain(Model(RIGHT).node, gate_node(gate("block")), schema=State, checkpointer=InMemorySaver())
+    with pytest.raises(SettingError, match="use gated"):
+        run(graph, config=THREAD)
+
+
+@pytest.mark.parametrize("by", ["update_state", "command"])
+def test_a_blocked_thread_keeps_its_lookup_and_goes_on_with_a_new_handoff(by):
+    def answer(text):
+        update = {"messages": [AIMessage(text, id=graph.get_state(THREAD).values["messages"][-1].id)]}
+        if by == "update_state":
+            graph.update_state(THREAD, update)
+        return run(graph, Command(update=update) if by == "command" else None, config=THREAD)
+
+    author = says(calling("search", {}), ToolMessage(FILING, tool_call_id="1"), AIMessage(WRONG))
+    check, reader = gate_node(Gate(on_fail="block"), trusted_tools=["search"]), Model()
+    graph = chain(author, check, reader.node, checkpointer=InMemorySaver())
+    with pytest.raises(GateBlocked):
+        run(graph, {"messages": [HumanMessage("Costs?")]}, config=THREAD)
+    assert verdicts(reports(answer(RIGHT)))[-1] == ["verified"]
+    assert_gated(reader.prompts[0])
+    assert FILING in reader.prompts[0]

@@ -1,19 +1,14 @@
 """Keep a conversation's trusted results and the user's words, which summarising takes out of its messages."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from boundary_gate.adapters._handoff import MOST_PREMISES
 from boundary_gate.adapters._tools import ToolResult, latest
-from boundary_gate.adapters.langgraph._runs import Position, invocation, loops, position, precedes, thread_id
-
-# For each checkpointer. The thread that was used longest ago goes first.
-_MOST_THREADS = 1_000
-_MOST_CHARACTERS = 50_000_000
+from boundary_gate.adapters.langgraph._checkpoints import ThreadRecord, checkpoint_of
+from boundary_gate.adapters.langgraph._runs import Level, Position, invocation, loops, position, precedes, thread_id
 
 
 @dataclass
@@ -22,10 +17,9 @@ class _Memory:
 
     results: dict[ToolResult, set[Position]] = field(default_factory=dict)
     premises: dict[str, set[Position]] = field(default_factory=dict)
-    size: int = 0
+    record: ThreadRecord | None = None
 
 
-_threads: WeakKeyDictionary[Any, OrderedDict[str, _Memory]] = WeakKeyDictionary()
 _lock = threading.Lock()
 
 
@@ -46,7 +40,50 @@ def remember(results: Iterable[ToolResult], premises: Iterable[str] = ()) -> Non
         _add(memory.premises, premises, here)
         memory.results = {result: memory.results[result] for result in latest(memory.results)}
         memory.premises = dict(list(memory.premises.items())[-MOST_PREMISES:])
-        memory.size = sum(result.size for result in memory.results) + sum(map(len, memory.premises))
+
+
+def load() -> None:
+    """Add what the thread's earlier invocations have met, once."""
+    running, thread = loops(), thread_id()
+    with _lock:
+        memory = _memory()
+    if memory.record or not running or running[0].checkpointer is None or thread is None:
+        return
+    record, last = ThreadRecord(running[0], thread), _last_step(running[0])
+    results, premises = (
+        [(item, {(Level((), step, ""),)}) for step, item in record.values.get(key, ()) if step <= last]
+        for key in ("results", "premises")
+    )
+    with _lock:
+        if memory.record is None:
+            memory.record = record
+            memory.results = {ToolResult.load(item): places for item, places in results} | memory.results
+            memory.premises = dict(premises) | memory.premises
+
+
+def save() -> None:
+    """Leave it for the thread's next invocation, which may be in another process."""
+    with _lock:
+        memory = _memory()
+        if memory.record is None:
+            return
+        checkpoint = checkpoint_of(
+            {
+                "results": [[_first_step(places), result.dump()] for result, places in memory.results.items()],
+                "premises": [[_first_step(places), text] for text, places in memory.premises.items()],
+            }
+        )
+    memory.record.put(checkpoint)
+
+
+def _last_step(loop: Any) -> int:
+    """The last step whose items count. A thread that is taken back to a checkpoint must not know what came after."""
+    begun = loop.stop - loop.config["recursion_limit"] - 1
+    return begun - 1 if loop.config["configurable"].get("checkpoint_id") else begun
+
+
+def _first_step(places: set[Position]) -> int:
+    return min(place[0].step for place in places)
 
 
 def _reach(places: set[Position], here: Position) -> bool:
@@ -60,27 +97,6 @@ def _add(known: dict[Any, set[Position]], items: Iterable[Any], here: Position) 
 
 
 def _memory() -> _Memory:
-    """A thread's memory, or with no checkpointer the invocation's."""
     current = invocation()
-    if current.memory is None:
-        running, thread = loops(), thread_id()
-        lasting = running and running[0].checkpointer is not None and thread is not None
-        current.memory = _of_thread(running[0], str(thread)) if lasting else _Memory()
+    current.memory = current.memory or _Memory()
     return current.memory
-
-
-def _of_thread(loop: Any, thread: str) -> _Memory:
-    threads = _threads.setdefault(loop.checkpointer, OrderedDict())
-    memory = threads.pop(thread, None) or _Memory()
-    total = sum(each.size for each in threads.values())
-    while len(threads) >= _MOST_THREADS or total > _MOST_CHARACTERS:
-        total -= threads.popitem(last=False)[1].size
-    # A thread that was deleted, or taken back to an earlier checkpoint, must not know what came after.
-    both: list[dict[Any, set[Position]]] = [memory.results, memory.premises]
-    for known in both:
-        for item, places in list(known.items()):
-            places -= {place for place in places if place[0].step >= loop.step}
-            if not places:
-                del known[item]
-    threads[thread] = memory
-    return memory

@@ -74,7 +74,7 @@ class GateMiddleware(AgentMiddleware):
     async def awrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]]
     ) -> Any:
-        handoff = self._handoff(request.state, request.system_message)
+        handoff = await asyncio.to_thread(self._handoff, request.state, request.system_message)
         while True:
             with holding(self._boundary.acts):
                 response = await handler(request)

@@ -11,7 +11,7 @@ from boundary_gate import Gate, GateBlocked, Report, SettingError
 from boundary_gate.adapters._content import with_text
 from boundary_gate.adapters._handoff import Stored, restored
 from boundary_gate.adapters._options import Boundary, Options
-from boundary_gate.adapters.langgraph import _runs
+from boundary_gate.adapters.langgraph import _afterwards, _runs
 from boundary_gate.adapters.langgraph._history import (
     as_messages,
     calls_in,
@@ -35,7 +35,7 @@ def gate_node(gate: Gate, key: str = "messages", *, reports_key: str | None = No
     """A node that gates what is under `key`: text, structured data, or the messages that no gate has seen.
 
     `reports_key` names a list in the state that collects the reports. Without messages, taint needs it.
-    The `sources` function is given the state.
+    The `sources` function is given the state. It cannot hold back its author's stream, and refuses a streamed graph.
     """
     boundary = Boundary(gate, options, signals=(GraphBubbleUp,))
     boundary.refuse_retry("gate_node", "gated(node, gate)")
@@ -50,6 +50,8 @@ def gate_node(gate: Gate, key: str = "messages", *, reports_key: str | None = No
         with halting():
             if holds_messages(key, value):
                 return _gate_messages(boundary, keys, state, history)
+            if boundary.acts and not (isinstance(value, str) and value in _runs.invocation().inputs):
+                _afterwards.refuse_stream()
             handoff = GraphHandoff(boundary, keys.trail(state, history, run_start(history)), node_name(), state)
             output = handoff.enforce(value)
         handoff.forwarded()
@@ -59,6 +61,9 @@ def gate_node(gate: Gate, key: str = "messages", *, reports_key: str | None = No
 
 
 def _gate_messages(boundary: Boundary, keys: Keys, state: Any, history: list[BaseMessage]) -> dict[str, Any]:
+    if boundary.gate.on_fail == "block":
+        _afterwards.refuse_lasting_block(keys.key)
+    _afterwards.repeat_block()
     if not history or _is_users_turn(history):
         return {}
     # The last message is the handoff even if another gate has seen it, but not if it is that gate's note.
@@ -68,11 +73,17 @@ def _gate_messages(boundary: Boundary, keys: Keys, state: Any, history: list[Bas
     messages = [history[index] for index in due]
     if boundary.acts:
         _refuse_calls_that_ran(boundary, messages)
+        if any(not is_gated(each) and each.text not in _runs.invocation().inputs for each in messages):
+            _afterwards.refuse_stream()
     handoff = GraphHandoff(boundary, keys.trail(state, history, start), node_name(), state)
     draft, answer = Draft(handoff, history), read(state, STRUCTURED)
     # The state keeps the structured response of an earlier turn.
     is_new = answer is not None and structured.write(answer).text not in (each["text"] for each in stored_in(history))
-    gated, output = draft.gate(messages, answer if is_new else None)
+    try:
+        gated, output = draft.gate(messages, answer if is_new else None)
+    except GateBlocked as blocked:
+        _afterwards.withhold(keys, history, due, handoff, blocked.report)
+        raise
     handoff.forwarded()
     new = dict(zip(due, gated, strict=True))
     forwarded = [each for index, message in enumerate(history) for each in new.get(index, [message])]

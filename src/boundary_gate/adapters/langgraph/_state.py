@@ -70,12 +70,12 @@ def merges_messages(key: str) -> bool:
 
 def overwriting(key: str, value: Any) -> Any:
     """The update that leaves just this value under the key. A reducer would add it to the ungated one."""
-    return Overwrite(value) if _has_reducer(key) else value
+    return Overwrite(value) if has_reducer(key) else value
 
 
 def appending(key: str, state: Any, new: list[Stored]) -> list[Stored]:
     """The update that adds to the list under the key."""
-    return new if _has_reducer(key) else [*(current(state, key) or ()), *new]
+    return new if has_reducer(key) else [*(current(state, key) or ()), *new]
 
 
 def node_name() -> str | None:
@@ -83,7 +83,7 @@ def node_name() -> str | None:
     return name
 
 
-def _has_reducer(key: str) -> bool:
+def has_reducer(key: str) -> bool:
     channel = _channels().get(key)
     return channel is not None and not isinstance(channel, _NO_REDUCER)
 

@@ -17,6 +17,7 @@ from langgraph.pregel.protocol import StreamProtocol
 from boundary_gate.adapters._content import texts_of
 from boundary_gate.adapters._handoff import Handoff
 from boundary_gate.adapters._tools import ToolResult, canonical, is_delegation
+from boundary_gate.adapters.langgraph._runs import loops
 
 
 class Stopped(GraphBubbleUp):
@@ -91,6 +92,21 @@ def holding(hold: bool, watcher: ToolWatcher | None = None) -> Iterator[Runnable
         yield config
     finally:
         var_child_runnable_config.reset(token)
+
+
+def watched_stream() -> str | None:
+    """The stream in which the running graph shows its nodes' output, if it has one."""
+    handlers = getattr(ensure_config().get("callbacks"), "inheritable_handlers", ())
+    if any(isinstance(each, _StreamingCallbackHandler) and isinstance(each, AsyncCallbackHandler) for each in handlers):
+        return "astream_events"
+    for loop in loops()[-1:]:
+        # `invoke` runs on a stream of "values", alone or with "updates", and cannot be told from one.
+        modes = loop.stream.modes - {"custom", "values"} - ({"updates"} if "values" in loop.stream.modes else set())
+        outer = (each for each in loop.config["configurable"].values() if isinstance(each, StreamProtocol))
+        modes = modes.union(*(each.modes - {"custom"} for each in outer))
+        if modes:
+            return f'stream_mode="{min(modes)}"'
+    return None
 
 
 def _only_custom(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """A handoff inside a graph: what it knows of the run, and which earlier handoffs it takes the place of."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from langchain_core.messages import BaseMessage
@@ -11,6 +12,8 @@ from boundary_gate.adapters._handoff import Handoff, Stored, Trail
 from boundary_gate.adapters._options import Boundary
 from boundary_gate.adapters.langgraph import _memory, _runs
 from boundary_gate.adapters.langgraph._history import RESULTS, input_messages, tool_results
+
+_logger = logging.getLogger("boundary_gate")
 
 
 class Halt(GateBlocked, GraphBubbleUp):
@@ -29,9 +32,14 @@ def halting(always: bool = False) -> Iterator[None]:
 
 
 class GraphHandoff(Handoff):
-    """One turn of a node. It shares reports and results with the gates of its callers and sub-agents."""
+    """One turn of a node. It shares reports and results with the gates of its callers and sub-agents.
+
+    Making one may wait for the checkpointer, so an async node does it in a worker thread.
+    """
 
     def __init__(self, boundary: Boundary, trail: Trail, author: str | None, subject: object) -> None:
+        self.boundary = boundary
+        self._on_record(_memory.load)
         results, premises = _memory.recall()
         given = tool_results(input_messages())
         trail.tool_results = [*results, *given, *trail.tool_results]
@@ -46,6 +54,7 @@ class GraphHandoff(Handoff):
         # A sub-agent's task is a premise for it alone: its caller wrote it.
         users = [text for text in trail.premises if len(self._position) == 1 or text in self._invocation.inputs]
         _memory.remember(self.trusted(trail.tool_results), users)
+        self._on_record(_memory.save)
 
     def earlier(self) -> list[Stored]:
         """With the reports of sub-agents, whose messages never reach this graph."""
@@ -75,6 +84,18 @@ class GraphHandoff(Handoff):
         """Tell the invocation's other gates of the draft that goes on."""
         self._invocation.reports += [(self._position, report) for report in self.reports]
         _memory.remember(self.trusted(self.trail.tool_results))
+        self._on_record(_memory.save)
+
+    def _on_record(self, action: Callable[[], None]) -> None:
+        """Read or write the thread's record. A gate with sources of its own and no trusted tool has no use for it."""
+        boundary = self.boundary
+        if boundary.trusted_tools or not boundary.gate.sources:
+            try:
+                action()
+            except Exception:
+                if boundary.acts and boundary.on_error == "raise":
+                    raise
+                _logger.exception("the checkpointer failed, so results that the history has lost may be forgotten")
 
 
 def standing(stored: Sequence[Stored]) -> list[Stored]:

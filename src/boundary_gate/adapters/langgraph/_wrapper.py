@@ -66,7 +66,7 @@ def gated(
             return turn(state).run(node.invoke)
 
         async def ainvoke(state: Any) -> Any:
-            return await turn(state).arun(node.ainvoke)
+            return await (await asyncio.to_thread(turn, state)).arun(node.ainvoke)
 
         return RunnableLambda(invoke, afunc=ainvoke, name=node.get_name())
     if not callable(node) or inspect.isgeneratorfunction(node) or inspect.isasyncgenfunction(node):
@@ -81,7 +81,7 @@ def gated(
         return turn(state).run(bound(injected))
 
     async def call_async(state: Any, **injected: Any) -> Any:
-        return await turn(state).arun(bound(injected))
+        return await (await asyncio.to_thread(turn, state)).arun(bound(injected))
 
     is_async = inspect.iscoroutinefunction(node) or inspect.iscoroutinefunction(type(node).__call__)
     # LangGraph reads the node's name, input schema, destinations and wanted arguments from its signature.
