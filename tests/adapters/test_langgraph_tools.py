@@ -168,6 +168,13 @@ def test_the_newer_result_of_a_call_is_the_current_one(agent, text, passes):
     assert verdicts(reports(run(graph, config=THREAD))) == [["verified", "verified"] if passes else ["refuted"]]
 
 
+@pytest.mark.parametrize("failure", [f"Error: no match for {WRONG}", {"error": f"No match for {WRONG}", "code": 404}])
+def test_a_failure_that_a_tool_returns_is_no_source_and_replaces_no_result(failure):
+    model = Model(LOOK, calling("search", LOOK.tool_calls[0]["args"], id="2"), WRONG)
+    graph = by_middleware(model, [searching(FILING, failure)], only_tools("correct"), trusted_tools=["search"])
+    assert run(graph)["messages"][-1].text == RIGHT
+
+
 def summarising():
     return SummarizationMiddleware(Model("We looked it up."), trigger=("messages", 3), keep=("messages", 1))
 

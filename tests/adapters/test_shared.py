@@ -8,6 +8,7 @@ import pytest
 from adapters.scripted import gate
 
 from boundary_gate import Gate, SettingError, SourceError
+from boundary_gate.adapters._failures import is_failure
 
 FRAMEWORKS = ["langgraph", "langchain", "autogen_agentchat", "autogen", "crewai"]
 
@@ -71,3 +72,27 @@ def test_a_gate_and_some_source_are_needed(adapt):
         adapt("report.pdf")
     with pytest.raises(SourceError, match="no source"):
         adapt(Gate())
+
+
+@pytest.mark.parametrize(
+    ("result", "failed"),
+    [
+        ("Error: (sqlite3.OperationalError) no such column [SQL: SELECT 614.3]", True),
+        ("Error: 404 Not Found", True),
+        ("ValueError('no order of 614.3')", True),
+        ('{"error": {"message": "No order of 614.3", "code": 404}}', True),
+        ("{'success': False, 'message': 'No order of 614.3', 'rows': []}", True),
+        ('{"errors": [{"message": "No order of 614.3"}], "data": null}', True),
+        ('{"isError": true, "content": [{"type": "text", "text": "No order of 614.3"}]}', True),
+        ("Error: 0.03\nMean: 4.2", False),
+        ("Error rate: 4%", False),
+        ('{"mean": 4.2, "error": 0.03}', False),
+        ('{"errors": 12, "requests": 900}', False),
+        ('{"stock": 140, "error": null}', False),
+        ('{"job": "export", "success": false, "seconds": 41}', False),
+        ('{"errors": [{"message": "One shard is slow"}], "data": {"stock": 140}}', False),
+        ("{not data", False),
+    ],
+)
+def test_a_returned_failure_is_told_from_data_about_errors(result, failed):
+    assert is_failure(result) is failed

@@ -74,7 +74,7 @@ class Handoff:
 
     def trusted(self, results: Iterable[ToolResult]) -> list[ToolResult]:
         """The results that are sources, within the bound."""
-        return _tools.latest(result for result in results if self.trusts(result.tool))
+        return _tools.latest(result for result in results if self.trusts(result.tool) and not result.failed)
 
     def enforce(self, value: T, *, author: str | None = None, rewrite: bool = True) -> T:
         """What to forward for one part. Raises `Rejected` or `GateBlocked` if the draft may not go on."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from boundary_gate import Source
 from boundary_gate.adapters._content import block_text
+from boundary_gate.adapters._failures import is_failure
 from boundary_gate.gate import kept
 from boundary_gate.gate.wording import listed
 
@@ -33,6 +34,10 @@ class ToolResult(NamedTuple):
     @property
     def size(self) -> int:
         return sum(map(len, self.blocks))
+
+    @property
+    def failed(self) -> bool:
+        return len(self.blocks) == 1 and is_failure(self.blocks[0])
 
     def dump(self) -> list[Any]:
         return [self.tool, list(self.blocks), self.arguments]
