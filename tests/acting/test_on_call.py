@@ -133,9 +133,8 @@ def test_a_kept_source_is_replayed_as_it_was_read(log, given, options):
     (entry,) = read_log(log)
     again = kept.restored(entry.sources[0])
     assert again.facts() == source.facts() != []
-    assert [(it.document, it.settings) for it in again._indexes] == [
-        (it.document, it.settings) for it in source._indexes
-    ]
+    for read, first in zip(again._indexes, source._indexes, strict=True):
+        assert (read.document, read.settings) == (first.document, first.settings)
 
 
 def test_the_same_text_under_another_scale_is_another_source_in_a_replay_and_in_cases(log, tmp_path, cli):
@@ -155,6 +154,14 @@ def test_a_damaged_reading_is_a_problem_of_its_run(log, reading):
     entry = json.loads(log.read_text())
     entry["sources"][0]["reading"] = reading
     assert "is damaged" in audit_runs(Gate(), [entry]).problems[0].message
+
+
+def test_a_replay_has_each_part_of_a_retry_and_not_the_rejected_draft(source, log):
+    gate = Gate(source, on_fail="retry", audit_log=log)
+    for text, attempt in ((WRONG, 0), (FIXED, 1), ("That is all.", 1)):
+        gate.enforce(text, name="writer", run_id="a", attempt=attempt)
+    (run,) = audit_runs(Gate(source), log).runs
+    assert (run.status, len(run.handoffs)) == ("passed", 2)
 
 
 def test_a_version_2_log_is_still_read():

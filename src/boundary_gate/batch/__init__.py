@@ -116,7 +116,7 @@ def _check_run(gate: Gate, run: Run) -> _Outcome:
     reports: list[Report] = []
     try:
         read = cache(kept.restored)
-        for name, value, sources, premises in run.handoffs:
+        for name, value, sources, premises, _ in run.handoffs:
             current, superseded = ([read(each) for each in sources if each.superseded is old] for old in (False, True))
             reports.append(gate._checker(name, tuple(reports), gate._grounds(current, superseded, premises))(value))
         return trace(run, reports)

@@ -28,6 +28,7 @@ class Handoff(NamedTuple):
     value: Any
     sources: tuple[SourceHash, ...] = ()
     premises: str | None = None
+    attempt: int = 0
 
 
 class Run(NamedTuple):
@@ -104,7 +105,8 @@ def _add_entry(entry: AuditEntry, line: int, runs: list[Run], logged: dict[str, 
         if entry.run_id:
             logged[entry.run_id] = run
     drafts = [index for index, each in enumerate(run.handoffs) if each.name == entry.handoff]
-    if entry.attempt and drafts:  # a retry takes the place of the draft that was sent back
+    # A retry takes the place of the draft that was sent back, and not of another part of itself.
+    if drafts and entry.attempt > run.handoffs[drafts[-1]].attempt:
         del run.handoffs[drafts[-1]]
     kept = tuple(source for source in entry.sources if source.text is not None)
-    run.handoffs.append(Handoff(entry.handoff, entry.report.text, kept, entry.premises))
+    run.handoffs.append(Handoff(entry.handoff, entry.report.text, kept, entry.premises, entry.attempt))
