@@ -360,6 +360,13 @@ def test_a_streamed_graph_is_refused(mode, key):
     assert not reader.prompts
 
 
+def test_a_join_that_runs_beside_the_gate_is_refused():
+    builder = StateGraph(MessagesState).add_sequence([("author", Model(RIGHT).node), ("gate", gate_node(gate()))])
+    builder.add_sequence([("other", Model().node), ("reader", Model().node)]).add_edge("gate", "reader")
+    with pytest.raises(SettingError, match=r"add_edge\(\['gate', \.\.\.\], 'reader'\)"):
+        run(builder.add_edge(START, "author").add_edge(START, "other").compile())
+
+
 def test_a_stream_that_shows_no_ungated_draft_or_is_only_logged_is_not_refused():
     graph = chain(Model(WRONG).node, gate_node(gate()))
     assert run(graph, version="v2").value["messages"][-1].text == RIGHT

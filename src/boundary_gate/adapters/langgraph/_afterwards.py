@@ -10,8 +10,8 @@ from boundary_gate import GateBlocked, Report, SettingError
 from boundary_gate.adapters._handoff import KEY, Handoff
 from boundary_gate.adapters.langgraph._history import calls_in, is_users
 from boundary_gate.adapters.langgraph._keys import Keys
-from boundary_gate.adapters.langgraph._runs import loops, node_path
-from boundary_gate.adapters.langgraph._state import has_reducer, merges_messages
+from boundary_gate.adapters.langgraph._runs import loops, node_path, successor_running
+from boundary_gate.adapters.langgraph._state import has_reducer, merges_messages, node_name
 from boundary_gate.adapters.langgraph._streams import watched_stream
 
 _WITHHELD = "This handoff did not pass the gate, and was withheld."
@@ -19,7 +19,13 @@ _WITHHELD = "This handoff did not pass the gate, and was withheld."
 _NO_TASK = str(uuid.UUID(int=0))
 
 
-def refuse_stream() -> None:
+def refuse_readers() -> None:
+    """Refuse a graph in which something else reads a draft before the gate has."""
+    if node := successor_running():
+        raise SettingError(
+            f"{node!r} runs beside gate_node, and so reads the ungated text: use gated(node, gate), "
+            f"or join the branches with add_edge([{node_name()!r}, ...], {node!r})"
+        )
     if stream := watched_stream():
         raise SettingError(
             f"gate_node runs after its author, so {stream} has shown the ungated text: "

@@ -51,7 +51,7 @@ def gate_node(gate: Gate, key: str = "messages", *, reports_key: str | None = No
             if holds_messages(key, value):
                 return _gate_messages(boundary, keys, state, history)
             if boundary.acts and not (isinstance(value, str) and value in _runs.invocation().inputs):
-                _afterwards.refuse_stream()
+                _afterwards.refuse_readers()
             handoff = GraphHandoff(boundary, keys.trail(state, history, run_start(history)), node_name(), state)
             output = handoff.enforce(value)
         handoff.forwarded()
@@ -74,7 +74,7 @@ def _gate_messages(boundary: Boundary, keys: Keys, state: Any, history: list[Bas
     if boundary.acts:
         _refuse_calls_that_ran(boundary, messages)
         if any(not is_gated(each) and each.text not in _runs.invocation().inputs for each in messages):
-            _afterwards.refuse_stream()
+            _afterwards.refuse_readers()
     handoff = GraphHandoff(boundary, keys.trail(state, history, start), node_name(), state)
     draft, answer = Draft(handoff, history), read(state, STRUCTURED)
     # The state keeps the structured response of an earlier turn.

@@ -25,6 +25,8 @@ _LOOP_FIELDS = (
     "stop",
     "stream",
     "submit",
+    "nodes",
+    "tasks",
     "put_writes",
     "checkpoint_pending_writes",
     "channels",
@@ -131,6 +133,18 @@ def join_is_waiting() -> bool:
         for channel in channels
         if isinstance(channel, (*joins, LastValueAfterFinish))
     )
+
+
+def successor_running() -> str | None:
+    """A node that the running one has a static edge to, and that another edge has started in the same step."""
+    for loop in loops()[-1:]:
+        own = node_name()
+        writers = loop.nodes[own].writers if own in loop.nodes else ()
+        targets = {getattr(write, "channel", None) for writer in writers for write in getattr(writer, "writes", ())}
+        for task in list(loop.tasks.values()):
+            if task.name != own and targets.intersection(task.triggers):
+                return task.name
+    return None
 
 
 def _last_input() -> str | None:
