@@ -11,12 +11,13 @@ from pydantic import BaseModel
 
 from boundary_gate import Gate, Source
 
-FILING = (
-    "Revenue was $842.6 million in 2024. Cost of sales was $547.7 million in 2024. "
-    "Gross profit was $294.9 million in 2024."
-)
+FILING = """| Item | 2024 |
+|---|---|
+| Revenue | $842.6 million |
+| Cost of sales | $547.7 million |
+| Gross profit | $294.9 million |"""
 SOURCE = Source.from_text(FILING, name="results")
-OTHER_SOURCE = Source.from_text("Cost of sales was $614.3 million in 2024.", name="other results")
+OTHER_SOURCE = Source.from_text("| Item | 2024 |\n|---|---|\n| Cost of sales | $614.3 million |", name="other results")
 UNRELATED = Source.from_text("The fleet had 31 vessels in 2024.", name="fleet")
 WRONG = "Cost of sales was $614.3 million in 2024."
 RIGHT = "Cost of sales was $547.7 million in 2024."

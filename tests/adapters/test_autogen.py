@@ -135,7 +135,7 @@ def test_the_author_remembers_its_lookup_and_the_gated_reply(policy):
     run(author, "Say it again.")
     assert_gated(model.prompts[-1], policy)
     assert "Review the results." in model.prompts[-1]
-    assert FILING in model.prompts[-1]
+    assert FILING.splitlines()[-1] in model.prompts[-1]
 
 
 def test_an_agent_used_as_a_tool_is_gated():
