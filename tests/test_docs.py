@@ -2,17 +2,13 @@
 
 import re
 import textwrap
-from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
+from samples import FENCED, ROOT, samples
 from scripts import run_script
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-FENCED = re.compile(
-    r"^[ \t]*(?P<fence>`{3,})(?P<language>\w*)[^\n]*\n(?P<code>.*?)^[ \t]*(?P=fence)[ \t]*$", re.M | re.S
-)
 LINK = re.compile(r"\]\(<?([^)\s>]+)|^\[[^\]^]+\]: +(\S+)|\b(?:src|href)=\"([^\"]+)", re.M)
 
 
@@ -54,6 +50,15 @@ def run_page(page, scratch):
 @pytest.mark.parametrize("page", list(filter(python_of, PAGES)), ids=lambda page: page.name)
 def test_the_python_of_a_page_runs_from_top_to_bottom(page, tmp_path):
     run_page(page, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "page", ["adapters", "audit", "autogen", "crewai", "langgraph", "policies", "report", "rollout"]
+)
+def test_each_sample_that_needs_names_from_around_it_is_run_by_some_test(page):
+    tests = "".join(file.read_text(encoding="utf-8") for file in ROOT.glob("tests/*/test_samples.py"))
+    run = re.findall(rf'run_sample\(\s*"{page}\.md",\s*"([^"]+)"', tests)
+    assert [code.strip() for code in samples(f"{page}.md") if not any(text in code for text in run)] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
