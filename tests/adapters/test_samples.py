@@ -34,7 +34,11 @@ def langgraph():
     analyst = Model()
     return {
         **{name: getattr(adapter, name) for name in adapter.__all__},
-        "Gate": Gate, "Source": Source, "END": END, "get_runtime": get_runtime, "question": QUESTION,
+        "Gate": Gate,
+        "Source": Source,
+        "END": END,
+        "get_runtime": get_runtime,
+        "question": QUESTION,
         "gate": gate("annotate"),
         "builder": StateGraph(MessagesState).add_edge(START, "researcher"),
         "researcher": Model(WRONG, RIGHT).node,

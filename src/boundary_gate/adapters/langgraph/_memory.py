@@ -51,7 +51,7 @@ def load() -> None:
         return
     record, last = ThreadRecord(running[0], thread), _last_step(running[0])
     results, premises = (
-        [(item, {(Level((), step, ""),)}) for step, item in record.values.get(key, ()) if step <= last]
+        [(item, _at(step)) for step, item in record.values.get(key, ()) if step <= last]
         for key in ("results", "premises")
     )
     with _lock:
@@ -80,6 +80,10 @@ def _last_step(loop: Any) -> int:
     """The last step whose items count. A thread that is taken back to a checkpoint must not know what came after."""
     begun = loop.stop - loop.config["recursion_limit"] - 1
     return begun - 1 if loop.config["configurable"].get("checkpoint_id") else begun
+
+
+def _at(step: int) -> set[Position]:
+    return {(Level((), step, ""),)}
 
 
 def _first_step(places: set[Position]) -> int:
