@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from boundary_gate.advisor import Calibration, KnownError, Stage, advise_placement
+from boundary_gate.advisor import Calibration, CorrectRun, KnownError, Stage, advise_placement
 
 STAGES = ["researcher", "analyst", "writer", "reviewer"]
 
@@ -27,6 +27,8 @@ RUNS = [
         "flagged": {"researcher": ["dividend", "backlog"], "analyst": ["dividend"], "writer": ["share"]},
     },
 ]
+# For each run with no error, the gates that raised a false alarm.
+FALSE_ALARMS = [[], [], ["analyst"], [], [], ["researcher", "analyst"], [], []]
 
 errors = [
     KnownError(entered=entered, caught_by=[stage for stage, flagged in run["flagged"].items() if error in flagged])
@@ -36,7 +38,7 @@ errors = [
 
 with tempfile.TemporaryDirectory() as folder:
     path = Path(folder, "calibration.json")
-    Calibration(STAGES, errors).save(path)
+    Calibration(STAGES, errors, [CorrectRun(flagged_by=stages) for stages in FALSE_ALARMS]).save(path)
     advice = advise_placement(budget=2, calibration=path)
 
 print(advice)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from scipy import stats
 
-from boundary_gate.advisor import Calibration, KnownError, Stage, advise_placement
+from boundary_gate.advisor import Calibration, CorrectRun, KnownError, Stage, advise_placement
 from boundary_gate.model.errors import SettingError
 
 TESTS = Path(__file__).parents[1]
@@ -72,7 +72,7 @@ def test_save_and_load(tmp_path):
     calibration = Calibration(["é", "b"], (KnownError(entered="é", caught_by=caught) for caught in (["é"], [])))
     path = tmp_path / "calibration.json"
     calibration.save(path)
-    assert json.loads(path.read_bytes())["schema_version"] == 1
+    assert json.loads(path.read_bytes())["schema_version"] == 2
     assert Calibration.load(path) == calibration
     assert advise_placement(calibration=str(path)) == advise_placement(calibration=calibration)
     with pytest.raises(SettingError, match="Cannot write the calibration"):
@@ -84,8 +84,27 @@ def test_format_version_1_still_loads():
     assert (advice.boundaries, advice.survival) == ([("reader", "modeller")], 0.4)
 
 
-def saved(errors):
-    return json.dumps({"schema_version": 1, "stages": STAGES, "errors": errors})
+def test_format_version_2_is_read_and_written(tmp_path):
+    sample = TESTS / "formats" / "calibration-v2.json"
+    advice = advise_placement(budget=1, calibration=sample)
+    assert (advice.boundaries, advice.survival, advice.stopped) == ([("reader", "modeller")], 0.5, 0.25)
+    Calibration.load(sample).save(tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_bytes()) == json.loads(sample.read_bytes())
+
+
+def test_a_correct_run_that_several_gates_stop_counts_once():
+    runs = [CorrectRun(flagged_by=list(stages)) for stages in ["ab", "b", "c", "d", *[""] * 6]]
+    advice = advise_placement(calibration=Calibration(STAGES, recorded("a", "b").errors, runs))
+    assert [row.stopped for row in advice.handoffs] == [0.1, 0.2, 0.3]
+    assert advice.stopped == 0.2
+    assert advice.stopped_interval == pytest.approx(tuple(stats.binomtest(2, 10).proportion_ci()))
+    assert "False alarms stop 20.0% of correct runs" in words(advice)
+    assert "from your 10 correct runs" in words(advice)
+    assert "shipped calibration" in words(advise_placement(calibration=recorded("a", "b")))
+
+
+def saved(errors, **more):
+    return json.dumps({"schema_version": 1, "stages": STAGES, "errors": errors, **more})
 
 
 @pytest.mark.parametrize(
@@ -95,7 +114,7 @@ def saved(errors):
         ("{", "not JSON"),
         ("[]", "not a JSON object"),
         ('{"stages": []}', "with a schema_version"),
-        ('{"schema_version": 2, "runs": {}}', "format version 2, and this release reads up to 1. Upgrade"),
+        ('{"schema_version": 3, "runs": {}}', "format version 3, and this release reads up to 2. Upgrade"),
         ('{"schema_version": "1"}', "schema_version should be a valid integer"),
         ('{"schema_version": 1}', "stages is missing"),
         (saved([]), "at least one known error"),
@@ -105,6 +124,7 @@ def saved(errors):
         (saved([{"entered": "a", "caught_by": [], "self": 1}]), "self is not a known field"),
         (saved([{"entered": "x", "caught_by": []}]), "errors[0] names 'x'"),
         (saved([{"entered": "c", "caught_by": ["a"]}]), "caught at 'a', before it enters at 'c'"),
+        (saved([{"entered": "a", "caught_by": []}], correct_runs=[{"flagged_by": ["x"]}]), "correct_runs[0] names 'x'"),
     ],
 )
 def test_a_bad_file_names_itself_and_the_cause(tmp_path, content, message):

@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,15 @@ def test_no_arguments_prints_the_papers_table():
         (["--budget", "1"], {"budget": 1}),
         (["--target", "0.2"], {"target": 0.2}),
         (["--escape-rates", "0.5, 0.2,0.9"], {"escape_rates": [0.5, 0.2, 0.9]}),
+        (["--rates", "measured"], {"rates": "measured"}),
+        (
+            ["--edge", "a,c,d", "--edge", "b, Inc -> c", "a:cost=2", "--budget", "2"],
+            {"stages": [Stage("a", cost=2)], "edges": [("a", "c"), ("c", "d"), ("b, Inc", "c")], "budget": 2},
+        ),
+        (
+            ["--edge", "a,b,a,c,a", "--final", "a", "--rounds", "3", "--per-agent"],
+            {"edges": [("a", "b"), ("b", "a"), ("a", "c"), ("c", "a")], "final": ["a"], "rounds": 3, "per_agent": True},
+        ),
         (["--calibration", CALIBRATION], {"calibration": CALIBRATION}),
         (
             ["a:cost=3,error-rate=0.2", "b:does=narrate,error_rate=0.1", "team:c:", "--max-cost", "2"],
@@ -56,9 +66,15 @@ def test_a_plot_leaves_the_json_alone(tmp_path):
         (["a:cost=1,cost=2", "b"], "Cannot read 'cost=2'"),
         (["a", "cost=2", "b"], "The stage 'cost=2' has no name"),
         (["a:cost=high", "b"], "The cost of 'a' must be a number"),
+        (["--edge", "a"], "Cannot read the edge 'a'"),
+        (["--edge", "a,b", "--pipeline", "json:loads"], "not both"),
+        (["--edge", "a,b", "--skip", "a"], "a node of a --pipeline"),
+        (["--pipeline", "json:loads"], "or a CrewAI crew, not function"),
+        (["--pipeline", "json:absent"], "Cannot load the pipeline"),
         (["--escape-rates", "20%,50%,90%"], "An escape rate must be a number"),
     ],
 )
-def test_bad_usage_names_its_cause(arguments, message):
+def test_bad_usage_names_its_cause(arguments, message, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
     with pytest.raises(SettingError, match=message):
         run(*arguments)

@@ -9,7 +9,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import xlogy
 
-from boundary_gate.advisor.chain import DERIVED, NARRATIVE, RAW, Chain
+from boundary_gate.advisor.chain import Chain
+from boundary_gate.advisor.forms import DERIVED, NARRATIVE, RAW
 from boundary_gate.advisor.goal import SLACK, Flags, Floats, Goal, ranks
 
 _TINY = np.finfo(float).tiny

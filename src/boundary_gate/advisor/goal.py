@@ -35,6 +35,11 @@ class Goal:
         within: Flags = (placements.sum(axis=-1) <= self.budget) & (placements @ self.costs <= self.max_cost * SLACK)
         return within
 
+    def sizes(self) -> range:
+        """The numbers of gates that a placement within the limits may have."""
+        affordable = int((np.sort(self.costs).cumsum() <= self.max_cost * SLACK).sum())
+        return range(min(self.budget, affordable) + 1)
+
     def choose(self, placements: Flags, survival: Floats) -> Flags | None:
         """The best of these placements, or `None` if none will do. Ties go to fewer gates, then to earlier ones."""
         keep = self.allows(placements)

@@ -1,9 +1,9 @@
 """Checks shared by the records and options that a user fills in."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from pydantic import ConfigDict, Field, ValidationError, field_validator
 
@@ -30,7 +30,7 @@ class Input(Record):
 
 
 class Options(Input):
-    """The numbers that `advise_placement` takes."""
+    """The options of `advise_placement`."""
 
     _subject = "option"
 
@@ -38,6 +38,11 @@ class Options(Input):
     max_cost: Cost | None
     target: Share | None
     escape_rates: tuple[Annotated[Share, Field(gt=0)], ...] | None
+    rates: Literal["published", "measured"]
+    edges: tuple[tuple[Name, Name], ...] | None
+    final: tuple[Name, ...]
+    rounds: Annotated[int, Field(ge=1, le=20, strict=True)] | None
+    per_agent: Annotated[bool, Field(strict=True)]
 
     if TYPE_CHECKING:  # The fields are typed as checked, and the arguments are not yet.
 
@@ -49,6 +54,17 @@ class Options(Input):
         if isinstance(budget, bool) or not isinstance(budget, Integral | None):
             raise SettingError(f"give a whole number of gates, not {budget!r:.60}. To limit their cost, use max_cost.")
         return budget
+
+    @field_validator("edges", mode="before")
+    @classmethod
+    def _are_pairs(cls, edges: object) -> object:
+        if edges is None:
+            return None
+        listed = [] if isinstance(edges, str | Mapping) or not isinstance(edges, Iterable) else list(edges)
+        if not listed or not all(isinstance(edge, list | tuple) and len(edge) == 2 for edge in listed):
+            raise SettingError(f'give one pair of names or more, as in [("analyst", "writer")], not {edges!r:.60}.')
+        # A set has no order of its own, and the order settles ties.
+        return sorted(listed, key=repr) if isinstance(edges, set | frozenset) else listed
 
     @field_validator("escape_rates")
     @classmethod
@@ -79,6 +95,11 @@ def check_pipeline(names: Sequence[str]) -> None:
     """Refuse a list of stage names that has no handoff, or in which a name could mean two stages."""
     if len(names) < 2:
         raise SettingError(f"A pipeline needs at least two stages to have a handoff, and this one has {len(names)}.")
-    name, count = Counter(names).most_common(1)[0]
-    if count > 1:
-        raise SettingError(f"{count} stages are named {name!r}. Give each its own name.")
+    check_distinct(names)
+
+
+def check_distinct(names: Sequence[str]) -> None:
+    """Refuse a name that could mean two stages."""
+    for name, count in Counter(names).most_common(1):
+        if count > 1:
+            raise SettingError(f"{count} stages are named {name!r}. Give each its own name.")

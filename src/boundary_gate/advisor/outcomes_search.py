@@ -1,4 +1,4 @@
-"""The exact best placement on recorded outcomes, which is a maximum coverage problem."""
+"""The exact best placement on the recorded outcomes of a chain, which is a maximum coverage problem."""
 
 from functools import reduce
 from itertools import combinations
@@ -18,9 +18,7 @@ _OPTIMAL, _INFEASIBLE = 0, 2
 
 def best_on_outcomes(caught: Flags, goal: Goal) -> Flags | None:
     """The best placement, or `None` if the target is out of reach. `caught` is by error and handoff."""
-    handoffs = len(goal.costs)
-    affordable = int((np.sort(goal.costs).cumsum() <= goal.max_cost * SLACK).sum())
-    sizes = range(min(goal.budget, affordable) + 1)
+    handoffs, sizes = len(goal.costs), goal.sizes()
     if sum(comb(handoffs, size) for size in sizes) > _MOST_TO_LIST:
         return _by_solver(caught, goal)
     return _by_listing(caught, goal, [gates for size in sizes for gates in combinations(range(handoffs), size)])

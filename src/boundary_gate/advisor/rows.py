@@ -22,6 +22,8 @@ class Handoff(Record):
     """
 
     boundary: tuple[str, str]
+    also_to: tuple[str, ...] = ()
+    """The other readers of the same text, where one gate covers all the handoffs out of an agent."""
     gated: bool
     cost: float
     escape: float | None
@@ -30,6 +32,17 @@ class Handoff(Record):
     """The share of all errors that this gate catches and those that it is counted on top of do not."""
     survival: float
     interval: Interval | None
+    stopped: float | None = None
+    """The share of correct runs in which this gate, or one that it is counted on top of, raises a false alarm."""
+    stopped_interval: Interval | None = None
+
+
+class Measurement(Record):
+    """The same placement, on this gate's shipped calibration."""
+
+    survival: float
+    interval: Interval | None
+    handoffs: tuple[Handoff, ...]
 
 
 class EndCheck(Record):

@@ -7,23 +7,25 @@ from rich.cells import cell_len
 from boundary_gate.advisor.rows import EndCheck, Handoff
 from boundary_gate.advisor.wording import arrow, percent, span
 
-_HEADINGS = ("boundary", "gate", "cost", "escape", "gain", "survival", "95% interval")
+_HEADINGS = ("boundary", "gate", "cost", "escape", "gain", "survival", "95% interval", "stopped", "95% interval")
 _FLUSH_LEFT = {"boundary", "gate", "95% interval"}
 
 
-def table(handoffs: Sequence[Handoff], end_check: EndCheck | None) -> str:
-    """One row for each boundary, and one for the end check."""
+def table(handoffs: Sequence[Handoff], end_check: EndCheck | None, *, alarms: bool) -> str:
+    """One row for each boundary, and one for the end check. `alarms` adds the correct runs that are stopped."""
     rows = [_HEADINGS]
     for handoff in handoffs:
         rows.append(
             (
-                arrow(handoff.boundary),
+                arrow(handoff),
                 "yes" if handoff.gated else "no",
                 f"{handoff.cost:g}",
                 "-" if handoff.escape is None else percent(handoff.escape),
                 percent(handoff.gain),
                 percent(handoff.survival),
                 span(handoff.interval) if handoff.interval else "-",
+                "-" if handoff.stopped is None else percent(handoff.stopped),
+                span(handoff.stopped_interval) if handoff.stopped_interval else "-",
             )
         )
     if end_check:
@@ -36,9 +38,11 @@ def table(handoffs: Sequence[Handoff], end_check: EndCheck | None) -> str:
                 percent(1 - end_check.survival),
                 percent(end_check.survival),
                 span(end_check.interval) if end_check.interval else "-",
+                "",
+                "",
             )
         )
-    columns = [_aligned(column) for column in zip(*rows, strict=True)]
+    columns = [_aligned(column) for column in zip(*rows, strict=True)][: None if alarms else -2]
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
 
 

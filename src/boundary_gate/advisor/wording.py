@@ -1,6 +1,10 @@
 """How names and shares are written, in the table, the plot and messages alike."""
 
-from boundary_gate.advisor.rows import Interval
+from collections.abc import Callable
+
+from boundary_gate.advisor.rows import Handoff, Interval
+
+_READERS_NAMED = 3
 
 
 def plain(name: str) -> str:
@@ -8,9 +12,12 @@ def plain(name: str) -> str:
     return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in name)
 
 
-def arrow(boundary: tuple[str, str]) -> str:
+def arrow(handoff: Handoff, write: Callable[[str], str] = plain) -> str:
     """A boundary's name."""
-    return " -> ".join(map(plain, boundary))
+    author, *readers = map(write, (*handoff.boundary, *handoff.also_to))
+    if len(readers) > _READERS_NAMED:
+        readers[_READERS_NAMED - 1 :] = [f"{len(readers) - _READERS_NAMED + 1} more"]
+    return f"{author} -> {', '.join(readers)}"
 
 
 def percent(share: float) -> str:

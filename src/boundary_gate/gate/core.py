@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar, cast, overload
 
 from boundary_gate.gate import kept, settings, structured
 from boundary_gate.gate.guard import guarded
@@ -279,17 +279,32 @@ class Gate:
         self,
         stages: "Sequence[str | Stage] | None" = None,
         *,
+        edges: Iterable[tuple[str, str]] | None = None,
         budget: int | None = None,
         max_cost: float | None = None,
         target: float | None = None,
+        rates: Literal["published", "measured"] = "published",
         calibration: "Calibration | FilePath | None" = None,
         escape_rates: Sequence[float] | None = None,
+        final: Sequence[str] = (),
+        rounds: int | None = None,
+        per_agent: bool = False,
     ) -> "Advice":
         """Choose which handoffs of a pipeline to gate. It needs no sources."""
         from boundary_gate.advisor import advise_placement
 
         return advise_placement(
-            stages, budget=budget, max_cost=max_cost, target=target, calibration=calibration, escape_rates=escape_rates
+            stages,
+            edges=edges,
+            budget=budget,
+            max_cost=max_cost,
+            target=target,
+            rates=rates,
+            calibration=calibration,
+            escape_rates=escape_rates,
+            final=final,
+            rounds=rounds,
+            per_agent=per_agent,
         )
 
     def _load(self, sources: Sources) -> tuple[Source, ...]:

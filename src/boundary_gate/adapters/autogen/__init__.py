@@ -11,6 +11,7 @@ from boundary_gate.adapters.autogen._classic import register_gate
 from boundary_gate.adapters.autogen._record import stored_in
 
 if TYPE_CHECKING or installed("autogen_agentchat"):
+    from boundary_gate.adapters.autogen._advice import advise_placement
     from boundary_gate.adapters.autogen._agent import GatedAgent, gate_agents
 elif installed("autogen"):
 
@@ -22,7 +23,7 @@ elif installed("autogen"):
 else:
     raise missing("autogen", "autogen_agentchat")
 
-__all__ = ["GatedAgent", "gate_agents", "register_gate", "reports"]
+__all__ = ["GatedAgent", "advise_placement", "gate_agents", "register_gate", "reports"]
 
 
 def reports(result: Any) -> list[Report]:
