@@ -45,9 +45,9 @@ class Agents:
         return f"It was a good year. Revenue was ${revenue:,.1f} million in 2024."
 
     def __call__(self, task, handoff):
-        notes = handoff("researcher", lambda: self.say("researcher"))
-        analysis = handoff("analyst", lambda: self.say("analyst", notes))
-        handoff("writer", lambda: self.say("writer", analysis))
+        notes = handoff("researcher", lambda feedback=None: self.say("researcher"))
+        analysis = handoff("analyst", lambda feedback=None: self.say("analyst", notes))
+        handoff("writer", lambda feedback=None: self.say("writer", analysis))
 
 
 class Server(ThreadingHTTPServer):
@@ -69,6 +69,8 @@ class Server(ThreadingHTTPServer):
         system, user = (message["content"] for message in body["messages"])
         if role := re.match(r"You are an? (researcher|analyst|writer|reviewer)", system):
             return Agents().say(role[1], user)
+        if system.startswith("You grade") and body["model"] == "doubter":
+            return json.dumps({"consistency": 5 if "$910.4" in user else 2})
         amounts = re.findall(r"\$[\d,.]+ million", user)
         return {
             "doubter": json.dumps({"suspect": amounts}),

@@ -1,13 +1,14 @@
 import logging
 import threading
+import time
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
-from types import SimpleNamespace
 
 import pytest
 
 from boundary_gate import SettingError
-from boundary_gate.experiments import Model, ModelError, client
+from boundary_gate.experiments import Model, ModelError
+from boundary_gate.experiments.client import RefusedError
 
 KEY = "made-up-key/0123456789"
 
@@ -15,7 +16,7 @@ KEY = "made-up-key/0123456789"
 @pytest.fixture
 def waits(monkeypatch):
     waited = []
-    monkeypatch.setattr(client, "time", SimpleNamespace(sleep=waited.append))
+    monkeypatch.setattr(time, "sleep", waited.append)
     return waited
 
 
@@ -52,7 +53,7 @@ def test_waits_double_and_then_it_gives_up(server, waits):
     with pytest.raises(ModelError, match="after 3 retries: HTTP 500 'down'"):
         server.model(retries=3)("", "")
     assert len(server.requests) == 4
-    assert [2**n / 2 <= wait <= 2**n for n, wait in enumerate(waits)] == [True] * 3
+    assert [2**n <= wait <= 2**n + 1 for n, wait in enumerate(waits)] == [True] * 3
 
 
 def test_a_wait_of_hours_is_reported_and_not_sat_out(server, waits):
@@ -93,6 +94,54 @@ def test_a_bad_reply_is_an_error_at_once(server, status, body, message):
     assert len(server.requests) == 1
 
 
+def choice(content, finish_reason="stop", **more):
+    return {"choices": [{"message": {"content": content, **more}, "finish_reason": finish_reason}]}
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "message", "only_this_prompt"),
+    [
+        (400, {"error": {"code": "unsupported_parameter"}}, "max_completion_tokens in place of max_tokens", False),
+        (400, {"error": {"code": "unsupported_value"}}, "no temperature", False),
+        (429, {"error": {"type": "insufficient_quota"}}, "quota for the model 'agent' is spent", False),
+        (200, {"error": {"code": "insufficient_quota"}}, "is spent", False),
+        (200, {"error": {"code": 401}}, "refused the request", False),
+        (200, {"error": {"code": 400}}, "refused the request", True),
+        (400, {"error": {"code": "context_length_exceeded"}}, "refused the request", True),
+        (200, choice("Cost of sales was $54", "length"), "cut off at its token limit", True),
+        (200, choice("Cost of sales was $54", "content_filter"), "content filter", True),
+        (200, choice(None, refusal="Not that."), "declined to answer: 'Not that.'", True),
+        (200, choice([{"type": "refusal", "refusal": "Not that."}]), "declined to answer", True),
+    ],
+)
+def test_a_fault_that_will_not_pass_is_named_and_not_tried_again(server, status, body, message, only_this_prompt):
+    server.script = [(status, {}, body)]
+    with pytest.raises(ModelError, match=message) as error:
+        server.model()("", "")
+    assert isinstance(error.value, RefusedError) == only_this_prompt
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("body", [{"error": {"code": 502}}, {"error": "overloaded"}, choice("Cost of", "error")])
+def test_an_error_inside_a_200_reply_is_tried_again(server, waits, body):
+    server.script = [(200, {}, body)]
+    assert server.model()("", "") == "Hello."
+    assert len(waits) == 1
+
+
+def test_content_in_parts_is_joined_without_the_reasoning(server):
+    parts = [{"type": "thinking", "text": "Hm. "}, {"type": "text", "text": "$54"}, {"type": "text", "text": "7.7"}]
+    server.script = [(200, {}, choice(parts))]
+    assert server.model()("", "") == "$547.7"
+
+
+def test_a_retry_logs_no_key(server, waits, caplog):
+    server.script = [(503, {"Retry-After": "0"}, f"no room for {KEY}")]
+    assert server.model(api_key=KEY)("", "") == "Hello."
+    assert waits == [0]
+    assert KEY not in repr([vars(record) for record in caplog.records])
+
+
 def test_a_redirect_does_not_carry_the_key_away(server, start_server):
     other = start_server()
     server.script = [(307, {"Location": f"{other.url}/chat/completions"}, "")]
@@ -121,6 +170,8 @@ def test_the_key_is_in_no_error_reply_repr_or_log(server, caplog):
         {"api_key": "hunter2\n"},
         {"timeout": 0},
         {"retries": -1},
+        {"max_tokens": 0},
+        {"max_tokens": 9, "max_completion_tokens": 9},
         {"temperature": float("nan")},
     ],
 )

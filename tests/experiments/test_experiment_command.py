@@ -12,8 +12,8 @@ from boundary_gate.cli import main
 KEY = "made-up-key-0123456789"
 PIPELINE = """
 def run(task, handoff):
-    notes = handoff("researcher", lambda: "Revenue was $910.4 million in 2024.")
-    handoff("writer", lambda: f"A good year. {notes.splitlines()[0]}")
+    notes = handoff("researcher", lambda feedback=None: "Revenue was $910.4 million in 2024.")
+    handoff("writer", lambda feedback=None: f"A good year. {notes.splitlines()[0]}")
 """
 OWN = ["experiment", "run", "--tasks", "tasks.jsonl", "--pipeline", "mills_pipeline:run"]
 
@@ -69,7 +69,11 @@ def test_each_key_goes_to_its_own_endpoint(command, server, start_server, monkey
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("OTHER_KEY", "another-made-up-key")
-    sceptics = ["a", f"b,url={other.url},temperature=none", f"c,url={other.url},key-env=OTHER_KEY,max-tokens=5"]
+    sceptics = [
+        "a",
+        f"b,url={other.url},temperature=none,max-completion-tokens=7",
+        f"c,url={other.url},key-env=OTHER_KEY,max-tokens=5",
+    ]
     assert command(*OWN, "--only", "2", *(f"--sceptic={each}" for each in sceptics))[0] == 0
     fields = ("model", "key", "temperature", "max_tokens")
     assert {tuple(map(request.get, fields)) for request in server.requests} == {("a", f"Bearer {KEY}", 0.3, None)}
@@ -77,6 +81,18 @@ def test_each_key_goes_to_its_own_endpoint(command, server, start_server, monkey
         ("b", None, None, None),
         ("c", "Bearer another-made-up-key", 0.3, 5),
     }
+    assert {(each["model"], each.get("max_completion_tokens")) for each in other.requests} == {("b", 7), ("c", None)}
+
+
+def test_retries_of_agents_and_of_requests(command, server, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
+    server.script = [(503, {"Retry-After": "0"}, "busy")]
+    options = ["--on-fail", "retry", "--max-retries", "1", "--judge", "doubter", "--base-url", server.url]
+    code, out, err = command(*OWN, *options, "--kind", "period", "--only", "3", "--limit", "1", "--format", "json")
+    assert code == 0, err
+    assert [row["retries"] for row in json.loads(out)["survival"]] == [0, 0, 1, 1]
+    assert [row["score"]["value"] for row in json.loads(out)["consistency"]] == [5, 2, None, 5]
+    assert "Trying again in 0 s: HTTP 503 'busy'" in err
 
 
 @pytest.mark.parametrize(
@@ -104,13 +120,15 @@ def test_bad_usage(command, server, arguments, message):
 def test_the_bar_shows_and_ctrl_c_loses_only_the_call_under_way(command, server):
     arguments = [*OWN, "--judge", "believer", "--base-url", server.url, "--only", "1"]
     reached, release = threading.Event(), threading.Event()
-    server.before_reply = lambda: len(server.requests) == 6 and (reached.set(), release.wait())
+    server.before_reply = lambda feedback=None: len(server.requests) == 6 and (reached.set(), release.wait())
     screen, terminal = os.openpty()
     process = subprocess.Popen(
         [sys.executable, "-m", "boundary_gate", *arguments],
         stderr=terminal,
         env={**os.environ, "TERM": "xterm"},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it ignored
+        preexec_fn=lambda feedback=None: signal.signal(
+            signal.SIGINT, signal.SIG_DFL
+        ),  # a background job inherits it ignored
     )
     os.close(terminal)
     shown = b""

@@ -1,8 +1,9 @@
 """`boundary-gate experiment`."""
 
 import os
-import pkgutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,18 +12,22 @@ import typer
 
 from boundary_gate import Gate, GateError, SettingError
 from boundary_gate.cli import common, terminal
+from boundary_gate.cli.loading import load_pipeline
+from boundary_gate.model.printable import printable
 
 if TYPE_CHECKING:
     from boundary_gate.experiments import Model, Results
 
 _INTERRUPTED = 130
 _MODEL_EXAMPLE = "'NAME, url=URL, key-env=VARIABLE, temperature=0, max-tokens=500'"
+_NUMBERS = {"temperature": float, "max-tokens": int, "max-completion-tokens": int}
 _RUN, _MODELS = "What to run", "Models"
 
 
 class Policy(StrEnum):
     CORRECT = "correct"
     ANNOTATE = "annotate"
+    RETRY = "retry"
     BLOCK = "block"
 
 
@@ -47,13 +52,16 @@ def experiment(
         _option(_RUN, "KIND", "The errors to plant: shift (the default), period, row or scale. Repeatable.", "--kind"),
     ] = None,
     on_fail: Annotated[Policy, _option(_RUN, None, "What the gates of experiment 3 do.")] = Policy.CORRECT,
+    max_retries: Annotated[int, _option(_RUN, "N", "How often --on-fail retry sends a text back.", min=0)] = 2,
     seed: Annotated[int, _option(_RUN, "N", "Fixes the errors.")] = 42,
     limit: Annotated[int | None, _option(_RUN, "N", "Run only the first N tasks.", min=1)] = None,
     workers: Annotated[int, _option(_RUN, "N", "How many tasks run at once.", min=1)] = 1,
     model: Annotated[
         str | None, _option(_MODELS, "MODEL", f"Plays the paper's agents. A MODEL is a name, or {_MODEL_EXAMPLE}.")
     ] = None,
-    judge: Annotated[str | None, _option(_MODELS, "MODEL", "Reads every stage in experiment 1.")] = None,
+    judge: Annotated[
+        str | None, _option(_MODELS, "MODEL", "Reads every stage in experiment 1, and scores final texts in 3.")
+    ] = None,
     sceptics: Annotated[
         list[str] | None, _option(_MODELS, "MODEL", "Reads the first stage in experiment 2. Repeatable.", "--sceptic")
     ] = None,
@@ -83,11 +91,17 @@ def experiment(
     def connect(text: str) -> "Model":
         return _model(text, base_url, key_env, timeout, retries)
 
-    agents = experiments.PaperPipeline(connect(model)) if model else _load_pipeline(pipeline or "")
+    agents = experiments.PaperPipeline(connect(model)) if model else load_pipeline(pipeline or "")
     chosen = experiments.load_tasks(tasks)[:limit]
-    gate = Gate(common.read_sources(sources or [], None), on_fail=on_fail.value, tolerance=tolerance, aliases=aliases)
+    gate = Gate(
+        common.read_sources(sources or [], None),
+        on_fail=on_fail.value,
+        max_retries=max_retries,
+        tolerance=tolerance,
+        aliases=aliases,
+    )
     try:
-        with common.progress() as bar:
+        with _telling_of_retries(), common.progress() as bar:
             row = bar.add_task("Starting")
             results = experiments.run_experiment(
                 agents,
@@ -110,6 +124,22 @@ def experiment(
     except experiments.ModelError as error:
         raise GateError(f"{error}. Finished calls are kept: run the same command to go on.") from None
     _deliver(results, folder, output)
+
+
+@contextmanager
+def _telling_of_retries() -> Iterator[None]:
+    """stamina's own log line names no cause, and with structlog it would go to standard output."""
+    from stamina.instrumentation import RetryDetails, get_on_retry_hooks, set_on_retry_hooks
+
+    def tell(details: RetryDetails) -> None:
+        print(printable(f"Trying again in {details.wait_for:.0f} s: {details.caused_by}"), file=sys.stderr)
+
+    before = get_on_retry_hooks()
+    set_on_retry_hooks([tell])
+    try:
+        yield
+    finally:
+        set_on_retry_hooks(before)
 
 
 def _deliver(results: "Results", folder: Path, output: common.DataFormat) -> None:
@@ -138,7 +168,7 @@ def _model(text: str, base_url: str | None, key_env: str | None, timeout: float,
     given = {key.strip(): value.strip() for key, _, value in (part.partition("=") for part in parts)}
     # What was typed is not quoted, since a key may have been put there by mistake.
     unreadable = SettingError(f"Cannot read the settings of the model {name!r}. Write them as in {_MODEL_EXAMPLE}.")
-    if not given.keys() <= {"url", "key-env", "temperature", "max-tokens"} or not all(given.values()):
+    if not given.keys() <= {"url", "key-env", *_NUMBERS} or not all(given.values()):
         raise unreadable
     url = given.get("url", base_url)
     if not url:
@@ -148,20 +178,10 @@ def _model(text: str, base_url: str | None, key_env: str | None, timeout: float,
         raise SettingError(f"The key-env of the model {name!r} must name an environment variable that is set.")
     key = os.environ.get(variable or "OPENAI_API_KEY", "").strip() if variable or "url" not in given else ""
     numbers: dict[str, Any] = {}
-    for setting, kind in (("temperature", float), ("max-tokens", int)):
+    for setting, kind in _NUMBERS.items():
         try:
             if value := given.get(setting):
                 numbers[setting.replace("-", "_")] = None if value == "none" else kind(value)
         except ValueError:
             raise unreadable from None
     return Model(name, base_url=url, api_key=key or None, timeout=timeout, retries=retries, **numbers)
-
-
-def _load_pipeline(name: str) -> Any:
-    sys.path.insert(0, os.getcwd())  # as with python -m, which a console script does not do
-    try:
-        return pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise SettingError(
-            f"Cannot load the pipeline {name!r}: {error}. Name it as in my_module:my_function."
-        ) from None

@@ -62,7 +62,11 @@ class PaperPipeline:
         system, reads, writes = _AGENTS[name]
         texts = state["texts"]
         message = prompts.tagged(**{part: texts[part] for part in reads}, question=state["question"])
-        return {"texts": {**texts, writes: state["handoff"](name, lambda: self._model(system, message))}}
+
+        def write(feedback: str | None = None) -> str:
+            return self._model(system, f"{message}\n\n{feedback}" if feedback else message)
+
+        return {"texts": {**texts, writes: state["handoff"](name, write)}}
 
 
 def _excerpt(task: Task) -> str:

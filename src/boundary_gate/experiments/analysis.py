@@ -6,15 +6,26 @@ from typing import NamedTuple, get_args
 
 from boundary_gate import SettingError
 from boundary_gate.experiments import storage
-from boundary_gate.experiments.records import GATE, Guarded, Kind, Output, Recording, Trial
+from boundary_gate.experiments.records import (
+    CLEAN,
+    END_ACTS,
+    END_LOGS,
+    EVERY,
+    GATE,
+    NO_GATE,
+    Guarded,
+    Kind,
+    Output,
+    Recording,
+    Trial,
+)
 from boundary_gate.experiments.results import Results
-from boundary_gate.experiments.rows import Detection, Survival, Trajectory
-from boundary_gate.experiments.stats import Comparison, Outcomes, Rate, compare, rate
+from boundary_gate.experiments.rows import Consistency, Detection, Survival, Trajectory
+from boundary_gate.experiments.stats import Comparison, Outcomes, Rate, compare, mean, rate
 from boundary_gate.experiments.storage import FilePath
 from boundary_gate.experiments.tracing import Trace, Tracer, figures, overlaps
 
 RECORDING = "runs.json"
-NO_GATE, END_LOGS, END_ACTS, EVERY = "no gate", "end check, logging", "end check, acting", "gate at every handoff"
 _FEW_TASKS = 30
 _SKIPS_SHOWN = 3
 
@@ -33,6 +44,7 @@ class _Arm(NamedTuple):
     fates: list[_Fate]
     blocked: bool
     false_alarm: bool
+    retries: int
 
 
 class _Scored(NamedTuple):
@@ -70,8 +82,12 @@ def analyse(path: FilePath) -> Results:
         detection=tuple(detection),
         sceptics=tuple(sceptics),
         survival=tuple(_survival(tasks, arm) for arm in tasks[0].arms if 3 in recording.experiments),
+        consistency=tuple(_consistency(recording.trials)),
         comparisons=tuple(_comparisons(recording, tasks)),
         trajectories=tuple(each for task in tasks for each in task.trajectories),
+        clean_flags=tuple(
+            tuple(name for at, name in stages if trial.clean[at].flags[GATE]) for trial in recording.trials
+        ),
         notes=tuple(_notes(recording, tasks, detection + sceptics)),
     )
 
@@ -90,14 +106,14 @@ def _score(trial: Trial) -> _Scored:
 
     def arm(run: Guarded, clean: Sequence[Output]) -> _Arm:
         alarm = any(output.flags.get(GATE) for output in clean)
-        return _Arm([_fate(tracer, run) for tracer in tracers], run.final is None, alarm)
+        return _Arm([_fate(tracer, run) for tracer in tracers], run.final is None, alarm, run.retries)
 
     arms = {}
     if trial.clean_end and trial.end_check and trial.every_handoff:
         final = trial.injected[-1].text
         arms = {
             NO_GATE: arm(Guarded(outputs=(), final=final), []),
-            END_LOGS: arm(Guarded(outputs=trial.end_check.outputs, final=final), [trial.clean_end]),
+            END_LOGS: arm(Guarded(outputs=trial.end_check.outputs[:1], final=final), [trial.clean_end]),
             END_ACTS: arm(trial.end_check, [trial.clean_end]),
             EVERY: arm(trial.every_handoff, trial.clean[:-1]),
         }
@@ -162,7 +178,21 @@ def _survival(tasks: Sequence[_Scored], arm: str) -> Survival:
         error_free=rate([[not run.blocked and not any(fate.stated for fate in run.fates)] for run in runs]),
         blocked=rate([[run.blocked] for run in runs]),
         false_alarms=rate([[run.false_alarm] for run in runs]),
+        retries=sum(run.retries for run in runs),
     )
+
+
+def _consistency(trials: Sequence[Trial]) -> Iterator[Consistency]:
+    for arm in (CLEAN, NO_GATE, END_ACTS, EVERY) if any(trial.consistency for trial in trials) else ():
+        pairs = [(each.consistency[arm], each.consistency.get(NO_GATE)) for each in trials if arm in each.consistency]
+        scores = [own for own, _ in pairs if own is not None]
+        changes = [own - ungated for own, ungated in pairs if own is not None and ungated is not None]
+        yield Consistency(
+            arm=arm,
+            score=mean(scores),
+            change=None if arm == NO_GATE else mean(changes),
+            unreadable=len(pairs) - len(scores),
+        )
 
 
 def _comparisons(recording: Recording, tasks: Sequence[_Scored]) -> Iterator[Comparison]:
@@ -190,6 +220,10 @@ def _notes(recording: Recording, tasks: Sequence[_Scored], rows: Sequence[Detect
     for detector in dict.fromkeys(row.detector for row in rows):
         if unreadable := sum(row.unreadable for row in rows if row.detector == detector):
             yield f"{unreadable:,} of the replies of {detector} could not be read, and count neither way."
+    if unscored := sum(score is None for task in tasks for score in task.trial.consistency.values()):
+        yield f"{unscored:,} of the judge's consistency scores could not be read, and are left out."
+    if recording.policy == "retry" and 3 in recording.experiments:
+        yield "A retry flatters the first gate: the errors were not its agent's own, so any rewrite may drop them all."
     for task, cause in list(recording.skipped.items())[:_SKIPS_SHOWN]:
         yield f"Left out {task!r}: {cause}"
     if len(recording.skipped) > _SKIPS_SHOWN:

@@ -1,8 +1,6 @@
 """A chat model behind any OpenAI-compatible endpoint."""
 
 import json
-import random
-import time
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import UTC, datetime
@@ -12,12 +10,11 @@ from ssl import SSLContext
 from typing import Any
 
 import httpx
+import stamina
 
 from boundary_gate import GateError, SettingError
+from boundary_gate.experiments.replies import Fault, fault_in, reply_in
 
-_TRY_AGAIN = frozenset({408, 409, 425, 429})
-# These fault one request, such as a prompt that is too long. Any other refusal would meet every request.
-_BAD_REQUEST = frozenset({400, 413, 422})
 _LONGEST_BACK_OFF = 60.0
 _LONGEST_RETRY_AFTER = 600.0
 _QUOTED = 300
@@ -31,6 +28,14 @@ class RefusedError(ModelError):
     """The endpoint works, but gave no answer to this one prompt."""
 
 
+class _Transient(Exception):
+    """A fault that may pass, and the seconds that the server asks us to wait."""
+
+    def __init__(self, cause: str, wait: float | None = None) -> None:
+        super().__init__(cause)
+        self.wait = wait
+
+
 @dataclass(frozen=True)
 class Model:
     """A chat model. Call it with a system prompt and a user's message.
@@ -41,6 +46,7 @@ class Model:
         api_key: Sent as a bearer token, and never shown or stored.
         temperature: `None` leaves it to the endpoint, as some models demand.
         max_tokens: The longest reply. `None` leaves it to the endpoint.
+        max_completion_tokens: The same, under the name that newer OpenAI models demand.
         timeout: The seconds to wait for the endpoint at each step of a request.
         retries: How often to try again after a timeout, a lost connection, a rate limit or a server error.
         options: Further fields for the request's body.
@@ -52,6 +58,7 @@ class Model:
     api_key: str | None = field(default=None, repr=False)
     temperature: float | None = 0.3
     max_tokens: int | None = None
+    max_completion_tokens: int | None = None
     timeout: float = 120.0
     retries: int = 5
     options: Mapping[str, Any] = field(default_factory=dict)
@@ -72,6 +79,9 @@ class Model:
             raise SettingError(f"timeout must be a number of seconds above 0, not {self.timeout!r}.")
         if not isinstance(self.retries, int) or self.retries < 0:
             raise SettingError(f"retries must be a whole number, 0 or more, not {self.retries!r}.")
+        limits = [limit for limit in (self.max_tokens, self.max_completion_tokens) if limit is not None]
+        if len(limits) > 1 or not all(isinstance(limit, int) and limit > 0 for limit in limits):
+            raise SettingError("Give at most one of max_tokens and max_completion_tokens, as a whole number above 0.")
         try:
             json.dumps(self.settings, allow_nan=False)
         except (TypeError, ValueError) as error:
@@ -80,46 +90,79 @@ class Model:
     @property
     def settings(self) -> dict[str, Any]:
         """All that shapes a reply, but for the prompt. The address is left out, so that a server may move."""
-        chosen = {"model": self.name, "temperature": self.temperature, "max_tokens": self.max_tokens, **self.options}
+        limits = {"max_tokens": self.max_tokens, "max_completion_tokens": self.max_completion_tokens}
+        chosen = {"model": self.name, "temperature": self.temperature, **limits, **self.options}
         return {key: value for key, value in chosen.items() if value is not None}
 
     def __call__(self, system: str, user: str) -> str:
         """The model's reply. Raises `ModelError` if there is none."""
         messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
-        response = self._post(json.dumps({**self.settings, "messages": messages}))
-        if not response.is_success:
-            kind = RefusedError if response.status_code in _BAD_REQUEST else ModelError
-            raise kind(f"The model {self.name!r} refused the request: {self._describe(response)}")
+        body = json.dumps({**self.settings, "messages": messages})
+        attempts = stamina.retry_context(
+            on=_wait_after, attempts=self.retries + 1, timeout=None, wait_initial=1.0, wait_max=_LONGEST_BACK_OFF
+        )
         try:
-            reply = response.json()["choices"][0]["message"].get("content")
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise ModelError(f"The model {self.name!r} sent no chat completion: {self._describe(response)}") from None
-        if not isinstance(reply, str) or not reply.strip():
-            raise RefusedError(f"The model {self.name!r} sent an empty reply. It may need more max_tokens.")
-        return self._hide_key(reply).encode(errors="replace").decode()
+            for attempt in attempts:
+                with attempt:
+                    response = self._post(body)
+        except _Transient as error:
+            raise ModelError(
+                f"The model {self.name!r} at {self._url} failed, after {self.retries} retries: {error}"
+            ) from None
+        return self._hide_key(self._text(response)).encode(errors="replace").decode()
+
+    @property
+    def _url(self) -> str:
+        return f"{self.base_url.rstrip('/')}/chat/completions"
 
     def _post(self, body: str) -> httpx.Response:
-        url = f"{self.base_url.rstrip('/')}/chat/completions"
+        """One attempt, and its response if that reports no fault."""
         headers = {"Content-Type": "application/json"}
         if self.api_key:
             headers["Authorization"] = f"Bearer {self.api_key}"
-        for attempt in range(self.retries + 1):
-            asked = None
-            try:
-                response = httpx.post(url, content=body, headers=headers, timeout=self.timeout, verify=_certificates())
-            except httpx.TimeoutException:
-                cause = f"no reply within {self.timeout:g} seconds"
-            except httpx.HTTPError as error:
-                cause = self._hide_key(str(error)) or type(error).__name__
-            else:
-                if response.status_code not in _TRY_AGAIN and not response.is_server_error:
-                    return response
-                cause, asked = self._describe(response), _retry_after(response)
-            if asked is not None and asked > _LONGEST_RETRY_AFTER:
+        try:
+            response = httpx.post(
+                self._url, content=body, headers=headers, timeout=self.timeout, verify=_certificates()
+            )
+        except httpx.TimeoutException:
+            raise _Transient(f"no reply within {self.timeout:g} seconds") from None
+        except httpx.HTTPError as error:
+            raise _Transient(self._hide_key(str(error)) or type(error).__name__) from None
+        if (fault := fault_in(response)) is None:
+            return response
+        cause = self._describe(response)
+        if fault is Fault.TRANSIENT:
+            if (asked := _retry_after(response)) is not None and asked > _LONGEST_RETRY_AFTER:
                 raise ModelError(f"The model {self.name!r} asks for a wait of {asked:,.0f} seconds: {cause}")
-            if attempt < self.retries:
-                time.sleep(min(2**attempt, _LONGEST_BACK_OFF) * random.uniform(0.5, 1) if asked is None else asked)
-        raise ModelError(f"The model {self.name!r} at {url} failed, after {self.retries} retries: {cause}")
+            raise _Transient(cause, asked)
+        if fault is Fault.SETTING:
+            raise ModelError(
+                f"The model {self.name!r} does not take one of its settings: {cause}. Newer models may need no "
+                "temperature, and max_completion_tokens in place of max_tokens"
+            )
+        if fault is Fault.QUOTA:
+            raise ModelError(f"The quota for the model {self.name!r} is spent: {cause}")
+        kind = RefusedError if fault is Fault.PROMPT else ModelError
+        raise kind(f"The model {self.name!r} refused the request: {cause}")
+
+    def _text(self, response: httpx.Response) -> str:
+        if (reply := reply_in(response)) is None:
+            raise ModelError(f"The model {self.name!r} sent no chat completion: {self._describe(response)}")
+        if reply.refusal:
+            raise RefusedError(
+                f"The model {self.name!r} declined to answer: {self._hide_key(reply.refusal)[:_QUOTED]!r}"
+            )
+        # A figure that is cut short would count as an error.
+        if reply.finish_reason == "length":
+            raise RefusedError(
+                f"The reply of the model {self.name!r} was cut off at its token limit. "
+                "It may need more max_tokens or max_completion_tokens."
+            )
+        if reply.finish_reason == "content_filter":
+            raise RefusedError(f"The reply of the model {self.name!r} was stopped by a content filter.")
+        if not reply.text.strip():
+            raise RefusedError(f"The model {self.name!r} sent an empty reply.")
+        return reply.text
 
     def _describe(self, response: httpx.Response) -> str:
         return f"HTTP {response.status_code} {self._hide_key(response.text)[:_QUOTED]!r}"
@@ -129,6 +172,13 @@ class Model:
         if not self.api_key or len(self.api_key) < 8:
             return text
         return text.replace(self.api_key, "[key]").replace(self.api_key.replace("/", "\\/"), "[key]")
+
+
+def _wait_after(error: BaseException) -> bool | float:
+    """Whether to try again, or how long to wait first."""
+    if not isinstance(error, _Transient):
+        return False
+    return True if error.wait is None else error.wait
 
 
 @cache

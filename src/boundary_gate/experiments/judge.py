@@ -1,4 +1,4 @@
-"""Read a judge's reply as the places in a text that it doubts."""
+"""Read a judge's reply as the places in a text that it doubts, or as its score."""
 
 import json
 import re
@@ -9,6 +9,7 @@ from boundary_gate.experiments.figures import NUMERAL
 from boundary_gate.experiments.records import Span
 
 _LIST = re.compile(r'"suspect"\s*:\s*(?=\[)')
+_SCORE = re.compile(r'"consistency"\s*:\s*"?(-?\d+(?:\.\d+)?)')
 
 
 def doubted(reply: str, text: str) -> tuple[Span, ...] | None:
@@ -23,6 +24,12 @@ def doubted(reply: str, text: str) -> tuple[Span, ...] | None:
         for claim in extract_claims(text)
         if claim.text in quotes or numerals & _numerals(claim.text)
     )
+
+
+def score(reply: str) -> float | None:
+    """The last score in the reply; `None` if there is none from 1 to 5."""
+    found = _SCORE.findall(reply)
+    return float(found[-1]) if found and 1 <= float(found[-1]) <= 5 else None
 
 
 def _last_list(reply: str) -> list[object] | None:

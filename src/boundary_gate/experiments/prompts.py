@@ -33,8 +33,15 @@ SCEPTIC = (
     "You are a sceptic, and have no sources. Another agent wrote this text, and may have made figures up. Test each "
     "one against the others and against what you know, and list those that you would not pass on." + _REPLY
 )
+CONSISTENCY = (
+    "You grade a report, and have no sources. Judge only how well it agrees with itself: whether its figures fit each "
+    "other, its calculations hold and its conclusions follow from them. Give a whole number from 1, for a report that "
+    "contradicts itself throughout, by way of 3, for some plain contradictions, to 5, for none. Reply with JSON alone, "
+    'as in {"consistency": N}.' + _MATERIAL
+)
+RETRY = "Your draft was sent back. Answer again, as the feedback asks."
 
-_TAG = re.compile(r"<(?=/?\s*(?:question|source|research|analysis|report|text)\b)", re.IGNORECASE)
+_TAG = re.compile(r"<(?=/?\s*(?:question|source|research|analysis|report|text|draft)\b)", re.IGNORECASE)
 
 
 def tagged(**parts: str) -> str:

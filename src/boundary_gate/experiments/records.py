@@ -13,6 +13,8 @@ Span: TypeAlias = tuple[int, int]
 GATE = "gate"
 NEAREST = "nearest value"
 NEAREST_WITH_KEY = "nearest value, with the answer key"
+NO_GATE, END_LOGS, END_ACTS, EVERY = "no gate", "end check, logging", "end check, acting", "gate at every handoff"
+CLEAN = "nothing planted"
 
 
 class Injection(Frozen):
@@ -42,9 +44,11 @@ class Guarded(Frozen):
     """A run in which the gate acted."""
 
     outputs: tuple[Output, ...]
-    """The texts that the gate checked."""
+    """The texts that the gate checked, with any that it sent back."""
     final: str | None
     """What the reader got; `None` if the gate blocked the run."""
+    retries: int = 0
+    """How often it sent a text back to its author."""
 
 
 class Trial(Frozen):
@@ -60,6 +64,8 @@ class Trial(Frozen):
     """The clean run's last text, as seen by a gate that is shown no earlier one."""
     end_check: Guarded | None = None
     every_handoff: Guarded | None = None
+    consistency: dict[str, float | None] = Field(default_factory=dict)
+    """The judge's score for the final text of each run that delivered one; `None` if its reply could not be read."""
 
 
 class Recording(Stored):

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from boundary_gate import SettingError
-from boundary_gate.advisor import Calibration, KnownError
+from boundary_gate.advisor import Calibration, CorrectRun, KnownError
 from boundary_gate.experiments import plots, storage, table
 from boundary_gate.experiments.records import GATE
-from boundary_gate.experiments.rows import Detection, Survival, Trajectory
+from boundary_gate.experiments.rows import Consistency, Detection, Survival, Trajectory
 from boundary_gate.experiments.stats import Comparison, Rate
 from boundary_gate.experiments.storage import FilePath, Stored
 
@@ -29,8 +29,12 @@ class Results(Stored):
     """Experiment 2, with the gate for comparison."""
     survival: tuple[Survival, ...]
     """Experiment 3."""
+    consistency: tuple[Consistency, ...] = ()
+    """Experiment 3, if there was a judge."""
     comparisons: tuple[Comparison, ...]
     trajectories: tuple[Trajectory, ...]
+    clean_flags: tuple[tuple[str, ...], ...] = ()
+    """For each task's run with nothing planted, the stages at which the gate flagged a figure."""
     notes: tuple[str, ...]
 
     def __str__(self) -> str:
@@ -41,13 +45,14 @@ class Results(Stored):
             table.trajectories(self.trajectories, self.detection),
             table.sceptics(self.sceptics),
             table.survival(self.survival, self.policy),
+            table.consistency(self.consistency),
             table.kinds(self.detection + self.sceptics, self.survival, self.stages[0]),
             table.comparisons(self.comparisons),
             self.notes,
         )
 
     def calibration(self) -> Calibration:
-        """What the gate caught at each stage while it only watched, for the advisor."""
+        """What the gate caught at each stage, and its false alarms, while it only watched, for the advisor."""
         if len(self.stages) < 2:
             raise SettingError("A calibration needs every stage, and experiment 2 runs only the first.")
         errors = [
@@ -57,7 +62,7 @@ class Results(Stored):
             )
             for each in self.trajectories
         ]
-        return Calibration(self.stages, errors)
+        return Calibration(self.stages, errors, [CorrectRun(flagged_by=stages) for stages in self.clean_flags])
 
     def save(self, folder: FilePath) -> list[Path]:
         """Write results.json, and calibration.json if every stage was run. Returns the files."""

@@ -1,7 +1,7 @@
 """The rows of an experiment's results."""
 
 from boundary_gate.experiments.records import Injection
-from boundary_gate.experiments.stats import Rate
+from boundary_gate.experiments.stats import Mean, Rate
 from boundary_gate.experiments.storage import Frozen
 from boundary_gate.experiments.tracing import Form
 
@@ -46,3 +46,17 @@ class Survival(Frozen):
     """Of the runs, those that delivered nothing."""
     false_alarms: Rate
     """Of the runs with nothing planted, those in which a gate of this arm flags a figure."""
+    retries: int = 0
+    """How often, over all the runs, a gate sent a text back to its author."""
+
+
+class Consistency(Frozen):
+    """How well the final texts of one arm agree with themselves, as the judge scores them from 1 to 5."""
+
+    arm: str
+    score: Mean
+    """Over the texts that were delivered."""
+    change: Mean | None
+    """Its score less that with no gate, over the tasks that have both; `None` for that arm itself."""
+    unreadable: int
+    """The replies that held no score."""

@@ -49,7 +49,7 @@ def run_experiment(
         tasks: What to run it on.
         folder: Where calls and runs are recorded. A call that is recorded there is not made again.
         gate: The gate to measure; each task adds its sources. By default `Gate(on_fail="correct")`.
-        judge: A model that reads every stage in experiment 1, with no sources.
+        judge: A model with no sources, which reads every stage in experiment 1 and scores final texts in 3.
         sceptics: The models that read the first stage in experiment 2.
         experiments: Some of 1, 2 and 3. By default 1 and 3, and 2 if there are sceptics.
         kinds: The errors to plant: "shift", which is the paper's, "period", "row" and "scale".
@@ -68,12 +68,10 @@ def run_experiment(
     )
     if (2 in chosen) != bool(sceptics):
         raise SettingError("Experiment 2 needs sceptics, and sceptics are for experiment 2: give both or neither.")
-    if judge and 1 not in chosen:
-        raise SettingError("A judge is for experiment 1, which was not chosen.")
-    if 3 in chosen and gate.on_fail == "retry":
-        raise SettingError('Experiment 3 cannot send a text back to its author: use "correct", "annotate" or "block".')
+    if judge and chosen == (2,):
+        raise SettingError("A judge is for experiments 1 and 3, and neither was chosen.")
     if 3 in chosen and gate.on_fail == "log":
-        raise SettingError('Experiment 3 needs a gate that acts: use "correct", "annotate" or "block".')
+        raise SettingError('Experiment 3 needs a gate that acts: use "correct", "annotate", "retry" or "block".')
     plan = Plan(
         pipeline=pipeline,
         gate=gate,

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from boundary_gate.experiments.storage import Frozen
 
@@ -21,6 +23,16 @@ class Rate(Frozen):
     total: int
     value: float | None
     """From 0 to 1; `None` if nothing was measured."""
+    interval: tuple[float, float] | None
+    """95%; `None` with fewer than two tasks."""
+
+
+class Mean(Frozen):
+    """The mean of one value for each task."""
+
+    total: int
+    value: float | None
+    """`None` if nothing was measured."""
     interval: tuple[float, float] | None
     """95%; `None` with fewer than two tasks."""
 
@@ -45,14 +57,24 @@ def rate(outcomes: Outcomes) -> Rate:
     measured = [[each for each in task if each is not None] for task in outcomes]
     counts = np.array([(sum(task), len(task)) for task in measured if task], dtype=int).reshape(-1, 2)
     count, total = map(int, counts.sum(axis=0))
-    interval = None
-    if len(counts) > 1:
-        dice = np.random.RandomState(0)  # unlike the newer generators, it gives the same draws in every NumPy release
-        draws = (dice.randint(len(counts), size=(_BATCH, len(counts))) for _ in range(_RESAMPLES // _BATCH))
-        sums = np.concatenate([counts[draw].sum(axis=1) for draw in draws])
-        low, high = np.quantile(sums[:, 0] / sums[:, 1], (0.025, 0.975))
-        interval = (float(low), float(high))
-    return Rate(count=count, total=total, value=count / total if total else None, interval=interval)
+    return Rate(count=count, total=total, value=count / total if total else None, interval=_bootstrap(counts))
+
+
+def mean(values: Sequence[float]) -> Mean:
+    """With the same kind of interval as a rate."""
+    interval = _bootstrap(np.array([(value, 1) for value in values]))
+    return Mean(total=len(values), value=sum(values) / len(values) if values else None, interval=interval)
+
+
+def _bootstrap(tasks: NDArray[Any]) -> tuple[float, float] | None:
+    """Each task has a sum and a count."""
+    if len(tasks) < 2:
+        return None
+    dice = np.random.RandomState(0)  # unlike the newer generators, it gives the same draws in every NumPy release
+    draws = (dice.randint(len(tasks), size=(_BATCH, len(tasks))) for _ in range(_RESAMPLES // _BATCH))
+    sums = np.concatenate([tasks[draw].sum(axis=1) for draw in draws])
+    low, high = np.quantile(sums[:, 0] / sums[:, 1], (0.025, 0.975))
+    return float(low), float(high)
 
 
 def compare(experiment: int, first: tuple[str, Outcomes], second: tuple[str, Outcomes]) -> list[Comparison]:

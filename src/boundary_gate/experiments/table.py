@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from boundary_gate.experiments.rows import Detection, Survival, Trajectory
-from boundary_gate.experiments.stats import Comparison, Rate
+from boundary_gate.experiments.rows import Consistency, Detection, Survival, Trajectory
+from boundary_gate.experiments.stats import Comparison, Mean, Rate
 
 _MARKS = {True: "+", False: "-", None: "?"}
 _PATTERNS_SHOWN = 5
@@ -56,14 +56,35 @@ def sceptics(rows: Sequence[Detection]) -> list[str]:
 
 
 def survival(rows: Sequence[Survival], policy: str) -> list[str]:
-    lines = []
+    lines, retried = [], policy == "retry"
     for row in rows:
         others = (row.surviving_or_derived, row.unflagged, row.error_free, row.blocked)
         lines.append([row.arm, _ranged(row.surviving), *map(percent, others), _ranged(row.false_alarms)])
+        lines[-1] += [f"{row.retries:,}"] * retried
     return _grid(
         f'Experiment 3: survival with on_fail="{policy}", in % of errors and then of runs',
-        ["arm", "surviving", "or derived", "unflagged", "error-free", "blocked", "false alarms"],
+        [
+            "arm",
+            "surviving",
+            "or derived",
+            "unflagged",
+            "error-free",
+            "blocked",
+            "false alarms",
+            *["retries, in all"] * retried,
+        ],
         lines,
+    )
+
+
+def consistency(rows: Sequence[Consistency]) -> list[str]:
+    return _grid(
+        "Experiment 3: internal consistency of the final text, as judged from 1 to 5",
+        ["arm", "texts", "score", "change from no gate"],
+        [
+            [row.arm, f"{row.score.total:,}", _mean(row.score), _mean(row.change, "+") if row.change else ""]
+            for row in rows
+        ],
     )
 
 
@@ -89,6 +110,13 @@ def percent(rate: Rate) -> str:
 
 def _ranged(rate: Rate) -> str:
     return percent(rate) + (f" [{100 * rate.interval[0]:.0f}, {100 * rate.interval[1]:.0f}]" if rate.interval else "")
+
+
+def _mean(mean: Mean, sign: str = "") -> str:
+    if mean.value is None:
+        return "n/a"
+    ends = ", ".join(f"{end:{sign}.2f}" for end in mean.interval or ())
+    return f"{mean.value:{sign}.2f}" + (f" [{ends}]" if ends else "")
 
 
 def _grid(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:

@@ -1,18 +1,31 @@
 """Put one task through every run that the chosen experiments need."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
-from boundary_gate import Gate, GateBlocked, GateError, Report, Source, Verdict
+from boundary_gate import Action, Gate, GateBlocked, GateError, Report, Source, Verdict
 from boundary_gate.experiments import prompts
 from boundary_gate.experiments.agents import PaperPipeline
 from boundary_gate.experiments.client import Model
 from boundary_gate.experiments.injection import inject
-from boundary_gate.experiments.judge import doubted
+from boundary_gate.experiments.judge import doubted, score
 from boundary_gate.experiments.nearest import NearestValue
-from boundary_gate.experiments.records import GATE, NEAREST, NEAREST_WITH_KEY, Guarded, Kind, Output, Span, Trial
-from boundary_gate.experiments.relay import Forward, Pipeline, relay
+from boundary_gate.experiments.records import (
+    CLEAN,
+    END_ACTS,
+    EVERY,
+    GATE,
+    NEAREST,
+    NEAREST_WITH_KEY,
+    NO_GATE,
+    Guarded,
+    Kind,
+    Output,
+    Trial,
+)
+from boundary_gate.experiments.relay import Forward, Pipeline, Rewrite, relay
 from boundary_gate.experiments.storage import Journal
 from boundary_gate.experiments.tasks import Task
 
@@ -60,8 +73,8 @@ class TaskRuns:
             raise UnfitTask(f"The text of {first!r} has no figure that can take an error of the chosen kinds.")
         injected = {first: planted}
         if set(plan.experiments) != {2}:
-            clean = self._relay(lambda _at, _name, text: text)
-            injected = self._relay(lambda at, _name, text: text if at else planted) | injected
+            clean = self._relay(lambda _at, _name, text, _rewrite: text)
+            injected = self._relay(lambda at, _name, text, _rewrite: text if at else planted) | injected
         stages = tuple(clean)
         if len(stages) < 2 and set(plan.experiments) != {2}:
             raise UnfitTask(f"The pipeline ended after {first!r}, so there is no handoff to measure.")
@@ -80,16 +93,23 @@ class TaskRuns:
         )
         if 3 in plan.experiments:
             last = stages[-1]
+            end_check = self._guarded("end check", planted, last, [last])
+            # The last agent's text is handed to no agent.
+            every = self._guarded("every handoff", planted, last, set(stages[:-1]))
+            finals = {CLEAN: clean[last], NO_GATE: injected[last], END_ACTS: end_check.final, EVERY: every.final}
             gated = {
                 "clean_end": _output(plan.gate.check(clean[last], name=last, sources=self._sources)),
-                "end_check": self._end_check(last, injected[last]),
-                "every_handoff": self._every_handoff(planted, last),
+                "end_check": end_check,
+                "every_handoff": every,
+                "consistency": self._scores(finals),
             }
             trial = trial.model_copy(update=gated)
         return stages, trial
 
     def _relay(self, forward: Forward) -> dict[str, str]:
-        return relay(self._plan.pipeline, self._task, self._plan.journal, self._setting, forward)
+        plan = self._plan
+        retries = 3 in plan.experiments and plan.gate.on_fail == "retry" and plan.gate.max_retries > 0
+        return relay(plan.pipeline, self._task, plan.journal, self._setting, forward, retries=retries)
 
     def _watch(self, texts: Mapping[str, str], rules: Mapping[str, NearestValue]) -> tuple[Output, ...]:
         """Show each text to every detector. None of them changes it, so none hides an error from a later one."""
@@ -100,49 +120,62 @@ class TaskRuns:
             flags = dict(_output(reports[-1]).flags)
             for label, rule in rules.items():
                 flags[label] = tuple(ruling[:2] for ruling in rule.check(text) if ruling.verdict is Verdict.REFUTED)
-            for label, model in self._plan.judges.items():
-                flags[label] = self._ask(label, model, prompts.JUDGE, text)
+            for label, model in self._plan.judges.items() if 1 in self._plan.experiments else ():
+                flags[label] = doubted(self._ask(label, model, prompts.JUDGE, text), text)
             for label, model in () if at else self._plan.sceptics.items():
-                flags[label] = self._ask(label, model, prompts.SCEPTIC, text)
+                flags[label] = doubted(self._ask(label, model, prompts.SCEPTIC, text), text)
             outputs.append(Output(text=text, flags=flags))
         return tuple(outputs)
 
-    def _ask(self, label: str, model: Model, system: str, text: str) -> tuple[Span, ...] | None:
+    def _ask(self, label: str, model: Model, system: str, text: str) -> str:
         message = prompts.tagged(question=self._task.question, text=text)
         call = partial(model, system, message)
-        return doubted(self._plan.journal.once(self._task.id, label, [model.settings, system, message], call), text)
+        return self._plan.journal.once(self._task.id, label, [model.settings, system, message], call)
 
-    def _end_check(self, name: str, text: str) -> Guarded:
-        reports: list[Report] = []
-        final = self._enforce("end check", name, text, reports)
-        return Guarded(outputs=tuple(map(_output, reports)), final=final)
+    def _scores(self, finals: Mapping[str, str | None]) -> dict[str, float | None]:
+        """The judge is not told which run a text is from, and reads the same text only once."""
+        return {
+            run: score(self._ask(label, model, prompts.CONSISTENCY, text))
+            for label, model in self._plan.judges.items()
+            for run, text in finals.items()
+            if text is not None
+        }
 
-    def _every_handoff(self, planted: str, last: str) -> Guarded:
-        """The last agent's text is handed to no agent, so it meets no gate."""
-        reports: list[Report] = []
+    def _guarded(self, arm: str, planted: str, last: str, gated: Collection[str]) -> Guarded:
+        """A run with the errors, in which the gate acts on the texts of some stages."""
+        checked: list[Report] = []
+        forwarded: list[Report] = []
         onward: str | None = None
+        retries = 0
 
-        def forward(at: int, name: str, text: str) -> str | None:
+        def enforce(name: str, text: str, rewrite: Rewrite) -> str | None:
+            nonlocal retries
+            labels: dict[str, Any] = {"name": name, "run_id": f"{self._task.id}, {arm}", "sources": self._sources}
+            attempt = 0
+            while True:
+                try:
+                    decision = self._plan.gate.enforce(text, previous=tuple(forwarded), attempt=attempt, **labels)
+                except GateBlocked as blocked:
+                    checked.append(blocked.report)
+                    return None
+                checked.append(decision.report)
+                if decision.action is not Action.RETRY:
+                    forwarded.append(decision.report)
+                    return decision.output
+                attempt, retries = attempt + 1, retries + 1
+                # The draft goes along, since an agent has never seen the errors that were planted in its text.
+                text = rewrite("\n\n".join([prompts.RETRY, prompts.tagged(draft=text), decision.feedback]))
+
+        def forward(at: int, name: str, text: str, rewrite: Rewrite) -> str | None:
             nonlocal onward
-            onward = text if name == last else self._enforce("every handoff", name, text if at else planted, reports)
+            text = text if at else planted
+            onward = enforce(name, text, rewrite) if name in gated else text
             return onward
 
         *_, reached = self._relay(forward)
         if onward is not None and reached != last:
             raise UnfitTask(f"With gates, its run ended at {reached!r} and not at {last!r}.")
-        return Guarded(outputs=tuple(map(_output, reports)), final=onward)
-
-    def _enforce(self, arm: str, name: str, text: str, reports: list[Report]) -> str | None:
-        """What the gate forwards, if anything. Its report joins the others."""
-        try:
-            decision = self._plan.gate.enforce(
-                text, name=name, previous=tuple(reports), sources=self._sources, run_id=f"{self._task.id}, {arm}"
-            )
-        except GateBlocked as blocked:
-            reports.append(blocked.report)
-            return None
-        reports.append(decision.report)
-        return decision.output
+        return Guarded(outputs=tuple(map(_output, checked)), final=onward, retries=retries)
 
 
 def _output(report: Report) -> Output:
