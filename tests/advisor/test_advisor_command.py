@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -50,6 +52,12 @@ def test_no_arguments_prints_the_papers_table():
 )
 def test_json_gives_what_python_does(arguments, settings):
     assert json.loads(run(*arguments, "--format", "json")) == advise_placement(**settings).model_dump(mode="json")
+
+
+def test_the_commands_in_the_docs_run():
+    page = (Path(__file__).parents[2] / "docs" / "advisor.md").read_text(encoding="utf-8").replace("\\\n", "")
+    commands = re.findall(r"^boundary-gate advise (?!--pipeline)(.*)", page, re.M)
+    assert [run(*shlex.split(command))[:11] for command in commands] == ["Gate 2 of 3", "Gate 3 of 4"]
 
 
 def test_a_plot_leaves_the_json_alone(tmp_path):
