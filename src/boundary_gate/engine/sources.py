@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -10,8 +11,10 @@ import numpy as np
 from boundary_gate.engine.arrays import Array
 from boundary_gate.engine.candidates.aggregates import Aggregate
 from boundary_gate.engine.candidates.facts import fact_table
+from boundary_gate.engine.candidates.rows.asked import Results, ask
+from boundary_gate.engine.candidates.rows.asking import askings
 from boundary_gate.engine.query import Synonyms
-from boundary_gate.engine.table import Table, joined
+from boundary_gate.engine.table import Table, TableBuilder, extended, joined
 from boundary_gate.engine.vocabulary import Vocabulary
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.tokens import label_terms
@@ -28,7 +31,9 @@ class Sources:
 
     def __init__(self, indexes: Sequence[FactIndex]) -> None:
         self.indexes = indexes
-        self.table: Table = joined([index.prepared(fact_table) for index in indexes])
+        self._tables = [index.prepared(fact_table) for index in indexes]
+        self.table: Table = joined(self._tables)
+        self._fits: dict[Figure, dict[int, float]] = {}
         self.vocabulary = Vocabulary(
             self.table.vocabulary, frozenset(root(term) for each in indexes for term in each.settings.entity)
         )
@@ -37,8 +42,34 @@ class Sources:
         """For each document, the words that say whose it is."""
 
     def for_figures(self, figures: Sequence[Figure], synonyms: Synonyms = ()) -> "Sources":
-        """The sources as these figures see them. Numbers of candidates hold only within what one call returns."""
-        return self
+        """The sources with the queries that these figures ask for. Those are numbered anew by each call."""
+        frames = [(at, frame) for at, table in enumerate(self._tables) for frame in table.frames]
+        if not frames or not figures:
+            return self
+        starts = np.cumsum([0, *map(len, self._tables)]).tolist()
+        results = {at: Results(TableBuilder(), self._tables[at].origins, starts[at]) for at, _ in frames}
+        fits = ask(list(askings(figures, synonyms, self.vocabulary)), frames, results)
+        more = {at: each.builder.build() for at, each in results.items() if each.builder.origins}
+        firsts = dict(zip(more, np.cumsum([len(self.table), *map(len, more.values())]).tolist(), strict=False))
+
+        def number(document: int, local: int) -> int:
+            own = len(self._tables[document])
+            return int(starts[document] + local if local < own else firsts[document] + local - own)
+
+        view = copy(self)
+        view._fits = {figure: {number(*it[:2]): it.fit for it in found[::-1]} for figure, found in fits.items()}
+        if more:
+            view.table = extended(self.table, more)
+            vars(view).pop("_by_formula", None)
+        return view
+
+    def fit(self, figures: Sequence[Figure]) -> Array:
+        """For each figure and candidate: 1 if it is the query or the cell that the wording asks for, down to 0."""
+        found = np.zeros((len(figures), len(self.table)), np.float32)
+        for row, figure in enumerate(figures):
+            fits = self._fits.get(figure, {})
+            found[row, list(fits)] = list(fits.values())
+        return found
 
     @cached_property
     def _by_value(self) -> tuple[Array, Array]:

@@ -1,6 +1,6 @@
 """Candidates as arrays: a profile for each, and a sparse matrix of their words."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from boundary_gate.engine.arrays import Array, code
+from boundary_gate.engine.candidates.rows.frame import Frame
 from boundary_gate.engine.profile import Kind, Profile, columns
 from boundary_gate.engine.wording import Place, Wording, importance
 from boundary_gate.language.parse.periods import When
@@ -20,6 +21,7 @@ SHARES = (Place.LABEL, Place.COLUMN, Place.SENTENCE, Place.CONTEXT, Place.NEAR)
 RARITY = len(Place) + len(SHARES)
 _FIELD = {name: at for at, name in enumerate(Profile._fields)}
 _REMEMBERED = 512
+_PLACES = ("group", "line", "column", "series", "place")
 
 
 @dataclass(eq=False)
@@ -38,6 +40,10 @@ class Table:
     weights: Array
     """For each word: its weight in each `Place`, its `SHARES`, and its `RARITY` in its document."""
     vocabulary: frozenset[str]
+    frames: Sequence[Frame] = ()
+    """For one document's table: the rows that queries may be asked of."""
+    shifts: Sequence[dict[str, float]] = ({},)
+    """For each document, what was added to the numbers of its tables, lines and so on, to keep them apart."""
     _timings: dict[When | None, Array] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -96,7 +102,7 @@ class TableBuilder:
         self.origins.append(origin)
         return len(self.origins) - 1
 
-    def build(self) -> Table:
+    def build(self, frames: Sequence[Frame] = ()) -> Table:
         said = list(chain.from_iterable(self.wordings))
         lengths = np.array([len(wording) for wording in self.wordings], np.int64)
         flat = chain.from_iterable(chain.from_iterable(wording.values() for wording in self.wordings))
@@ -105,7 +111,8 @@ class TableBuilder:
         important = np.fromiter(map(importance, said), np.float32, len(said))
         weights = _with_shares(Profile(*data), np.repeat(np.arange(len(lengths)), lengths), words, weights, important)
         starts = np.concatenate([[0], np.cumsum(lengths)])
-        return Table(data, self.origins, [*self._kinds], [*self._periods], starts, words, weights, frozenset(said))
+        kinds, periods = [*self._kinds], [*self._periods]
+        return Table(data, self.origins, kinds, periods, starts, words, weights, frozenset(said), frames)
 
 
 def _number(numbers: dict[T, int], key: T) -> int:
@@ -140,20 +147,36 @@ def joined(tables: Sequence[Table]) -> Table:
     """The tables of several documents as one."""
     if len(tables) == 1:
         return tables[0]
-    blocks, starts = [], [np.zeros(1, np.int64)]
-    offsets = dict.fromkeys(("kind", "period", "wording", "group", "line", "column", "series", "place"), 0.0)
-    for document, table in enumerate(tables):
-        data = table.data.copy()
-        data[_FIELD["document"]] = document
-        sizes = {"kind": len(table.kinds), "period": len(table.periods), "wording": len(table.starts) - 1}
-        for name, offset in offsets.items():
-            row = data[_FIELD[name]]
-            offsets[name] += sizes.get(name, np.abs(row).max(initial=0) + 100)
-            row += offset if name in sizes else offset * np.sign(row)
-        blocks.append(data)
-        starts.append(table.starts[1:] + sum(int(earlier.starts[-1]) for earlier in tables[:document]))
+    shifts = [dict.fromkeys(_PLACES, 0.0)]
+    for table in tables[:-1]:
+        sizes = {name: np.abs(table.data[_FIELD[name]]).max(initial=0) + 100 for name in _PLACES}
+        shifts.append({name: shift + sizes[name] for name, shift in shifts[-1].items()})
+    return _stacked(tables, [_moved(table, at, shifts[at]) for at, table in enumerate(tables)], shifts)
+
+
+def extended(table: Table, more: Mapping[int, Table]) -> Table:
+    """A table, followed by more candidates of some of its documents."""
+    blocks = [table.data, *(_moved(each, document, table.shifts[document]) for document, each in more.items())]
+    return _stacked([table, *more.values()], blocks, table.shifts)
+
+
+def _moved(table: Table, document: int, shifts: dict[str, float]) -> Array:
+    data = table.data.copy()
+    data[_FIELD["document"]] = document
+    for name, shift in shifts.items():
+        data[_FIELD[name]] += shift * np.sign(data[_FIELD[name]])
+    return data
+
+
+def _stacked(tables: Sequence[Table], blocks: Sequence[Array], shifts: Sequence[dict[str, float]]) -> Table:
+    data = np.concatenate(blocks, axis=1)
+    lists = [(len(table.kinds), len(table.periods), len(table.starts) - 1) for table in tables]
+    before = np.repeat(np.cumsum(lists, axis=0) - lists, list(map(len, tables)), axis=0)
+    data[[_FIELD[name] for name in ("kind", "period", "wording")]] += before.T
+    ends = np.cumsum([0, *(table.starts[-1] for table in tables[:-1])])
+    starts = [np.zeros(1, np.int64), *(table.starts[1:] + end for table, end in zip(tables, ends, strict=True))]
     return Table(
-        np.concatenate(blocks, axis=1),
+        data,
         _flat(table.origins for table in tables),
         _flat(table.kinds for table in tables),
         _flat(table.periods for table in tables),
@@ -161,6 +184,7 @@ def joined(tables: Sequence[Table]) -> Table:
         np.concatenate([table.words for table in tables]),
         np.concatenate([table.weights for table in tables]),
         frozenset().union(*(table.vocabulary for table in tables)),
+        shifts=shifts,
     )
 
 

@@ -6,7 +6,10 @@ from itertools import takewhile
 from typing import Any
 
 from boundary_gate.engine.arrays import code
-from boundary_gate.engine.candidates.aggregates import Placed, add_aggregates
+from boundary_gate.engine.candidates.aggregates import add_across_periods
+from boundary_gate.engine.candidates.rows.asked import Results, add_standing
+from boundary_gate.engine.candidates.rows.framing import Part, Placed, frames_of
+from boundary_gate.engine.candidates.rows.lexicon import country_words, spelt_out
 from boundary_gate.engine.profile import (
     BOUNDS,
     RELATIONS,
@@ -24,21 +27,34 @@ from boundary_gate.language.parse.quantities import Quantity
 from boundary_gate.language.parse.units import MONEY
 from boundary_gate.language.parse.vocabulary import root
 from boundary_gate.sources.facts import FactIndex
+from boundary_gate.sources.facts.cells import label_headers
 from boundary_gate.sources.facts.entries import Entry, Series
 
 _NUMBERS_OF_A_ROW = 10
 _LONGEST_CAPTION = 300
+_FEW_TABLES = 12
 
 
 def fact_table(index: FactIndex) -> Table:
-    """Every fact of a document, and the totals over its rows."""
-    builder = TableBuilder()
-    for group in range(len(index.document.tables)):
-        cells = _add_table(builder, index, [series for series in index.tables.of_group(group) if series.entries])
-        add_aggregates(builder, index.document.tables[group], cells, index.calendar)
+    """Every fact of a document, with the frames that queries over its rows are answered from."""
+    builder, parts = TableBuilder(), []
+    for group, table in enumerate(index.document.tables):
+        series = [each for each in index.tables.of_group(group) if each.entries]
+        captions = (*table.stub, *table.headings[-2:], table.before[-_LONGEST_CAPTION:])
+        title = sorted(map(root, series[0].title)) if series else []
+        title += [word for caption in captions for word in label_words(caption)]
+        parts.append(Part(group, table, _add_table(builder, index, series, title), title))
+        add_across_periods(builder, parts[-1].cells, index.calendar)
+    frames = list(frames_of(parts, index))
+    # Asking each of a long report's tables about each figure would cost far more than it finds.
+    if sum(not frame.records for frame in frames) > _FEW_TABLES:
+        results = Results(builder, builder.origins)
+        for frame in frames:
+            add_standing(frame, results)
+        frames = []
     for at in range(len(index.document.passages)):
         _add_passage(builder, index, index.prose.read(at))
-    return builder.build()
+    return builder.build(frames)
 
 
 def _of_entry(builder: TableBuilder, index: FactIndex, entry: Entry, largest: float = 0.0) -> dict[str, Any]:
@@ -88,12 +104,10 @@ def _add_part(builder: TableBuilder, index: FactIndex, whole: Entry, part: Quant
     builder.add(builder.profiles[-1]._replace(**fields), entry)
 
 
-def _add_table(builder: TableBuilder, index: FactIndex, table: Sequence[Series]) -> list[Placed]:
+def _add_table(builder: TableBuilder, index: FactIndex, table: Sequence[Series], title: list[str]) -> list[Placed]:
     if not table:
         return []
     source, first = index.document.tables[table[0].group], len(builder.origins) + 1
-    captions = (*source.stub, *source.headings[-2:], source.before[-_LONGEST_CAPTION:])
-    title = [*sorted(map(root, table[0].title)), *(word for caption in captions for word in label_words(caption))]
     rows = {id(row): row for row in source.rows}
     numbers: dict[int, list[str]] = defaultdict(list)
     column_of: dict[tuple[object, ...], int] = {}
@@ -109,6 +123,10 @@ def _add_table(builder: TableBuilder, index: FactIndex, table: Sequence[Series])
         row = rows[series.line]
         labels = [*sorted(map(root, series.row)), *(word for label in row.labels for word in label_words(label))]
         column = [*sorted(map(root, series.name - series.row)), *label_words(series.header)]
+        if source.records:
+            column += spelt_out(series.header)
+            headers = [f"{header} {' '.join(row.sections)}" for header in label_headers(source, row)]
+            labels += [word for pair in zip(row.labels, headers, strict=True) for word in country_words(*pair)]
         section = [*sorted(map(root, series.section)), *(word for text in row.sections for word in label_words(text))]
         wording = cell_wording(labels, column, section, title)
         add(wording, [word for header in row.label_headers for word in label_words(header)], Place.CONTEXT, near=0.6)
@@ -151,5 +169,5 @@ def _add_table(builder: TableBuilder, index: FactIndex, table: Sequence[Series])
                 **of_unit(entry.unit or entry.currency),
                 **_of_entry(builder, index, entry, highest * (highest <= 100)),
             )
-            cells.append(Placed(builder.add(profile, entry), entry, row, profile, column, title))
+            cells.append(Placed(builder.add(profile, entry), entry, row, profile, builder.kind_of(profile), column))
     return cells

@@ -1,0 +1,189 @@
+"""Turn a document's tables, whose cells are candidates already, into frames."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from boundary_gate.engine.arrays import Array
+from boundary_gate.engine.candidates.rows.frame import Frame, Group, Measure, Sample
+from boundary_gate.engine.candidates.rows.lexicon import BLANKS, TOTALS
+from boundary_gate.engine.candidates.rows.measures import classify, names_rows
+from boundary_gate.engine.candidates.rows.spans import dates_of
+from boundary_gate.engine.profile import Kind, Profile
+from boundary_gate.engine.wording import number_word
+from boundary_gate.language.parse.headers import read_header
+from boundary_gate.language.parse.periods import When
+from boundary_gate.model.document import Row, Table
+from boundary_gate.sources.facts import FactIndex
+from boundary_gate.sources.facts.cells import label_headers, read_labels
+from boundary_gate.sources.facts.columns import period_of
+from boundary_gate.sources.facts.entries import Entry
+
+T = TypeVar("T", bound=Hashable)
+_POSITION = re.compile(r"\[\d+\]")
+_FIELD_NAME = re.compile(r"\w*[a-z](?:_[a-z]|[A-Z])\w*")
+_MOST_CODES = 24  # of a column of ids that groups rows, such as the hour
+
+
+class Placed(NamedTuple):
+    """A cell, as it stands in the table of candidates."""
+
+    id: int
+    entry: Entry
+    row: Row
+    profile: Profile
+    kind: Kind
+    column_words: list[str]
+
+
+class Part(NamedTuple):
+    """A table, with its cells."""
+
+    number: int
+    table: Table
+    cells: list[Placed]
+    title: list[str]
+
+
+def numbered(values: Iterable[T]) -> tuple[list[T], Array]:
+    """The different values in the order in which they come, and each one's number among those."""
+    numbers: dict[T, int] = {}
+    codes = np.fromiter((numbers.setdefault(value, len(numbers)) for value in values), np.int32)
+    return list(numbers), codes
+
+
+def frames_of(parts: Sequence[Part], index: FactIndex) -> Iterator[Frame]:
+    lists: dict[object, list[Part]] = defaultdict(list)
+    for part in parts:
+        if not _holds_fields(part.table):
+            lists[_list_of(part)].append(part)
+    for members in lists.values():
+        frame = _frame(members, index)
+        if frame.size > 1 or frame.families:
+            yield frame
+
+
+def _holds_fields(table: Table) -> bool:
+    """Whether it is an object's own fields, which have nothing to do with each other, and not amounts by name."""
+    if table.records or any(table.columns) or not all(row.cells and row.cells[0] for row in table.rows):
+        return False
+    if not all(cell and (cell.where or "").startswith("$") for row in table.rows for cell in row.cells):
+        return False
+    labels = [label for row in table.rows for label in row.labels]
+    return not all(row.sections for row in table.rows) or any(map(_FIELD_NAME.fullmatch, labels))
+
+
+def _list_of(part: Part) -> object:
+    """The same for the tables that nested data holds in one place of like parents, such as each day's results."""
+    table = part.table
+    path = table.rows[0].where or "" if table.rows else ""
+    if (
+        not table.records
+        or len(_POSITION.findall(path)) < 2
+        or any(len(it.entry.series.entries) > 1 for it in part.cells)
+    ):
+        return part.number
+    # A heading that is no label of the rows, such as a query's filter, sets a table apart.
+    own = {f"{header}: {label}" for header, label in zip(table.stub, table.rows[0].labels, strict=False)}
+    return _POSITION.sub("", path), table.columns, table.stub, frozenset(table.headings) - own
+
+
+def _frame(parts: Sequence[Part], index: FactIndex) -> Frame:
+    first, rows = parts[0], [(part.table, row) for part in parts for row in part.table.rows]
+    if not first.table.records:
+        rows = [(table, row) for table, row in rows if any(row.cells)]
+    lines = {id(row): at for at, (_, row) in enumerate(rows)}
+    cells = [cell for part in parts for cell in part.cells if not cell.profile.in_label and id(cell.row) in lines]
+    dates = dates_of(
+        *numbered(period_of(read_labels(*each)) or _section_period(each[1]) for each in rows), index.calendar
+    )
+    columns: dict[object, list[Placed]] = defaultdict(list)
+    for cell in cells:
+        columns[cell.profile.column if len(parts) == 1 else (cell.entry.series.column, cell.entry.part)].append(cell)
+    measures = [_measure(column, lines) for column in columns.values()]
+    groups, ids = _groups(rows), [each for each in measures if first.table.records and names_rows(each)]
+    measures = [each for each in measures if each not in ids and not np.isnan(each.values).all()]
+    counted = ~_totals(groups, measures, len(rows))
+    counted[[lines[id(cell.row)] for cell in cells if _is_total(cell, first.table)]] = False
+    periods = {cell.entry.when for cell in cells}
+    title = tuple(word for word in dict.fromkeys(first.title) if all(word in part.title for part in parts))
+    frame = Frame(
+        first.number, index.name, [row for _, row in rows], [*groups, *filter(None, map(as_group, ids))], measures,
+        dates, counted, title, index.calendar, first.table.records, any(part.table.partial for part in parts),
+        periods.pop() if len(periods) == 1 else None,
+    )  # fmt: skip
+    classify(frame)
+    return frame
+
+
+def _section_period(row: Row) -> When | None:
+    return period_of(map(read_header, row.sections[-1:]))
+
+
+def _is_total(cell: Placed, table: Table) -> bool:
+    """In records, "Total Energies" is a customer like any other."""
+    return "total" in cell.entry.series.row and not (
+        table.records and len(cell.entry.series.row) > 1 and _is_named(cell)
+    )
+
+
+def _is_named(cell: Placed) -> bool:
+    """Whether "total" is a part of its row's name, and the row is not also the sum of the rest."""
+    said = (label.lower().split() for label in cell.row.labels)
+    return any(each[:1] == ["total"] and len(each) > 1 for each in said) and not cell.profile.highest
+
+
+def _measure(cells: Sequence[Placed], lines: dict[int, int]) -> Measure:
+    at = [lines[id(cell.row)] for cell in cells]
+    values, units, ids = np.full(len(lines), np.nan), np.zeros(len(lines), np.int32), np.full(len(lines), -1)
+    values[at] = [np.nan if cell.profile.bound else cell.entry.value for cell in cells]
+    ids[at] = [cell.id for cell in cells]
+    _, units[at] = numbered((cell.entry.unit, cell.entry.currency) for cell in cells)
+    samples = [cells[first] for first in np.unique(units[at], return_index=True)[1]]
+    periods = {cell.entry.when for cell in cells}
+    return Measure(
+        cells[0].entry.series.header, tuple(dict.fromkeys(cells[0].column_words)), values, units,
+        [Sample(cell.profile, cell.kind) for cell in samples], ids, periods.pop() if len(periods) == 1 else None,
+    )  # fmt: skip
+
+
+def is_date(label: str) -> bool:
+    header = read_header(label)
+    return bool(header.periods) and not header.terms
+
+
+def _groups(rows: Sequence[tuple[Table, Row]]) -> list[Group]:
+    found: dict[tuple[str, int], list[str]] = defaultdict(lambda: [""] * len(rows))
+    for at, (table, row) in enumerate(rows):
+        if row.sections:
+            found["", -1][at] = row.sections[-1]
+        for place, (header, label) in enumerate(zip(label_headers(table, row), row.labels, strict=True)):
+            found[header, 0 if header else place][at] = label
+    groups = (Group(header, *numbered(labels)) for (header, _), labels in found.items())
+    return [group for group in groups if not all(is_date(value) for value in group.values if value)]
+
+
+def as_group(measure: Measure) -> Group | None:
+    """A column of a few whole numbers, as one that names rows."""
+    values, codes = np.unique(measure.values, return_inverse=True)
+    return Group(measure.header, list(map(number_word, values)), codes) if len(values) <= _MOST_CODES else None
+
+
+def _totals(groups: Sequence[Group], measures: Sequence[Measure], size: int) -> Array:
+    """The rows that sum up others: those that say so, and those with a blank label, as ROLLUP writes them."""
+    found = np.zeros(size, bool)
+    for group in groups:
+        found |= group.having([at for at, value in enumerate(group.values) if value.lower().strip(" :*") in TOTALS])
+    blanks = [it.having([at for at, value in enumerate(it.values) if value.lower() in {"", *BLANKS}]) for it in groups]
+    unsure = np.any([np.zeros(size, bool), *blanks], axis=0) & ~found
+    for row in np.flatnonzero(unsure)[:200].tolist():
+        parts = ~found & np.all([~blank for blank in blanks if blank[row]], axis=0)
+        for group, blank in zip(groups, blanks, strict=True):
+            alike = parts & (group.codes == group.codes[row])
+            parts = alike if not blank[row] and alike.any() else parts
+        sums = (np.isclose(each.values[parts].sum(), each.values[row], 1e-3) and each.values[row] for each in measures)
+        found[row] = parts.sum() > 1 and any(sums)
+    return found

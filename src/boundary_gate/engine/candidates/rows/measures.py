@@ -1,0 +1,100 @@
+"""What can be done with a column of numbers: added up, averaged by some weight, or added to its neighbours."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from boundary_gate.engine.arrays import Array, code
+from boundary_gate.engine.candidates.rows.frame import Frame, Group, Measure
+from boundary_gate.engine.candidates.rows.lexicon import COLUMNS
+from boundary_gate.engine.profile import IS_PERCENT, IS_POINTS, RELATIONS
+from boundary_gate.sources.readers.fields import words
+
+_MOST_WEIGHTS = 2
+_MOST_STATES = 12  # values of a column that may say why a cell is empty
+_FEWEST_SERIAL = 6
+
+
+def names_rows(measure: Measure) -> bool:
+    """Whether its numbers are ids or ranks: by its header, or since they count up from row to row."""
+    if not measure.is_whole or measure.samples[0].kind.unit:
+        return False
+    said = words(measure.header)
+    if not COLUMNS["ids"].isdisjoint(said[-1:]) and "per" not in said:
+        return True
+    steps = np.diff(measure.values[:200])
+    return len(steps) >= _FEWEST_SERIAL and bool(np.all(steps > 0) and np.median(steps) <= 3 < measure.values[-1])
+
+
+def classify(frame: Frame) -> None:
+    for measure in frame.measures:
+        profile, kind = measure.samples[0]
+        said = {*words(measure.header), *measure.header.lower().replace("_", " ").split()}
+        is_extreme = not COLUMNS["extremes"].isdisjoint(words(measure.header)[:1]) or "max" in said
+        is_level = is_extreme or not COLUMNS["levels"].isdisjoint(said)
+        is_rate = profile.dimension in (IS_PERCENT, IS_POINTS) or (kind.fraction and np.nanmax(measure.values) <= 1)
+        measure.is_average = not COLUMNS["averages"].isdisjoint(said) or profile.relation == RELATIONS.index("average")
+        measure.adds_up = not (is_level or is_rate or measure.is_average or profile.per_share)
+        measure.is_count = measure.adds_up and measure.is_whole and not (kind.unit or kind.currency)
+        measure.is_count &= not np.any(measure.values < 0)
+        measure.idle = _idle(measure.values, frame.groups)
+    counts = [each for each in frame.measures if each.is_count and not each.is_flag]
+    for measure in frame.measures if frame.records else ():
+        if not measure.adds_up:
+            measure.weights = _weights(measure, counts, frame.measures)
+    frame.families = _families(frame.measures) if frame.records else []
+
+
+def _idle(values: Array, groups: Sequence[Group]) -> Array | None:
+    """The empty cells, if they are just those of the rows in one state, such as "cancelled"."""
+    empty: Array = np.isnan(values)
+    if empty.sum() < 3:
+        return None
+    states = (group for group in groups if len(group.values) <= _MOST_STATES)
+    is_state = (
+        np.array_equal(group.codes == group.codes[empty.argmax()], empty)
+        for group in states
+        if not COLUMNS["states"].isdisjoint(words(group.header))
+    )
+    return empty if any(is_state) else None
+
+
+def _weights(measure: Measure, counts: Sequence[Measure], columns: list[Measure]) -> list[Measure]:
+    """Of the same period. First those that share a word with it, then those named as counts, then the nearest."""
+
+    def rank(count: Measure) -> tuple[bool, bool, int]:
+        apart = columns.index(measure) - columns.index(count)
+        is_named = not COLUMNS["counts"].isdisjoint(words(count.header))
+        return set(count.words).isdisjoint(measure.words), not is_named, apart if apart > 0 else len(columns) - apart
+
+    return sorted((count for count in counts if count.when == measure.when), key=rank)[:_MOST_WEIGHTS]
+
+
+def may_be_added(measures: Sequence[Measure]) -> bool:
+    """Whether columns hold like amounts, of which none is a total or another version of the rest."""
+    said = [set(words(each.header)) for each in measures]
+    differing = set.union(*said) - set.intersection(*said)
+    kinds = {(each.when, each.samples[0].kind.unit, each.samples[0].kind.currency) for each in measures}
+    is_plain = all(len(each.samples) == 1 for each in measures)
+    return len(measures) > 1 and len(kinds) == 1 and is_plain and COLUMNS["versions"].isdisjoint(differing)
+
+
+def _families(measures: Sequence[Measure]) -> list[Measure]:
+    """The sums of columns whose headers differ in one word, as "print_loans" and "digital_loans" do."""
+    found: dict[tuple[object, ...], list[Measure]] = defaultdict(list)
+    for measure in measures:
+        said, kind = words(measure.header), measure.samples[0].kind
+        for at in range(len(said)) if measure.adds_up else ():
+            found[said[:at], said[at + 1 :], measure.when, kind.unit, kind.currency].append(measure)
+    return [across(members) for members in found.values() if may_be_added(members)]
+
+
+def across(parts: Sequence[Measure]) -> Measure:
+    """Some columns added up, row by row."""
+    first, header = parts[0], " + ".join(part.header for part in parts)
+    shared = tuple(word for word in first.words if all(word in part.words for part in parts))
+    profile = first.samples[0].profile._replace(header=code(header.lower()), column=-code(header))
+    sample = first.samples[0]._replace(profile=profile._replace(item=profile.item * bool(shared)))
+    values = np.sum([part.values for part in parts], axis=0)
+    return Measure(header, shared, values, first.units, [sample], first.ids, first.when, parts=tuple(parts))

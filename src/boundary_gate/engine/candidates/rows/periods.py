@@ -1,0 +1,137 @@
+"""The rows that a figure's wording may pick by date: a period, a range, or a week."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+
+import numpy as np
+
+from boundary_gate.engine.candidates.rows.asking import Asking
+from boundary_gate.engine.candidates.rows.conditions import GUESSED, NAMED, Condition
+from boundary_gate.engine.candidates.rows.frame import Dates, Frame
+from boundary_gate.engine.candidates.rows.lexicon import CUES, MARKS
+from boundary_gate.engine.candidates.rows.spans import NO_YEAR, Span, named, span_of
+from boundary_gate.engine.wording import period_words
+from boundary_gate.language.claims.figure import Dating
+from boundary_gate.language.parse.periods import When
+
+_DAYS = re.compile(r"(?<![\d-])([0-3]?\d)[-–]([0-3]?\d)(?![\d-])")
+_MOST_GUESSED = 4  # months, quarters or weeks
+_MOST_OPTIONS = 6
+
+
+class Timetable:
+    """A frame's dates, and the conditions on them that have been made so far."""
+
+    def __init__(self, frame: Frame, dates: Dates) -> None:
+        self.frame, self.dates = frame, dates
+        dated = (dates.first > 0) & frame.counted
+        self.whole = Span(int(dates.first[dated].min()), int(dates.last[dated].max())) if dated.any() else Span(1, 1)
+        self._made: dict[Span, Condition | None] = {}
+
+    def conditions(self, asking: Asking) -> list[Condition]:
+        gains: dict[Span, float] = {}
+        for span, gain in (*self._stated(asking), *self._implied(asking)):
+            gains[span] = max(gain, gains.get(span, gain))
+        found = [each._replace(gain=gain) for span, gain in gains.items() if (each := self._condition(span))]
+        if not any(each.gain > 0.2 for each in found):
+            guessed = (self._condition(span) for span in self._guessed(asking) if span not in gains)
+            found += [each._replace(gain=GUESSED + 0.5 * asking.cues["week"]) for each in guessed if each]
+        return sorted(found, key=lambda each: -each.gain)[:_MOST_OPTIONS]
+
+    def _span(self, when: When, near: When | None = None) -> Span:
+        """A period with no year is in that of the period `near` it, or else in the latest that has such rows."""
+        years, calendar = self.dates.years or (NO_YEAR,), self.frame.calendar
+        if when.year and self.dates.years:
+            return span_of(when, when.year, calendar)
+        years = (near.year, *years) if near and near.year in years else years
+        spans = [span_of(when, year - when.back, calendar) for year in years]
+        return next((it for it in spans if it.first <= self.whole.last and it.last >= self.whole.first), spans[0])
+
+    def _stated(self, asking: Asking) -> Iterator[tuple[Span, float]]:
+        figure, skipped = asking.figure, -1
+        for at, (token, nearness) in enumerate(asking.tokens):
+            if not (when := token.when) or at == skipped or not (when.public() or when.back):
+                continue
+            span, gain, lead = self._span(when, figure.when), nearness - NAMED, asking.text(at - 1)
+            is_own = figure.when is not None and (when.quarter, when.month) == (figure.when.quarter, figure.when.month)
+            gain += 0.1 if is_own else -0.1
+            joins = asking.text(at + 1) in MARKS["through"] or (
+                asking.text(at + 1) == "and" and lead in MARKS["between"]
+            )
+            after = asking.tokens[at + 2].token if joins and at + 2 < len(asking.tokens) else None
+            if when.month and not when.day and (days := _DAYS.search(token.text)) and 0 < int(days[1]) < int(days[2]):
+                yield Span(span.first + int(days[1]) - 1, span.first + int(days[2]) - 1), gain
+            elif after and after.when and after.when.public():
+                end, skipped = self._span(after.when, figure.when), at + 2
+                start = self._span(when._replace(year=when.year or date.fromordinal(end.last).year))
+                if start.first > end.last:  # December to February
+                    start = self._span(when._replace(year=date.fromordinal(end.last).year - 1))
+                # "From May to June" may be a change between the two.
+                is_change = figure.relation in ("change", "cagr")
+                yield Span(start.first, end.last), max(gain, asking.tokens[at + 2].nearness - NAMED) - 0.4 * is_change
+                yield from ((each, gain - 0.5 * (not is_change)) for each in (start, end))
+            elif after and when.day and after.text.isdecimal() and when.day < int(after.text) < 32:
+                yield Span(span.first, span.first + int(after.text) - when.day), gain
+            elif when.day and not CUES["week"].isdisjoint((lead, asking.text(at - 2))):
+                ends = lead.startswith("end")
+                yield Span(span.first - 6 * ends, span.first + 6 * (not ends)), gain
+            else:
+                yield span, gain
+                yield from ((each, gain + 0.05) for each in self._open_ended(lead, span))
+
+    def _open_ended(self, lead: str, span: Span) -> Iterator[Span]:
+        first, last = self.whole
+        ends = {"since": (span.first, last), "after": (span.last + 1, last), "before": (first, span.first - 1)}
+        ends["until"] = (first, span.last)
+        return (Span(*days) for name, days in ends.items() if lead in MARKS[name])
+
+    def _implied(self, asking: Asking) -> Iterator[tuple[Span, float]]:
+        """The period that it takes from a heading or an earlier sentence, and those that a change may be from."""
+        figure = asking.figure
+        if (when := figure.when) and (when.public() or when.back):
+            yield self._span(when), 0.25 if figure.dating == Dating.STATED else 0.05
+            if figure.relation == "change":
+                yield from ((self._span(each), 0.0) for each in (when.previous(), when.earlier()))
+        for at, (token, nearness) in enumerate(asking.tokens):
+            if token.text in CUES["week"] and self.dates.longest <= 7:
+                if asking.text(at - 1) in MARKS["first"]:
+                    yield Span(self.whole.first, self.whole.first + 6), nearness - NAMED
+                elif asking.text(at - 1) in MARKS["last"]:
+                    yield Span(self.whole.last - 6, self.whole.last), nearness - NAMED
+
+    def _guessed(self, asking: Asking) -> list[Span]:
+        """The weeks, or else the years, quarters or months, of rows that have only a few."""
+        first, last = self.whole
+        if asking.cues["week"] and self.dates.longest <= 7 and last - first < 7 * _MOST_GUESSED:
+            return [Span(day, day + 6) for day in range(first, last + 1, 7)]
+        if len(self.dates.years) > _MOST_GUESSED:
+            return []
+        days = [date.fromordinal(day) for day in (*range(first, last, 28), last)]
+        levels = (
+            {When(day.year) for day in days},
+            {When(day.year, (day.month + 2) // 3, months=3) for day in days},
+            {When(day.year, month=day.month) for day in days},
+        )
+        few = next((level for level in levels if len(level) > 1), set())
+        return sorted(map(self._span, few)) if len(few) <= _MOST_GUESSED else []
+
+    def _condition(self, span: Span) -> Condition | None:
+        if span not in self._made:
+            self._made[span] = self._make(span) if span.first <= span.last else None
+        return self._made[span]
+
+    def _make(self, span: Span) -> Condition | None:
+        frame, dates = self.frame, self.dates
+        rows = (dates.first >= span.first) & (dates.last <= span.last) & frame.counted
+        if not rows.any():
+            return None
+        # One row for each month, say, with none left out, is the whole of its span whatever else the table lacks.
+        days = int((dates.last[rows] - dates.first[rows] + 1).sum())
+        tiles = days == span.last - span.first + 1 and not frame.groups
+        if 28 <= dates.longest <= 31 and 80 < span.last - span.first < 95 and len(np.unique(dates.first[rows])) < 3:
+            return None  # a quarter that lacks a month
+        periods = named(span, frame.calendar, has_year=bool(dates.years))
+        text = " to ".join(str(when.public()) for when in periods)
+        said = tuple(dict.fromkeys(word for when in periods for word in period_words(when)))
+        return Condition("named" if len(periods) == 1 else "range", text, said, rows, 0.0, True, tiles)
