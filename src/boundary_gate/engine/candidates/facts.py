@@ -26,6 +26,7 @@ from boundary_gate.engine.wording import Place, add, cell_wording, figure_wordin
 from boundary_gate.language.parse.quantities import Quantity
 from boundary_gate.language.parse.units import MONEY
 from boundary_gate.language.parse.vocabulary import root
+from boundary_gate.model import document
 from boundary_gate.sources.facts import FactIndex
 from boundary_gate.sources.facts.cells import label_headers
 from boundary_gate.sources.facts.entries import Entry, Series
@@ -104,6 +105,12 @@ def _add_part(builder: TableBuilder, index: FactIndex, whole: Entry, part: Quant
     builder.add(builder.profiles[-1]._replace(**fields), entry)
 
 
+def _own_header(table: document.Table, row: document.Row, entry: Entry) -> str:
+    """Columns such as "in_tok" and "out_tok" make one series, which has the first one's header."""
+    places = (at for at, cell in enumerate(row.cells) if cell and cell.where and cell.where == entry.where)
+    return next((" ".join(table.columns[at]) for at in places), "") if table.records else ""
+
+
 def _add_table(builder: TableBuilder, index: FactIndex, table: Sequence[Series], title: list[str]) -> list[Placed]:
     if not table:
         return []
@@ -123,9 +130,11 @@ def _add_table(builder: TableBuilder, index: FactIndex, table: Sequence[Series],
         row = rows[series.line]
         labels = [*sorted(map(root, series.row)), *(word for label in row.labels for word in label_words(label))]
         column = [*sorted(map(root, series.name - series.row)), *label_words(series.header)]
-        if source.records:
-            column += spelt_out(series.header)
-            headers = [f"{header} {' '.join(row.sections)}" for header in label_headers(source, row)]
+        header = series.header
+        if source.records and not series.in_label:
+            header = header or " ".join(source.columns[series.column])
+            column += (*label_words(header), *spelt_out(header))
+            headers = [f"{over} {' '.join(row.sections)}" for over in label_headers(source, row)]
             labels += [word for pair in zip(row.labels, headers, strict=True) for word in country_words(*pair)]
         section = [*sorted(map(root, series.section)), *(word for text in row.sections for word in label_words(text))]
         wording = cell_wording(labels, column, section, title)
@@ -169,5 +178,7 @@ def _add_table(builder: TableBuilder, index: FactIndex, table: Sequence[Series],
                 **of_unit(entry.unit or entry.currency),
                 **_of_entry(builder, index, entry, highest * (highest <= 100)),
             )
-            cells.append(Placed(builder.add(profile, entry), entry, row, profile, builder.kind_of(profile), column))
+            own = _own_header(source, row, entry) if len(entries) > 1 and len(orders) < 2 else ""
+            named = (own, [*column, *label_words(own), *spelt_out(own)]) if own else (header, column)
+            cells.append(Placed(builder.add(profile, entry), entry, row, profile, builder.kind_of(profile), *named))
     return cells

@@ -29,6 +29,20 @@ def has_more(node: dict[str, Node]) -> bool:
     return False
 
 
+def are_all_pages(items: list[Node]) -> bool:
+    """Whether these are the pages of one list, numbered from the first, and the last says that there are no more."""
+    pages = [dict(_fields(item, 0)) for item in items if isinstance(item, dict)]
+    if len(pages) < max(2, len(items)) or [page.get("page") for page in pages] != list(range(1, len(pages) + 1)):
+        return False
+    return any(
+        (key in WORDS["more_flags"] and value is False and "previous" not in key)
+        or (key in WORDS["done_flags"] and value is True)
+        or (key in WORDS["next_fields"] and not value)
+        or (key in WORDS["page_counts"] and key != "page" and value == len(pages))
+        for key, value in pages[-1].items()
+    )
+
+
 def _fields(node: dict[str, Node], depth: int) -> Iterator[tuple[str, Node]]:
     for key, value in node.items():
         name = " ".join(words(key))

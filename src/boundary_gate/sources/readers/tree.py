@@ -20,7 +20,7 @@ from boundary_gate.sources.readers.grid import tables_from_grid
 from boundary_gate.sources.readers.keyed import keyed_records
 from boundary_gate.sources.readers.layout.outline import OPENING
 from boundary_gate.sources.readers.layout.words import has_year
-from boundary_gate.sources.readers.paging import has_more
+from boundary_gate.sources.readers.paging import are_all_pages, has_more
 from boundary_gate.sources.readers.plain import LEFT_OUT, Node, distinct_keys
 from boundary_gate.sources.readers.queries import Query, parse_sql
 from boundary_gate.sources.readers.shapes import column_names, is_flat, is_record, parallel_lists, rows_of
@@ -32,6 +32,7 @@ _UNIT_WORDS = frozenset({"currency", "unit", "units", "scale", "period", "quarte
 _NAMING_KEYS = ("name", "title", "label", "company", "entity")
 _MOST_HEADINGS = 20
 _LONGEST_NOTE = 300
+_FEWEST_COUNTED = 2  # records with no numbers
 _SPARSEST = 10
 """Records of many kinds in one list would make a table that has over this many cells for each that is filled."""
 
@@ -49,6 +50,8 @@ class _Place(NamedTuple):
     """The labels that tell this part from its neighbours, such as its company. They label each row in it."""
     query: Query | None = None
     partial: bool = False
+    is_page: bool = False
+    """It is one of a list of pages that has them all."""
 
     def enter(self, key: str) -> "_Place":
         return self._replace(path=child_path(self.path, key), keys=(*self.keys, *filter(None, [squeeze(key)])))
@@ -118,7 +121,8 @@ class _TreeReader:
         if asked:
             node = {key: value for key, value in node.items() if key not in asked}
         query = next(iter(asked.values())) if len(asked) == 1 else place.query
-        place = place._replace(query=query, partial=place.partial or has_more(node))
+        place = place._replace(query=query, partial=place.partial or (has_more(node) and not place.is_page))
+        place = place._replace(is_page=False)
         if columns := parallel_lists(node):
             items = zip(*columns.values(), strict=True)
             node = {key: value for key, value in node.items() if key not in columns}
@@ -168,10 +172,12 @@ class _TreeReader:
             else:
                 self._grid(grid, place)
             return
-        records, paths = [], []
+        records, paths, is_whole = [], [], are_all_pages(items)
         for index, item in enumerate(items):
             at = place.item(index)
-            if isinstance(item, dict) and is_record(item) and not _is_reply(item):
+            if is_whole:
+                self.visit(item, at._replace(is_page=True))
+            elif isinstance(item, dict) and is_record(item) and not _is_reply(item):
                 records.append(dict(_flatten(item, (), at.path)))
                 paths.append(at.path)
             elif isinstance(item, Decimal) or (isinstance(item, str) and is_figure(squeeze(item))):
@@ -221,7 +227,7 @@ class _TreeReader:
         for record, path in records:
             labels = tuple(_row_label(keys, record[keys].value) if keys in record else "" for keys in stub)
             cells = tuple(as_cell(keys[-1], *record[keys]) if keys in record else None for keys in columns)
-            if any(cells):
+            if any(cells) or (any(labels) and (columns or len(records) > _FEWEST_COUNTED)):  # it can still be counted
                 rows.append(Row(subject + labels, cells, sections, path))
             own = [pair for pair in zip(names[:_MOST_HEADINGS], labels, strict=False) if pair[1]]
             for keys, (value, at) in record.items():

@@ -17,8 +17,8 @@ from boundary_gate.language.claims.figure import NO_TERMS, Figure
 from boundary_gate.model.document import Row
 from boundary_gate.sources.facts.entries import Entry, Series
 
-_MOST_PLANS = 20  # of one figure
-_WITHIN = 1.1  # of the score of its best plan
+_MOST_PLANS = 24  # of one figure
+_WITHIN = 1.2  # of the score of its best plan
 _FEW_FRAMES = 4  # among more, a figure must have a word of a frame to ask anything of it
 _MOST_VALUES = 40  # of a column whose groups have standing totals
 

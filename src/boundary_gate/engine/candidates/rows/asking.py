@@ -10,6 +10,7 @@ from boundary_gate.engine.query import Synonyms, worded
 from boundary_gate.engine.vocabulary import Vocabulary
 from boundary_gate.engine.wording import Place, position
 from boundary_gate.language.claims.figure import Figure
+from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import Token
 
 _REACH = 40  # tokens on each side
@@ -35,19 +36,30 @@ class Asking:
     def nearness(self, words: Iterable[str]) -> float:
         return max((self.near.get(code(word), 0.0) for word in words), default=0.0)
 
+    def period(self, at: int) -> When | None:
+        when = self.tokens[at].token.when if 0 <= at < len(self.tokens) else None
+        return when if when and when.public() else None
+
     def text(self, at: int) -> str:
         return self.tokens[at].token.text if 0 <= at < len(self.tokens) else ""
 
 
 def askings(figures: Sequence[Figure], synonyms: Synonyms, vocabulary: Vocabulary) -> Iterator[Asking]:
     before: Sequence[Token] = ()
+    carried: dict[int, float] = {}
+    near: dict[int, float] = {}
     for at, figure in enumerate(figures):
         if at and (last := figures[at - 1]).tokens is not figure.tokens:
             before = last.tokens if last.block == figure.block and last.start < figure.start else ()
+            carried = near if before else {}
         tokens = _tokens(figure)
-        if before and tokens and tokens[0].token.text in MARKS["continuing"]:
+        goes_on = bool(before and tokens and tokens[0].token.text in MARKS["continuing"])
+        if goes_on:
             tokens[:0] = [Near(token, 0.45) for token in before[:_REACH]]
         near = _near(figure, synonyms, vocabulary)
+        for word, weight in carried.items():
+            if (faded := weight * (0.7 if goes_on else 0.35)) > max(0.1, near.get(word, 0.0)):
+                near[word] = faded
         yield Asking(figure, near, tokens, _cues(figure, tokens, near))
 
 

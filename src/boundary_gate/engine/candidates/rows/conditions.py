@@ -9,6 +9,7 @@ from boundary_gate.engine.candidates.rows.asking import Asking
 from boundary_gate.engine.candidates.rows.frame import Group
 from boundary_gate.engine.candidates.rows.lexicon import ALL_BUT, CUES, NO, YES
 from boundary_gate.engine.wording import importance, label_words
+from boundary_gate.language.parse.headers import read_header
 from boundary_gate.sources.readers.fields import words
 
 NAMED = 0.25
@@ -67,6 +68,9 @@ def mentions(asking: Asking, group: Group) -> list[Mention]:
         # A fuller name that has these words is what they are there for.
         nearness *= 0.5 if any(shared < other for other in alike) else 1.0
         found.append(Mention(nearness, values, named if len(values) > 1 else group.words_of(values[0])))
+    for value, label in enumerate(group.values) if group.divides_quantities and asking.figure.unit else ():
+        if read_header(label).unit == asking.figure.unit:
+            found.append(Mention(0.9, [value], group.words_of(value)))
     return sorted((each for each in found if each.nearness > _FAINTEST), key=lambda each: -each.nearness)
 
 

@@ -36,6 +36,7 @@ class Placed(NamedTuple):
     row: Row
     profile: Profile
     kind: Kind
+    header: str
     column_words: list[str]
 
 
@@ -80,11 +81,7 @@ def _list_of(part: Part) -> object:
     """The same for the tables that nested data holds in one place of like parents, such as each day's results."""
     table = part.table
     path = table.rows[0].where or "" if table.rows else ""
-    if (
-        not table.records
-        or len(_POSITION.findall(path)) < 2
-        or any(len(it.entry.series.entries) > 1 for it in part.cells)
-    ):
+    if not table.records or len(_POSITION.findall(path)) < 2 or any(cell.profile.age for cell in part.cells):
         return part.number
     # A heading that is no label of the rows, such as a query's filter, sets a table apart.
     own = {f"{header}: {label}" for header, label in zip(table.stub, table.rows[0].labels, strict=False)}
@@ -102,7 +99,7 @@ def _frame(parts: Sequence[Part], index: FactIndex) -> Frame:
     )
     columns: dict[object, list[Placed]] = defaultdict(list)
     for cell in cells:
-        columns[cell.profile.column if len(parts) == 1 else (cell.entry.series.column, cell.entry.part)].append(cell)
+        columns[cell.profile.column if len(parts) == 1 else (cell.header, cell.entry.part)].append(cell)
     measures = [_measure(column, lines) for column in columns.values()]
     groups, ids = _groups(rows), [each for each in measures if first.table.records and names_rows(each)]
     measures = [each for each in measures if each not in ids and not np.isnan(each.values).all()]
@@ -145,7 +142,7 @@ def _measure(cells: Sequence[Placed], lines: dict[int, int]) -> Measure:
     samples = [cells[first] for first in np.unique(units[at], return_index=True)[1]]
     periods = {cell.entry.when for cell in cells}
     return Measure(
-        cells[0].entry.series.header, tuple(dict.fromkeys(cells[0].column_words)), values, units,
+        cells[0].header, tuple(dict.fromkeys(cells[0].column_words)), values, units,
         [Sample(cell.profile, cell.kind) for cell in samples], ids, periods.pop() if len(periods) == 1 else None,
     )  # fmt: skip
 
@@ -175,7 +172,7 @@ def as_group(measure: Measure) -> Group | None:
 def _totals(groups: Sequence[Group], measures: Sequence[Measure], size: int) -> Array:
     """The rows that sum up others: those that say so, and those with a blank label, as ROLLUP writes them."""
     found = np.zeros(size, bool)
-    for group in groups:
+    for group in (each for each in groups if 1 < len(each.values) and not each.divides_quantities):
         found |= group.having([at for at, value in enumerate(group.values) if value.lower().strip(" :*") in TOTALS])
     blanks = [it.having([at for at, value in enumerate(it.values) if value.lower() in {"", *BLANKS}]) for it in groups]
     unsure = np.any([np.zeros(size, bool), *blanks], axis=0) & ~found

@@ -1,7 +1,7 @@
 """The rows that a figure's wording may pick by date: a period, a range, or a week."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 import numpy as np
@@ -9,33 +9,65 @@ import numpy as np
 from boundary_gate.engine.candidates.rows.asking import Asking
 from boundary_gate.engine.candidates.rows.conditions import GUESSED, NAMED, Condition
 from boundary_gate.engine.candidates.rows.frame import Dates, Frame
-from boundary_gate.engine.candidates.rows.lexicon import CUES, MARKS
+from boundary_gate.engine.candidates.rows.lexicon import CUES, MARKS, WEEKS
 from boundary_gate.engine.candidates.rows.spans import NO_YEAR, Span, named, span_of
 from boundary_gate.engine.wording import period_words
 from boundary_gate.language.claims.figure import Dating
 from boundary_gate.language.parse.periods import When
+from boundary_gate.language.parse.units import TIME, unit_named
+from boundary_gate.sources.facts.calendar import Calendar
 
 _DAYS = re.compile(r"(?<![\d-])([0-3]?\d)[-–]([0-3]?\d)(?![\d-])")
 _MOST_GUESSED = 4  # months, quarters or weeks
 _MOST_OPTIONS = 6
 
 
+def _length(asking: Asking, at: int) -> tuple[int, bool] | None:
+    """How long "12 months" or "week" is, and whether that is in months or in days."""
+    token = asking.tokens[at].token if 0 <= at < len(asking.tokens) else None
+    if token is None or not (unit := token.quantity.unit if token.quantity else unit_named(token.text)):
+        return None
+    day, month = unit_named("days"), unit_named("months")
+    assert day
+    assert month
+    size = unit.size * (token.quantity.size if token.quantity else 1)
+    if unit.dimension != TIME or not day.size <= size <= 600 * month.size:
+        return None
+    return (round(size / month.size), True) if unit.size >= month.size else (round(size / day.size), False)
+
+
+def _ending(last: int, length: int, in_months: bool) -> Span:
+    if not in_months:
+        return Span(last - length + 1, last)
+    end = date.fromordinal(last)
+    return Span(span_of(When(month=end.month, months=length), end.year, Calendar()).first, last)
+
+
 class Timetable:
     """A frame's dates, and the conditions on them that have been made so far."""
 
-    def __init__(self, frame: Frame, dates: Dates) -> None:
+    def __init__(self, frame: Frame, dates: Dates, askings: Sequence[Asking]) -> None:
         self.frame, self.dates = frame, dates
         dated = (dates.first > 0) & frame.counted
         self.whole = Span(int(dates.first[dated].min()), int(dates.last[dated].max())) if dated.any() else Span(1, 1)
         self._made: dict[Span, Condition | None] = {}
+        stated = dict.fromkeys(span for asking in askings for span, _ in self._stated(asking))
+        self._ranges = [span for span in stated if (found := self._condition(span)) and found.selection == "range"]
 
     def conditions(self, asking: Asking) -> list[Condition]:
         gains: dict[Span, float] = {}
-        for span, gain in (*self._stated(asking), *self._implied(asking)):
+        for span, gain in self._stated(asking):
             gains[span] = max(gain, gains.get(span, gain))
+        is_stated = any(gain > 0.2 for gain in gains.values())
+        for span, gain in self._implied(asking):
+            gains.setdefault(span, min(gain, 0.0) if is_stated else gain)
         found = [each._replace(gain=gain) for span, gain in gains.items() if (each := self._condition(span))]
-        if not any(each.gain > 0.2 for each in found):
-            guessed = (self._condition(span) for span in self._guessed(asking) if span not in gains)
+        # A period that holds every row picks none out, but it does speak against the others.
+        whole = max((each.gain for each in found if each.rows.sum() == self.frame.size), default=0.0)
+        found = [each._replace(gain=each.gain - max(whole, 0.0) * (not self.frame.partial)) for each in found]
+        if not is_stated:
+            spans = dict.fromkeys((*self._guessed(asking), *self._ranges[:_MOST_GUESSED]))
+            guessed = (self._condition(span) for span in spans if span not in gains)
             found += [each._replace(gain=GUESSED + 0.5 * asking.cues["week"]) for each in guessed if each]
         return sorted(found, key=lambda each: -each.gain)[:_MOST_OPTIONS]
 
@@ -71,6 +103,8 @@ class Timetable:
                 is_change = figure.relation in ("change", "cagr")
                 yield Span(start.first, end.last), max(gain, asking.tokens[at + 2].nearness - NAMED) - 0.4 * is_change
                 yield from ((each, gain - 0.5 * (not is_change)) for each in (start, end))
+            elif lead in MARKS["ending"] and (length := _length(asking, at - 2)):
+                yield _ending(span.last, *length), gain
             elif after and when.day and after.text.isdecimal() and when.day < int(after.text) < 32:
                 yield Span(span.first, span.first + int(after.text) - when.day), gain
             elif when.day and not CUES["week"].isdisjoint((lead, asking.text(at - 2))):
@@ -78,6 +112,9 @@ class Timetable:
                 yield Span(span.first - 6 * ends, span.first + 6 * (not ends)), gain
             else:
                 yield span, gain
+                if asking.text(at + 1) == "and" and (other := asking.period(at + 2)):  # both, or each in turn
+                    second = self._span(other, figure.when)
+                    yield from [(Span(span.first, second.last), gain)] * (second.first == span.last + 1)
                 yield from ((each, gain + 0.05) for each in self._open_ended(lead, span))
 
     def _open_ended(self, lead: str, span: Span) -> Iterator[Span]:
@@ -94,11 +131,12 @@ class Timetable:
             if figure.relation == "change":
                 yield from ((self._span(each), 0.0) for each in (when.previous(), when.earlier()))
         for at, (token, nearness) in enumerate(asking.tokens):
-            if token.text in CUES["week"] and self.dates.longest <= 7:
-                if asking.text(at - 1) in MARKS["first"]:
-                    yield Span(self.whole.first, self.whole.first + 6), nearness - NAMED
-                elif asking.text(at - 1) in MARKS["last"]:
-                    yield Span(self.whole.last - 6, self.whole.last), nearness - NAMED
+            lead = asking.text(at - 1)
+            if token.text in CUES["week"] and self.dates.longest <= 7 and lead in WEEKS:
+                first = self.whole.first + 7 * WEEKS.index(lead)
+                yield Span(first, first + 6), nearness - NAMED
+            elif lead in MARKS["last"] and (length := _length(asking, at)):
+                yield _ending(self.whole.last, *length), nearness - NAMED
 
     def _guessed(self, asking: Asking) -> list[Span]:
         """The weeks, or else the years, quarters or months, of rows that have only a few."""

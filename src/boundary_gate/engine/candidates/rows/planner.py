@@ -53,7 +53,7 @@ class Planner:
 
     def __init__(self, frame: Frame, askings: Sequence[Asking]) -> None:
         self.frame = frame
-        self._timetable = Timetable(frame, frame.dates) if frame.dates else None
+        self._timetable = Timetable(frame, frame.dates, askings) if frame.dates else None
         self._groups = [group for group in frame.groups if len(group.values) > 1]
         self._named = {id(each): [mentions(each, group) for group in self._groups] for each in askings}
         self._unnamed = [self._unnamed_values(at, group) for at, group in enumerate(self._groups)]

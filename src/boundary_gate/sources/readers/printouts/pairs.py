@@ -9,6 +9,7 @@ from boundary_gate.sources.readers.values import is_figure
 
 _TRIPLET = re.compile(r"([^=]{1,200}), ([^=,]{1,200}) = ([^=]{0,80}?)(?:\. ++|\.?$)")
 _FIELD = re.compile(r"\s*+(?:- )?([^\W\d][^:.]{0,60}): ++(\S.{0,100})")
+_SETTING = re.compile(r"""([^\W\d][\w.-]*+)=("[^"]*+"|[^\s",]*+)(?:,? ++|$)""")
 _FEWEST = 3
 
 
@@ -26,6 +27,29 @@ def find_triplets(lines: Sequence[str]) -> Iterator[Frame]:
 
 
 def find_field_blocks(lines: Sequence[str]) -> Iterator[Frame]:
+    """Records whose fields are each printed with their name."""
+    yield from _log_lines(lines)
+    yield from _blocks(lines)
+
+
+def _log_lines(lines: Sequence[str]) -> Iterator[Frame]:
+    """Lines of "name=value name=value" with the same names, as logs and command-line tools print records."""
+    fields = [_settings(line.strip()) for line in lines]
+    for names, run in groupby(range(len(lines)), lambda at: tuple(fields[at])):
+        numbers = list(run)
+        if len(names) > 1 and len(numbers) >= _FEWEST:
+            rows = [list(fields[at].values()) for at in numbers]
+            yield Frame(range(numbers[0], numbers[-1] + 1), [list(names), *rows], [numbers[0], *numbers])
+
+
+def _settings(text: str) -> dict[str, str]:
+    found, at = {}, 0
+    while "=" in text and (setting := _SETTING.match(text, at)):
+        found[setting[1]], at = setting[2].strip('"'), setting.end()
+    return found if at == len(text) else {}
+
+
+def _blocks(lines: Sequence[str]) -> Iterator[Frame]:
     """Blocks of "name: value" lines with the same names, each perhaps under a title of its own."""
     blocks = [list(run) for filled, run in groupby(range(len(lines)), lambda at: bool(lines[at].strip())) if filled]
     for names, run in groupby(blocks, lambda block: _names(lines, block)):

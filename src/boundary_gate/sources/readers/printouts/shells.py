@@ -10,10 +10,12 @@ _PROMPT = r"[\w.@:\[\]() -]{0,40}?[=(*-]?[>#]"
 _OPENING = re.compile(
     rf"\s*+(?P<lead>(?:{_PROMPT}|D|[A-Za-z][\w -]{{0,30}}:) ++)?`?(?P<sql>(?:SELECT|WITH|select|with)\b.*)"
 )
+_EXECUTED = re.compile(r"""\.(?:execute|exec_driver_sql|read_sql|sql|query|run)\w*\((?:text\()?(["'])(?P<sql>.+?)\1[,)]""")
 _GOING_ON = re.compile(r"\s*+(?:[\w.]{0,40}[-(=*.]{1,3}[>#] ?|[·‣] )?(.*)")
 _RESULT = re.compile(r"\s*+(?:```|[|+┌\[{]|[A-Za-z][\w ]{0,30}:(?: |$)|-{3})")
 _SQL_SIGNS = re.compile(r"[;(*_=]")
 _MOST_QUERY_LINES = 60
+_LONGEST_CALL = 2000
 _COUNT = re.compile(
     r"\s*+(?:\((?P<a>\d+) rows?\)|(?P<b>\d+) rows? (?:in set|returned|selected)\b.*|\[(?P<c>\d+) rows x \d+ columns\]"
     r"|\((?P<d>\d+) rows? affected\)|Time: [\d.]+ ms.*)\s*+"
@@ -33,9 +35,11 @@ _TYPE = re.compile(r"([a-z]+)[\d(\[].*|(.*)")
 
 
 def find_queries(lines: Sequence[str]) -> Iterator[tuple[range, Query]]:
-    """Each SQL query that starts a line, with its lines."""
+    """Each SQL query that starts a line, or that a line of Python passes to a database, with its lines."""
     done = 0
     for start, line in enumerate(lines):
+        if start >= done and (call := _EXECUTED.search(line[:_LONGEST_CALL])) and (query := parse_sql(call["sql"])):
+            yield range(start, start + 1), query
         if start < done or not (opening := _OPENING.match(line)):
             continue
         parts = [opening["sql"].rstrip("` ")]
