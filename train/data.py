@@ -101,7 +101,8 @@ def _versions() -> tuple[str, str]:
     root = Path(boundary_gate.__file__).parent
     reading = [file for part in _READING_CODE for file in (root / part).rglob("*") if file.suffix in (".py", ".toml")]
     reading = [file for file in reading if file.name != "operators.toml"]
-    return _digest(reading), _digest([*reading, *(root / "engine" / f"{name}.py" for name in _TABLE_CODE)])
+    tabling = [*(root / "engine" / f"{name}.py" for name in _TABLE_CODE), *root.glob("engine/candidates/rows/*.py")]
+    return _digest(reading), _digest([*reading, *tabling])
 
 
 def _cached(stored: Path, make: Callable[[], T]) -> T:

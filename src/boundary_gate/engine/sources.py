@@ -34,6 +34,7 @@ class Sources:
         self._tables = [index.prepared(fact_table) for index in indexes]
         self.table: Table = joined(self._tables)
         self._fits: dict[Figure, dict[int, float]] = {}
+        self._cells = _Cells(self.table)
         self.vocabulary = Vocabulary(
             self.table.vocabulary, frozenset(root(term) for each in indexes for term in each.settings.entity)
         )
@@ -71,23 +72,9 @@ class Sources:
             found[row, list(fits)] = list(fits.values())
         return found
 
-    @cached_property
-    def _by_value(self) -> tuple[Array, Array]:
-        order = np.argsort(self.table.all.value, kind="stable")
-        return self.table.all.value[order], order
-
     def find(self, fact: Fact) -> int | None:
         """The candidate that a fact from an earlier report is, if these sources have it."""
-        values, order = self._by_value
-        value = float(fact.value)
-        low, high = np.searchsorted(
-            values, [value - abs(value) * 1e-12, np.nextafter(value + abs(value) * 1e-12, np.inf)]
-        )
-        for at in order[low:high].tolist():
-            entry = self.table.origins[at]
-            if isinstance(entry, Entry) and entry.series.label == fact.label and entry.fact() == fact:
-                return int(at)
-        return None
+        return self._cells.find(fact)
 
     @cached_property
     def _by_formula(self) -> dict[tuple[str, str], int]:
@@ -101,6 +88,34 @@ class Sources:
         if finding.formula:
             return self._by_formula.get((finding.evidence[0].source, finding.formula))
         return self.find(finding.evidence[0])
+
+    @property
+    def by_item(self) -> dict[int, Array]:
+        return self._cells.by_item
+
+
+class _Cells:
+    """The sources' own candidates, looked up by value or by item. Every view of the sources shares these lists."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    @cached_property
+    def _by_value(self) -> tuple[Array, Array]:
+        order = np.argsort(self.table.all.value, kind="stable")
+        return self.table.all.value[order], order
+
+    def find(self, fact: Fact) -> int | None:
+        values, order = self._by_value
+        value = float(fact.value)
+        low, high = np.searchsorted(
+            values, [value - abs(value) * 1e-12, np.nextafter(value + abs(value) * 1e-12, np.inf)]
+        )
+        for at in order[low:high].tolist():
+            entry = self.table.origins[at]
+            if isinstance(entry, Entry) and entry.series.label == fact.label and entry.fact() == fact:
+                return int(at)
+        return None
 
     @cached_property
     def by_item(self) -> dict[int, Array]:

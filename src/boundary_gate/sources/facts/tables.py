@@ -28,6 +28,8 @@ class Tables:
         if group not in self._tables:
             document = self._document
             table = TableFacts(document.tables[group], document.name, group, self._settings)
+            if table.table.records and any(key.unit == table.unit and key.text.isidentifier() for key in table.stub):
+                table.unit = None  # a key such as "stay_mo" names the rows, and is no note on the values
             if len(document.tables) == 1:
                 table.take_topic(
                     {term for passage in document.passages[:_OPENING] for term in rough_terms(passage.text)}

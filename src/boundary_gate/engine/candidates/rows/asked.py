@@ -18,7 +18,7 @@ from boundary_gate.model.document import Row
 from boundary_gate.sources.facts.entries import Entry, Series
 
 _MOST_PLANS = 24  # of one figure
-_WITHIN = 1.2  # of the score of its best plan
+_WITHIN = 1.0  # of the score of its best plan
 _FEW_FRAMES = 4  # among more, a figure must have a word of a frame to ask anything of it
 _MOST_VALUES = 40  # of a column whose groups have standing totals
 
@@ -119,7 +119,7 @@ def _is_whole(plan: Plan, best: float) -> bool:
 
 
 def add_standing(frame: Frame, results: Results) -> None:
-    """The total and the mean of each column, over all rows and over each section. A long report's tables get no more."""
+    """The total and the mean of each column, over all rows and over each section: all that a long report gets."""
     if frame.partial or frame.size < len(frame.counted):
         return
     selections = [Selection((), frame.counted, frame.size, 0.0)]

@@ -84,7 +84,11 @@ def _tokens(figure: Figure) -> list[Near]:
             found.append(Near(token, reach * (1.0 if id(token) in own else 0.75) / (1 + 0.06 * between)))
             reach *= 0.75 if token.quantity else 0.85 if token.text in (",", ";") else 1.0
         sides.append(found)
-    return [*sides[0][::-1], Near(tokens[at], 0.0), *sides[1]]
+    before = sides[0][::-1]
+    for place, (token, nearness) in enumerate(before):  # in "28 in May to 57", May is the first figure's
+        if token.when and place > 1 and before[place - 2].token.quantity and before[place - 1].token.kind == "word":
+            before[place] = Near(token, 0.65 * nearness)
+    return [*before, Near(tokens[at], 0.0), *sides[1]]
 
 
 def _cues(figure: Figure, tokens: Sequence[Near], near: dict[int, float]) -> dict[str, float]:

@@ -21,6 +21,7 @@ from boundary_gate.sources.facts import FactIndex
 from boundary_gate.sources.facts.cells import label_headers, read_labels
 from boundary_gate.sources.facts.columns import period_of
 from boundary_gate.sources.facts.entries import Entry
+from boundary_gate.sources.readers.fields import words
 
 T = TypeVar("T", bound=Hashable)
 _POSITION = re.compile(r"\[\d+\]")
@@ -63,7 +64,7 @@ def frames_of(parts: Sequence[Part], index: FactIndex) -> Iterator[Frame]:
             lists[_list_of(part)].append(part)
     for members in lists.values():
         frame = _frame(members, index)
-        if frame.size > 1 or frame.families:
+        if frame.size > 1 or (frame.size and frame.families):
             yield frame
 
 
@@ -121,16 +122,17 @@ def _section_period(row: Row) -> When | None:
 
 
 def _is_total(cell: Placed, table: Table) -> bool:
-    """In records, "Total Energies" is a customer like any other."""
-    return "total" in cell.entry.series.row and not (
-        table.records and len(cell.entry.series.row) > 1 and _is_named(cell)
-    )
+    """In records, "Total Energies" is a customer like any other, unless it is also the largest."""
+    said = [words(label) for label in cell.row.labels if not TOTALS.isdisjoint(words(label))]
+    if "total" not in cell.entry.series.row or (table.records and not said):
+        return False
+    return not table.records or bool(cell.profile.highest) or any(each[-1] in TOTALS for each in said)
 
 
-def _is_named(cell: Placed) -> bool:
-    """Whether "total" is a part of its row's name, and the row is not also the sum of the rest."""
-    said = (label.lower().split() for label in cell.row.labels)
-    return any(each[:1] == ["total"] and len(each) > 1 for each in said) and not cell.profile.highest
+def _sums_up(measures: Sequence[Measure], others: Array, row: int) -> bool:
+    """Whether a row is the sum of some others in at least half of the columns."""
+    sums = [np.isclose(it.values[others].sum(), it.values[row], 1e-3) and it.values[row] != 0 for it in measures]
+    return bool(others.sum() > 1 and any(sums) and 2 * sum(sums) >= len(sums))
 
 
 def _measure(cells: Sequence[Placed], lines: dict[int, int]) -> Measure:
@@ -172,7 +174,7 @@ def as_group(measure: Measure) -> Group | None:
 def _totals(groups: Sequence[Group], measures: Sequence[Measure], size: int) -> Array:
     """The rows that sum up others: those that say so, and those with a blank label, as ROLLUP writes them."""
     found = np.zeros(size, bool)
-    for group in (each for each in groups if 1 < len(each.values) and not each.divides_quantities):
+    for group in (each for each in groups if len(each.values) > 1 and not each.divides_quantities):
         found |= group.having([at for at, value in enumerate(group.values) if value.lower().strip(" :*") in TOTALS])
     blanks = [it.having([at for at, value in enumerate(it.values) if value.lower() in {"", *BLANKS}]) for it in groups]
     unsure = np.any([np.zeros(size, bool), *blanks], axis=0) & ~found
@@ -181,6 +183,8 @@ def _totals(groups: Sequence[Group], measures: Sequence[Measure], size: int) -> 
         for group, blank in zip(groups, blanks, strict=True):
             alike = parts & (group.codes == group.codes[row])
             parts = alike if not blank[row] and alike.any() else parts
-        sums = (np.isclose(each.values[parts].sum(), each.values[row], 1e-3) and each.values[row] for each in measures)
-        found[row] = parts.sum() > 1 and any(sums)
+        found[row] = _sums_up(measures, parts, row)
+    others = ~found & (np.arange(size) < size - 1)
+    if others.sum() > 2 and all(group.codes[-1] not in group.codes[:-1] for group in groups[:1]) and groups:
+        found[-1] |= _sums_up(measures, others, size - 1)  # whatever it is called
     return found

@@ -18,7 +18,9 @@ from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS,
 from boundary_gate.sources.facts.calendar import Timing
 
 _BEAM, _MOST_CONDITIONS = 10, 4
+_COST, _COST_IF_WHOLE = 0.18, 0.1  # of each condition, and more of it beside a word such as "overall"
 _CUED = 0.3
+_COUNTED = 0.45
 _RATES = (PERCENT, POINTS, MULTIPLE)
 
 
@@ -72,7 +74,7 @@ class Planner:
         for selection in self._selections(asking, [measure for measure, _ in measures]):
             is_settled = not frame.partial or any(each.settles for each in selection.conditions)
             if selection.size == 1:
-                cells = [(Operation("sum" if it.parts else "cell", it), score + 0.2) for it, score in measures]
+                cells = [(Operation("sum" if it.parts else "cell", it), score + 0.12) for it, score in measures]
                 found = cells + [pair for pair in operations if pair[0] == Operation("count") and not frame.partial]
             elif is_settled:
                 found = [pair for pair in operations if self._is_meant(asking, selection, pair[0])]
@@ -84,6 +86,8 @@ class Planner:
         """A report's rows are often of different kinds or levels, so they are added only where the wording says so."""
         measure = operation.measure
         picks = any(each.selection != "named" or each.is_time for each in selection.conditions)
+        if measure and any(each.text == f"{measure.header} over 0" for each in selection.conditions):
+            return operation.name in ("mean", "median", "minimum")  # rows of 0 add nothing to a sum
         if operation.name == "sum" and measure and not measure.adds_up:  # only shares of one whole add up
             return picks and not any(each.is_time for each in selection.conditions)
         if self.frame.records or picks:
@@ -104,7 +108,9 @@ class Planner:
         columns.append([found for each in rankings if (found := leading_rows(each, frame))])
         everything = Selection((), frame.counted, frame.size, 0.0)
         beam = [everything]
-        for options in filter(None, columns):
+        cost = _COST + _COST_IF_WHOLE * asking.cues["whole"]
+        columns = [[each._replace(gain=each.gain - cost) for each in options] for options in columns if options]
+        for options in columns:
             beam = _best([*beam, *(found for one in beam for it in options if (found := self._narrowed(one, it)))])
         for ranking in rankings if not frame.partial else ():
             groups = [it for it in self._groups if not it.is_unique and asking.nearness(it.header_words) > NAMED]
@@ -116,10 +122,15 @@ class Planner:
                 if not any(each.selection == "top" for each in one.conditions)
             )
             beam = _best([*beam, *(found for one, top in ranked if top and (found := self._narrowed(one, top)))])
-        return beam if any(each is everything for each in beam) else [*beam, everything]
+        # The other words of a sentence may belong to other figures, so the plainest readings stay as well.
+        alone = (self._narrowed(everything, it) for options in columns for it in options if it.gain > 0)
+        return _best([*beam, *_best(list(filter(None, alone)))[:3], everything], 2 * _BEAM)
 
     def _narrowed(self, selection: Selection, condition: Condition) -> Selection | None:
-        if len(selection.conditions) >= _MOST_CONDITIONS:
+        is_double_negative = condition.selection == "rest" and any(
+            it.selection == "rest" for it in selection.conditions
+        )
+        if len(selection.conditions) >= _MOST_CONDITIONS or is_double_negative:
             return None
         rows = selection.rows & condition.rows
         size = int(np.count_nonzero(rows))
@@ -158,13 +169,13 @@ class Planner:
     def _suiting(self, asking: Asking, measure: Measure) -> float:
         """How well its unit and its period suit the figure's."""
         figure, kind = asking.figure, measure.samples[0].kind
-        unit, score = kind.unit or kind.currency, 0.2 * (len(self.frame.measures) == 1)
-        if unit and figure.dimension == unit.dimension:
-            score += 0.3 if unit.dimension in (MONEY, PERCENT) else 0.45
-        elif figure.dimension not in _RATES:
-            score -= (
-                0.6 if unit and figure.dimension else 0.15 if unit or (figure.dimension and measure.is_count) else 0
-            )
+        score = 0.2 * (len(self.frame.measures) == 1)
+        if kind.unit and figure.dimension == kind.unit.dimension:
+            score += 0.3 if figure.dimension in (MONEY, PERCENT) else 0.45
+        elif figure.dimension == MONEY and not kind.unit:
+            score += 0.15 * bool(kind.currency) - 0.15 * measure.is_count
+        elif figure.dimension not in _RATES and (kind.unit or (figure.dimension and measure.is_count)):
+            score -= 0.6 if kind.unit and figure.dimension else 0.15
         if measure.when and not self.frame.when:
             timings = [self.frame.calendar.compare(when, measure.when) for when in (figure.when, *figure.periods)]
             score += 0.3 if max(timings) >= Timing.ALSO else -0.3 if max(timings) == Timing.OTHER else 0
@@ -177,7 +188,7 @@ class Planner:
             not frame.records or np.nansum(measure.values[frame.counted]) < 101
         )
         if measure.adds_up or is_share:
-            yield Operation("sum", measure), 0.2 * cues["total"] - 0.3 * other
+            yield Operation("sum", measure), 0.2 * cues["total"] - 0.2 * other
         mean = (0.7 * cues["mean"] - 0.45 if measure.adds_up else 0.2 * cues["mean"] - 0.1) - 0.4 * cues["median"]
         weights = measure.weights
         if cues["weighted"]:
@@ -190,7 +201,7 @@ class Planner:
             yield Operation("mean", measure), mean
         for name in ("median", "maximum", "minimum"):
             if cues[name] >= _CUED and not measure.parts:
-                yield Operation(name, measure), 0.6 * cues[name] - 0.3
+                yield Operation(name, measure), 0.6 * cues[name] - 0.36
 
     def _counts(self, asking: Asking) -> Iterator[tuple[Operation, float]]:
         figure, quantity = asking.figure, asking.figure.quantity
@@ -198,7 +209,9 @@ class Planner:
             return
         is_whole = quantity.step >= 1 and figure.dimension in (None, TIME)
         # Rows that hold counts are sums already, and are seldom counted themselves.
-        score = 0.45 if is_whole and not figure.dimension else 0.25 if is_whole or figure.dimension == PERCENT else -0.3
+        score = (
+            _COUNTED if is_whole and not figure.dimension else 0.25 if is_whole or figure.dimension == PERCENT else -0.3
+        )
         yield Operation("count"), score - 0.15 * any(each.is_count for each in self.frame.measures)
         for group in self._groups if is_whole else ():
             nearness = asking.nearness(group.header_words)
@@ -206,10 +219,10 @@ class Planner:
                 yield Operation("count", distinct=group), 0.6 * nearness + 0.5 * asking.cues["distinct"] - 0.1
 
 
-def _best(selections: Sequence[Selection]) -> list[Selection]:
+def _best(selections: Sequence[Selection], most: int = _BEAM) -> list[Selection]:
     """The best few, each set of rows once."""
     found: dict[bytes, Selection] = {}
     for each in sorted(selections, key=lambda each: -each.score):
-        if len(found) < _BEAM:
+        if len(found) < most:
             found.setdefault(np.packbits(each.rows).tobytes(), each)
     return list(found.values())

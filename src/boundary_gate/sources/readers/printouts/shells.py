@@ -10,7 +10,9 @@ _PROMPT = r"[\w.@:\[\]() -]{0,40}?[=(*-]?[>#]"
 _OPENING = re.compile(
     rf"\s*+(?P<lead>(?:{_PROMPT}|D|[A-Za-z][\w -]{{0,30}}:) ++)?`?(?P<sql>(?:SELECT|WITH|select|with)\b.*)"
 )
-_EXECUTED = re.compile(r"""\.(?:execute|exec_driver_sql|read_sql|sql|query|run)\w*\((?:text\()?(["'])(?P<sql>.+?)\1[,)]""")
+_EXECUTED = re.compile(
+    r"""\.(?:execute|exec_driver_sql|read_sql|sql|query|run)\w*\((?:text\()?(["'])(?P<sql>.+?)\1[,)]"""
+)
 _GOING_ON = re.compile(r"\s*+(?:[\w.]{0,40}[-(=*.]{1,3}[>#] ?|[·‣] )?(.*)")
 _RESULT = re.compile(r"\s*+(?:```|[|+┌\[{]|[A-Za-z][\w ]{0,30}:(?: |$)|-{3})")
 _SQL_SIGNS = re.compile(r"[;(*_=]")
