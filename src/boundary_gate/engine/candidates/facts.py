@@ -30,6 +30,7 @@ from boundary_gate.model import document
 from boundary_gate.sources.facts import FactIndex
 from boundary_gate.sources.facts.cells import label_headers
 from boundary_gate.sources.facts.entries import Entry, Series
+from boundary_gate.sources.readers.fields import VALUE_KEYS
 
 _NUMBERS_OF_A_ROW = 10
 _LONGEST_CAPTION = 300
@@ -133,7 +134,7 @@ def _add_table(builder: TableBuilder, index: FactIndex, table: Sequence[Series],
         header = series.header
         if source.records and not series.in_label:
             header = header or " ".join(source.columns[series.column])
-            column += (*label_words(header), *spelt_out(header))
+            column += (*label_words(header), *spelt_out(header)) if header.lower() not in VALUE_KEYS else ()
             headers = [f"{over} {' '.join(row.sections)}" for over in label_headers(source, row)]
             labels += [word for pair in zip(row.labels, headers, strict=True) for word in country_words(*pair)]
         section = [*sorted(map(root, series.section)), *(word for text in row.sections for word in label_words(text))]

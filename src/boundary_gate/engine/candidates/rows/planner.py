@@ -105,7 +105,7 @@ class Planner:
         ]
         columns.append(self._timetable.conditions(asking) if self._timetable else [])
         columns.append(list(by_threshold(asking, frame, list(bounds_in(asking)))))
-        columns.append([found for each in rankings if (found := leading_rows(each, frame))])
+        columns.append([leading for each in rankings if (leading := leading_rows(each, frame))])
         everything = Selection((), frame.counted, frame.size, 0.0)
         beam = [everything]
         cost = _COST + _COST_IF_WHOLE * asking.cues["whole"]
