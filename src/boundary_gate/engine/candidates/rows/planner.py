@@ -75,7 +75,10 @@ class Planner:
             is_settled = not frame.partial or any(each.settles for each in selection.conditions)
             if selection.size == 1:
                 cells = [(Operation("sum" if it.parts else "cell", it), score + 0.12) for it, score in measures]
-                found = cells + [pair for pair in operations if pair[0] == Operation("count") and not frame.partial]
+                # A row that is picked by its own name or date is counted only as a share of them all.
+                is_named = any(it.settles or it.is_time for it in selection.conditions)
+                is_counted = not frame.partial and (not is_named or asking.figure.dimension == PERCENT)
+                found = cells + [pair for pair in operations if pair[0] == Operation("count") and is_counted]
             elif is_settled:
                 found = [pair for pair in operations if self._is_meant(asking, selection, pair[0])]
             else:
