@@ -8,7 +8,7 @@ from scripts import run_script
 ROOT = Path(__file__).parents[1]
 RUN_BY = {
     "acting/test_examples.py": ["quickstart", "audit_log", "batch_audit", "html_report"],
-    "adapters/test_pipelines.py": ["langgraph_pipeline", "autogen_pipeline", "crewai_pipeline"],
+    "adapters/test_pipelines.py": ["langgraph_pipeline", "autogen_pipeline", "crewai_pipeline", "sql_agent"],
     "advisor/test_advisor_calibration.py": ["advise_from_runs"],
     "experiments/test_experiment_runs.py": ["experiment"],
 }

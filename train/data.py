@@ -30,7 +30,7 @@ _BARRED_SOURCE = re.compile(r"ectsum_|^(?:absent_)?(?:findver|calls)_")
 _ALWAYS = ("absent", "minimal")  # small suites that a sample keeps whole
 _COPIES = 4
 _READING_CODE = ("language", "model", "sources")
-_TABLE_CODE = ("arrays", "wording", "profile", "table", "candidates/facts", "candidates/aggregates")
+_TABLE_CODE = ("arrays", "wording", "profile", "table", "candidates/facts", "candidates/cells", "candidates/aggregates")
 
 
 class Group(NamedTuple):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from adapters.scripted import RIGHT, WRONG, assert_gated
+from scripts import run_script
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 NEEDS = {
@@ -47,3 +48,9 @@ def test_an_example_takes_an_endpoint(framework, server, tmp_path, monkeypatch):
     assert "researcher: failed" in run(framework, tmp_path, "--model", "local", "--base-url", server.url)
     assert len(server.prompts["local"]) == 4
     assert_gated(server.prompts["local"][1])
+
+
+def test_the_sql_agent_is_sent_back_for_its_wrong_total(tmp_path):
+    printed = run_script(EXAMPLES / "sql_agent.py", tmp_path)
+    assert 'the sum of "revenue_usd" for "West", over 6 rows' in printed
+    assert printed.splitlines()[-2:] == ["analyst: passed", "Final answer: West revenue totalled $287,070."]

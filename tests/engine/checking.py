@@ -7,6 +7,9 @@ verdict marks a known miss: the model is not sure enough, and may give no verdic
 import re
 
 from boundary_gate import Gate, Source
+from boundary_gate.engine.candidates.aggregates import Aggregate
+from boundary_gate.engine.sources import Sources
+from boundary_gate.language.claims import read_figures
 
 _MARK = re.compile(r"«([^|»]+)\|([^|»]+)(?:\|([^»]+))?»")
 _EITHER = {
@@ -40,3 +43,18 @@ def expect(gate, marked, **options):
 
 def gate_on(text, **options):
     return Gate(Source.from_text(text, **options))
+
+
+def asked(data, text, **options):
+    """The value of each query that the text's last figure asks for, by its formula, best fit first."""
+    read = Source.from_text if isinstance(data, str) else Source.from_data
+    source = data if isinstance(data, Source) else read(data, **options)
+    figures = read_figures(text)[0]
+    sources = Sources(source._indexes).for_figures(figures)
+    fit, table = sources.fit(figures[-1:])[0], sources.table
+    found = sorted(fit.nonzero()[0], key=lambda at: -fit[at])
+    return {
+        table.origins[at].formula.replace('"', ""): round(float(table.all.value[at]), 2)
+        for at in found
+        if isinstance(table.origins[at], Aggregate)
+    }

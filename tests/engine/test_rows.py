@@ -1,11 +1,9 @@
 """Which queries a figure's wording asks of a table's rows, and what they come to."""
 
 import pytest
+from engine.checking import asked
 
 from boundary_gate import Gate, Source
-from boundary_gate.engine.candidates.aggregates import Aggregate
-from boundary_gate.engine.sources import Sources
-from boundary_gate.language.claims import read_figures
 
 DEPOTS = (("Ashby", 840, 3160), ("Brigg", 513, 2275), ("Corby", 1296, 4890), ("Diss", 100, 900))
 RUNS = "month,depot,parcels,fuel_usd\n" + "\n".join(
@@ -16,20 +14,6 @@ RUNS = "month,depot,parcels,fuel_usd\n" + "\n".join(
 VISITS = "day,pet_id,species,wait_min,fee_usd\n" + "\n".join(
     f"2025-03-{day:02},P{day % 5},{'cat' if day % 3 else 'dog'},{7 * day},{10 * day}" for day in range(1, 15)
 )
-
-
-def asked(data, text, **options):
-    """The value of each query that the text's last figure asks for, by its formula, best fit first."""
-    source = Source.from_text(data, **options) if isinstance(data, str) else Source.from_data(data, **options)
-    figures = read_figures(text)[0]
-    sources = Sources(source._indexes).for_figures(figures)
-    fit, table = sources.fit(figures[-1:])[0], sources.table
-    found = sorted(fit.nonzero()[0], key=lambda at: -fit[at])
-    return {
-        table.origins[at].formula.replace('"', ""): round(float(table.all.value[at]), 2)
-        for at in found
-        if isinstance(table.origins[at], Aggregate)
-    }
 
 
 @pytest.mark.parametrize(
@@ -142,6 +126,15 @@ def test_incomplete_rows_settle_no_total(data, options):
     assert 21 not in asked(data, "In total we sold 1 units.", **options).values()
 
 
+@pytest.mark.parametrize(
+    ("header", "labels", "adds_up"),
+    [("business_unit", ("Retail", "Trade"), True), ("cost_unit", ("USD", "credits"), False)],
+)
+def test_a_unit_may_be_a_part_of_a_company(header, labels, adds_up):
+    rows = [{"app": app, header: labels[at % 2], "cost": 7 + at} for at, app in enumerate(("chat", "search", "mail"))]
+    assert (24 in asked(rows, "The total cost was 1.").values()) == adds_up
+
+
 def test_a_mean_passes_over_a_missing_cell():
     assert asked("shop,units\nA,5\nB,7\nC,n/a", "Average units were 1.")["the mean of units, over 2 rows"] == 6
 
@@ -166,6 +159,32 @@ def test_a_quarter_that_lacks_a_month_has_no_total():
     rows = "month,units\n2025-01,1\n2025-02,2\n2025-03,4\n2025-04,8\n2025-05,16"
     assert 7 in asked(rows, "Q1 2025 had 1 units.").values()
     assert 24 not in asked(rows, "Q2 2025 had 1 units.").values()
+
+
+SHOPS = [("West", "a1", 5), ("West", "b1", 7), ("East", "c1", 9), ("East", "d1", 2)]
+NESTED = {region: [{"name": shop, "units": n} for of, shop, n in SHOPS if of == region] for region in ("West", "East")}
+SHAPES = {
+    "psql, expanded": "".join(f"-[ RECORD 1 ]--\nregion | {r}\nshop   | {s}\nunits  | {n}\n" for r, s, n in SHOPS),
+    "mysql, expanded": "".join(f"*** 1. row ***\nregion: {r}\n  shop: {s}\n units: {n}\n" for r, s, n in SHOPS),
+    "two index levels": "             units\nregion shop       \nEast   c1        9\nWest   a1        5\n       b1        7",
+    "to_dict": str(
+        {name: {at: row[n] for at, row in enumerate(SHOPS)} for n, name in enumerate(("region", "shop", "units"))}
+    ),
+    "a cursor": f'>>> cursor.execute("select region, shop, units from sales")\n>>> cursor.fetchall()\n{SHOPS}',
+    "MCP": {"content": [{"type": "text", "text": f"SELECT region, shop, units FROM sales\n{SHOPS}"}]},
+    "parents' names": {"regions": [{"name": region, "shops": shops} for region, shops in NESTED.items()]},
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_each_shape_of_a_result_has_the_same_rows(shape):
+    assert asked(SHAPES[shape], "The West sold 1 units.")["the sum of units for West, over 2 rows"] == 12
+
+
+def test_results_of_one_shape_are_told_apart():
+    found = asked(NESTED, "The West sold 1 units.")
+    assert next(iter(found.items())) == ("the sum of units in West, over 2 rows", 12)
+    assert found["the sum of units in East, over 2 rows"] == 11
 
 
 def test_a_finding_gives_its_query_and_how_many_rows_it_covers():

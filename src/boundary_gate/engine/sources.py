@@ -35,9 +35,9 @@ class Sources:
         self.table: Table = joined(self._tables)
         self._fits: dict[Figure, dict[int, float]] = {}
         self._cells = _Cells(self.table)
-        self.vocabulary = Vocabulary(
-            self.table.vocabulary, frozenset(root(term) for each in indexes for term in each.settings.entity)
-        )
+        self._own = len(self.table)
+        words = self.table.vocabulary.union(*(frame.words for table in self._tables for frame in table.frames))
+        self.vocabulary = Vocabulary(words, frozenset(root(term) for each in indexes for term in each.settings.entity))
         self.abbreviations: Synonyms = tuple(pair for index in indexes for pair in index.abbreviations)
         self.names = [_names(index) for index in indexes]
         """For each document, the words that say whose it is."""
@@ -74,19 +74,24 @@ class Sources:
 
     def find(self, fact: Fact) -> int | None:
         """The candidate that a fact from an earlier report is, if these sources have it."""
-        return self._cells.find(fact)
+        if (found := self._cells.find(fact)) is not None:
+            return found
+        asked = np.isclose(self.table.all.value[self._own :], float(fact.value), 1e-12, 0)  # a long table's rows
+        return next(
+            (at for at in (self._own + np.flatnonzero(asked)).tolist() if _is(self.table.origins[at], fact)), None
+        )
 
     @cached_property
-    def _by_formula(self) -> dict[tuple[str, str], int]:
-        found = enumerate(self.table.origins)
-        return {(each.cells[0].series.source, each.formula): at for at, each in found if isinstance(each, Aggregate)}
+    def _by_formula(self) -> dict[tuple[str, str | None, str], int]:
+        found = ((at, each) for at, each in enumerate(self.table.origins) if isinstance(each, Aggregate))
+        return {(each.cells[0].series.source, each.cells[0].where, each.formula): at for at, each in found}
 
     def behind(self, finding: Finding) -> int | None:
         """The fact or the aggregate that an earlier finding held its figure against."""
         if not finding.evidence:
             return None
         if finding.formula:
-            return self._by_formula.get((finding.evidence[0].source, finding.formula))
+            return self._by_formula.get((finding.evidence[0].source, finding.evidence[0].cell, finding.formula))
         return self.find(finding.evidence[0])
 
     @property
@@ -112,8 +117,7 @@ class _Cells:
             values, [value - abs(value) * 1e-12, np.nextafter(value + abs(value) * 1e-12, np.inf)]
         )
         for at in order[low:high].tolist():
-            entry = self.table.origins[at]
-            if isinstance(entry, Entry) and entry.series.label == fact.label and entry.fact() == fact:
+            if _is(self.table.origins[at], fact):
                 return int(at)
         return None
 
@@ -129,6 +133,10 @@ class _Cells:
             if not extra:
                 found[int(facts.item[at])].append((-facts.primary[at], len(series.name) + len(series.heading), at))
         return {item: np.array([at for *_, at in sorted(listed)]) for item, listed in found.items()}
+
+
+def _is(origin: object, fact: Fact) -> bool:
+    return isinstance(origin, Entry) and origin.series.label == fact.label and origin.fact() == fact
 
 
 def _names(index: FactIndex) -> frozenset[str]:

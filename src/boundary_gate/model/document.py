@@ -4,6 +4,7 @@ Readers settle layout (which text heads which column, which row belongs to which
 mean (periods, scales, units, decimal marks) is settled once, in `facts`.
 """
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -41,7 +42,7 @@ class Table(NamedTuple):
 
     columns: tuple[tuple[str, ...], ...]
     """For each value column, its header texts from the top down. A spanning header is in each of its columns."""
-    rows: tuple[Row, ...]
+    rows: Sequence[Row]
     stub: tuple[str, ...] = ()
     """The header texts above the label column or columns, such as "(in millions)" or "Region"."""
     headings: tuple[str, ...] = ()

@@ -17,7 +17,7 @@ class Limits:
     """What a zipped format (xlsx, ods, docx) unpacks to."""
     max_depth: int = 100
     """How deeply JSON and Python data are nested. HTML may nest 100 times as deep."""
-    max_cells: int = 5_000_000
+    max_cells: int = 10_000_000
     """The cells or values of one CSV, spreadsheet, web page, Word file or piece of data."""
     max_text: int = 10_000_000
     """The characters of one handoff."""

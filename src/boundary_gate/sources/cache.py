@@ -9,7 +9,7 @@ import json
 import logging
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache
@@ -19,6 +19,7 @@ from typing import Any
 from boundary_gate.model.document import Cell, Document, Passage, Row, Table
 from boundary_gate.sources.facts import FactIndex
 from boundary_gate.sources.facts.settings import Settings
+from boundary_gate.sources.readers.packed import PackedRows, Texts
 
 _logger = logging.getLogger("boundary_gate")
 _READING_CODE = ("language", "model", "sources")
@@ -48,7 +49,7 @@ def _version() -> str:
 
 def _store(path: Path, indexes: list[FactIndex]) -> None:
     stored = [(it.document, (sorted(it.settings.entity), *it.settings[1:])) for it in indexes]
-    body = json.dumps(stored, separators=(",", ":"), default=str).encode()
+    body = json.dumps(stored, separators=(",", ":"), default=_plain).encode()
     path.parent.mkdir(parents=True, exist_ok=True)
     # Written aside and then renamed, so that another process never reads half an entry.
     handle, aside = tempfile.mkstemp(dir=path.parent, suffix=".tmp")
@@ -60,13 +61,23 @@ def _store(path: Path, indexes: list[FactIndex]) -> None:
         Path(aside).unlink(missing_ok=True)
 
 
+def _plain(value: object) -> object:
+    return value.stored() if isinstance(value, PackedRows) else str(value)
+
+
+def _rows(rows: list[Any] | dict[str, Any]) -> Sequence[Row]:
+    if isinstance(rows, list):
+        return tuple(_row(*row) for row in rows)
+    return PackedRows(rows["headers"], [*map(Texts, rows["labels"])], [*map(Texts, rows["values"])], rows["lines"])
+
+
 def _row(labels: list[str], cells: list[Any], sections: list[str], where: str | None, headers: list[str]) -> Row:
     typed = (cell and Cell(cell[0], cell[1], None if cell[2] is None else Decimal(cell[2]), cell[3]) for cell in cells)
     return Row(tuple(labels), tuple(typed), tuple(sections), where, tuple(headers))
 
 
-def _table(columns: list[Any], rows: list[Any], stub: list[str], headings: list[str], *rest: Any) -> Table:
-    return Table(tuple(map(tuple, columns)), tuple(_row(*row) for row in rows), tuple(stub), tuple(headings), *rest)
+def _table(columns: list[Any], rows: Any, stub: list[str], headings: list[str], *rest: Any) -> Table:
+    return Table(tuple(map(tuple, columns)), _rows(rows), tuple(stub), tuple(headings), *rest)
 
 
 def _decode(document: list[Any], settings: list[Any]) -> FactIndex:

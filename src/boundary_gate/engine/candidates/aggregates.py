@@ -28,7 +28,7 @@ class Aggregate(NamedTuple):
     cells: list[Entry]
     """The first few."""
     ids: Array
-    """All those that are candidates."""
+    """The numbers of them all, unless they are a long table's."""
     of: str
     """What is aggregated, in the source's words."""
     where: str
@@ -37,6 +37,8 @@ class Aggregate(NamedTuple):
     weighted_by: str = ""
     distinct: bool = False
     counts: str = "row"
+    within: str = ""
+    """What tells its table from others with the same columns."""
 
     @property
     def formula(self) -> str:
@@ -46,6 +48,7 @@ class Aggregate(NamedTuple):
             of = f"different {of}" if self.distinct else "rows"
         weighted = f" weighted by {quoted(self.weighted_by)}" if self.weighted_by else ""
         where = f" for {quoted(self.where)}" if self.where else ""
+        where += f" in {quoted(self.within)}" if self.within else ""
         return f"the {self.operation} of {of}{weighted}{where}, over {self.size:,} {self.counts}{'s' * (self.size > 1)}"
 
 

@@ -1,51 +1,43 @@
 """A document's facts as a table of candidates."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import takewhile
-from typing import Any
 
 from boundary_gate.engine.arrays import code
 from boundary_gate.engine.candidates.aggregates import add_across_periods
+from boundary_gate.engine.candidates.cells import add_table, of_entry
 from boundary_gate.engine.candidates.rows.asked import Results, add_standing
-from boundary_gate.engine.candidates.rows.framing import Part, Placed, frames_of
-from boundary_gate.engine.candidates.rows.lexicon import country_words, spelt_out
+from boundary_gate.engine.candidates.rows.framing import Part, frames_of
+from boundary_gate.engine.candidates.rows.long import long_frame
 from boundary_gate.engine.profile import (
-    BOUNDS,
-    RELATIONS,
-    Kind,
-    Profile,
     figure_profile,
-    has_signed_item,
-    of_label,
-    of_period,
     of_unit,
 )
 from boundary_gate.engine.table import Table, TableBuilder
-from boundary_gate.engine.wording import Place, add, cell_wording, figure_wording, label_words, number_word
+from boundary_gate.engine.wording import Place, add, figure_wording, label_words, number_word
 from boundary_gate.language.parse.quantities import Quantity
-from boundary_gate.language.parse.units import MONEY
 from boundary_gate.language.parse.vocabulary import root
-from boundary_gate.model import document
 from boundary_gate.sources.facts import FactIndex
-from boundary_gate.sources.facts.cells import label_headers
 from boundary_gate.sources.facts.entries import Entry, Series
-from boundary_gate.sources.readers.fields import VALUE_KEYS
 
-_NUMBERS_OF_A_ROW = 10
 _LONGEST_CAPTION = 300
 _FEW_TABLES = 12
 
 
 def fact_table(index: FactIndex) -> Table:
     """Every fact of a document, with the frames that queries over its rows are answered from."""
-    builder, parts = TableBuilder(), []
+    builder, parts, long = TableBuilder(), [], []
     for group, table in enumerate(index.document.tables):
-        series = [each for each in index.tables.of_group(group) if each.entries]
+        is_long = group in index.tables.long
+        series = (
+            index.tables.long_row(group, 0)[1] if is_long else [it for it in index.tables.of_group(group) if it.entries]
+        )
         captions = (*table.stub, *table.headings[-2:], table.before[-_LONGEST_CAPTION:])
         title = sorted(map(root, series[0].title)) if series else []
         title += [word for caption in captions for word in label_words(caption)]
-        parts.append(Part(group, table, _add_table(builder, index, series, title), title))
+        if is_long:
+            long.append(long_frame(builder, index, group, title))
+            continue
+        parts.append(Part(group, table, add_table(builder, index, table.rows, series, title), title))
         add_across_periods(builder, parts[-1].cells, index.calendar)
     frames = list(frames_of(parts, index))
     # Asking each of a long report's tables about each figure would cost far more than it finds.
@@ -56,27 +48,7 @@ def fact_table(index: FactIndex) -> Table:
         frames = []
     for at in range(len(index.document.passages)):
         _add_passage(builder, index, index.prose.read(at))
-    return builder.build(frames)
-
-
-def _of_entry(builder: TableBuilder, index: FactIndex, entry: Entry, largest: float = 0.0) -> dict[str, Any]:
-    """`largest` is the largest value of its column, which shows whether a 0.4 is a fraction or a small percentage."""
-    amount = entry.amount
-    fraction = entry.unit is None and amount.fraction and max(abs(entry.number), largest) <= 1
-    return {
-        "value": entry.value,
-        "source_value": entry.value,
-        "slack": amount.slack,
-        "scale_known": entry.scale is not None,
-        "rate_like": amount.rate_like,
-        "bound": BOUNDS.get(entry.qualifier, 0),
-        "dated": entry.when is not None and entry.dated,
-        "in_label": entry.series.in_label,
-        "headless": entry.series.headless,
-        "group": entry.series.group + 1,
-        "place": len(builder.origins) + 1,
-        **builder.positions(Kind(entry.unit, entry.scale, fraction, entry.currency), entry.when, index.calendar),
-    }
+    return builder.build([*frames, *long])
 
 
 def _add_passage(builder: TableBuilder, index: FactIndex, passage: Sequence[Series]) -> None:
@@ -87,7 +59,7 @@ def _add_passage(builder: TableBuilder, index: FactIndex, passage: Sequence[Seri
         add(wording, [word for word in sorted(map(root, series.title)) if word not in wording], Place.CONTEXT, 0.5, 0.2)
         number = len(builder.origins) + 1
         place = {"line": lines.setdefault(id(series.figure.tokens), number), "series": number}
-        fields = _of_entry(builder, index, series.entries[0])
+        fields = of_entry(builder, index, series.entries[0])
         builder.add(
             figure_profile(series.figure)._replace(wording=builder.worded(wording), **place, **fields),
             series.entries[0],
@@ -101,85 +73,6 @@ def _add_part(builder: TableBuilder, index: FactIndex, whole: Entry, part: Quant
         whole.series, part.size, part.step, part.scale or 1.0, part.unit, whole.when, whole.where, dated=whole.dated
     )
     fields = (
-        _of_entry(builder, index, entry) | of_unit(part.unit) | {"number": code(number_word(part.size)), "in_label": 1}
+        of_entry(builder, index, entry) | of_unit(part.unit) | {"number": code(number_word(part.size)), "in_label": 1}
     )
     builder.add(builder.profiles[-1]._replace(**fields), entry)
-
-
-def _own_header(table: document.Table, row: document.Row, entry: Entry) -> str:
-    """Columns such as "in_tok" and "out_tok" make one series, which has the first one's header."""
-    places = (at for at, cell in enumerate(row.cells) if cell and cell.where and cell.where == entry.where)
-    return next((" ".join(table.columns[at]) for at in places), "") if table.records else ""
-
-
-def _add_table(builder: TableBuilder, index: FactIndex, table: Sequence[Series], title: list[str]) -> list[Placed]:
-    if not table:
-        return []
-    source, first = index.document.tables[table[0].group], len(builder.origins) + 1
-    rows = {id(row): row for row in source.rows}
-    numbers: dict[int, list[str]] = defaultdict(list)
-    column_of: dict[tuple[object, ...], int] = {}
-    values: dict[tuple[object, ...], list[float]] = defaultdict(list)
-    for series in table:
-        numbers[series.line] += [number_word(entry.number) for entry in series.entries]
-        for entry in series.entries:
-            values[series.column, entry.unit, None if series.records else entry.when].append(entry.value)
-    extremes = {key: (min(listed), max(listed)) for key, listed in values.items() if len(listed) > 2}
-    lines: dict[int, int] = {}
-    cells: list[Placed] = []
-    for series in table:
-        row = rows[series.line]
-        labels = [*sorted(map(root, series.row)), *(word for label in row.labels for word in label_words(label))]
-        column = [*sorted(map(root, series.name - series.row)), *label_words(series.header)]
-        header = series.header
-        if source.records and not series.in_label:
-            header = header or " ".join(source.columns[series.column])
-            column += (*label_words(header), *spelt_out(header)) if header.lower() not in VALUE_KEYS else ()
-            headers = [f"{over} {' '.join(row.sections)}" for over in label_headers(source, row)]
-            labels += [word for pair in zip(row.labels, headers, strict=True) for word in country_words(*pair)]
-        section = [*sorted(map(root, series.section)), *(word for text in row.sections for word in label_words(text))]
-        wording = cell_wording(labels, column, section, title)
-        add(wording, [word for header in row.label_headers for word in label_words(header)], Place.CONTEXT, near=0.6)
-        add(wording, map(root, sorted(series.heading)), Place.NAME, near=0.6)
-        add(wording, numbers[series.line][:_NUMBERS_OF_A_ROW], Place.NUMBER, near=0.3)
-        number = len(builder.origins) + 1
-        shared = of_label(series.name | {series.stands_for} - {""}) | {
-            "name": code(" ".join((*row.sections[-1:], *row.labels)).lower()),
-            "header": code(series.header.lower()),
-            "relation": RELATIONS.index(series.relation or ("share" if "~share" in series.cues else None)),
-            "forecast": "~forecast" in series.cues,
-            "primary": series.primary,
-            "records": series.records,
-            "line": lines.setdefault(series.line, number),
-            "series": number,
-            "wording": builder.worded(wording),
-        }
-        entries, signed = series.entries, has_signed_item(series.name | series.section) or series.relation == "change"
-        orders = sorted({entry.when.order for entry in entries if entry.when}, reverse=True)
-        for at, entry in enumerate(entries):
-            part = min(entry.part, at)
-            cell = [entries[at - part], *takewhile(lambda other: other.part, entries[at - part + 1 : at + 6])]
-            across = (series.in_label, series.column, entry.when if len(orders) > 1 else at - part, part)
-            lowest, highest = extremes.get((series.column, entry.unit, None if series.records else entry.when), (0, 0))
-            profile = Profile(
-                sign=0 if series.inverted else -1 if entry.number < 0 else 1,
-                signed=signed or bool(entry.unit and entry.unit.dimension != MONEY),
-                age=orders.index(entry.when.order) if entry.when else 0,
-                number=code(number_word(entry.number)),
-                number_before=code(number_word(cell[part - 1].number)) if part else 0,
-                number_after=code(number_word(cell[part + 1].number)) if part + 1 < len(cell) else 0,
-                ordinal=part,
-                peers=len(cell),
-                bracketed=part > 0,
-                highest=entry.value == highest != lowest,
-                lowest=entry.value == lowest != highest,
-                column=column_of.setdefault(across, first + len(column_of)),
-                **shared,
-                **of_period(entry.when),
-                **of_unit(entry.unit or entry.currency),
-                **_of_entry(builder, index, entry, highest * (highest <= 100)),
-            )
-            own = _own_header(source, row, entry) if len(entries) > 1 and len(orders) < 2 else ""
-            named = (own, [*column, *label_words(own), *spelt_out(own)]) if own else (header, column)
-            cells.append(Placed(builder.add(profile, entry), entry, row, profile, builder.kind_of(profile), *named))
-    return cells

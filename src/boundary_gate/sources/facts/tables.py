@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from boundary_gate.language.parse.tokens import rough_terms
-from boundary_gate.model.document import Document
-from boundary_gate.sources.facts.entries import Series
+from boundary_gate.model.document import Document, Row
+from boundary_gate.sources.facts.entries import Entry, Series
+from boundary_gate.sources.facts.long import LONG, LongTable
 from boundary_gate.sources.facts.settings import Settings
 from boundary_gate.sources.facts.table import TableFacts
 
@@ -20,6 +21,8 @@ class Tables:
         self.row_count = self._starts[-1]
         self._tables: dict[int, TableFacts] = {}
         self._rows: dict[int, list[Series]] = {}
+        tables = enumerate(document.tables)
+        self.long = {at: LongTable(it, settings.mark) for at, it in tables if it.records and len(it.rows) > LONG}
 
     def __iter__(self) -> Iterator[TableFacts]:
         return map(self._table, range(len(self._document.tables)))
@@ -27,7 +30,10 @@ class Tables:
     def _table(self, group: int) -> TableFacts:
         if group not in self._tables:
             document = self._document
-            table = TableFacts(document.tables[group], document.name, group, self._settings)
+            whole = document.tables[group]
+            # What the headers leave open, the first and last rows of a long table settle as well as all would.
+            ends = whole._replace(rows=(*whole.rows[:40], *whole.rows[-10:])) if group in self.long else whole
+            table = TableFacts(ends, document.name, group, self._settings)
             if table.table.records and any(key.unit == table.unit and key.text.isidentifier() for key in table.stub):
                 table.unit = None  # a key such as "stay_mo" names the rows, and is no note on the values
             if len(document.tables) == 1:
@@ -41,9 +47,22 @@ class Tables:
         """The series of one row."""
         if number not in self._rows:
             group = bisect_right(self._starts, number) - 1
+            if group in self.long:  # its rows are too many to keep
+                return self.long_row(group, number - self._starts[group])[1]
             table = self._table(group)
             self._rows.setdefault(number, list(table.series(table.table.rows[number - self._starts[group]])))
         return self._rows[number]
+
+    def long_row(self, group: int, at: int) -> tuple[Row, list[Series], dict[Entry, int]]:
+        """One row of a long table, its series, and the column of each of its cells' figures."""
+        whole = self._document.tables[group].rows[at]
+        # An entry takes its cell's address, which here is its column until the entry has been made.
+        row = whole._replace(cells=tuple(cell and cell._replace(where=str(n)) for n, cell in enumerate(whole.cells)))
+        series = [each for each in self._table(group).series(row) if each.entries]
+        columns = {entry: int(entry.where or 0) for each in series if not each.in_label for entry in each.entries}
+        for entry, column in columns.items():
+            entry.where = ((cell := whole.cells[column]) and cell.where) or row.where
+        return row, series, columns
 
     def of_group(self, group: int) -> Iterator[Series]:
         """The series of one table."""

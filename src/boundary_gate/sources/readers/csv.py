@@ -8,17 +8,17 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
-from boundary_gate.model.document import Cell, Document
+from boundary_gate.model.document import Document
 from boundary_gate.model.errors import SourceError
 from boundary_gate.model.limits import CellBudget, Limits
 from boundary_gate.sources.readers.layout.grid_lines import UNNAMED
 from boundary_gate.sources.readers.values import (
+    field_cell,
     indent_of,
     is_figure,
     is_prose,
     is_year,
     squeeze,
-    text_cell,
     without_nan,
 )
 from boundary_gate.sources.readers.worksheet import read_worksheet
@@ -26,10 +26,10 @@ from boundary_gate.sources.readers.worksheet import read_worksheet
 _SEPARATORS = "\t;|,"  # A tie goes to the first: the comma has the most other uses.
 _STATED_SEPARATOR = re.compile(r'"?sep=(.)"?[ ,;\t]*\n', re.I)
 _MARKDOWN = re.compile(r"^(?:[ |:+]*+-{3,}+[ :]*+[|+][-|:+ ]*+$|#{2,6} |```)", re.M)
-_GUARDED = re.compile(r'="(.*)"|\'([-+=\d][^\']*)')  # How exports keep a spreadsheet from changing a value.
 _SAMPLE_LENGTH = 100_000
 _SAMPLE_LINES = 200
 _LINES_NAMED = 5
+_MANY_LINES = 600
 
 
 class _Line(NamedTuple):
@@ -63,8 +63,41 @@ def read_csv(text: str, name: str, limits: Limits) -> Document:
         separator, text, skipped = stated[1], text[stated.end() :], 1
     else:
         separator = _find_separator(text[:_SAMPLE_LENGTH]) or "\t"
-    budget = CellBudget(limits, name)
-    lines, unclosed = _split(text, separator, budget, skipped)
+    unclosed: list[int] = []
+    if text.count("\n") > _MANY_LINES and (long := _read_long(text, separator, skipped, name, limits)):
+        document, overlong = long
+    else:
+        budget = CellBudget(limits, name)
+        lines, unclosed = _split(text, separator, budget, skipped)
+        starts = [""] * skipped + [line[:20].removeprefix('"') for line in text.split("\n")]
+        document, overlong = _read_lines(lines, separator, name, budget, starts)
+    warnings = []
+    if unclosed:
+        warnings.append(f"{name} has a quote that is never closed, so {_name_lines(unclosed)} could not be read.")
+    if overlong:
+        warnings.append(
+            f"{name} has more fields than its header on {_name_lines(overlong)}, which could not be read: "
+            f"a value that holds {separator!r} needs quotes around it."
+        )
+    if warnings and not any(any(row.cells) for table in document.tables for row in table.rows):
+        raise SourceError(" ".join(warnings))
+    tables = tuple(table._replace(partial=bool(warnings)) for table in document.tables)
+    return document._replace(tables=tables, warnings=tuple(warnings))
+
+
+def _read_long(text: str, separator: str, skipped: int, name: str, limits: Limits) -> tuple[Document, list[int]] | None:
+    from boundary_gate.sources.readers.long_csv import Records, read_long_csv  # numpy is slow to import
+
+    def read_sample(records: Records) -> Document:
+        return _read_lines([_Line(*each) for each in records], separator, name, CellBudget(limits, name), None)[0]
+
+    return read_long_csv(text, separator, skipped, CellBudget(limits, name), read_sample)
+
+
+def _read_lines(
+    lines: list[_Line], separator: str, name: str, budget: CellBudget, starts: list[str] | None
+) -> tuple[Document, list[int]]:
+    """The document, and the lines that were left out for having too many fields. `starts` show how each is indented."""
     if separator == ",":
         lines = _rejoin_titles(lines)
     overlong = _overlong(lines)
@@ -72,24 +105,11 @@ def read_csv(text: str, name: str, limits: Limits) -> Document:
     width = max((len(line.fields) for line in kept), default=0)
     budget.spend(sum(width - len(line.fields) for line in kept))
     rows = [line.fields for line in kept]
-    if "NaN" in text:
+    if any("NaN" in field for row in rows for field in row):
         rows = [without_nan([field.strip() for field in row], any(map(UNNAMED.fullmatch, rows[0]))) for row in rows]
-    grid = [[_cell(field) for field in row] for row in rows]
-    starts = [""] * skipped + [line[:20].removeprefix('"') for line in text.split("\n")]
-    indents = [indent_of(starts[line.number - 1]) for line in kept]
-    document = read_worksheet(grid, name, [f"line {line.number}" for line in kept], indents=indents)
-    warnings = []
-    if unclosed:
-        warnings.append(f"{name} has a quote that is never closed, so {_name_lines(unclosed)} could not be read.")
-    if overlong:
-        warnings.append(
-            f"{name} has more fields than its header on {_name_lines(sorted(overlong))}, which could not be read: "
-            f"a value that holds {separator!r} needs quotes around it."
-        )
-    if warnings and not any(any(row.cells) for table in document.tables for row in table.rows):
-        raise SourceError(" ".join(warnings))
-    tables = tuple(table._replace(partial=bool(warnings)) for table in document.tables)
-    return document._replace(tables=tables, warnings=tuple(warnings))
+    grid = [[field_cell(field) for field in row] for row in rows]
+    indents = [indent_of(starts[line.number - 1]) for line in kept] if starts else None
+    return read_worksheet(grid, name, [f"line {line.number}" for line in kept], indents=indents), sorted(overlong)
 
 
 def _reader(text: str, separator: str, *, strict: bool = False) -> Any:
@@ -187,13 +207,6 @@ def _split_at_grouping(rows: list[list[str]]) -> bool:
 
 def _is_amount(field: str) -> bool:
     return is_figure(field) and not is_year(field)
-
-
-def _cell(field: str) -> Cell | None:
-    text = squeeze(field)
-    if guarded := _GUARDED.fullmatch(text):
-        text = guarded[1] or guarded[2] or ""
-    return text_cell(text)
 
 
 def _name_lines(numbers: list[int]) -> str:

@@ -1,6 +1,7 @@
 """A number that a source declares to stand for no value, such as -999."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 
 from boundary_gate.model.document import Cell, Document, Row
@@ -38,8 +39,16 @@ def without_missing(document: Document) -> Document:
             cells=tuple(Cell(_GAP, it.where) if it and _number(it) in codes else it for it in row.cells)
         )
 
-    tables = tuple(table._replace(rows=tuple(map(cleared, table.rows))) for table in document.tables)
-    return document._replace(tables=tables)
+    def without(rows: Sequence[Row]) -> Sequence[Row]:
+        if isinstance(rows, tuple):
+            return tuple(map(cleared, rows))
+        from boundary_gate.sources.readers.packed import PackedRows
+
+        assert isinstance(rows, PackedRows)
+        values = [it.changed(lambda text: _GAP if _number(Cell(text)) in codes else text) for it in rows.values]
+        return PackedRows(rows.headers, rows.labels, values, rows.lines)
+
+    return document._replace(tables=tuple(table._replace(rows=without(table.rows)) for table in document.tables))
 
 
 def _number(cell: Cell | None) -> Decimal | None:

@@ -123,6 +123,7 @@ class _TreeReader:
         query = next(iter(asked.values())) if len(asked) == 1 else place.query
         place = place._replace(query=query, partial=place.partial or (has_more(node) and not place.is_page))
         place = place._replace(is_page=False)
+        node = _by_position(node)
         if columns := parallel_lists(node):
             items = zip(*columns.values(), strict=True)
             node = {key: value for key, value in node.items() if key not in columns}
@@ -269,6 +270,16 @@ class _TreeReader:
             self.tables.append(
                 table._replace(headings=headings + table.headings, rows=rows, partial=table.partial or place.partial)
             )
+
+
+def _by_position(node: _Record) -> _Record:
+    """Columns that are kept as {"0": ..., "1": ...}, as a data frame's `to_dict` gives them, as lists."""
+    columns = {key: value for key, value in node.items() if isinstance(value, dict) and "0" in value}
+    is_frame = len(columns) == len(node) > 1 and all(
+        len(it) > 1 and list(it) == list(map(str, range(len(it)))) for it in columns.values()
+    )
+    has_names = any(isinstance(it["0"], str) for it in columns.values())  # else they may be histograms
+    return {key: list(value.values()) for key, value in columns.items()} if is_frame and has_names else node
 
 
 def _labels(node: _Record) -> list[tuple[str, str]]:

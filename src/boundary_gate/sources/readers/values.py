@@ -11,6 +11,7 @@ from boundary_gate.sources.readers.layout.words import Kind, bare_value, kind_of
 _NAME = re.compile(r"0\d+|\d+\.\d\d?\.[\d.]+|\d+(?:st|nd|rd|th)\b.*|\d+[A-Za-z]+\d{2,}\w*")
 _MISSING = re.compile(r"#(?:N/A|[A-Z/0]{3,6}[!?])|NULL|null|NaN|nan|-?(?:inf|Infinity)|\\N|<NA>")
 _STACKED = re.compile(r"(?<=\d)\n(?=\d{3}\b)")
+_GUARDED = re.compile(r'="(.*)"|\'([-+=\d][^\']*)')  # How exports keep a spreadsheet from changing a value.
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _FEWEST_PROSE_WORDS = 6
 _MOST_PLAIN_DIGITS = 30
@@ -32,6 +33,14 @@ def is_figure(text: str) -> bool:
 def text_cell(text: str, where: str | None = None) -> Cell | None:
     """Squeezed text as a cell. What a program writes for no value is "n/a", lest its row pass for a section title."""
     return Cell("n/a" if _MISSING.fullmatch(text) else text, where) if text else None
+
+
+def field_cell(field: str) -> Cell | None:
+    """A field of a CSV file as a cell."""
+    text = squeeze(field)
+    if guarded := _GUARDED.fullmatch(text):
+        text = guarded[1] or guarded[2] or ""
+    return text_cell(text)
 
 
 def without_nan(cells: list[str], is_exported: bool) -> list[str]:

@@ -9,7 +9,7 @@ from boundary_gate.engine.arrays import Array
 from boundary_gate.engine.candidates.aggregates import CITED, Aggregate, computed
 from boundary_gate.engine.candidates.rows.asking import Asking
 from boundary_gate.engine.candidates.rows.conditions import Condition
-from boundary_gate.engine.candidates.rows.frame import Frame
+from boundary_gate.engine.candidates.rows.frame import Frame, Measure
 from boundary_gate.engine.candidates.rows.planner import Operation, Plan, Planner, Selection
 from boundary_gate.engine.candidates.rows.results import covered, period_of_result, profile_of, value_of, wording_of
 from boundary_gate.engine.table import TableBuilder
@@ -19,6 +19,7 @@ from boundary_gate.sources.facts.entries import Entry, Series
 
 _MOST_PLANS = 24  # of one figure
 _WITHIN = 1.0  # of the score of its best plan
+_CITED_ROWS = 3  # of a long table
 _FEW_FRAMES = 4  # among more, a figure must have a word of a frame to ask anything of it
 _MOST_VALUES = 40  # of a column whose groups have standing totals
 
@@ -41,13 +42,14 @@ class Results:
         self.builder, self._origins, self._start = builder, origins, start
         self._before = 0 if origins is builder.origins else len(origins)
         self._made: dict[tuple[object, ...], int | None] = {}
+        self._rows: dict[tuple[Frame, int], dict[int, int]] = {}
 
     def number_of(self, plan: Plan) -> int | None:
         """`None` if the rows settle no result."""
         name, measure, weight, distinct = plan.operation
         if name == "cell":
             assert measure
-            cell = int(measure.ids[plan.selection.rows.argmax()])
+            cell = self._cell(plan.frame, measure, int(plan.selection.rows.argmax()))
             return cell if cell >= 0 else None
         where = " and ".join(each.text for each in plan.selection.conditions)
         key = (plan.frame, name, measure and (measure.parts or measure), weight, distinct, where)
@@ -56,17 +58,31 @@ class Results:
             self._made[key] = None if at is None else self._before + self._add(plan, at, where)
         return self._made[key]
 
+    def _cell(self, frame: Frame, measure: Measure, row: int) -> int:
+        """The number of a cell, or -1. A long table's row is made into candidates here."""
+        if measure.ids[row] >= 0 or not frame.add_row:
+            return int(measure.ids[row])
+        if (frame, row) not in self._rows:
+            self._rows[frame, row] = frame.add_row(self.builder, row)
+        return self._before + self._rows[frame, row].get(measure.column, -1 - self._before)
+
+    def _origin(self, number: int) -> Any:
+        return self._origins[number] if number < self._before else self.builder.origins[number - self._before]
+
     def _add(self, plan: Plan, at: Array, where: str) -> int:
         frame, (name, measure, weight, distinct) = plan.frame, plan.operation
         columns = (measure.parts or (measure,)) if measure else frame.measures[:1]
-        ids = np.array([each.ids[at] for each in columns], np.int64).T.ravel()
+        shown = at[: _CITED_ROWS if frame.add_row else CITED].tolist()
+        if measure and name in ("maximum", "minimum"):
+            shown = [int(at[(np.argmax if name == "maximum" else np.argmin)(measure.values[at])])]
+        cited = [cell for row in shown for each in columns if (cell := self._cell(frame, each, row)) >= 0]
+        cells = [*map(self._origin, cited[:CITED])] or [_as_one(frame, frame.rows[row]) for row in shown]
+        ids = np.array([] if frame.add_row else [each.ids[at] for each in columns], np.int64).ravel()
         ids = ids[ids >= 0]
-        cells = [self._origins[cell] for cell in ids[:CITED].tolist()]
-        cells = cells or [_as_one(frame, frame.rows[row]) for row in at[:CITED].tolist()]
         of = measure.header if measure else distinct.header if distinct else ""
         aggregate = Aggregate(
             name, cells, ids + self._start, of, where, len(at), weight.header if weight else "", distinct is not None
-        )
+        )._replace(within=frame.name)
         profile, kind = profile_of(plan, at, aggregate.formula)
         value, (when, period) = value_of(plan.operation, at), period_of_result(plan, at)
         kind = kind._replace(fraction=kind.fraction and abs(value) <= 1)
@@ -88,7 +104,11 @@ def ask(
     """Add the best plans of each figure to the `results` of their documents. `frames` come with their documents."""
     plans: dict[Figure, list[tuple[int, Plan]]] = {each.figure: [] for each in askings}
     for document, frame in frames:
-        asking = [it for it in askings if len(frames) <= _FEW_FRAMES or not frame.vocabulary.isdisjoint(it.near)]
+        asking = [
+            it
+            for it in askings
+            if len(frames) <= _FEW_FRAMES or frame.add_row or not frame.vocabulary.isdisjoint(it.near)
+        ]
         planner = Planner(frame, asking) if asking else None
         for each in asking:
             assert planner

@@ -10,6 +10,7 @@ from boundary_gate.engine.candidates.rows.frame import Group
 from boundary_gate.engine.candidates.rows.lexicon import ALL_BUT, CUES, NO, YES
 from boundary_gate.engine.wording import importance, label_words
 from boundary_gate.language.parse.headers import read_header
+from boundary_gate.sources.facts.long import Names, spelling
 from boundary_gate.sources.readers.fields import words
 
 NAMED = 0.25
@@ -17,6 +18,7 @@ NAMED = 0.25
 GUESSED = -0.45
 """The gain of a condition that nothing names."""
 _FAINTEST, _IN_SENTENCE = 0.12, 0.28
+_LONGEST_NAME = 9  # tokens, as a UUID has
 _MOST_NAMED, _MOST_GUESSED = 3, 8
 
 
@@ -45,6 +47,8 @@ class Mention(NamedTuple):
 
 def mentions(asking: Asking, group: Group) -> list[Mention]:
     """The nearest first. "York" names York alone if there is one, and else both York West and York East."""
+    if group.names:
+        return _spelt(asking, group, group.names)
     hits: dict[int, list[int]] = defaultdict(list)
     for word in asking.near.keys() & group.postings.keys():
         if len(group.postings[word]) < len(group.values):
@@ -74,6 +78,26 @@ def mentions(asking: Asking, group: Group) -> list[Mention]:
     return sorted((each for each in found if each.nearness > _FAINTEST), key=lambda each: -each.nearness)
 
 
+def _spelt(asking: Asking, group: Group, names: Names) -> list[Mention]:
+    """The values that are written out in full. A longer name takes in a shorter one."""
+    found: dict[int, Mention] = {}
+    start, tokens = 0, asking.tokens
+    while start < len(tokens):
+        runs = (tokens[start:end] for end in range(min(start + _LONGEST_NAME, len(tokens)), start, -1))
+        spelt = ((run, "".join(it.token.text for it in run)) for run in runs if run[0].token.kind != "mark")
+        named = ((run, text, names.find(text)) for run, text in spelt if all(it.nearness for it in run))
+        run, text, values = next((each for each in named if each[2] and spelling(each[1])), (tokens[:1], "", []))
+        start += len(run)
+        if not values or (len(run) == 1 and run[0].token.kind == "word" and not run[0].token.term):
+            continue
+        nearness = max(it.nearness for it in run)
+        if spelling(text).isdecimal() and not asking.nearness(group.header_words):  # any small number is some row's
+            nearness *= 0.7 if len(text) > 3 else 0.0
+        if nearness > max(_FAINTEST, found[values[0]].nearness if values[0] in found else 0):
+            found[values[0]] = Mention(nearness, values, group.words_of(values[0]))
+    return sorted(found.values(), key=lambda each: -each.nearness)
+
+
 def _condition(selection: str, group: Group, values: Sequence[int], said: Sequence[str], gain: float) -> Condition:
     text = " or ".join(_label(group, value) for value in sorted(values)[:12])
     return Condition(selection, text, tuple(said), group.having(values), gain, settles=group.is_unique)
@@ -97,7 +121,7 @@ def by_name(asking: Asking, group: Group, named: Sequence[Mention], unnamed: Seq
             values = [value for each in some for value in each.values]
             yield _condition("several", group, values, [word for each in some for word in each.words], gain)
     yield from _all_but(asking, group, named)
-    if {value.lower() for value in group.values} <= YES | NO | {""}:
+    if len(group.values) < 12 and {value.lower() for value in group.values} <= YES | NO | {""}:
         if (nearness := asking.nearness(group.header_words)) > _FAINTEST:
             for value in range(len(group.values)):
                 yield _condition("named", group, [value], group.header_words, nearness - NAMED - 0.1)

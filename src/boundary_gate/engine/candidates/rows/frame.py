@@ -1,10 +1,10 @@
 """The rows of a table as typed columns: groups, dates and measures."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,12 @@ from boundary_gate.engine.arrays import Array, code
 from boundary_gate.engine.candidates.rows.lexicon import COLUMNS, country_words, spelt_out
 from boundary_gate.engine.profile import Kind, Profile
 from boundary_gate.engine.wording import label_words
+from boundary_gate.language.parse.headers import read_header
 from boundary_gate.language.parse.periods import When
+from boundary_gate.language.parse.units import unit_named
 from boundary_gate.model.document import Row
 from boundary_gate.sources.facts.calendar import Calendar
+from boundary_gate.sources.facts.long import Names
 from boundary_gate.sources.readers.fields import words
 
 
@@ -26,6 +29,8 @@ class Group:
     values: Sequence[str]
     codes: Array
     """For each row, the number of its value."""
+    names: Names | None = None
+    """Where its values are too many to match word by word."""
 
     @cached_property
     def header_words(self) -> tuple[str, ...]:
@@ -38,7 +43,11 @@ class Group:
     @cached_property
     def divides_quantities(self) -> bool:
         """Its values are currencies, units or metrics, so rows that differ in it cannot be taken together."""
-        return len(self.values) > 1 and not COLUMNS["kinds"].isdisjoint(words(self.header)[-1:])
+        said = words(self.header)
+        if self.names or len(self.values) < 2 or COLUMNS["kinds"].isdisjoint(said[-1:]):
+            return False
+        is_unclear = len(said) > 1 and said[-1].startswith("unit")  # as "business_unit" is
+        return not is_unclear or any(read_header(value).unit or unit_named(value) for value in self.values[:20])
 
     def words_of(self, value: int) -> tuple[str, ...]:
         label = self.values[value]
@@ -48,13 +57,20 @@ class Group:
     def postings(self) -> dict[int, list[int]]:
         """For each word's code, the values that have it."""
         found: dict[int, list[int]] = defaultdict(list)
-        for value in range(len(self.values)):
+        for value in range(0 if self.names else len(self.values)):
             for word in dict.fromkeys(self.words_of(value)):
                 found[code(word)].append(value)
         return dict(found)
 
+    def called(self, labels: Set[str]) -> list[int]:
+        """The values that are one of these labels, which are in lower case."""
+        values = (at for label in labels for at in self.names.find(label)) if self.names else range(len(self.values))
+        return [at for at in values if self.values[at].lower().strip(" :*") in labels]
+
     def having(self, values: Sequence[int]) -> Array:
         """Which rows have one of these values."""
+        if len(values) < 2:
+            return np.asarray(self.codes == (values[0] if values else -1))
         chosen = np.zeros(len(self.values), bool)
         chosen[list(values)] = True
         rows: Array = chosen[self.codes]
@@ -91,6 +107,8 @@ class Measure:
     weights: list["Measure"] = field(default_factory=list)
     """The counts that its mean may be weighted by, the likeliest first."""
     parts: tuple["Measure", ...] = ()
+    column: int = -1
+    """Its place in a long table."""
 
     @cached_property
     def is_whole(self) -> bool:
@@ -134,10 +152,20 @@ class Frame:
     """The period that stands over all its rows."""
     families: list[Measure] = field(default_factory=list)
     """Sums across like columns."""
+    name: str = ""
+    """What tells it from its document's other frames with the same columns, such as its query's filter."""
+    add_row: Callable[[Any, int], dict[int, int]] | None = None
+    """For a long table: adds a row to a `TableBuilder`, and gives the number there of the cell in each column."""
 
     @cached_property
     def size(self) -> int:
         return int(self.counted.sum())
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Those of a long table's labels, which its few candidates do not have."""
+        worded = (group for group in self.groups if self.add_row and not group.names)
+        return frozenset(word for group in worded for at in range(len(group.values)) for word in group.words_of(at))
 
     @cached_property
     def vocabulary(self) -> frozenset[int]:

@@ -18,14 +18,17 @@ from boundary_gate.language.parse.headers import read_header
 from boundary_gate.language.parse.periods import When
 from boundary_gate.model.document import Row, Table
 from boundary_gate.sources.facts import FactIndex
-from boundary_gate.sources.facts.cells import label_headers, read_labels
+from boundary_gate.sources.facts.cells import read_labels
 from boundary_gate.sources.facts.columns import period_of
 from boundary_gate.sources.facts.entries import Entry
+from boundary_gate.sources.facts.long import label_columns
 from boundary_gate.sources.readers.fields import words
 
 T = TypeVar("T", bound=Hashable)
 _POSITION = re.compile(r"\[\d+\]")
 _FIELD_NAME = re.compile(r"\w*[a-z](?:_[a-z]|[A-Z])\w*")
+_MOST_TRIED = 200_000  # rows, in all the trials of whether one is a sum of others
+_MOST_TWINS = 20
 _MOST_CODES = 24  # of a column of ids that groups rows, such as the hour
 
 
@@ -62,8 +65,14 @@ def frames_of(parts: Sequence[Part], index: FactIndex) -> Iterator[Frame]:
     for part in parts:
         if not _holds_fields(part.table):
             lists[_list_of(part)].append(part)
+    alike: dict[object, list[list[Part]]] = defaultdict(list)
     for members in lists.values():
-        frame = _frame(members, index)
+        alike[members[0].table.columns].append(members)
+    for members in lists.values():
+        frame, table = _frame(members, index), members[0].table
+        twins = [others[0].table for others in alike[table.columns][:_MOST_TWINS] if others is not members]
+        own = (heading for heading in table.headings if any(heading not in twin.headings for twin in twins))
+        frame.name = "; ".join(own) if table.records else ""
         if frame.size > 1 or (frame.size and frame.families):
             yield frame
 
@@ -104,7 +113,7 @@ def _frame(parts: Sequence[Part], index: FactIndex) -> Frame:
     measures = [_measure(column, lines) for column in columns.values()]
     groups, ids = _groups(rows), [each for each in measures if first.table.records and names_rows(each)]
     measures = [each for each in measures if each not in ids and not np.isnan(each.values).all()]
-    counted = ~_totals(groups, measures, len(rows))
+    counted = ~total_rows(groups, measures, len(rows))
     counted[[lines[id(cell.row)] for cell in cells if _is_total(cell, first.table)]] = False
     periods = {cell.entry.when for cell in cells}
     title = tuple(word for word in dict.fromkeys(first.title) if all(word in part.title for part in parts))
@@ -155,13 +164,7 @@ def is_date(label: str) -> bool:
 
 
 def _groups(rows: Sequence[tuple[Table, Row]]) -> list[Group]:
-    found: dict[tuple[str, int], list[str]] = defaultdict(lambda: [""] * len(rows))
-    for at, (table, row) in enumerate(rows):
-        if row.sections:
-            found["", -1][at] = row.sections[-1]
-        for place, (header, label) in enumerate(zip(label_headers(table, row), row.labels, strict=True)):
-            found[header, 0 if header else place][at] = label
-    groups = (Group(header, *numbered(labels)) for (header, _), labels in found.items())
+    groups = (Group(header, *numbered(labels)) for header, labels in label_columns(rows))
     return [group for group in groups if not all(is_date(value) for value in group.values if value)]
 
 
@@ -171,14 +174,14 @@ def as_group(measure: Measure) -> Group | None:
     return Group(measure.header, list(map(number_word, values)), codes) if len(values) <= _MOST_CODES else None
 
 
-def _totals(groups: Sequence[Group], measures: Sequence[Measure], size: int) -> Array:
+def total_rows(groups: Sequence[Group], measures: Sequence[Measure], size: int) -> Array:
     """The rows that sum up others: those that say so, and those with a blank label, as ROLLUP writes them."""
     found = np.zeros(size, bool)
     for group in (each for each in groups if len(each.values) > 1 and not each.divides_quantities):
-        found |= group.having([at for at, value in enumerate(group.values) if value.lower().strip(" :*") in TOTALS])
-    blanks = [it.having([at for at, value in enumerate(it.values) if value.lower() in {"", *BLANKS}]) for it in groups]
+        found |= group.having(group.called(TOTALS))
+    blanks = [group.having(group.called({"", *BLANKS})) for group in groups]
     unsure = np.any([np.zeros(size, bool), *blanks], axis=0) & ~found
-    for row in np.flatnonzero(unsure)[:200].tolist():
+    for row in _likeliest(unsure, measures):
         parts = ~found & np.all([~blank for blank in blanks if blank[row]], axis=0)
         for group, blank in zip(groups, blanks, strict=True):
             alike = parts & (group.codes == group.codes[row])
@@ -188,3 +191,11 @@ def _totals(groups: Sequence[Group], measures: Sequence[Measure], size: int) -> 
     if others.sum() > 2 and all(group.codes[-1] not in group.codes[:-1] for group in groups[:1]) and groups:
         found[-1] |= _sums_up(measures, others, size - 1)  # whatever it is called
     return found
+
+
+def _likeliest(rows: Array, measures: Sequence[Measure]) -> list[int]:
+    """Each trial goes over the whole table, so in a long one only the rows with the largest numbers get one."""
+    at = np.flatnonzero(rows)
+    if len(at) * len(rows) > _MOST_TRIED and measures:
+        at = np.sort(at[np.argsort(-np.abs(measures[0].values[at]))[: max(5, _MOST_TRIED // len(rows))]])
+    return list(at[:200].tolist())

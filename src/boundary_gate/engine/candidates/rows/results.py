@@ -36,7 +36,10 @@ def covered(plan: Plan) -> Array | None:
 def value_of(operation: Operation, at: Array) -> float:
     name, measure, weight, distinct = operation
     if measure is None:
-        return float(sum(bool(distinct.values[it]) for it in np.unique(distinct.codes[at])) if distinct else len(at))
+        if distinct is None:
+            return float(len(at))
+        present = np.bincount(distinct.codes[at], minlength=len(distinct.values)) > 0
+        return float(present.sum() - present[distinct.called({""})].sum())
     values = measure.values[at]
     if weight:
         return float(np.average(values, weights=weight.values[at]))

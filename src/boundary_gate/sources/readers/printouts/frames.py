@@ -49,6 +49,9 @@ def _frame(lines: Sequence[str], top: int) -> Frame | None:
     levels = len(starts) - 1
     if has_index_names:
         rows[0][:levels] = [under[start:end].strip() for start, end in spans[:levels]]
+        for above, row in pairwise(rows[1:]):  # An outer level of the index is printed only where it changes.
+            same = next((at for at, text in enumerate(row[: levels - 1]) if text), levels - 1)
+            row[:same] = above[:same]
     is_numbered = levels == 1 and not has_index_names and all(_is_row_number(row[0]) for row in rows[1:])
     numeric = [all(map(_NUMBER.fullmatch, column)) for column in list(zip(*rows[1:], strict=True))[levels:]]
     is_frame = is_numbered or has_index_names or all(map(_KEY.fullmatch, rows[0][levels:]))

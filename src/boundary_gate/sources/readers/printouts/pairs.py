@@ -10,6 +10,8 @@ from boundary_gate.sources.readers.values import is_figure
 _TRIPLET = re.compile(r"([^=]{1,200}), ([^=,]{1,200}) = ([^=]{0,80}?)(?:\. ++|\.?$)")
 _FIELD = re.compile(r"\s*+(?:- )?([^\W\d][^:.]{0,60}): ++(\S.{0,100})")
 _SETTING = re.compile(r"""([^\W\d][\w.-]*+)=("[^"]*+"|[^\s",]*+)(?:,? ++|$)""")
+_RECORD = re.compile(r"-\[ RECORD \d+ \][-+]*+|\*{3,}+ \d+\. row \*{3,}+")
+_RECORD_FIELD = re.compile(r"\s*+([^|:]{1,64}?)(?: ++\||:)(?: (.*))?")
 _FEWEST = 3
 
 
@@ -28,8 +30,26 @@ def find_triplets(lines: Sequence[str]) -> Iterator[Frame]:
 
 def find_field_blocks(lines: Sequence[str]) -> Iterator[Frame]:
     """Records whose fields are each printed with their name."""
+    yield from _expanded(lines)
     yield from _log_lines(lines)
     yield from _blocks(lines)
+
+
+def _expanded(lines: Sequence[str]) -> Iterator[Frame]:
+    """A line for each field under "-[ RECORD 1 ]-", as psql and MySQL print wide results."""
+    starts: list[int] = []
+    records: list[dict[str, str]] = []
+    for number, line in enumerate([*lines, ""]):
+        field = _RECORD_FIELD.fullmatch(line) if records else None
+        if _RECORD.fullmatch(line.strip()):
+            starts.append(number)
+            records.append({})
+        elif field and (len(records) == 1 or field[1] in records[0]):
+            records[-1][field[1]] = (field[2] or "").strip()
+        elif records:
+            rows = [[record.get(name, "") for name in records[0]] for record in records]
+            yield Frame(range(starts[0], number), [list(records[0]), *rows], [starts[0], *starts])
+            starts, records = [], []
 
 
 def _log_lines(lines: Sequence[str]) -> Iterator[Frame]:
