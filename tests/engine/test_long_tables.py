@@ -140,3 +140,11 @@ def test_its_cells_count_towards_the_limit():
 def test_equal_data_has_one_digest():
     first, second, other = (Source.from_data(FILES[name]).sha256 for name in ("plain", "plain", "times"))
     assert first == second != other
+
+
+def test_a_later_handoff_finds_the_query_behind_an_earlier_finding():
+    source, text = Source.from_text(FILES["plain"]), f"Total revenue in the West was ${WEST:,}."
+    (finding,) = Gate(source).check(text).findings
+    sources = Sources(source._indexes).for_figures(read_figures(f"Order INV-7003 had 8 units. {text}")[0])
+    assert sources.table.all.value[sources.behind(finding)] == WEST
+    assert all(sources.find(fact) is not None for fact in finding.evidence)

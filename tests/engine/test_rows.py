@@ -106,7 +106,7 @@ def test_the_fields_of_an_object_have_no_total():
     assert not asked({"page_size": 20, "latency_ms": 31, "retries": 2}, "In total there were 1.")
 
 
-@pytest.mark.parametrize("label", ["Subtotal", "All", "", "NULL"])
+@pytest.mark.parametrize("label", ["Subtotal", "Subtotal travel", "Travel sub-total", "All", "", "NULL"])
 def test_subtotals_are_not_added_to_their_parts(label):
     rows = f"kind,item,cost\nTravel,Rail,300\nTravel,Taxi,50\nTravel,{label},350\nStay,Hotel,700\nStay,Meals,25"
     assert asked(rows, "The total cost was $1.")["the sum of cost, over 4 rows"] == 1075
@@ -166,7 +166,9 @@ NESTED = {region: [{"name": shop, "units": n} for of, shop, n in SHOPS if of == 
 SHAPES = {
     "psql, expanded": "".join(f"-[ RECORD 1 ]--\nregion | {r}\nshop   | {s}\nunits  | {n}\n" for r, s, n in SHOPS),
     "mysql, expanded": "".join(f"*** 1. row ***\nregion: {r}\n  shop: {s}\n units: {n}\n" for r, s, n in SHOPS),
-    "two index levels": "             units\nregion shop       \nEast   c1        9\nWest   a1        5\n       b1        7",
+    "two index levels": "\n".join(
+        ["             units", "region shop", "East   c1        9", "West   a1        5", "       b1        7"]
+    ),
     "to_dict": str(
         {name: {at: row[n] for at, row in enumerate(SHOPS)} for n, name in enumerate(("region", "shop", "units"))}
     ),

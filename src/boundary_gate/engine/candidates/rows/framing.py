@@ -9,7 +9,7 @@ import numpy as np
 
 from boundary_gate.engine.arrays import Array
 from boundary_gate.engine.candidates.rows.frame import Frame, Group, Measure, Sample
-from boundary_gate.engine.candidates.rows.lexicon import BLANKS, TOTALS
+from boundary_gate.engine.candidates.rows.lexicon import BLANKS, SUBTOTALS, TOTALS
 from boundary_gate.engine.candidates.rows.measures import classify, names_rows
 from boundary_gate.engine.candidates.rows.spans import dates_of
 from boundary_gate.engine.profile import Kind, Profile
@@ -178,7 +178,9 @@ def total_rows(groups: Sequence[Group], measures: Sequence[Measure], size: int) 
     """The rows that sum up others: those that say so, and those with a blank label, as ROLLUP writes them."""
     found = np.zeros(size, bool)
     for group in (each for each in groups if len(each.values) > 1 and not each.divides_quantities):
-        found |= group.having(group.called(TOTALS))
+        said = enumerate(() if group.names else group.values)
+        subtotals = (at for at, value in said if not SUBTOTALS.isdisjoint(words(value.replace("-", ""))))
+        found |= group.having([*group.called(TOTALS), *subtotals])
     blanks = [group.having(group.called({"", *BLANKS})) for group in groups]
     unsure = np.any([np.zeros(size, bool), *blanks], axis=0) & ~found
     for row in _likeliest(unsure, measures):

@@ -14,7 +14,7 @@ CUES = {
 }
 MARKS, COLUMNS = ({name: frozenset(it.split()) for name, it in _ROWS[part].items()} for part in ("marks", "columns"))
 TOTALS, BLANKS = (frozenset(_ROWS["values"][name].split(", ")) for name in ("totals", "blanks"))
-YES, NO = (frozenset(_ROWS["values"][name].split()) for name in ("yes", "no"))
+YES, NO, SUBTOTALS = (frozenset(_ROWS["values"][name].split()) for name in ("yes", "no", "subtotals"))
 WEEKS: list[str] = _ROWS["weeks"].split()
 ALL_BUT = {word: frozenset(listed.split()) for word, listed in _ROWS["all_but"].items()}
 
