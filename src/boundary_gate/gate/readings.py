@@ -55,7 +55,9 @@ def _index(document: Any, period: Mapping[str, Any] | None = None, **options: An
     from boundary_gate.language.parse.periods import When
     from boundary_gate.sources.facts import FactIndex, index_document
 
-    index = index_document(_documents().validate_python(document), **options)
+    read = _documents().validate_python(document)
+    tables = tuple(table._replace(rows=tuple(table.rows)) for table in read.tables)
+    index = index_document(read._replace(tables=tables), **options)
     # A period is kept by its fields, since not every one can be read back from its words.
     return FactIndex(index.document, index.settings._replace(period=When(**period))) if period else index
 
