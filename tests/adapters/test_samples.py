@@ -1,5 +1,6 @@
 """The samples on the frameworks' pages, each run in its framework with scripted models."""
 
+import asyncio
 import operator
 from pathlib import Path
 from typing import Annotated, TypedDict
@@ -161,3 +162,22 @@ def test_crewai_in_a_crew_base_class(crewai, job, filings):
     research = Team().research()
     research.agent = job("researcher", WRONG).agent
     assert crewai.Crew(agents=[research.agent], tasks=[research]).kickoff({"company": "harbourlight"}).raw == RIGHT
+
+
+def test_readme_langgraph(langgraph):
+    builder = run_sample("../README.md", "add_node", **langgraph)["builder"]
+    builder.add_node("analyst", langgraph["analyst"]).add_edge("researcher", "analyst").compile().invoke(QUESTION)
+    assert_gated(langgraph["prompts"][0], "annotate")
+
+
+def test_readme_autogen(autogen):
+    team = run_sample("../README.md", "gate_agents", **autogen, gate=gate("annotate"))["team"]
+    asyncio.run(team.run(task="Review the results."))
+    assert_gated(autogen["prompts"][0], "annotate")
+
+
+def test_readme_crewai(crewai, server, job):
+    tasks = {"research": job("researcher", WRONG), "analysis": job("analyst")}
+    names = {"Crew": crewai.Crew, "agents": [it.agent for it in tasks.values()], "gate": gate("annotate")}
+    run_sample("../README.md", "gate_tasks", **tasks, **names)["crew"].kickoff()
+    assert_gated(server.prompts["analyst"][0], "annotate")
