@@ -6,12 +6,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from boundary_gate import Source
 from boundary_gate.engine.scorer import NONE, Rows, log_shares, logits_of
+from boundary_gate.engine.sources import Sources
 from boundary_gate.evaluation.cases import Case, read_cases
 from train import pipeline
+from train.boosting import Summaries, fit_forest
+from train.cutting import cut
 from train.data import PROJECT, Group, may_train_on
 from train.fitting import fit
+from train.merging import merged
 from train.planting import planted
+from train.statements import read_statements
 from train.thresholds import fit_thresholds
 
 
@@ -36,7 +42,7 @@ def test_barred_data_is_left_out(suite, source, allowed):
 
 def test_no_fold_is_trained_on_a_company_or_source_that_it_is_scored_on():
     names = [["ACME_2021_10K.pdf"], ["ACME_2022_10K.pdf"], ["a.txt"], ["absent_a.txt"], ["b.txt", "ACME_2020_10K.pdf"]]
-    groups = [Group(tuple(map(Path, each)), []) for each in [*names, *([f"{n}.txt"] for n in range(20))]]
+    groups = [Group(tuple(map(Path, each)), [], []) for each in [*names, *([f"{n}.txt"] for n in range(20))]]
     masks = pipeline.fold_masks(groups)
     assert not masks[groups[0].fold][[0, 1, 4]].any()
     assert not masks[groups[4].fold][[0, 1, 4]].any()
@@ -45,12 +51,57 @@ def test_no_fold_is_trained_on_a_company_or_source_that_it_is_scored_on():
 
 
 def test_a_planted_error_is_labelled_with_the_text_that_it_replaced():
-    copies = [copy.stages[0] for seed in range(20) if (copy := planted(case(), random.Random(seed)))]
+    facts = Sources(Source.from_text("Revenue was $482.6 million. Costs were $311.9 million.")._indexes).table.all
+    copies = [copy.stages[0] for seed in range(30) if (copy := planted(case(), facts, random.Random(seed)))]
     assert len({stage.text for stage in copies}) > 5
+    assert "Revenue was $311.9 million." in {stage.text for stage in copies}
     for stage in copies:
         (claim,) = stage.claims
         assert (claim.label, claim.correct) == ("F", "$482.6 million")
         assert stage.text[claim.start : claim.end] == stage.text[12:-1] != claim.correct
+
+
+def test_a_cut_source_lacks_just_the_sentence_or_row_behind_the_figure():
+    prose = "Costs were $311.9 million. Revenue was $482.6 million.\n\nDebt was $90 million."
+    rest, shorter = cut(case(), prose, random.Random(0))
+    assert rest == "Costs were $311.9 million. \n\nDebt was $90 million."
+    assert [claim.label for claim in shorter.stages[0].claims] == ["A"]
+    table = "item,thousands\nCosts,311900\nRevenue,482612\nDebt,90000\n"
+    assert cut(case(), table, random.Random(0))[0] == "item,thousands\nCosts,311900\nDebt,90000\n"
+    assert cut(case(), prose.replace("482.6", "428.6"), random.Random(0)) is None
+
+
+def test_errors_share_a_text_only_if_they_touch_different_figures():
+    def run(*figures):
+        text, claims = "", []
+        for written, right in zip(figures, ["950", "7.5", "12", "13", "14", "15"], strict=True):
+            span = {"start": len(text) + 4, "end": len(text) + 5 + len(written)}
+            claims.append(span | ({"label": "T"} if written == right else {"label": "F", "correct": f"${right}"}))
+            text += f"Fee ${written}. "
+        return Case.model_validate({"id": "run", "sources": ["a"], "stages": [{"text": text, "claims": claims}]})
+
+    rest = ("12", "13", "14", "15")
+    copies = [run("1,040", "7.5", *rest), run("870", "7.5", *rest), run("950", "10.5", *rest)]
+    (both,) = merged(run("950", "7.5", *rest), copies, 1)
+    assert both.stages == run("1,040", "10.5", *rest).stages
+
+
+def test_every_marked_statement_is_read():
+    cases = list(read_statements(PROJECT / "statements"))
+    labels = {claim.label for each in cases for claim in each.stages[0].claims}
+    assert (len(cases) > 1000, labels) == (True, {"T", "D", "U"})
+    assert not any("⟦" in each.stages[0].text for each in cases)
+    assert all(map(may_train_on, cases))
+
+
+def test_the_trees_correct_what_the_judge_gets_wrong():
+    matrix = np.random.default_rng(0).normal(size=(3000, 3)).astype(np.float16)
+    truth = (matrix[:, 0] > 0) + 2 * (matrix[:, 1] > 0.5)
+    forest = fit_forest(Summaries(matrix, np.zeros((3000, 4)), truth), 1.0 * (np.arange(3000) < 2500), seed=0)
+    assert (forest.logits(matrix).argmax(1) == truth)[2500:].mean() > 0.9
+    effects = forest.effects(matrix[0])
+    assert np.allclose(effects.sum(0) + forest.value[forest.roots].sum(0), forest.logits(matrix[:1])[0], atol=1e-3)
+    assert np.abs(effects).sum(1).argmin() == 2
 
 
 def test_fitting_learns_which_candidate_is_meant_and_when_none_is():
@@ -80,7 +131,9 @@ def test_a_threshold_is_the_lowest_that_keeps_its_budget():
 
 def test_examples_mark_the_candidates_that_their_labels_bear_out(tmp_path):
     cases = read_cases(PROJECT / "fields", ["small"])[0][:12]
-    groups = [Group(tuple(PROJECT / "fields" / "sources" / name for name in each.sources), [each]) for each in cases]
+    groups = [
+        Group(tuple(PROJECT / "fields" / "sources" / name for name in each.sources), [each], [each]) for each in cases
+    ]
     examples = pipeline.extract(groups, None, tmp_path, 0)
     rows, borne_out = examples.candidates.blind["fact"], examples.targets["fact"]
     labels, holds = examples.label[rows.owner][borne_out], rows.column("holds")[borne_out] > 0

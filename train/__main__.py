@@ -9,6 +9,7 @@ import os
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 # Work is shared out among processes, and one thread each also makes the sums come out the same every time.
@@ -23,7 +24,7 @@ from train.fitting import averaged
 from train.thresholds import fit_thresholds
 
 _PROVISIONAL = Thresholds(0.8, 0.8, 0.8)
-_FOR_FIRST_PASS, _FOR_THRESHOLDS, _FOR_LEFT_OUT = 0.5, 0.2, 0.1  # shares of the cases
+_FOR_FIRST_PASS, _FOR_THRESHOLDS, _FOR_LEFT_OUT = 0.3, 0.2, 0.1  # shares of the cases
 _STARTED = time.monotonic()
 
 
@@ -43,6 +44,7 @@ def _arguments() -> argparse.Namespace:
         "--scores", type=Path, default=Path(__file__).with_name("scores.json"), help="where to write the scores"
     )
     parser.add_argument("--mistakes", type=Path, help="where to write the out-of-fold mistakes, one a line")
+    parser.add_argument("--folds", type=Path, help="a folder to write the model of each fold to")
     parser.add_argument("--cache", type=Path, help="a folder of your own that keeps the sources, once read")
     return parser.parse_args()
 
@@ -60,17 +62,28 @@ def train(arguments: argparse.Namespace, cache: Path) -> list[str]:
     weights = [examples.weight * mask[examples.group] for mask in masks]
     rankers = pipeline.fit_rankers(examples, weights, seed)
     folds = np.array([group.fold for group in groups])[examples.group]
-    weights = [each * pipeline.judges_emphasis(examples) for each in weights]
-    judges = pipeline.fit_judges(pipeline.judged_rows(examples, rankers, folds), weights, seed)
+    rows = pipeline.judged_rows(examples, rankers, folds)
+    judges = pipeline.fit_judges(rows, weights, seed)
+    _say("Calibrating")
+    summaries = pipeline.summaries(rows, examples.label, judges, folds)
+    *forests, forest = pipeline.fit_forests(summaries, examples.suite, [*weights, examples.weight], seed)
+    del rows, summaries
     members = {"first": first, "ranker": rankers, "judge": judges}
-    networks = [{name: each[fold] for name, each in members.items()} for fold in range(FOLDS)]
+    models = [
+        Model({name: each[fold] for name, each in members.items()}, forests[fold], _PROVISIONAL)
+        for fold in range(FOLDS)
+    ]
 
     _say("Thresholds")
     some = sampled(groups, _FOR_THRESHOLDS, may_train_on)
-    thresholds = fit_thresholds(pipeline.check(some, lambda group: Model(networks[group.fold], _PROVISIONAL), cache)[1])
-    Model({name: averaged(each) for name, each in members.items()}, thresholds).save(arguments.model)
+    thresholds = fit_thresholds(pipeline.check(some, lambda group: models[group.fold], cache)[1])
+    models = [replace(model, thresholds=thresholds) for model in models]
+    Model({name: averaged(each) for name, each in members.items()}, forest, thresholds).save(arguments.model)
+    for fold, model in enumerate(models if arguments.folds else ()):
+        arguments.folds.mkdir(parents=True, exist_ok=True)
+        model.save(arguments.folds / f"fold-{fold}.npz")
     _say(f"Wrote {arguments.model}, with {thresholds}. Scoring out of fold")
-    results = pipeline.check(groups, lambda group: Model(networks[group.fold], thresholds), cache)[0]
+    results = pipeline.check(groups, lambda group: models[group.fold], cache)[0]
     targets = json.loads(arguments.targets.read_bytes()) if arguments.targets else {}
     found = report.summary(results, examples, thresholds, targets, seed)
     report.write(found, arguments.scores, results, arguments.mistakes)

@@ -7,10 +7,10 @@ import subprocess
 import sys
 import tempfile
 import zlib
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -19,6 +19,8 @@ from boundary_gate import Source, SourceError
 from boundary_gate.engine.candidates.facts import fact_table
 from boundary_gate.evaluation.cases import Case, read_cases
 from boundary_gate.sources.facts import FactIndex
+from train.merging import merged
+from train.statements import read_statements
 
 T = TypeVar("T")
 FOLDS = 5
@@ -28,7 +30,7 @@ BARRED = frozenset(("filings", "natural", "findver", "calls"))
 MEASURED_ONLY = BARRED | {"held_out"}
 _BARRED_SOURCE = re.compile(r"ectsum_|^(?:absent_)?(?:findver|calls)_")
 _ALWAYS = ("absent", "minimal")  # small suites that a sample keeps whole
-_COPIES = 4
+_COPIES, _MERGED, _SCORED_COPIES = 20, 4, 2  # for each run
 _READING_CODE = ("language", "model", "sources")
 _TABLE_CODE = ("arrays", "wording", "profile", "table", "candidates/facts", "candidates/cells", "candidates/aggregates")
 
@@ -38,6 +40,9 @@ class Group(NamedTuple):
 
     paths: tuple[Path, ...]
     cases: list[Case]
+    """To measure on."""
+    lessons: list[Case]
+    """To train on."""
 
     @property
     def families(self) -> set[str]:
@@ -66,29 +71,42 @@ def _read(folder: Path, prefix: str = "") -> list[Case]:
     return [case.model_copy(update={"suite": prefix + case.suite}) for case in cases]
 
 
-def _runs(corpus: Path, seed: int) -> Iterator[Case]:
-    """The project's runs, as the corpus's own script expands them into a correct copy and some with an error."""
+def _runs(corpus: Path, seed: int) -> Iterator[list[Case]]:
+    """Each run, as the corpus's own script expands it: the correct text, and then copies with one error."""
     with tempfile.TemporaryDirectory() as scratch:
         (sources := Path(scratch, "sources")).mkdir()
         for file in (*(corpus / "sources").iterdir(), *(PROJECT / "runs" / "sources").iterdir()):
             (sources / file.name).symlink_to(file.resolve())
-        for batch in sorted((PROJECT / "runs").glob("batch-*")):
+        for batch in (corpus / "runs", *sorted((PROJECT / "runs").glob("batch-*"))):
             script: list[str | Path] = [sys.executable, "-B", corpus / "runs.py", batch, "--out", scratch]
             subprocess.run([*script, f"--copies={_COPIES}", f"--seed={seed}"], check=True, stdout=subprocess.DEVNULL)
-            yield from _read(Path(scratch), f"{batch.name} ")
+            cases = _read(Path(scratch), "" if batch.parent == corpus else f"{batch.name} ")
+            yield from (list(run) for _, run in groupby(cases, lambda case: case.id.partition("/")[0]))
             for file in Path(scratch, "cases").iterdir():
                 file.unlink()
 
 
 def load_groups(corpus: Path, seed: int) -> list[Group]:
-    found: dict[tuple[Path, ...], list[Case]] = defaultdict(list)
-    own = PROJECT / "runs" / "sources"
+    found: dict[tuple[Path, ...], Group] = {}
+
+    def add(folders: Sequence[Path], scored: Sequence[Case], taught: Sequence[Case]) -> None:
+        names = [*scored, *taught][0].sources
+        paths = tuple(next(path for each in folders if (path := each / "sources" / name).exists()) for name in names)
+        group = found.setdefault(paths, Group(paths, [], []))
+        group.cases.extend(scored)
+        group.lessons.extend(filter(may_train_on, taught))
+
+    runs = list(_runs(corpus, seed))
+    of_runs = {run[0].suite for run in runs}
     for folder in (corpus, PROJECT / "fields"):
         for case in _read(folder):
-            found[tuple(folder / "sources" / name for name in case.sources)].append(case)
-    for case in _runs(corpus, seed):
-        found[tuple(own / n if (own / n).exists() else corpus / "sources" / n for n in case.sources)].append(case)
-    return [Group(paths, cases) for paths, cases in sorted(found.items(), key=lambda item: [p.name for p in item[0]])]
+            add([folder], [case], [] if case.suite in of_runs else [case])
+    for correct, *copies in runs:
+        scored = [correct, *copies[:_SCORED_COPIES]] if correct.suite != kind_of(correct.suite) else []
+        add([PROJECT / "runs", corpus], scored, [correct, *merged(correct, copies, _MERGED)])
+    for case in read_statements(PROJECT / "statements"):
+        add([corpus], [], [case])
+    return sorted(found.values(), key=lambda group: [path.name for path in group.paths])
 
 
 def _digest(files: Iterable[Path]) -> str:
@@ -150,4 +168,6 @@ def sampled(groups: Sequence[Group], share: float, wanted: Callable[[Case], bool
     def drawn(case: Case) -> bool:
         return wanted(case) and (case.suite in _ALWAYS or zlib.crc32(case.id.encode()) % 1000 < 1000 * share)
 
-    return [Group(group.paths, list(filter(drawn, group.cases))) for group in groups]
+    return [
+        Group(group.paths, *(list(filter(drawn, each)) for each in (group.cases, group.lessons))) for group in groups
+    ]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from boundary_gate import Source
 from boundary_gate.evaluation.cases import Case, Label, Stage
+from train.account_drills import account_drill
 
 _WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _NAMES = [(name, form) for form, names in _WORDS["names"].items() for name in names]
@@ -155,9 +156,11 @@ def _labelled(text: str, claims: list[tuple[str, str, _Fact]]) -> Stage:
     return Stage(text=text, claims=tuple(labels))
 
 
-def drill(draw: random.Random) -> tuple[Source, Iterator[Case]]:
+def drill(draw: random.Random, *, of_accounts: bool) -> tuple[Source, Iterator[Case]]:
     """One made-up source, and some cases about it."""
-    if draw.random() < 0.12:
+    if of_accounts:
+        source, runs = account_drill(draw)
+    elif draw.random() < 0.12:
         source, runs = _worked(draw)
     else:
         facts = _facts(draw)

@@ -2,12 +2,14 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from boundary_gate import Source, SourceError
 from boundary_gate.engine.arrays import Array
 from boundary_gate.engine.candidates.aggregates import Aggregate
 from boundary_gate.engine.candidates.mentions import Said
@@ -21,17 +23,23 @@ from boundary_gate.evaluation.cases import Case
 from boundary_gate.language.claims import read_figures
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.claims.timing import Timeline
+from boundary_gate.sources.facts import FactIndex
 from train import labels
-from train.data import Group, indexes_of, may_train_on
+from train.cutting import cut
+from train.data import Group, indexes_of
 from train.drills import drill
+from train.filing_drills import filing_drills
 from train.labels import Truth
 from train.planting import planted
-from train.statements import statements
 
 _REPEATED = 0.35  # the share of a copy's true figures that are kept, since the correct text has them all
-_HIDDEN, _PLANTED = 0.9, 0.5  # the share of correct texts that get a copy of each kind
-_HIDDEN_FIGURES = 0.4
-_SUITE_WEIGHTS = {"minimal": 4.0, "plain": 1.5}  # plain wording with near misses is scarce, and must be got right
+_HIDDEN, _HIDDEN_FIGURES = 0.9, 0.3  # the share of correct texts that get a copy with facts cut, and of their figures
+_PLANTED = {"statements": 2, "minimal": 0}  # tries at a copy with an error, for each correct text; otherwise 1
+_TEXTS = (".md", ".txt", ".csv", ".html")
+SMALL = 20_000  # bytes
+# Plain wording with near misses is scarce, and must be got right. A minimal pair that must stay unverified is mostly
+# settled by a veto, and would teach the scorer to doubt.
+_SUITE_WEIGHTS = {"plain": dict.fromkeys("TDFXUA", 1.5), "minimal": dict.fromkeys("TDFX", 12.0) | {"U": 2.0, "A": 2.0}}
 _WEIGHTS = {"A": 1.3, "U": 2.0}  # in use, a figure that the source lacks is commoner than in the corpus
 
 
@@ -110,36 +118,52 @@ class Job(NamedTuple):
 
 
 def examples_of(job: Job) -> Examples | None:
-    sources = Sources(indexes_of([*job.group.paths, *filter(None, [job.distractor])], job.cache_dir))
-    draw, seen = random.Random(f"{job.seed} {job.group.cases[0].id}"), set[tuple[str, ...]]()
+    others = indexes_of([job.distractor] if job.distractor else [], job.cache_dir)
+    sources = Sources([*indexes_of(job.group.paths, job.cache_dir), *others])
+    lessons, path = job.group.lessons, job.group.paths[0]
+    draw, seen = random.Random(f"{job.seed} {lessons[0].id}"), set[tuple[str, ...]]()
     found: list[Examples] = []
-    for case in filter(may_train_on, job.group.cases) if len(sources.table) else ():
-        with np.errstate(all="ignore"):
-            found += _of_case(job, sources, case, draw, seen)
-            if draw.random() < _PLANTED and (copy := planted(case, draw)):
-                found += _of_case(job, sources, copy, draw, seen)
-    if len(job.group.paths) == 1 and job.group.paths[0].suffix == ".pdf":
-        with np.errstate(all="ignore"):
-            for case in statements(sources, job.group.cases[0], draw):
+    with np.errstate(all="ignore"):
+        for case in lessons if len(sources.table) else ():
+            shorter = _cut(job, case, others, draw)
+            found += _of_case(job, sources, case, draw, seen, hides=not (shorter or case.suite == "statements"))
+            found += _of_case(job, *shorter, draw, set()) if shorter else ()
+            for _ in range(_PLANTED.get(case.suite, 1)):
+                if copy := planted(case, sources.table.all, draw):
+                    found += _of_case(job, sources, copy, draw, seen)
+        if len(job.group.paths) == 1 and path.suffix == ".pdf":
+            for case in filing_drills(sources, lessons[0], draw):
                 found += _of_case(job, sources, case, draw, seen)
     return joined(found) if found else None
 
 
-def drill_examples(job: Job, number: int) -> Examples:
+def _cut(job: Job, case: Case, others: Sequence[FactIndex], draw: random.Random) -> tuple[Sources, Case] | None:
+    """A short text is cut and read again, which leaves no trace of what it lost. Other sources have facts hidden."""
+    path = job.group.paths[0]
+    if len(job.group.paths) > 1 or path.suffix not in _TEXTS or path.stat().st_size > SMALL or draw.random() > _HIDDEN:
+        return None
+    with suppress(SourceError):
+        if found := cut(case, path.read_text(encoding="utf-8", errors="replace"), draw):
+            sources = Sources([*Source.from_bytes(found[0].encode(), name=path.name)._indexes, *others])
+            return (sources, found[1]) if len(sources.table) else None
+    return None
+
+
+def drill_examples(job: Job, number: int, *, of_accounts: bool) -> Examples:
     """A drill has no source of its own to be held out with, so it goes with the fold of the job's group."""
     draw, seen = random.Random(f"{job.seed} drill {number}"), set[tuple[str, ...]]()
-    source, cases = drill(draw)
+    source, cases = drill(draw, of_accounts=of_accounts)
     sources = Sources(source._indexes)
     with np.errstate(all="ignore"):
         return joined([each for case in cases for each in _of_case(job, sources, case, draw, seen)])
 
 
 def _of_case(
-    job: Job, sources: Sources, case: Case, draw: random.Random, seen: set[tuple[str, ...]]
+    job: Job, sources: Sources, case: Case, draw: random.Random, seen: set[tuple[str, ...]], *, hides: bool = False
 ) -> Iterator[Examples]:
     timeline, run, truth = Timeline(), list[Said](), dict[Figure, Truth]()
     is_copy = any(not stage.clean for stage in case.stages) and any(
-        all(s.clean for s in c.stages) for c in job.group.cases
+        all(s.clean for s in c.stages) for c in job.group.lessons
     )
     read = []
     for stage in case.stages:
@@ -152,9 +176,7 @@ def _of_case(
         is_new = key not in seen
         seen.add(key)
         for part in in_parts(figures):
-            weight = np.array(
-                [_weight(truth.get(each), is_copy, draw) * is_new * _SUITE_WEIGHTS.get(case.suite, 1) for each in part]
-            )
+            weight = np.array([_weight(truth.get(each), case.suite, is_copy, draw) * is_new for each in part])
             if not weight.any() and (job.first is None or number + 1 == len(case.stages)):
                 continue
             query = Query(part, sources.abbreviations, sources.vocabulary, None)
@@ -163,19 +185,22 @@ def _of_case(
                 passes.link(job.first)
             if weight.any():
                 yield _examples(job, passes, truth, weight, case.suite)
-            if weight.any() and stage.clean and not number and draw.random() < _HIDDEN:
+            if hides and weight.any() and stage.clean and not number and draw.random() < _HIDDEN:
                 yield from _with_facts_hidden(job, passes, truth, draw)
             run += passes.said if job.first else []
 
 
-def _weight(truth: Truth | None, is_copy: bool, draw: random.Random) -> float:
+def _weight(truth: Truth | None, suite: str, is_copy: bool, draw: random.Random) -> float:
     if truth is None:
         return 0.0
+    if suite in _SUITE_WEIGHTS:
+        return _SUITE_WEIGHTS[suite][truth.label] * _WEIGHTS.get(truth.label, 1.0)
     return 1.5 * (draw.random() < _REPEATED) if is_copy and truth.label not in "FX" else _WEIGHTS.get(truth.label, 1.0)
 
 
 def _examples(job: Job, passes: Passes, truth: dict[Figure, Truth], weight: Array, suite: str) -> Examples:
     if job.first:
+        # Programs are most of the cost. Those of an unlabelled figure matter only as echoes of a labelled one's.
         if not (passes.may_be_computed & (weight > 0)).any():
             passes.may_be_computed[:] = False
         candidates = passes.candidates()

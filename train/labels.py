@@ -26,6 +26,7 @@ _OPERATORS: dict[type, Callable[..., float]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
     ast.Pow: operator.pow, ast.USub: operator.neg, ast.UAdd: operator.pos,
 }  # fmt: skip
+_TELLING = 2.3  # the significance of about three digits
 _FUNCTIONS: dict[str, Callable[..., float]] = {"abs": abs, "min": min, "max": max}
 
 
@@ -76,8 +77,9 @@ def _borne_out(truth: Truth, digits: Digits, values: Rows, right: Array, slack: 
     if truth.label in "TD":
         true: Array = holds & (~wrong | digits.holds(right, slack + digits.last_digit))
         return true if true.any() else unsettled
-    if truth.label in "UA":  # one whose fact was cut is still true, and may be stated elsewhere
-        return np.asarray(holds & (unfounded | (truth.label == "A")) | unsettled)
+    if truth.label in "UA":  # one whose fact was cut may be borne out elsewhere, but a short one matches by luck
+        elsewhere = (truth.label == "A") & (values.column("significance") > _TELLING)
+        return np.asarray(holds & (unfounded | elsewhere) | unsettled)
     holds = holds & (values.column("sign_opposed") == 0)
     if truth.size is None:
         explained: Array = holds & wrong | (~holds & (values.column("sign_differs") > 0))
@@ -98,7 +100,7 @@ def first_targets(passes: Passes, rows: Rows, truth: dict[Figure, Truth]) -> Arr
             values, none = rows.take(at), np.zeros((2, len(at)), bool)
             values.column("holds")[:] *= truth[figure].label in "TDA" or values.column("sign_differs") == 0
             found[at] = _borne_out(truth[figure], passes.query.each_digits[row], values, right[at], 0 * right[at], none)
-            found[at] &= _is_exact(truth[figure], right[at], 0 * right[at]) | (values.column("significance") > 2.3)
+            found[at] &= _is_exact(truth[figure], right[at], 0 * right[at]) | (values.column("significance") > _TELLING)
     return found
 
 

@@ -3,7 +3,6 @@
 import multiprocessing
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,21 +12,24 @@ from boundary_gate import Report
 from boundary_gate.engine.arrays import Array
 from boundary_gate.engine.checker import Checker
 from boundary_gate.engine.features.rivalry import finalists
-from boundary_gate.engine.scorer import NONE, Batch, Model, Network, Thresholds, log_shares
+from boundary_gate.engine.features.summary import start_of, summary
+from boundary_gate.engine.forest import Forest
+from boundary_gate.engine.scorer import NONE, Batch, Model, Network, Thresholds, candidate_names, log_shares
 from boundary_gate.evaluation.cases import Case
 from boundary_gate.evaluation.metrics import Result, is_right_fix, overlapping, results_of, widened
+from train.boosting import Summaries, classes_of, fit_forest
 from train.data import FOLDS, Group, indexes_of, kind_of, may_train_on
-from train.examples import Examples, Job, drill_examples, examples_of, joined
+from train.examples import SMALL, Examples, Job, drill_examples, examples_of, joined
 from train.fitting import fit
 
 A = TypeVar("A")
 B = TypeVar("B")
 _DISTRACTED = 0.12  # the share of sources that get an unrelated one beside them
-_DRILLS = 900  # sources
-_MINIMAL = 3  # how much more the minimal pairs weigh in the second pass
+_DRILLS, _ACCOUNT_DRILLS = 900, 260  # sources
 _LARGE = 1500  # figures of a suite
-_SMALL = 20_000  # bytes
-_SHAPES = {"first": ((48, 24), 3), "ranker": ((96, 48), 5), "judge": ((80, 32), 7)}
+_PLAIN = 4
+_TURNS = 4  # in which the large suites are left out
+_SHAPES = {"first": ((48, 24), 3), "ranker": ((112, 48), 5), "judge": ((80, 32), 7)}
 """The widths of each network's hidden layers, and its epochs."""
 _work: Callable[[Any], Any]
 
@@ -53,30 +55,29 @@ def fold_masks(groups: Sequence[Group]) -> list[Array]:
 def extract(groups: Sequence[Group], first: Sequence[Network] | None, cache_dir: Path, seed: int) -> Examples:
     """`first` holds each fold's network for the first pass."""
     usable = [
-        group for group in groups if all(map(may_train_on, group.cases)) and group.paths[0].stat().st_size < _SMALL
+        group for group in groups if all(map(may_train_on, group.cases)) and group.paths[0].stat().st_size < SMALL
     ]
     others = [[group.paths[0] for group in usable if group.fold == fold] for fold in range(FOLDS)]
 
     def work(number: int) -> Examples | None:
         group, draw = groups[number], random.Random(f"{seed} {number}")
         other = draw.choice(others[group.fold]) if others[group.fold] and draw.random() < _DISTRACTED else None
-        other = None if other and Group((other,), []).families <= group.families else other
+        other = None if other and Group((other,), [], []).families <= group.families else other
         return examples_of(Job(number, group, other, (first and first[group.fold]) or None, cache_dir, seed))
 
-    numbers = [number for number, group in enumerate(groups) if any(map(may_train_on, group.cases))]
+    numbers = [number for number, group in enumerate(groups) if group.lessons]
     return joined([each for each in on_all_cores(work, numbers, 8) if each])
 
 
 def with_drills(examples: Examples, groups: Sequence[Group], first: Sequence[Network], seed: int) -> Examples:
     """Add the plain cases that a verdict must be sure of. The first pass only links figures, and does without."""
-    hosts = random.Random(seed).choices(range(len(groups)), k=_DRILLS)
+    hosts = random.Random(seed).choices(range(len(groups)), k=_DRILLS + _ACCOUNT_DRILLS)
 
     def work(number: int) -> Examples:
-        job = Job(hosts[number], Group((), []), None, first[groups[hosts[number]].fold], Path(), seed)
-        return drill_examples(job, number)
+        job = Job(hosts[number], Group((), [], []), None, first[groups[hosts[number]].fold], Path(), seed)
+        return drill_examples(job, number, of_accounts=number >= _DRILLS)
 
-    weight = examples.weight * np.where(examples.suite == "minimal", _MINIMAL, 1)
-    return joined([replace(examples, weight=weight), *on_all_cores(work, range(_DRILLS), 16)])
+    return joined([examples, *on_all_cores(work, range(len(hosts)), 16)])
 
 
 def fit_first(examples: Examples, weights: Sequence[Array], seed: int) -> list[Network]:
@@ -84,15 +85,7 @@ def fit_first(examples: Examples, weights: Sequence[Array], seed: int) -> list[N
     return list(on_all_cores(lambda weight: fit(batch, examples.targets, weight, *_SHAPES["first"], seed), weights))
 
 
-class Second(NamedTuple):
-    """The second pass's examples, with the rows that the ranker is fitted on set apart."""
-
-    examples: Examples
-    worded: Batch
-    targets: dict[str, Array]
-
-
-def prepare(examples: Examples) -> Second:
+def prepare(examples: Examples) -> tuple[Batch, dict[str, Array]]:
     """The ranker sees only candidates that were found by wording. Those found by value would give the answer away."""
     candidates = examples.candidates
     kept = candidates.worded | {NONE: np.ones(len(examples), bool)}
@@ -102,44 +95,58 @@ def prepare(examples: Examples) -> Second:
         for kind in candidates.values
     }
     targets[NONE] = examples.targets[NONE]
-    return Second(
-        examples,
-        {kind: rows.take(kept[kind]) for kind, rows in candidates.blind.items()},
-        {kind: each[kept[kind]] for kind, each in targets.items()},
-    )
+    batch = {kind: rows.take(kept[kind]) for kind, rows in candidates.blind.items()}
+    return batch, {kind: each[kept[kind]] for kind, each in targets.items()}
 
 
 def fit_rankers(examples: Examples, weights: Sequence[Array], seed: int) -> list[Network]:
-    second = prepare(examples)
-    return list(
-        on_all_cores(lambda weight: fit(second.worded, second.targets, weight, *_SHAPES["ranker"], seed), weights)
-    )
+    """A planted copy has its original's wording, and teaches a ranker nothing more."""
+    rows, new = prepare(examples), examples.suite != "planted"
+    return list(on_all_cores(lambda weight: fit(*rows, weight * new, *_SHAPES["ranker"], seed), weights))
 
 
-def judged_rows(examples: Examples, rankers: Sequence[Network], fold: Array) -> tuple[Batch, dict[str, Array]]:
-    """The judge's examples. Each is ranked by a ranker that never saw it, so the judge learns how far to trust one."""
-    blind = examples.candidates.blind
-    logits = {kind: np.zeros(len(rows.owner), np.float32) for kind, rows in blind.items()}
-    figures = blind[NONE].matrix.astype(np.float32)
-    for kind, rows in blind.items():
-        for number, ranker in enumerate(rankers):
+def _out_of_fold(networks: Sequence[Network], batch: Batch, fold: Array) -> dict[str, Array]:
+    """The logits of each figure's rows, by the network of its fold."""
+    logits = {kind: np.zeros(len(rows.owner), np.float32) for kind, rows in batch.items()}
+    figures = batch[NONE].matrix.astype(np.float32)
+    for kind, rows in batch.items():
+        for number, network in enumerate(networks):
             at = np.flatnonzero(fold[rows.owner] == number)
             for some in np.array_split(at, len(at) // 100_000 + 1):
-                logits[kind][some] = ranker[kind].logits(
+                logits[kind][some] = network[kind].logits(
                     figures, rows.matrix[some].astype(np.float32), rows.owner[some]
                 )
-    batch, rows_kept = finalists(examples.candidates, log_shares(logits, blind, examples.candidates.worded))
+    return logits
+
+
+Judged = tuple[Batch, dict[str, Array]]
+"""The judge's examples, and which of them are borne out."""
+
+
+def judged_rows(examples: Examples, rankers: Sequence[Network], fold: Array) -> Judged:
+    """Each figure is ranked by a ranker that never saw it, so that the judge learns how far to trust one."""
+    blind = examples.candidates.blind
+    about = log_shares(_out_of_fold(rankers, blind, fold), blind, examples.candidates.worded)
+    batch, rows_kept = finalists(examples.candidates, about)
     return batch, {kind: examples.targets[kind][at] for kind, at in rows_kept.items()} | {NONE: examples.targets[NONE]}
 
 
-def judges_emphasis(examples: Examples) -> Array:
-    """Most minimal pairs that must stay unverified are settled by a veto, and would teach the judge to doubt."""
-    minimal = np.where(np.isin(examples.label, ("U", "A")), 0.1, 2.0)
-    return np.select([examples.suite == "minimal", examples.suite == "statements"], [minimal, 2.0], 1.0)
-
-
-def fit_judges(rows: tuple[Batch, dict[str, Array]], weights: Sequence[Array], seed: int) -> list[Network]:
+def fit_judges(rows: Judged, weights: Sequence[Array], seed: int) -> list[Network]:
     return list(on_all_cores(lambda weight: fit(*rows, weight, *_SHAPES["judge"], seed), weights))
+
+
+def summaries(rows: Judged, labels: Array, judges: Sequence[Network], fold: Array) -> Summaries:
+    """Likewise each figure is judged by a judge that never saw it."""
+    batch, targets = rows
+    shares = {kind: np.exp(each) for kind, each in log_shares(_out_of_fold(judges, batch, fold), batch).items()}
+    summed, totals = summary(batch, shares, candidate_names(judges[0]))
+    return Summaries(summed.matrix, start_of(totals), classes_of(batch, targets, labels))
+
+
+def fit_forests(examples: Summaries, suites: Array, weights: Sequence[Array], seed: int) -> list[Forest]:
+    """The trees say how sure to be, and a plain statement about a filing is far commoner in use than in the corpus."""
+    plain = np.where(np.isin(suites, ("filing drills", "minimal")), _PLAIN, 1)
+    return list(on_all_cores(lambda weight: fit_forest(examples, weight * plain, seed), weights))
 
 
 class Odds(NamedTuple):
@@ -196,26 +203,28 @@ def left_out(
     cache_dir: Path,
     seed: int,
 ) -> list[Result]:
-    """Score each large suite with a ranker and a judge that were fitted without it, and without its sources."""
+    """Score each large suite with a second pass that was fitted without it and its sources, a few suites at a time."""
     kinds = np.array([kind_of(suite) for suite in examples.suite.tolist()])
     scored = {kind_of(case.suite) for group in groups for case in group.cases}
     large = [kind for kind in sorted(scored) if (kinds == kind).sum() >= _LARGE]
-    second = prepare(examples)
 
-    def work(kind: str) -> list[Result]:
-        weight = examples.weight * ~np.isin(examples.group, examples.group[kinds == kind])
-        # The judge is fitted on half of the sources, as the ranker of the other half sees them.
-        halves = weight * (examples.group % 2 == 0), weight * (examples.group % 2 == 1)
-        ranker = fit(second.worded, second.targets, halves[0], *_SHAPES["ranker"], seed)
-        judge = fit(*judged_rows(examples, [ranker], 0 * examples.group), halves[1], *_SHAPES["judge"], seed)
+    def work(unseen: list[str]) -> list[Result]:
+        # Each stage is fitted on its own third of the other sources, as the stages before it see them.
+        others = ~np.isin(examples.group, examples.group[np.isin(kinds, unseen)])
+        some = examples.only(others & (examples.group % 3 == 0))
+        ranker = fit(*prepare(some), some.weight, *_SHAPES["ranker"], seed)
+        some = examples.only(others & (examples.group % 3 > 0))
+        rows, for_judge = judged_rows(some, [ranker], 0 * some.group), some.group % 3 == 1
+        judge = fit(*rows, some.weight * for_judge, *_SHAPES["judge"], seed)
+        forest = fit_forest(summaries(rows, some.label, [judge], 0 * some.group), some.weight * ~for_judge, seed)
         results = []
         for group in groups:
-            if cases := [
-                case.model_copy(update={"suite": kind}) for case in group.cases if kind_of(case.suite) == kind
-            ]:
-                model = Model({"first": first[group.fold], "ranker": ranker, "judge": judge}, thresholds)
+            renamed = (case.model_copy(update={"suite": kind_of(case.suite)}) for case in group.cases)
+            if cases := [case for case in renamed if case.suite in unseen]:
+                model = Model({"first": first[group.fold], "ranker": ranker, "judge": judge}, forest, thresholds)
                 checker = Checker(indexes_of(group.paths, cache_dir), model=model)
                 results += [result for case in cases for result in check_case(checker, case)[0]]
         return results
 
-    return [result for results in on_all_cores(work, large) for result in results]
+    turns = [large[at::_TURNS] for at in range(_TURNS)]
+    return [result for results in on_all_cores(work, turns) for result in results]

@@ -41,7 +41,7 @@ def _recall(examples: Examples) -> dict[str, Any]:
             for name, some in labels.items()
             if (among := (kinds == kind) & np.isin(examples.label, some)).any()
         }
-        for kind in sorted(set(kinds.tolist()) - {"hidden", "absent", "drills", "statements"})
+        for kind in sorted(set(kinds.tolist()) - {"hidden", "absent", "drills", "planted"})
     }
 
 

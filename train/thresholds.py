@@ -13,9 +13,8 @@ from train.pipeline import Odds
 
 FALSE_ALARMS = 0.005
 """A handoff has some 15 figures, so this already fails 7% of the correct ones."""
-FALSE_ALARMS_IF_ABSENT, SPOILED_IF_ABSENT = 0.025, 0.007
-"""Among true figures whose sentence or row is cut from the source. At a lower budget for corrections, even the
-plainest wrong figure gets none."""
+FALSE_ALARMS_IF_ABSENT, SPOILED_IF_ABSENT = 0.025, 0.003
+"""Among true figures whose sentence or row is cut from the source."""
 CERTIFIED, SPOILED, BAD_FIXES = 0.03, 0.0015, 0.03
 _LEAST_FIGURES = 200  # a smaller suite says little about a rate under 1%
 _STEPS = np.arange(100, 200) / 200

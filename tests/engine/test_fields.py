@@ -132,7 +132,7 @@ def test_one_source_does_not_verify_anothers_figure(text):
         ({"takings": "revenue"}, "Takings were «4,820|verified»."),
         ({"revenue": ["takings", "receipts"]}, "Takings were «4,820|verified»."),
         (None, "Takings were «5,000,123|unverified»."),
-        ({"revenue": ["takings", "receipts"]}, "Takings were «612|refuted|4,820»."),
+        ({"revenue": ["takings", "receipts"]}, "Takings were «612|refuted?|4,820»."),
     ],
 )
 def test_aliases(aliases, text):

@@ -19,7 +19,7 @@ R\&D (\$M) & «385|verified» & «385|refuted|402» \\
     [
         _TABULAR,
         r"Gross margin was $«39.5\%|derived»$ in 2024 versus $«38.0\%|derived»$ in 2023.",
-        r"Gross margin was $«42.5\%|refuted|39.5\%»$ in 2024.",
+        r"Gross margin was $«42.5\%|refuted?|39.5\%»$ in 2024.",
         r"In 2024 revenue was «$4,820 million|verified», up 11.8\%, and capex was «$327 million|verified».",
     ],
 )
@@ -46,10 +46,10 @@ def test_a_line_of_a_list_has_the_period_of_those_above():
     expect(filing(), f"{opening}- Gross profit: $1,904 million\n- Capex: «$284 million|refuted|$327 million»")
 
 
-@pytest.mark.xfail(strict=True, reason="an undated figure is taken for the latest of the periods before it")
 def test_a_lone_line_after_two_periods_may_be_of_either():
     opening = "Revenue was $4,820 million in 2024 and $4,310 million in 2023.\n\n"
-    expect(filing(), f"{opening}- Capex: «$284 million|unverified»")
+    expect(filing(), f"{opening}- Capex: «$284 million|not false|none»")
+    expect(filing(), f"{opening}- Capex in 2024: «$284 million|refuted»")
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_words_that_say_which_item_is_meant(text):
 def test_a_hedge_does_not_clear_an_earlier_error():
     earlier = expect(filing(), "Cost of sales was «$2,836 million|refuted» in 2024.")
     expect(filing(), "Cost of sales was roughly «$2.8 billion|refuted?|$2.9 billion» in 2024.", previous=[earlier])
-    expect(filing(), "Cost of sales was roughly «$2.9 billion|verified» in 2024.", previous=[earlier])
+    expect(filing(), "Cost of sales was roughly «$2.9 billion|verified?» in 2024.", previous=[earlier])
     expect(filing(), "Cost of sales was roughly «$2.8 billion|verified» in 2024.")
 
 

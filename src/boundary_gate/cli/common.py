@@ -53,7 +53,9 @@ DecimalOption = Annotated[
 EncodingOption = Annotated[
     str | None, typer.Option(help="The encoding of text files that are neither UTF-8 nor Windows-1252, such as cp1251.")
 ]
-HiddenOption = Annotated[bool, typer.Option("--hidden", help="Read the hidden sheets of workbooks too.")]
+HiddenOption = Annotated[
+    bool, typer.Option("--hidden", help="Read the hidden sheets, rows and columns of workbooks too.")
+]
 DataFormatOption = Annotated[DataFormat, typer.Option("--format", help="How to print the result.")]
 
 

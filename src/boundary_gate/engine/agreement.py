@@ -50,6 +50,16 @@ class Digits(NamedTuple):
         return self.equals(target, slack) | self.bounds(target)
 
 
+def orders_apart(digits: Digits, target: Any) -> Any:
+    """How far a value is from being of the figure's size at all, from 0 to 1. It says nothing of whether they agree.
+
+    It is 0 within a factor of five, and for the same digits at another scale.
+    """
+    power = np.log10((np.abs(target) + 1e-12) / (digits.size + 1e-12))
+    slip = np.abs(power - np.rint(power)) < np.minimum(digits.allowance / (2 * digits.size + 1e-12), 0.01)
+    return np.clip(np.abs(power) - 0.7, 0, 1) * ~slip * (digits.size > 0) * (target != 0)
+
+
 def digits_of(figure: Figure, tolerance: float | None) -> Digits:
     quantity = figure.quantity
     size, step = quantity.size, quantity.step
@@ -131,7 +141,7 @@ def _worths(figure: Notation, kind: Kind) -> list[float]:
     if mine and theirs and mine != theirs:
         return []
     if theirs is None and mine not in (None, MONEY):
-        return [figure.factor * shown]
+        return [figure.factor * shown, *[figure.factor] * (figure.scale_stated and shown > 1)]
     size = figure.unit.size / kind.unit.size if figure.unit and kind.unit else 1.0
     return [worth * size for worth in _scales(figure, kind)] if mine in (None, MONEY) else [figure.factor * size]
 
@@ -146,7 +156,7 @@ def _scales(figure: Notation, kind: Kind) -> list[float]:
         return [stated, stated * shown] if uncounted else [stated]
     if figure.scale_noted:
         return [stated, 1.0]
-    if figure.in_full:
+    if figure.in_full or (shown < 1 and figure.unit):  # a pound sign on a number of pence is no unsaid scale
         return [1.0]
     return list(dict.fromkeys((1.0, shown, *(THOUSANDS if figure.tabular and shown > 1 else ()))))
 

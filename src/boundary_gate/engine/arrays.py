@@ -40,6 +40,20 @@ def top(scores: Array, count: int) -> Array:
     return np.take_along_axis(best, np.argsort(np.take_along_axis(keys, best, -1), axis=-1), -1)
 
 
+def softmax(logits: Array) -> Array:
+    """Along the last axis."""
+    weights = np.exp(logits - logits.max(-1, keepdims=True))
+    shares: Array = weights / weights.sum(-1, keepdims=True)
+    return shares
+
+
+def widened(matrix: Array, before: int, after: int) -> Array:
+    """With columns of zeros on each side."""
+    wide = np.zeros((len(matrix), before + matrix.shape[1] + after), np.float32)
+    wide[:, before : before + matrix.shape[1]] = matrix
+    return wide
+
+
 def stack(features: Features, shape: tuple[int, ...]) -> Array:
     """The features as one array, with a last axis in the order of their names."""
     matrix = np.empty((len(features), *shape), np.float32)

@@ -8,7 +8,7 @@ import numpy as np
 
 from boundary_gate.engine.candidates.mentions import Said
 from boundary_gate.engine.direction import reversed_by_correction
-from boundary_gate.engine.ledger import Known, know
+from boundary_gate.engine.ledger import Known, know, verdict_on_value
 from boundary_gate.engine.outcome import unverified
 from boundary_gate.engine.passes import Passes
 from boundary_gate.engine.profile import Profile
@@ -172,7 +172,7 @@ class Checker:
 def _said(recalled: Recalled, sources: Sources) -> Said:
     """An earlier verdict counts as a pass only if the facts behind it are in this check's sources."""
     figure, profile, wording, finding, report, name = recalled
-    accepted = finding.verdict in ACCEPTED
+    accepted = verdict_on_value(finding) in ACCEPTED
     fact = sources.behind(finding) if finding.verdict != Verdict.UNVERIFIED else None
     borne_out = fact is not None or all(sources.find(each) is not None for each in finding.evidence)
     known = know(finding, report, name, trusted=not accepted or (bool(finding.evidence) and borne_out))

@@ -9,10 +9,11 @@ from boundary_gate.engine.arrays import Array
 from boundary_gate.engine.candidates.aggregates import Aggregate
 from boundary_gate.engine.checker import Checker, Context, Judged
 from boundary_gate.engine.features.meanings import meaning
+from boundary_gate.engine.features.summary import DIFFERS, HOLDS, NEITHER
 from boundary_gate.engine.outcome import Outcome
 from boundary_gate.engine.scorer import NONE, Batch, Model, Network, log_shares, logits_of
 from boundary_gate.engine.scores import Reading, Scores
-from boundary_gate.engine.vetoes import VETOES
+from boundary_gate.engine.vetoes import EITHER_PERIOD, VETOES
 from boundary_gate.model.explanation import Candidate, Explanation, Feature, Veto
 from boundary_gate.model.records import Finding
 
@@ -45,6 +46,7 @@ def explain(judged: Judged, finding: Finding, model: Model, refute_at: float) ->
             no_candidate=round(float(scores.shares[NONE][row]), 3),
             refute_at=refute_at,
             candidates=tuple(_candidate(scores, row, each, model) for each in shown),
+            features=_calibrating(model, scores, row),
             vetoes=tuple(_vetoes(judged, scores)),
         )
 
@@ -84,14 +86,26 @@ def _deciding(
     changed = np.where(np.eye(len(usual), dtype=bool), usual, rows.matrix[number]).astype(np.float32)
     effects = logits[kind][number] - network[kind].logits(own[NONE].matrix, changed, np.zeros(len(usual), np.int64))
     ranked = (at for at in np.argsort(-np.abs(effects), kind="stable") if among is None or rows.names[at] in among)
+    return _strongest(rows.names, rows.matrix[number], effects, list(ranked))
+
+
+def _calibrating(model: Model, scores: Scores, row: int) -> tuple[Feature, ...]:
+    """The features by which the trees did most to move the odds that the figure has another value than it should."""
+    names, values = scores.summary.names, scores.summary.matrix[row]
+    by_class = model.calibrator.effects(values)
+    effects = by_class[:, DIFFERS] - by_class[:, [HOLDS, NEITHER]].mean(1)
+    return _strongest(names, values, effects, np.argsort(-np.abs(effects), kind="stable").tolist())
+
+
+def _strongest(names: list[str], values: Array, effects: Array, ranked: list[int]) -> tuple[Feature, ...]:
     return tuple(
         Feature(
-            name=rows.names[at],
-            meaning=meaning(rows.names[at]),
-            value=round(float(rows.matrix[number, at]), 2),
+            name=names[at],
+            meaning=meaning(names[at]),
+            value=round(float(values[at]), 2),
             effect=round(float(effects[at]), 2),
         )
-        for at in list(ranked)[:_FEATURES]
+        for at in ranked[:_FEATURES]
         if abs(effects[at]) >= _FAINT
     )
 
@@ -100,6 +114,8 @@ def _vetoes(judged: Judged, scores: Scores) -> Iterator[Veto]:
     """The vetoes on the figure itself, and on candidates that would otherwise have been among its best."""
     if judged.figure.mood != "asserted":
         yield Veto(name="not-asserted", meaning=f"The figure is {judged.figure.mood}, and not asserted.")
+    if judged.finding.rule == EITHER_PERIOD:
+        yield Veto(name=EITHER_PERIOD, meaning=VETOES[EITHER_PERIOD])
     for reading in judged.ruling.readings[:1]:
         if (name := reading.outcome.rule) in VETOES:
             yield Veto(name=name, meaning=VETOES[name], candidate=_described(reading.outcome))

@@ -9,6 +9,13 @@ from boundary_gate.engine.terms import Term
 from boundary_gate.language.parse.units import MONEY, unit_of
 from boundary_gate.model.records import ACCEPTED, FAILING, Finding, Mention, Operand, Verdict
 
+WRONG_TREND, WRONG_RANK = "wrong-trend", "wrong-rank"
+
+
+def verdict_on_value(finding: Finding) -> Verdict:
+    """A figure that is refuted only for the words around it is a sound input."""
+    return Verdict.VERIFIED if finding.rule in (WRONG_TREND, WRONG_RANK) else finding.verdict
+
 
 @dataclass(frozen=True, slots=True)
 class Known:
@@ -44,7 +51,7 @@ def _unsaid_scale(finding: Finding) -> float | None:
 def know(finding: Finding, report_id: str, handoff: str | None, *, trusted: bool = True) -> Known:
     """What later figures may build on. A verdict that is not `trusted` counts as none."""
     claim = finding.claim
-    verdict = finding.verdict if trusted else Verdict.UNVERIFIED
+    verdict = verdict_on_value(finding) if trusted else Verdict.UNVERIFIED
     mention = Mention(text=claim.text, start=claim.start, end=claim.end, report_id=report_id, handoff=handoff)
     scale = _unsaid_scale(finding)
     said = float(claim.value) * (scale or 1)
@@ -53,7 +60,7 @@ def know(finding: Finding, report_id: str, handoff: str | None, *, trusted: bool
     accepted = verdict in ACCEPTED and right is not None
     term = Term(
         used=right if accepted and right is not None else said,
-        right=right if verdict != Verdict.UNVERIFIED else said,
+        right=right if verdict in FAILING or accepted else said,
         slack=0.0 if accepted else half_step,
         unit=unit_of(claim.unit),
         shown_in=None if scale is None else scale if scale > 1 else _printed_scale(said, half_step),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from boundary_gate.engine.agreement import nearest_reading
+from boundary_gate.engine.agreement import nearest_reading, orders_apart
 from boundary_gate.engine.arrays import Array, Features, same
 from boundary_gate.engine.features.facts import behind_best, best_of, fact_features
 from boundary_gate.engine.features.values import value_features
@@ -52,6 +52,7 @@ def match(
     features = found.features | fact_features(query, table, facts)
     kinds = facts.kind.astype(np.int64)
     worth, reading = nearest_reading(query.digits.size, facts.value, query.worths(table)[query.rows, kinds])
+    features |= _form(query, facts, worth)
     vetoed = veto(query, facts, features, worth, owners[0])
     rivals = np.zeros(ids.shape, np.float32)
     if scores is not None:
@@ -69,6 +70,16 @@ def match(
     ]
     matches.values = _values(query, facts, worth, reading, np.array(currencies, bool)[query.rows, kinds])
     return matches
+
+
+def _form(query: Query, facts: Profile, worth: Array) -> Features:
+    """Whether the two are the same sort of number, which a wrong figure and its fact are too."""
+    slack, step = facts.slack / worth, query.digits.step
+    return {
+        "orders_apart": orders_apart(query.digits, facts.value / worth),
+        "precision_same": np.abs(np.log10(2 * slack / step + 1e-12)) < 0.1,
+        "source_is_coarser": slack > 0.6 * step,
+    }
 
 
 def _values(query: Query, facts: Profile, worth: Array, reading: Array, other_currency: Array) -> Features:
@@ -93,6 +104,7 @@ def _values(query: Query, facts: Profile, worth: Array, reading: Array, other_cu
     return value_features(digits, target, computed, holds) | {
         "unsettled": ~holds & ~equal & finer,
         "keeps_bound": digits.bounds(target),
+        "only_in_range": holds & ~equal & (figure.bound == 0),
         "sign_differs": equal & (facts.value != 0) & (np.where(figure.sign == 0, 1, figure.sign) * facts.sign < 0),
         "sign_opposed": equal
         & (figure.sign * facts.sign < 0)
@@ -104,6 +116,4 @@ def _values(query: Query, facts: Profile, worth: Array, reading: Array, other_cu
         "unit_slip": ~holds & same(figure.number, facts.number) & (figure.unit_size != facts.unit_size),
         "rescaled": reading > 0,
         "scale_unknown": facts.scale_known == 0,
-        "precision_same": np.abs(np.log10(2 * slack / digits.step + 1e-12)) < 0.1,
-        "source_is_coarser": slack > 0.6 * digits.step,
     }

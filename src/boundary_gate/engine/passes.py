@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from boundary_gate.engine.arrays import Array, stack, top
+from boundary_gate.engine.arrays import Array, stack, top, widened
 from boundary_gate.engine.candidates.mentions import Said, mentions_in, run_table
 from boundary_gate.engine.candidates.operands import distinct, operand_quality
 from boundary_gate.engine.candidates.programs import Operands, Programs, find_programs
@@ -49,9 +49,10 @@ class Passes:
         self.figures = Rows(names, matrix, np.arange(query.size))
         self.owners = owners(query, sources)
         cited = [said.fact for said in self.earlier if said.fact is not None]
-        self.listed = listed = shortlist(query, sources.table, cited, hidden, hints)
+        self.listed = listed = shortlist(query, sources, cited, hidden, hints)
         scores = np.where(listed.by_wording, listed.score, -np.inf)
         self.facts = facts = match(query, sources.table, listed.ids, self.owners, scores=scores)
+        facts.features |= listed.features
         self.stated = (listed.by_wording | listed.by_value) & (facts.veto == 0)
         self.said = [
             Said(*each, each[0].when) for each in zip(query.figures, query.profiles, query.wordings, strict=True)
@@ -104,12 +105,13 @@ class Passes:
         sureness = np.array([*(said.agrees for said in self.earlier), *(self._sure * self._agrees)], np.float64)
         self.run = table = run_table(run, query.figures, self.owners[0], self.sources)
         local = match(query, table, np.tile(np.arange(len(table)), (query.size, 1)), self.owners, against=self.facts)
+        local.features |= dict.fromkeys(self.listed.features, 0)
         usable, extra = self._usable(run, len(table)), self._mention_features(run, related, len(table))
         self.width = width = self.facts.ids.shape[1]
         self.data = np.concatenate([self.sources.table.data[:, self.facts.ids], table.data[:, local.ids]], axis=2)
         profile, shape = Profile(*self.data), self.data.shape[1:]
         context = context_features(related, anchors, sureness, self._unfound, profile)
-        context |= {name: np.pad(values, ((0, 0), (width, 0))) for name, values in extra.items()}
+        context |= {name: widened(values, width, 0) for name, values in extra.items()}
         blind = np.concatenate([self._blind, stack(local.features, local.ids.shape)], axis=1)
         blind, names = np.concatenate([blind, stack(context, shape)], axis=2), [*local.features, *context]
         values = np.concatenate([self._values, stack(local.values, local.ids.shape)], axis=1)
@@ -143,13 +145,17 @@ class Passes:
         return found
 
     def _add(self, found: Candidates, kind: str, blind: Rows, values: Rows, keys: Array) -> None:
-        """A value whose sign differs, where one side leaves its sign unsaid, is listed twice: as right and as wrong."""
+        """A value that may or may not bear a figure out is listed twice: as right and as wrong.
+
+        That is one whose sign differs where a side leaves its sign unsaid, and one that only lies in its range.
+        """
         slots = np.minimum(self.slots, self.width) if kind == "fact" else self.width
         first = np.column_stack([self._first_shares[values.owner, slots], self._first_totals[values.owner]])
         values = Rows(
             [*values.names, *_OF_FIRST_PASS], np.hstack([values.matrix, first], dtype=np.float32), values.owner
         )
-        copies = 1 + (values.column("sign_differs") > values.column("sign_opposed"))
+        signed = values.column("sign_differs") > values.column("sign_opposed")
+        copies = 1 + (signed | (values.column("only_in_range") > 0))
         self.origin[kind] = at = np.repeat(np.arange(len(copies)), copies)
         twin = np.diff(at, prepend=-1) == 0
         found.blind[kind], found.values[kind] = blind.take(at), values.take(at)
@@ -180,10 +186,7 @@ class Passes:
             related["like_worded"] ** (1 / 3),
             linked,
         )
-        return {
-            name: np.pad(np.asarray(each, dtype=float), ((0, 0), (0, width - len(run))))
-            for name, each in zip(_MENTION_FEATURES, values, strict=True)
-        }
+        return {name: widened(each, 0, width - len(run)) for name, each in zip(_MENTION_FEATURES, values, strict=True)}
 
     def _programs(self, blind: Array, names: list[str], usable: Array, near: Array) -> dict[int, Programs]:
         query, facts = self.query, Profile(*self.data)

@@ -1,8 +1,10 @@
 """The figures of a handoff as arrays, ready to be held against candidates."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -26,6 +28,8 @@ Synonyms: TypeAlias = tuple[tuple[Terms, ...], ...]
 _BUYING = frozenset(label_terms(", ".join(sorted(words("buying")))))
 _RECASTING = frozenset(map(root, RECASTING))
 _MOST_WORDS = 96
+_FIGURES_KEPT = 512  # each later handoff of a run words the earlier figures again
+_NEAR_ENOUGH = 0.35  # for a word to be matched by others than itself
 
 
 def read_aliases(aliases: Mapping[str, str | Sequence[str]] | None) -> Synonyms:
@@ -40,6 +44,17 @@ def read_aliases(aliases: Mapping[str, str | Sequence[str]] | None) -> Synonyms:
     return tuple(groups)
 
 
+@lru_cache(maxsize=8)
+def _by_first_word(synonyms: Synonyms) -> dict[str, list[int]]:
+    """The groups that a word may bring in. A filing abbreviates hundreds of names, and a figure uses few."""
+    found = defaultdict(list)
+    for number, group in enumerate(synonyms):
+        for name in group:
+            found[root(min(name))].append(number)
+    return dict(found)
+
+
+@lru_cache(maxsize=_FIGURES_KEPT)
 def worded(figure: Figure, synonyms: Synonyms, vocabulary: Vocabulary) -> tuple[Profile, Wording]:
     """A figure's profile and words, in the sources' names for things."""
     wording, label = figure_wording(figure), figure.label
@@ -47,6 +62,8 @@ def worded(figure: Figure, synonyms: Synonyms, vocabulary: Vocabulary) -> tuple[
         label = _name_in_template(figure)
         add(wording, sorted(map(root, label)), Place.LABEL, near=1.0)
         add(wording, sorted(map(root, figure.operand_of.about.label)), Place.SENTENCE, near=0.7)
+    groups = _by_first_word(synonyms)
+    synonyms = tuple(synonyms[at] for at in sorted({at for word in wording for at in groups.get(word, ())}))
     if label & _BUYING:
         bought = [(term, ITEMS[term].when_bought) for term in sorted(label) if term in ITEMS]
         synonyms += tuple((frozenset([term]), frozenset([f"@{item}"])) for term, item in bought if item)
@@ -84,6 +101,28 @@ def _name_in_template(figure: Figure) -> Terms:
     return NO_TERMS
 
 
+class WordLookup(NamedTuple):
+    """The words of the sources that bear on the figures' own."""
+
+    keys: Array
+    """A figure's row and a word's code, in one number."""
+    columns: Array
+    strengths: Array
+
+    @classmethod
+    def of(cls, listed: Mapping[int, tuple[int, float]]) -> "WordLookup":
+        keys = sorted(listed)
+        found = np.array([listed[key] for key in keys])
+        return cls(np.array(keys, np.int64), found[:, 0].astype(np.int64), found[:, 1].astype(np.float32))
+
+    def find(self, rows: Array, codes: Array) -> tuple[Array, Array]:
+        """For words of candidates: the column of the figure's word that each bears on, and how strongly (or 0)."""
+        keys = rows << 32 | codes.astype(np.int64)
+        at = np.searchsorted(self.keys, keys)
+        hit = self.keys[at] == keys
+        return np.where(hit, self.columns[at], -1), self.strengths[at] * hit
+
+
 class Query:
     """Some figures. Each array has a row for each of them."""
 
@@ -103,6 +142,9 @@ class Query:
         self.weights = np.zeros((self.size, width, len(Place)), np.float32)
         self.importance = np.zeros((self.size, width), np.float32)
         keys: dict[int, tuple[int, float]] = {1 << 62: (-1, 0.0)}
+        opposed = dict(keys)
+        self.known = np.zeros((self.size, width), bool)
+        """Whether the sources have each word, or one that it may stand for."""
         for row, (said, wording) in enumerate(zip(self.said, self.wordings, strict=True)):
             if said:
                 self.weights[row, : len(said)] = [wording[word] for word in said]
@@ -111,26 +153,22 @@ class Query:
                 ]
             for at, word in enumerate(said):
                 keys[row << 32 | code(word)] = (at, 1.0)
-                for other, strength in vocabulary.similar(word) if wording[word][2] > 0.35 else ():
+                near = wording[word][Place.NEAR]
+                similar = vocabulary.similar(word) if near > _NEAR_ENOUGH else ()
+                self.known[row, at] = bool(similar) or word in vocabulary.words
+                for other, strength in similar:
                     keys.setdefault(row << 32 | other, (at, strength))
-        self.keys = np.array(sorted(keys), np.int64)
-        """A figure's row and a word's code, in one number, for each word that matches one of the figure's."""
-        found = np.array([keys[key] for key in self.keys.tolist()])
-        self.columns, self.strengths = found[:, 0].astype(np.int64), found[:, 1].astype(np.float32)
+                for contrary in vocabulary.opposed(word) if near > _NEAR_ENOUGH else ():
+                    lead = near - (wording[contrary][Place.NEAR] if contrary in wording else 0)
+                    opposed.setdefault(row << 32 | code(contrary), (at, max(lead, 0)))
+        self.matching, self.opposed = WordLookup.of(keys), WordLookup.of(opposed)
         padded = [[*said, *[""] * (width - len(said))] for said in self.said]
         self.is_item = np.array([[word[:1] == "@" for word in said] for said in padded])
         self.is_basis = np.array([[word in _RECASTING for word in said] for said in padded])
 
-    def find(self, rows: Array, codes: Array) -> tuple[Array, Array]:
-        """For words of candidates: the column of each in its figure's row, and how well it matches (or 0)."""
-        keys = rows << 32 | codes.astype(np.int64)
-        at = np.searchsorted(self.keys, keys)
-        hit = self.keys[at] == keys
-        return np.where(hit, self.columns[at], -1), self.strengths[at] * hit
-
     def weight_of(self, codes: Array, place: Place) -> Array:
         """The weight that each figure gives the words in its row."""
-        at, strengths = self.find(self.rows, codes)
+        at, strengths = self.matching.find(self.rows, codes)
         weights: Array = self.weights[self.rows, at, place] * strengths
         return weights
 

@@ -28,7 +28,7 @@ _CITED = 12  # cells of an aggregate
 
 def _has_other_sign(value: Value) -> bool:
     """Where both sides state their signs, opposite ones are an error whatever the score."""
-    return bool(value("other_sign") or value("sign_opposed"))
+    return bool((value("taken_as_wrong") and value("sign_differs")) or value("sign_opposed"))
 
 
 class Readings:
@@ -80,8 +80,6 @@ class Readings:
         if value("holds") and not _has_other_sign(value):
             # Stored data is rarely in thousands, so a match that needs it to be proves little.
             if profile.records and entry.scale is None and value("rescaled") and figure.quantity.scale:
-                return replace(found, rule="unknown-scale")
-            if value("rescaled") and (entry.scale or 1) < 1 and figure.unit:  # pence, written as pounds
                 return replace(found, rule="unknown-scale")
             if figure.dimension == PERCENT and figure.sign < 0 < target and not (figure.relation or profile.relation):
                 return replace(found, rule="unclear")  # a negative rate, where the source's is positive
@@ -223,6 +221,10 @@ class Readings:
                 return compound_growth(x, y, int(years_between(facts, a, b)))
             case _O.COMPLEMENT:
                 return combine("-", constant(100), x)
+            case _O.REDUCTION:
+                return combine("-", constant(1), x)
+            case _O.RECIPROCAL:
+                return combine("/", constant(100), x)
             case _O.YEARLY | _O.MONTHLY:
                 return combine("*" if operator == _O.YEARLY else "/", x, constant(12))
         return combine(_SYMBOLS[operator], x, y)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boundary_gate.engine.arrays import Array
+from boundary_gate.engine.forest import Forest
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
 NONE = "none"
@@ -57,6 +58,11 @@ class Tower:
 Network = dict[str, Tower]
 
 
+def candidate_names(network: Network) -> dict[str, list[str]]:
+    """The features of each kind of candidate, without the figure's own."""
+    return {kind: tower.names[len(network[NONE].names) :] for kind, tower in network.items() if kind != NONE}
+
+
 def logits_of(network: Network, batch: Batch) -> dict[str, Array]:
     figures = batch[NONE].matrix.astype(np.float32, copy=False)
     return {kind: network[kind].logits(figures, rows.matrix, rows.owner) for kind, rows in batch.items()}
@@ -85,6 +91,8 @@ class Thresholds(NamedTuple):
 class Model:
     networks: dict[str, Network]
     """"first" links figures to facts, "ranker" says what a figure is about, and "judge" weighs its value."""
+    calibrator: Forest
+    """It corrects the judge's totals for each figure."""
     thresholds: Thresholds
 
     def save(self, path: Path) -> None:
@@ -103,6 +111,7 @@ class Model:
             for name, each in self.networks.items()
             for kind, tower in each.items()
         }
+        arrays |= {f"calibrator {name}": values for name, values in self.calibrator._asdict().items()}
         about = json.dumps({"features": names, "thresholds": self.thresholds._asdict()})
         np.savez_compressed(path, about=np.frombuffer(about.encode(), np.uint8), **arrays)  # type: ignore[arg-type]
 
@@ -125,7 +134,8 @@ class Model:
                 }
                 for name, towers in about["features"].items()
             }
-        return cls(networks, Thresholds(**about["thresholds"]))
+            calibrator = Forest(*(stored[f"calibrator {name}"] for name in Forest._fields))
+        return cls(networks, calibrator, Thresholds(**about["thresholds"]))
 
 
 @cache

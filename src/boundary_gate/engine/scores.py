@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundary_gate.engine.arrays import Array
+from boundary_gate.engine.arrays import Array, softmax
 from boundary_gate.engine.features.rivalry import finalists
+from boundary_gate.engine.features.summary import DIFFERS, NEITHER, UNLISTED, sides, start_of, summary
 from boundary_gate.engine.outcome import Outcome
 from boundary_gate.engine.passes import Passes
 from boundary_gate.engine.readings import Readings
-from boundary_gate.engine.scorer import NONE, Model, log_shares, logits_of
+from boundary_gate.engine.scorer import NONE, Model, candidate_names, log_shares, logits_of
 from boundary_gate.engine.vetoes import OTHER_DIMENSION, within_reach
 from boundary_gate.sources.facts.entries import Entry
 
-_NEGLIGIBLE = 0.001
+_NEGLIGIBLE, _LEAST_TOTAL = 0.001, 1e-5
 
 
 class Reading(NamedTuple):
@@ -37,9 +38,18 @@ class Scores:
             logits_of(model.networks["ranker"], candidates.blind), candidates.blind, candidates.worded
         )
         self.batch, self.rows = finalists(candidates, self.about)
+        judge = model.networks["judge"]
+        shares = {kind: np.exp(each) for kind, each in log_shares(logits_of(judge, self.batch), self.batch).items()}
+        self.summary, totals = summary(self.batch, shares, candidate_names(judge))
+        classes = softmax(start_of(totals) + model.calibrator.logits(self.summary.matrix))
+        # An error whose right value no candidate has is an error still, but no correction can be offered for it.
+        self.listed = classes[:, DIFFERS] / (classes[:, DIFFERS] + classes[:, UNLISTED])
+        classes[:, DIFFERS] += classes[:, UNLISTED]
+        totals[:, NEITHER] += totals[:, UNLISTED]
+        factors = classes / (totals + _LEAST_TOTAL)
         self.shares = {
-            kind: np.exp(each)
-            for kind, each in log_shares(logits_of(model.networks["judge"], self.batch), self.batch).items()
+            kind: shares[kind] * factors[rows.owner, NEITHER if kind == NONE else sides(rows)]
+            for kind, rows in self.batch.items()
         }
         self._columns = {kind: {name: at for at, name in enumerate(rows.names)} for kind, rows in self.batch.items()}
 

@@ -50,10 +50,10 @@ def apply(operator: str, a: float, b: float) -> float:
 
 
 def _confidence(a: Term, b: Term) -> float:
-    """One wrong input is enough to make a result wrong, but it takes every input to make it right."""
+    """One wrong input is enough to make a result wrong, and a right one is as sure as its least sure input."""
     if a.wrong or b.wrong:
         return max(each.confidence for each in (a, b) if each.wrong)
-    return a.confidence * b.confidence
+    return min(a.confidence, b.confidence)
 
 
 def combine(operator: str, a: Term, b: Term) -> Term:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from boundary_gate.engine.candidates.mentions import Said, row_of
+from boundary_gate.engine.comparisons import as_worded
 from boundary_gate.engine.ledger import Known
 from boundary_gate.engine.outcome import Outcome, unverified
 from boundary_gate.engine.passes import Passes
@@ -11,14 +12,13 @@ from boundary_gate.engine.presence import cannot_be_absent
 from boundary_gate.engine.scorer import Thresholds
 from boundary_gate.engine.scores import Reading, Scores
 from boundary_gate.engine.shown import Calculation
-from boundary_gate.engine.vetoes import OTHER_BASIS
+from boundary_gate.engine.vetoes import EITHER_PERIOD, OTHER_BASIS, VETOES, may_be_of_either_period
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.model.records import FAILING, Verdict
 
 _WORTH_NAMING = 0.3  # an unverified figure cites a candidate that is this likely
+_LIKELY, _SUREST = 0.65, 0.99
 _RIVAL = 0.2  # a stated fact or a traced error is the reason given, if it is this share as likely as the best
-_LEAST_LEFT = 0.03
-_LIKELY, _SUREST = 0.75, 0.99
 
 
 @dataclass
@@ -42,9 +42,13 @@ def rule_on(
     ruling = _weigh(figure, readings)
     if figure.mood != "asserted":
         return _not_asserted(figure, ruling, thresholds)
-    if ruling.wrong > _LIKELY and cannot_be_absent(figure, readings, scores):
-        about = sum(each.probability for each in readings)
-        ruling.wrong, ruling.fixable = (min(each / about, _SUREST) for each in (ruling.wrong, ruling.fixable))
+    if ruling.if_wrong and not ruling.if_wrong.holds:
+        ruling.fixable *= float(scores.listed[row])
+    if max(ruling.right, ruling.wrong) > _LIKELY and cannot_be_absent(figure, readings, scores):
+        settling = sum(each.probability for each in readings if each.outcome.settled)
+        ruling.right, ruling.wrong, ruling.fixable = (
+            max(each, min(each / settling, _SUREST)) for each in (ruling.right, ruling.wrong, ruling.fixable)
+        )
     if shown := _shown(figure, settled, tolerance):
         ruling = _with_working(figure, ruling, shown, thresholds)
     if ruling.wrong >= thresholds.refute_at and ruling.if_wrong:
@@ -52,8 +56,12 @@ def rule_on(
         outcome = outcome if ruling.fixable >= thresholds.correct_at else replace(outcome, target=None)
         if outcome.entry and outcome.rule == "wrong-value" and not scores.passes.query.each_digits[row].bound:
             outcome = replace(outcome, mistaken=scores.mistaken_for(row, outcome.entry))
+        if may_be_of_either_period(figure, outcome, scores.passes.query.figures):
+            return Ruling(_EITHER_PERIOD, readings=readings)
     elif ruling.right >= thresholds.verify_at and ruling.outcome.accepted:
-        outcome = replace(ruling.outcome, confidence=ruling.right)
+        outcome = as_worded(replace(ruling.outcome, confidence=ruling.right), scores.passes, row)
+        if outcome.failing:
+            return Ruling(outcome, wrong=ruling.right, if_wrong=outcome, readings=readings)
     else:
         outcome = shown if shown and not shown.settled else _unsettled(figure, ruling)
     return replace(ruling, outcome=_as_repeat(outcome, scores.passes, row))
@@ -61,15 +69,16 @@ def rule_on(
 
 def _weigh(figure: Figure, readings: Sequence[Reading]) -> Ruling:
     """Add up the readings under which the figure is right, and those under which it is wrong."""
-    # That it follows from unverified figures says nothing either way, so the other readings share that probability.
-    idle = sum(each.probability for each in readings if not each.outcome.settled and each.outcome.holds)
-    left = max(1 - idle, _LEAST_LEFT)
     right, wrong = ([each for each in readings if getattr(each.outcome, side)] for side in ("accepted", "failing"))
 
     def total(some: Sequence[Reading]) -> float:
-        return min(1.0, sum(each.probability * each.outcome.confidence for each in some) / left)
+        """Doubt about a wrong input compounds, so that one doubtful refutation does not become a row of them."""
+        return min(1.0, sum(each.probability * each.outcome.confidence for each in some))
 
-    ruling = Ruling(right[0].outcome if right else _NOT_FOUND, total(right), total(wrong), readings=readings)
+    mass = sum(each.probability for each in right)
+    sure = min(mass, total(right) / mass) if right else 0.0
+
+    ruling = Ruling(right[0].outcome if right else _NOT_FOUND, sure, total(wrong), readings=readings)
     if stated := next(
         (each for each in right if each.outcome.entry and each.probability > _RIVAL * right[0].probability), None
     ):
@@ -115,11 +124,14 @@ def _with_working(figure: Figure, ruling: Ruling, shown: Outcome, thresholds: Th
         return replace(ruling, right=0.0, wrong=max(wrong, ruling.wrong), if_wrong=shown, fixable=wrong)
     against = sum(each.probability for each in ruling.readings if each.outcome.entry and each.outcome.failing)
     if shown.accepted and against < thresholds.refute_at:
-        return replace(ruling, outcome=shown, right=max(ruling.right, shown.confidence * (1 - against)), wrong=against)
+        return replace(
+            ruling, outcome=shown, right=max(ruling.right, min(shown.confidence, 1 - against)), wrong=against
+        )
     return replace(ruling, if_wrong=ruling.if_wrong and replace(ruling.if_wrong, fits=shown.failing))
 
 
 _NOT_FOUND = unverified("not-found", "No source clearly states this figure or the figures behind it.")
+_EITHER_PERIOD = unverified(EITHER_PERIOD, VETOES[EITHER_PERIOD])
 _BEYOND = unverified(
     "beyond-sources",
     "It is an assumption, a forecast, a benchmark or an adjusted figure that the sources do not state.",

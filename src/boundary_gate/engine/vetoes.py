@@ -1,6 +1,6 @@
 """What no score may outweigh: the reasons for which a candidate cannot be what a figure is about."""
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
 
 import numpy as np
@@ -11,12 +11,12 @@ from boundary_gate.engine.profile import Profile
 from boundary_gate.engine.query import Query
 from boundary_gate.engine.sources import Sources
 from boundary_gate.engine.wording import Place, Wording
-from boundary_gate.language.claims.figure import Figure
+from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.parse.units import MONEY
 from boundary_gate.language.parse.vocabulary import ITEMS, root
 from boundary_gate.model.records import Verdict
 
-OTHER_BASIS, OTHER_SCOPE = "other-basis", "other-scope"
+OTHER_BASIS, OTHER_SCOPE, EITHER_PERIOD = "other-basis", "other-scope", "either-period"
 _BEYOND_TABLES = frozenset(("~assumed", "~outside", "~altered", "~forecast"))
 VETOES = {
     "other-dimension": "The two measure different things, such as money and time.",
@@ -25,9 +25,10 @@ VETOES = {
     "unknown-period": "The figure is dated, and the cell's table has lost its header.",
     OTHER_BASIS: "The figure is adjusted, assumed, forecast, a benchmark or openly defined, and the cells are not.",
     OTHER_SCOPE: "The figure is a named part's and the cell is not, or it is a level and the fact is a change.",
+    EITHER_PERIOD: "The figure is undated, and is right for one of the two periods that were last stated.",
 }
 OTHER_DIMENSION, OTHER_PERIOD = 1, 2
-"""Numbers in `VETOES`, from 1. The last two need a reading, so `within_reach` applies them."""
+"""Numbers in `VETOES`, from 1. The last three need a reading, and are applied to that."""
 
 
 def veto(query: Query, facts: Profile, features: Features, worth: Array, owners: Array) -> Array:
@@ -88,8 +89,24 @@ def within_reach(figure: Figure, outcome: Outcome, feature: Callable[[str], floa
         return outcome
     series = outcome.entry.series if outcome.entry else None
     recast = feature("lacks_basis") or feature("both_lack_basis")
-    hoped_for = figure.cues & _BEYOND_TABLES - (series.cues if series else frozenset())
+    # Accounts give what was. Another table may well hold forecasts or benchmarks without saying so.
+    of_accounts = not ITEMS.keys().isdisjoint(figure.label | figure.subject)
+    hoped_for = of_accounts and figure.cues & _BEYOND_TABLES - (series.cues if series else frozenset())
     is_open = outcome.rule == "measure" and any(ITEMS[term].open for term in figure.label if term in ITEMS)
     if recast or (outcome.failing and (hoped_for or is_open)):
         return replace(outcome, verdict=Verdict.UNVERIFIED, rule=OTHER_BASIS, holds=False)
     return outcome
+
+
+def may_be_of_either_period(figure: Figure, outcome: Outcome, figures: Sequence[Figure]) -> bool:
+    """Whether an undated figure is its row's value in another period, which the sentence before also states."""
+    right, other = outcome.entry, outcome.mistaken
+    if not (right and right.when and other and other.when and other.series is right.series):
+        return False
+    before = figures[: figures.index(figure)]
+    if figure.dating == Dating.STATED or figure.versus or figure.trend or not before or figure in before[-1].sentence:
+        return False
+    years = {
+        each.when.year for each in before[-1].sentence if each.when and each.dating == Dating.STATED and not each.versus
+    }
+    return right.when.year != other.when.year and {right.when.year, other.when.year} <= years

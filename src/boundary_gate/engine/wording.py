@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import TypeAlias
 
+from boundary_gate.engine.vocabulary import INITIALS
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token, split_key, tokenize
@@ -33,6 +34,8 @@ class Place(IntEnum):
     """Another number of the sentence or row."""
     IMPLIED = 9
     """Unsaid, but part of the definition of what is said."""
+    QUALIFIER = 10
+    """A number in a cell's labels, such as a dose or an age."""
 
 
 Wording: TypeAlias = dict[str, list[float]]
@@ -43,6 +46,7 @@ _FAINT = frozenset(root(stem(word)) for word in STOP | CHANGE_VERBS)
 _SOFT = frozenset(map(root, SOFT))
 _BREAKS = frozenset(("and", "but", "while", "whereas", "versus", "vs", "against", "compared", "or"))
 _NUMBER = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?")
+_LETTERS = re.compile(r"[a-z]{2,}")
 _REACH = 48  # tokens on each side
 _FADE = 0.15  # for each word that stands between
 _PLACES = len(Place)
@@ -53,6 +57,8 @@ def importance(word: str) -> float:
     """How much a word can say about which figure is meant, whatever the source."""
     if word[0] == "@":
         return 0.5 if word in STATEMENTS else 1.5
+    if word[0] == INITIALS:
+        return 0.05
     return 0.4 if word[0] == "~" or word in _SOFT else 0.3 if word in _FAINT else 1.0
 
 
@@ -92,7 +98,14 @@ def label_words(label: str) -> tuple[str, ...]:
     tokens = tokenize(split_key(label), quantities=False)
     said = [word for token in tokens if not token.text.isdecimal() for word in token_words(token)]
     numbers = (number_word(float(number.replace(",", "")[:30])) for number in _NUMBER.findall(label.replace("_", " ")))
-    return tuple(dict.fromkeys((*said, *numbers)))
+    return tuple(dict.fromkeys((*said, *numbers, *_initials(label))))
+
+
+def _initials(label: str) -> list[str]:
+    """What a writer may shorten a label of a few words to, as "OI" for "Operating income"."""
+    said = _LETTERS.findall(label.lower().partition("(")[0][:80])
+    forms = (said, [word for word in said if word not in _FUNCTION_WORDS])
+    return [INITIALS + root(stem("".join(word[0] for word in form))) for form in forms if 2 <= len(form) <= 5]
 
 
 def add(wording: Wording, said: Iterable[str], place: Place, weight: float = 1.0, near: float = 0.0) -> None:
@@ -160,11 +173,16 @@ def figure_wording(figure: Figure) -> Wording:
     return wording
 
 
+def _is_year(word: str) -> bool:
+    return len(word) == 4 and word[:2] in ("19", "20")
+
+
 def cell_wording(row: Iterable[str], column: Iterable[str], section: Iterable[str], title: Iterable[str]) -> Wording:
     """The words of a cell, or of a total over cells."""
     wording: Wording = {}
     add(wording, row, Place.LABEL, near=1.0)
     add(wording, column, Place.COLUMN, near=1.0)
     add(wording, section, Place.SENTENCE, near=0.75)
-    add(wording, title, Place.CONTEXT, near=0.45)
+    add(wording, [word for word in wording if word[0].isdigit() and not _is_year(word)], Place.QUALIFIER)
+    add(wording, [word for word in title if word[0] != INITIALS], Place.CONTEXT, near=0.45)
     return wording

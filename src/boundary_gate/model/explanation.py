@@ -17,6 +17,9 @@ class Feature(Record):
     effect: float
     """What it adds to the candidate's log odds, against the value that its rivals have."""
 
+    def __str__(self) -> str:
+        return f"{self.effect:+5.1f} {self.name} = {self.value:g}: {self.meaning}"
+
 
 class Candidate(Record):
     """Something that a figure may be about: a fact, an earlier figure, a total over rows or a formula."""
@@ -54,6 +57,8 @@ class Explanation(Record):
     refute_at: float
     candidates: tuple[Candidate, ...] = ()
     """The likeliest first."""
+    features: tuple[Feature, ...] = ()
+    """Those that did most to correct the totals. An effect is on the log odds that the figure is wrong."""
     vetoes: tuple[Veto, ...] = ()
 
     def __str__(self) -> str:
@@ -72,12 +77,12 @@ class Explanation(Record):
         )
         odds = f"right {self.right:.3f}, wrong {self.wrong:.3f} (fails at {self.refute_at:.3f})"
         yield f"{odds}, no candidate {self.no_candidate:.3f}"
+        yield from (f"    {feature}" for feature in self.features)
         for number, each in enumerate(self.candidates):
             description = one_line(each.description, _LONGEST)
             yield f"{each.probability:.3f} (wording alone {each.about:.3f}) {each.verdict} by {description}"
             if number == 0 or each.probability >= 0.05 or each.verdict in (Verdict.VERIFIED, Verdict.DERIVED):
-                for feature in (*each.wording, *each.value):
-                    yield f"    {feature.effect:+5.1f} {feature.name} = {feature.value:g}: {feature.meaning}"
+                yield from (f"    {feature}" for feature in (*each.wording, *each.value))
         for veto in self.vetoes:
             yield one_line(
                 f"veto {veto.name}{f' on {veto.candidate}' if veto.candidate else ''}: {veto.meaning}", 2 * _LONGEST

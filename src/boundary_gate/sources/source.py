@@ -39,7 +39,7 @@ class SourceOptions(TypedDict, total=False):
     encoding: str | None
     """That of a text file which has no byte-order mark and is neither UTF-8 nor Windows-1252."""
     hidden: bool
-    """Whether to read a workbook's hidden sheets."""
+    """Whether to read a workbook's hidden sheets, rows and columns."""
     limits: Limits | None
 
 

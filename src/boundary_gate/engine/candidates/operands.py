@@ -14,6 +14,7 @@ def operand_quality(of: Features) -> Array:
         + 0.4 * of["precision_column_in_near"]
         + 0.5 * of["recall_label_in_near"]
         + 0.3 * of["year_near"]
+        + 0.5 * of["query_fit"]
         + 0.5 * of["fact_is_mention"]
         + 0.5 * of["mention_in_sentence"]
         + 0.5 * of["mention_nearness"]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boundary_gate.engine.agreement import Digits
+from boundary_gate.engine.agreement import Digits, orders_apart
 from boundary_gate.engine.arrays import Array, code, same, top
 from boundary_gate.engine.candidates.definitions import Input, definitions
 from boundary_gate.engine.profile import IS_MONEY, IS_PERCENT, IS_POINTS, Profile
@@ -30,10 +30,16 @@ class Operator(IntEnum):
     COMPLEMENT = 8
     YEARLY = 9
     MONTHLY = 10
+    REDUCTION = 11
+    """What a ratio such as a relative risk falls short of 1 by."""
+    RECIPROCAL = 12
+    """A percentage as one in so many."""
 
 
 _O = Operator
-UNARY = (_O.COMPLEMENT, _O.YEARLY, _O.MONTHLY)
+SCALINGS = (_O.COMPLEMENT, _O.YEARLY, _O.MONTHLY)
+"""Their result is in their operand's unit."""
+UNARY = (*SCALINGS, _O.REDUCTION, _O.RECIPROCAL)
 _ADDITIVE = (_O.DIFFERENCE, _O.SUM, _O.MEAN)
 # How many programs of each operator are listed for their wording.
 _QUOTAS = {
@@ -46,10 +52,20 @@ _QUOTAS = {
         _O.SHARE_OF_BOTH: 3,
         _O.COMPOUND_GROWTH: 3,
         _O.COMPLEMENT: 2,
+        _O.REDUCTION: 2,
     },
     POINTS: {_O.DIFFERENCE: 16},
     MULTIPLE: {_O.RATIO: 20},
-    None: {_O.DIFFERENCE: 14, _O.SUM: 7, _O.MEAN: 4, _O.RATIO: 9, _O.PRODUCT: 6, _O.YEARLY: 1, _O.MONTHLY: 1},
+    None: {
+        _O.DIFFERENCE: 14,
+        _O.SUM: 7,
+        _O.MEAN: 4,
+        _O.RATIO: 9,
+        _O.PRODUCT: 6,
+        _O.YEARLY: 1,
+        _O.MONTHLY: 1,
+        _O.RECIPROCAL: 1,
+    },
 }
 _FIRST_STEPS = {_O.DIFFERENCE: 6, _O.SUM: 3, _O.RATIO: 5}
 _TRIED, _BY_VALUE = 500, 10  # pairs for each operator, and programs that are kept for their value
@@ -144,6 +160,10 @@ def _compute(operator: int, x: Array, y: Array, years: Array) -> Any:
             return np.abs(x / y) ** (1 / years) - 1
         case _O.COMPLEMENT:
             return 100 - x
+        case _O.REDUCTION:
+            return 1 - x
+        case _O.RECIPROCAL:
+            return 100 / x
     return x * 12 if operator == _O.YEARLY else x / 12
 
 
@@ -215,7 +235,9 @@ class _Pairs:
         a, b, rate = self.a, self.b, self.rate
         either = np.maximum(self.over_time * (1.3 if self.changes else 0.8), self.at_once)
         if operator in UNARY:
-            valid = np.diag(rate if operator == _O.COMPLEMENT else ~rate)
+            is_ratio = (b.dimension == 0) & (b.value > 0) & (b.value < 3) & (b.slack < 0.01)
+            suited = {_O.COMPLEMENT: rate, _O.REDUCTION: is_ratio, _O.RECIPROCAL: rate & (self.profile.dimension == 0)}
+            valid = np.diag(suited.get(operator, ~rate))
             return np.where(valid & (self.operands.step < 0), self.fit + self.at_once, -np.inf)
         if operator in _ADDITIVE:
             ordered = self.larger_first | (self.defined[_O.DIFFERENCE] if operator == _O.DIFFERENCE else False)
@@ -292,7 +314,7 @@ def _suited(figure: Figure, profile: Profile, pairs: _Pairs) -> Iterator[tuple[O
     like = like if figure.dimension else np.ones(len(dimension), bool)
     for operator, quota in _QUOTAS.get(figure.dimension, _QUOTAS[None]).items():
         scores = pairs.scores(operator)
-        if operator in (*_ADDITIVE, *UNARY):
+        if operator in (*_ADDITIVE, *SCALINGS):
             scores = np.where(like[:, None] & like, scores - is_rate * ~pairs.rate, -np.inf)
         if operator != _O.COMPOUND_GROWTH or figure.relation in ("cagr", "change", "average"):
             yield operator, quota, scores.ravel()
@@ -302,7 +324,7 @@ def _multipliers(figure: Figure, operator: Operator, facts: Profile, a: Array, b
     """What turns results into the figure's digits. A scale that someone left unsaid is whichever is nearest."""
     unknown = (facts.scale_known[a] == 0) | (facts.scale_known[b] == 0)
     multiplier = np.full(len(a), 1 / figure.factor)
-    if operator not in (*_ADDITIVE, *UNARY) and figure.dimension in (PERCENT, MULTIPLE):
+    if operator not in (*_ADDITIVE, *SCALINGS) and figure.dimension in (PERCENT, MULTIPLE):
         multiplier *= 100 if figure.dimension == PERCENT else 1
         free = unknown & (operator == _O.RATIO) & ~same(facts.group[a], facts.group[b])
     elif figure.dimension in (PERCENT, POINTS):
@@ -336,7 +358,6 @@ def find_programs(figure: Figure, profile: Profile, digits: Digits, operands: Op
         flat = np.flatnonzero(scores > -np.inf)
         if len(flat) > _TRIED:
             flat = flat[scores[flat] >= np.partition(scores[flat], -_TRIED)[-_TRIED]]
-        flat = flat[np.argsort(-scores[flat], kind="stable")]
         a, b = np.divmod(flat, count)
         years = years_between(facts, a, b) if operator == _O.COMPOUND_GROWTH else a
         written, stated = (
@@ -346,6 +367,11 @@ def find_programs(figure: Figure, profile: Profile, digits: Digits, operands: Op
         multiplier = _multipliers(figure, operator, facts, a, b, written)
         slack = digits.last_digit + np.minimum(coarse[a] + coarse[b], 0.01) * digits.size
         agrees = digits.equals(written * multiplier, slack) | digits.equals(stated * multiplier, digits.last_digit)
+        fit = scores[flat] - 2 * orders_apart(digits, stated * multiplier)
+        order = np.argsort(-fit, kind="stable")
+        flat, a, b, written, stated, multiplier, agrees, fit = (
+            each[order] for each in (flat, a, b, written, stated, multiplier, agrees, fit)
+        )
         rank = np.arange(len(flat))
         copies = (
             (np.abs(written / facts.value[a]) > 0.997)
@@ -363,7 +389,7 @@ def find_programs(figure: Figure, profile: Profile, digits: Digits, operands: Op
                 b[kept],
                 multiplier[kept],
                 kept >= quota,
-                scores[flat[kept]],
+                fit[kept],
                 kept,
                 defined[kept],
             ]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from boundary_gate.engine.arrays import Array, Features, same
-from boundary_gate.engine.profile import IS_PERCENT, OPERATIONS, Profile
+from boundary_gate.engine.profile import IS_PERCENT, OPERATIONS, SELECTIONS, Profile
 from boundary_gate.engine.query import Query
 from boundary_gate.engine.table import Table
 from boundary_gate.engine.wording import Place
@@ -18,6 +18,7 @@ _RANKED = (
     "recall_label_in_label", "recall_label_in_near", "recall_near_in_near", "recall_left_in_left",
     "recall_right_in_right", "recall_sentence_in_near", "precision_label_in_near", "precision_column_in_near",
     "precision_near_in_near", "rare_near", "telling_nearest", "shared_numbers", "period_same", "year_near",
+    "said_name_words", "qualifier_near",
 )  # fmt: skip
 
 
@@ -86,6 +87,11 @@ def fact_features(query: Query, table: Table, facts: Profile) -> Features:
         "fact_has_no_header": facts.header == 0,
         **{f"fact_is_{name}": facts.operation == at for at, name in enumerate(OPERATIONS) if name},
         "fact_rows": np.log1p(facts.rows) / 2,
+        **{f"rows_picked_by_{name}": facts.selection == at for at, name in enumerate(SELECTIONS) if name},
+        "fact_conditions": np.minimum(facts.conditions, 3) / 2,
+        "fact_coverage": facts.coverage,
+        "fact_is_weighted": facts.weighted,
+        "fact_is_distinct": facts.distinct,
         "fact_is_mention": facts.mention,
     }
 

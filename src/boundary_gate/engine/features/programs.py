@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundary_gate.engine.agreement import Digits
+from boundary_gate.engine.agreement import Digits, orders_apart
 from boundary_gate.engine.arrays import Array, Features, same
-from boundary_gate.engine.candidates.programs import UNARY, Operator, Programs
+from boundary_gate.engine.candidates.programs import SCALINGS, Operator, Programs
 from boundary_gate.engine.features.values import value_features
 from boundary_gate.engine.profile import IS_MONEY, IS_PERCENT, Profile
 from boundary_gate.engine.query import Query
@@ -21,6 +21,8 @@ OF_OPERANDS = (
     "year_near", "fact_age", "fact_period_is_short", "fact_is_total", "fact_in_prose", "fact_in_main_statement",
     "only_fact_is_change", "fact_has_other_basis", "fact_is_mention", "fact_rows", "fact_is_measure", "fact_is_mean",
     "number_is_a_neighbours", "other_source_nearer", "sentence_same_line", "nearby_same_group", "run_same_line",
+    "contrary_word", "unsaid_in_label", "unsaid_label_words", "sources_lack_label", "neighbours_in_line",
+    "query_fit",
     "mention_in_sentence", "mention_in_handoff", "mention_nearness", "mention_likeness", "mention_has_fact",
 )  # fmt: skip
 
@@ -93,6 +95,7 @@ def program_rows(query: Query, programs: dict[int, Programs], related: dict[str,
         features[f"{label}_is_rate"] = (facts.dimension == IS_PERCENT) | (facts.rate_like > 0)
         features[f"{label}_dimension_same"] = facts.dimension == query.profile.dimension[owner, 0]
     values, target = _values(query, listed, owner, a, b)
+    features["orders_apart"] = orders_apart(Digits(*(each[owner, 0] for each in query.digits)), target)
     features |= _echoes(owner, operator, a, b, values, related)
     return ProgramRows(owner, features, values, target)
 
@@ -113,7 +116,7 @@ def _values(query: Query, listed: Sequence[Programs], owner: Array, a: Profile, 
     directed &= (
         (a.value > 0) | (b.value > 0) | (a.signed + b.signed == 0)
     )  # a loss that "rose" may have gone either way
-    loss = np.isin(operator, (Operator.RATIO, *UNARY)) & (target < 0) & (sign >= 0)
+    loss = np.isin(operator, (Operator.RATIO, *SCALINGS)) & (target < 0) & (sign >= 0)
     worded = np.array([figure.direction for figure in query.figures])[owner] != 0
     over_time = (a.order > b.order) & (same(a.series, b.series) | same(a.name, b.name)) & (a.value * b.value > 0)
     opposed = (directed & worded & over_time & (sign * target < 0)) | (
@@ -123,6 +126,7 @@ def _values(query: Query, listed: Sequence[Programs], owner: Array, a: Profile, 
         "unsettled": ~holds & (np.abs(digits.size - np.abs(target)) <= digits.margin),
         "sign_differs": equal & ((directed & (sign * target < 0)) | loss),
         "sign_opposed": equal & opposed,
+        "only_in_range": holds & ~equal & (digits.bound == 0),
         "sign_written": query.profile.signed[owner, 0] * (sign != 0),
         "sign_agrees": directed * np.sign(sign * target),
         "needs_rounded_inputs": equal & ~from_source,

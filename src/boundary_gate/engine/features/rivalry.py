@@ -10,7 +10,7 @@ from boundary_gate.engine.scorer import NONE, Batch, Rows
 _LIKELIEST, _HOLDING = 8, 6
 _FLOOR = -12.0
 KEYS = ("target", "line", "column", "group", "by_wording", "twin")
-"""What is known of each candidate beside its features. A twin is the same candidate, taken to have the other sign."""
+"""What is known of each candidate beside its features. A twin is the same candidate, taken to be wrong."""
 
 
 class Candidates(NamedTuple):
@@ -89,7 +89,7 @@ def finalists(candidates: Candidates, about: dict[str, Array]) -> tuple[Batch, d
         "about_behind_best": (of_best(rank, worded, likely, _FLOOR)[owner] - likely) / 4,
         "value_share": np.minimum(np.bincount(value, share)[value], 1),
         "found_by_value": (worded == 0) & (twin == 0),
-        "other_sign": twin,
+        "taken_as_wrong": twin,
     }
     for name, places in (("line", line), ("column", column), ("group", group)):
         own[f"holding_same_{name}"] = same(of_best(holding_rank, holds, places)[owner], places) * (holds == 0)

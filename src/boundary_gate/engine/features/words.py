@@ -4,12 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundary_gate.engine.arrays import Array, Features, ranges
+from boundary_gate.engine.arrays import Array, Features, code, ranges
 from boundary_gate.engine.query import Query
 from boundary_gate.engine.table import RARITY, SHARES, Table
+from boundary_gate.engine.vocabulary import RELATED
 from boundary_gate.engine.wording import Place
+from boundary_gate.language.lexicon import load
+from boundary_gate.language.parse.vocabulary import root, stem
 
 _P = Place
+_NEGATIONS = [code(root(stem(word))) for word in load("operators")["negation"].split()]
 # The share of the figure's words in the first place that the candidate has in the second.
 _RECALL = (
     (_P.LABEL, _P.LABEL), (_P.LABEL, _P.COLUMN), (_P.LABEL, _P.NEAR), (_P.LABEL, _P.SENTENCE), (_P.LABEL, _P.CONTEXT),
@@ -46,7 +50,8 @@ def overlap(query: Query, table: Table, wording: Array) -> Overlap:
     """`wording` has a row for each figure, and in it the wording of each of its candidates."""
     shape, flat = wording.shape, wording.ravel().astype(np.int64)
     entries, pair = ranges(table.starts[flat], table.starts[flat + 1])
-    at, strength = query.find(pair // shape[1], table.words[entries])
+    at, strength = query.matching.find(pair // shape[1], table.words[entries])
+    every = (entries, pair, query.weights[pair // shape[1], at, _P.NEAR] * strength)
     hit = np.flatnonzero(strength)
     pair, at = pair[hit], at[hit]
     row, theirs = pair // shape[1], table.weights[entries[hit]].astype(np.float32) * strength[hit, None]
@@ -67,7 +72,37 @@ def overlap(query: Query, table: Table, wording: Array) -> Overlap:
     order = np.argsort(strength[hit], kind="stable")  # the best match of a word is written last
     near[pair[order], at[order]] = theirs[order, _P.NEAR]
     named[pair[order], at[order]] = np.maximum(theirs[order, _P.LABEL], theirs[order, _P.COLUMN])
+    features |= {name: each.reshape(shape) for name, each in _own_words(query, table, near, *every).items()}
     return Overlap(features, near.reshape(*shape, -1), named.reshape(*shape, -1))
+
+
+def _own_words(query: Query, table: Table, near: Array, entries: Array, pair: Array, matched: Array) -> Features:
+    """What a candidate says that its figure does not. `matched` is how near the figure each of its words stands."""
+    weights, codes = table.weights[entries].astype(np.float32), table.words[entries]
+    unsaid, in_name = np.maximum(1 - matched / 0.5, 0), np.maximum(weights[:, _P.LABEL], weights[:, _P.COLUMN])
+    at, lead = query.opposed.find(pair // (len(near) // query.size), codes)
+    starts = np.flatnonzero(np.diff(pair, prepend=-1))
+    largest = {
+        "contrary_word": lead * np.maximum(weights[:, _P.NEAR] - near[pair, at] / RELATED, 0),
+        "unsaid_in_label": unsaid * weights[:, len(Place) + SHARES.index(_P.LABEL)],
+        "unsaid_in_column": unsaid * weights[:, len(Place) + SHARES.index(_P.COLUMN)],
+        "unsaid_in_section": unsaid * weights[:, len(Place) + SHARES.index(_P.SENTENCE)],
+        "unsaid_qualifier": weights[:, _P.QUALIFIER] * (matched == 0),
+        "qualifier_near": weights[:, _P.QUALIFIER] * matched,
+        "fact_is_negated": in_name * np.isin(codes, _NEGATIONS),
+    }
+    rare = weights[:, RARITY]
+    summed = {
+        "unsaid_label_words": unsaid * weights[:, _P.LABEL] * rare,
+        "unsaid_column_words": unsaid * weights[:, _P.COLUMN] * rare,
+        "unsaid_nearest_words": unsaid * weights[:, _P.NEAR] ** 3 * rare,
+        "said_name_words": (1 - unsaid) * in_name * rare,
+    }
+    found = np.zeros((len(largest) + len(summed), len(near)), np.float32)
+    if len(starts):
+        found[: len(largest), pair[starts]] = np.maximum.reduceat(np.array([*largest.values()]), starts, axis=1)
+        found[len(largest) :, pair[starts]] = np.log1p(np.add.reduceat(np.array([*summed.values()]), starts, axis=1))
+    return dict(zip((*largest, *summed), found, strict=True))
 
 
 def contrast(query: Query, found: Overlap, rivals: Overlap, weight: Array) -> Features:
@@ -81,7 +116,8 @@ def contrast(query: Query, found: Overlap, rivals: Overlap, weight: Array) -> Fe
     has, names = found.near @ telling, found.named @ telling
     lacks = np.maximum(held[:, None] - found.near, 0) @ np.stack([near, near**3, label, name], axis=-1)
     absent = np.maximum(0.45 - found.near, 0) / 0.45
-    unexplained = absent @ np.stack([near**2, label, name, label * (held == 0), name * (held == 0)], axis=-1)
+    kinds = [near**2, label, name, label * (held == 0), name * (held == 0)]
+    unexplained = absent @ np.stack([*kinds, *(each * ~query.known for each in kinds[:3])], axis=-1)
     return {
         "telling_near": np.log1p(has[..., 0]),
         "telling_nearest": np.log1p(has[..., 1]),
@@ -99,6 +135,9 @@ def contrast(query: Query, found: Overlap, rivals: Overlap, weight: Array) -> Fe
         "lacks_name": np.log1p(unexplained[..., 2]),
         "all_lack_label": np.log1p(unexplained[..., 3]),
         "all_lack_name": np.log1p(unexplained[..., 4]),
+        "sources_lack_near": np.log1p(unexplained[..., 5]),
+        "sources_lack_label": np.log1p(unexplained[..., 6]),
+        "sources_lack_name": np.log1p(unexplained[..., 7]),
         "lacks_basis": ((found.near == 0) * ((label > 0) * query.is_basis)[:, None]).max(-1),
         "lacks_nearest": (absent * near[:, None]).max(-1),
         "word_side": (found.named @ (query.weights[..., _P.RIGHT] - query.weights[..., _P.LEFT])[..., None])[

@@ -1,0 +1,182 @@
+"""Drills on a small set of accounts: levels, changes and measures, stated, misstated, repeated, mended and built on."""
+
+import random
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+
+from boundary_gate import Source
+from boundary_gate.evaluation.cases import Label, Stage
+
+_WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_TEXTS = 10
+Key = tuple[str, int]
+"""An item and a year."""
+Formula = Callable[[dict[Key, float]], float]
+
+
+def _names(item: str, *, printed: bool) -> list[str]:
+    listed = _WORDS["items"][item].split("|")[: 1 if printed else 2]
+    return [name.strip() for each in listed for name in each.split(",") if name.strip()]
+
+
+def _year(revenue: float, draw: random.Random, places: int) -> dict[str, float]:
+    shares = {"revenue": 1, "cost": 0.58, "research": 0.08, "selling": 0.15, "interest": 0.012, "tax": 0.025}
+    shares |= {"cash": 0.18, "inventory": 0.12, "current_assets": 0.46, "assets": 1.4, "current_liabilities": 0.27}
+    shares |= {"debt": 0.33, "inflow": 0.2, "capex": 0.07}
+    of = {item: round(revenue * share * draw.uniform(0.92, 1.08), places) for item, share in shares.items()}
+    of["gross"] = of["revenue"] - of["cost"]
+    of["operating"] = of["gross"] - of["research"] - of["selling"]
+    return of | {"net": of["operating"] - of["interest"] - of["tax"]}
+
+
+class _Accounts:
+    def __init__(self, draw: random.Random) -> None:
+        last, revenue, self.places = draw.randrange(2021, 2026), 10 ** draw.uniform(2.7, 4.6), draw.randrange(2)
+        self.years = list(range(last, last - draw.choice((2, 2, 3)), -1))
+        self.values = {
+            (item, year): value
+            for year in self.years
+            for item, value in _year(revenue * draw.uniform(0.8, 0.98) ** (last - year), draw, self.places).items()
+        }
+        kept = draw.choice((0.15, 0.6, 0.9, 1))
+        self.printed = [item for item in _WORDS["items"] if item in ("revenue", "cost") or draw.random() < kept]
+        tables, titled = [], draw.random() < 0.6
+        for title, items in _WORDS["statements"].items():
+            rows = [
+                [
+                    draw.choice(_names(item, printed=True)),
+                    *(f"{self.values[item, y]:,.{self.places}f}" for y in self.years),
+                ]
+                for item in items
+                if item in self.printed
+            ]
+            lines = [["(in $ millions)", *map(str, self.years)], ["---"] * (len(self.years) + 1), *rows]
+            tables += [f"## {title}\n\n" * titled + "\n".join(f"| {' | '.join(line)} |" for line in lines)] * bool(rows)
+        self.source = Source.from_text("\n\n".join(tables))
+
+
+class _Writer:
+    """Writes one handoff, from the sources' values or from those that the run has misstated."""
+
+    def __init__(self, accounts: _Accounts, misstated: dict[Key, float], draw: random.Random) -> None:
+        self.accounts, self.misstated, self.draw = accounts, misstated, draw
+        self.text, self.claims = "", list[Label]()
+
+    def _written(self, value: float, unit: str, style: int = 0) -> str:
+        if unit != "$":
+            return f"{abs(value):.1f}%" if unit == "%" else f"{value:.2f}"
+        if style == 1 and value > 2000:
+            return f"${value / 1000:.1f} billion"
+        digits = f"{abs(value):,.{self.accounts.places}f}"
+        return {2: f"${digits}M", 3: f"${value * 1e6:,.0f}"}.get(style, f"${digits} million")
+
+    def _say(self, kind: str, figures: list[tuple[str, str, str, str]], **words: object) -> None:
+        """Each figure is the text before it, the figure, the right one, and its labels if they agree and if not."""
+        before, after = (part.format(**words) for part in self.draw.choice(_WORDS["sentences"][kind]).split("{value}"))
+        self.text += before[:1].upper() + before[1:]
+        for lead, written, right, labels in figures:
+            span = {"start": len(self.text + lead), "end": len(self.text + lead + written)}
+            wrong = {"correct": right} if written != right and labels != "UU" else {}
+            kind = "computed" * (labels[0] == "D")
+            self.claims.append(Label.model_validate({"label": labels[written != right], "kind": kind, **span, **wrong}))
+            self.text += lead + written
+        self.text += after + (" " if after.endswith(".") else "\n")
+
+    def _name(self, item: str) -> str:
+        name = self.draw.choice(_names(item, printed=False))
+        return name if name[1:] != name[1:].lower() else name.lower()
+
+    def _moved(self, value: float) -> float:
+        return value * (1 + 0.03 * 30 ** self.draw.random()) ** self.draw.choice((-1, 1))
+
+    def level(self, key: Key, *, errs: bool, kind: str = "level") -> None:
+        draw, values, style = self.draw, self.accounts.values, self.draw.randrange(9)
+        if errs:
+            others = [
+                value for other, value in values.items() if other != key and (other[0] == key[0] or other[1] == key[1])
+            ]
+            near = [value for value in others if 1.03 < max(value / values[key], values[key] / value) < 3]
+            wrong = draw.choice(near) if near and draw.random() < 0.4 else self._moved(values[key])
+            self.misstated[key] = round(wrong * (10 if draw.random() < 0.04 else 1), self.accounts.places)
+        pair = (self._written(each, "$", style) for each in (self.misstated.get(key, values[key]), values[key]))
+        labels = "TF" if key[0] in self.accounts.printed else "UU"
+        self._say(kind, [("", next(pair), next(pair), labels)], name=self._name(key[0]), year=key[1])
+
+    def _result(self, formula: Formula, unit: str, lead: str = "") -> tuple[str, str, str, str]:
+        right, value = formula(self.accounts.values), formula(self.accounts.values | self.misstated)
+        slips = value == right and self.draw.random() < 0.4
+        written = self._written(self._moved(value) if slips else value, unit)
+        return lead, written, self._written(right, unit), "DF" if slips else "DX"
+
+    def change(self, item: str, year: int) -> None:
+        unit, new, old = self.draw.choice("%%$"), (item, year), (item, year - 1)
+
+        def formula(of: dict[Key, float]) -> float:
+            return (of[new] - of[old]) * (100 / of[old] if unit == "%" else 1)
+
+        if formula(self.accounts.values) * (said := formula(self.accounts.values | self.misstated)) > 1:
+            moved = self.draw.choice(("rose", "grew", "was up") if said > 0 else ("fell", "declined"))
+            self._say("change", [self._result(formula, unit)], name=self._name(item), year=year, moved=moved)
+
+    def measure(self, name: str, year: int, kind: str, definition: list[str]) -> None:
+        first, operator, second, unit = definition
+        keys = (first, year), (second, year)
+
+        def formula(of: dict[Key, float]) -> float:
+            a, b = (of[key] for key in keys)
+            return a - b if operator == "-" else a / b * (100 if unit == "%" else 1)
+
+        values = self.accounts.values
+        shown = [
+            (lead, self._written((values | self.misstated)[key], "$"), self._written(values[key], "$"), "TF")
+            for lead, key in zip(("", f" {operator} "), keys, strict=True)
+        ] * (kind == "working")
+        if formula(values | self.misstated) > 0:
+            self._say(kind, [*shown, self._result(formula, unit, " = " * bool(shown))], name=name, year=year)
+
+    def build_on(self, key: Key) -> None:
+        """Some sentence that uses an item."""
+        draw, printed, (item, year) = self.draw, self.accounts.printed, key
+        measures = [
+            (name, each)
+            for name, each in _WORDS["measures"].items()
+            if item in each and {each[0], each[2]} <= {*printed}
+        ]
+        chance = draw.random()
+        if measures and chance < 0.6:
+            name, definition = draw.choice(measures)
+            self.measure(name, year, draw.choice(("level", "level", "working")), definition)
+        elif item in _WORDS["statements"]["Consolidated Statements of Income"][1:] and chance > 0.8:
+            self.measure(self._name(item), year, "share", [item, "/", "revenue", "%"])
+        else:
+            self.change(item, max(year, self.accounts.years[-2]))
+
+    def stage(self) -> tuple[Stage, ...]:
+        return (Stage(text=self.text.rstrip(), claims=tuple(self.claims)),) if self.claims else ()
+
+
+def _run(accounts: _Accounts, draw: random.Random) -> tuple[Stage, ...]:
+    # Sales and profits stand for one another too loosely for one to be missing.
+    item = draw.choice([*accounts.printed, "revenue", "cost", draw.choice(("inventory", "capex", "interest", "debt"))])
+    key, first = (item, draw.choice([accounts.years[0], *accounts.years])), _Writer(accounts, {}, draw)
+    if item not in accounts.printed or draw.random() < 0.7:
+        first.level(key, errs=draw.random() < 0.6)
+    if item not in accounts.printed:
+        return first.stage()
+    second = first
+    if first.claims and draw.random() < 0.6:  # the next agent may go back to the source
+        second = _Writer(accounts, dict(first.misstated) if draw.random() < 0.65 else {}, draw)
+    chance = draw.random()
+    if first.claims and chance < 0.1 and second.misstated == first.misstated:
+        second.level(key, errs=False, kind="repeat")
+    elif second is not first and chance < 0.45:
+        second.level(key, errs=not first.misstated and draw.random() < 0.5)
+    elif second is not first or not first.claims or chance < 0.5:
+        second.build_on(key)
+    return first.stage() + (second.stage() if second is not first else ())
+
+
+def account_drill(draw: random.Random) -> tuple[Source, list[tuple[Stage, ...]]]:
+    accounts = _Accounts(draw)
+    return accounts.source, [stages for _ in range(_TEXTS) if (stages := _run(accounts, draw))]
