@@ -88,7 +88,7 @@ class _Writer:
         return name if name[1:] != name[1:].lower() else name.lower()
 
     def _moved(self, value: float) -> float:
-        return value * (1 + 0.03 * 30 ** self.draw.random()) ** self.draw.choice((-1, 1))
+        return float(value * (1 + 0.03 * 30 ** self.draw.random()) ** self.draw.choice((-1, 1)))
 
     def level(self, key: Key, *, errs: bool, kind: str = "level") -> None:
         draw, values, style = self.draw, self.accounts.values, self.draw.randrange(9)
