@@ -16,6 +16,7 @@ from boundary_gate.reporting.report import Report
 
 # Each note can cost a check of the whole text. Those before the last few are simply checked as prose.
 _MAX_NOTES = 6
+_DISOWNED = re.compile(rf"(?:\n\n|^){re.escape(notes.DISOWNED)}(?=\r?\n- )", re.MULTILINE)
 
 
 class Engine(Protocol):
@@ -36,10 +37,12 @@ def check_around_notes(
 ) -> Checked:
     """A finding for each figure in the text, but for those in the gate's own note lines."""
     found = notes.find_notes(text)[-_MAX_NOTES:]
-    if not found:
+    # What replaces a forged header is the gate's wording too, and must not change how the text under it is read.
+    hidden = {each.span() for each in _DISOWNED.finditer(text)}
+    if not (found or hidden):
         findings = engine.check(text, name=name, earlier=earlier)
         return Checked(findings, _forged(text, findings, set()))
-    hidden = {(note.start, note.lines[0].start) for note in found}
+    hidden |= {(note.start, note.lines[0].start) for note in found}
     hidden |= {(line.start, line.end) for note in found for line in note.lines}
     ours = set(map(notes.warning_line, warnings))
     for report in earlier:
