@@ -210,7 +210,7 @@ def groups_of(corpus: Path, suites: Sequence[str]) -> list[Group]:
     problems += [f"There is no source {path}." for paths in found for path in paths if not path.is_file()]
     if problems:
         raise GateError(problems[0])
-    return [Group(paths, found[paths]) for paths in sorted(found)]
+    return [Group(paths, found[paths], []) for paths in sorted(found)]
 
 
 def run(arguments: argparse.Namespace, cache_dir: Path) -> None:
