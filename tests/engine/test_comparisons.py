@@ -22,6 +22,7 @@ OUTLOOK = "The board raised its sales target to $915 million from $870 million."
         (YEARS, "Net income rose to «$318 million|verified» in 2024 from «$297 million|verified» in 2022."),
         (YEARS, "Net income in 2024 was up from «$352 million|refuted|none» in 2023."),
         (YEARS, "Revenue in 2024 was up from «$2,391 million|verified» in 2023."),
+        (YEARS, "Net income rose 9.7% to «$318 million|verified» in 2024."),
         (OUTLOOK, "The board lowered its sales target to «$915 million|refuted|none»."),
         (OUTLOOK, "The board lifted its sales target to «$915 million|verified»."),
         (YEARS, "Net income peaked at «$318 million|refuted|none» in 2024."),

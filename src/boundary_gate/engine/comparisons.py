@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from boundary_gate.sources.facts.entries import Entry
 
 _WORDS = {name: frozenset(listed.split()) for name, listed in load("comparisons").items()}
 _WORD = re.compile(r"[^\W_]+")
+_ROWS = 500
 _REACH = 12  # tokens between a superlative and its figure
 
 
@@ -52,7 +54,8 @@ def _like_periods(entry: Entry) -> list[Entry]:
 
 
 def _other_trend(figure: Figure, entry: Entry, passes: Passes) -> str:
-    if not figure.trend or entry.value <= 0:
+    # In "rose 5% to $21" the change answers for the word.
+    if not figure.trend or entry.value <= 0 or any(other.relation and other.direction for other in figure.sentence):
         return ""
     ends = [
         said
@@ -104,11 +107,11 @@ def _outranked(figure: Figure, entry: Entry, passes: Passes, row: int) -> str:
     column = np.flatnonzero((facts.column == facts.column[fact]) & (facts.total + facts.operation == 0))
     rows = [other for number in column.tolist() if (other := origins[number]) is not entry]
     table = passes.sources.indexes[int(facts.document[fact])].document.tables[entry.series.group]
-    if any(len(line.labels) + len(line.sections) > 1 for line in table.rows):
-        rows = []  # the superlative may be within any group of them
-        if entry.series.records:
-            return ""
-    scopes = [periods] if periods and near & _WORDS["over_time"] else [each for each in (periods, rows) if each]
+    shapes = {(len(line.labels) + len(line.sections), sum(map(bool, line.cells))) for line in islice(table.rows, _ROWS)}
+    over_time = periods and near & _WORDS["over_time"]
+    if not over_time and (len(shapes) > 1 or shapes.pop()[0] > 1):
+        return ""  # the rows are not all peers, and the superlative may be within any group of them
+    scopes = [periods] if over_time else [each for each in (periods, rows) if each]
     beyond = [max(scope, key=lambda other: sign * other.value) for scope in scopes]
     if beyond and all(sign * (other.value - entry.value) > 0 for other in beyond):
         extreme = "highest" if sign > 0 else "lowest"
@@ -137,6 +140,8 @@ def _other_order(figure: Figure, operands: Sequence[Operand | Entry]) -> str:
         {word for token in side for word in token.text.split()} for side in (tokens[:at], tokens[at + 1 :])
     )
     small, large = (set(_WORD.findall(name.lower())) for name in names)
+    if (small ^ large) & _WORDS["denying"]:
+        return ""
     first, second = (small - large, large - small) if sign > 0 else (large - small, small - large)
     if (
         first & (before - after)
