@@ -11,14 +11,12 @@ from boundary_gate.engine.direction import reversed_by_correction
 from boundary_gate.engine.ledger import Known, know, verdict_on_value
 from boundary_gate.engine.outcome import unverified
 from boundary_gate.engine.passes import Passes
-from boundary_gate.engine.profile import Profile
-from boundary_gate.engine.query import Query, read_aliases, worded
+from boundary_gate.engine.query import Query, Synonyms, read_aliases, worded
 from boundary_gate.engine.scorer import Model, shipped_model
 from boundary_gate.engine.scores import Scores
 from boundary_gate.engine.sources import Sources, sources_of
 from boundary_gate.engine.stability import stable, unfitting
 from boundary_gate.engine.verdicts import Ruling, rule_on
-from boundary_gate.engine.wording import Wording
 from boundary_gate.language.claims import read_figures
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.claims.timing import Timeline
@@ -47,8 +45,6 @@ class Recalled(NamedTuple):
     """A figure of an earlier handoff."""
 
     figure: Figure
-    profile: Profile
-    wording: Wording
     finding: Finding
     report: str
     name: str | None
@@ -127,7 +123,7 @@ class Checker:
         read = read_figures(text, _timeline(context.earlier))[0]
         figures = {figure: at for at, figure in enumerate(read) if at not in context.skipped}
         sources = self.sources.for_figures([*figures, *(each.figure for each in context.recalled)], self.synonyms)
-        own_id, run = report_id(context.name, text), [_said(each, sources) for each in context.recalled]
+        own_id, run = report_id(context.name, text), [_said(each, sources, self.synonyms) for each in context.recalled]
         judged: dict[Figure, Judged] = {}
         settled: dict[Figure, Known] = {}
 
@@ -142,7 +138,8 @@ class Checker:
                 settle(figure, Ruling(_NO_FACTS))
         for part in in_parts([figure for figure in figures if figure not in judged]):
             with np.errstate(all="ignore"):  # a program that divides by 0 has no result, and is dropped
-                scores = Scores(Passes(self.query(part, sources), sources, run), self.model)
+                query = Query(part, self.synonyms, sources.vocabulary, self.tolerance)
+                scores = Scores(Passes(query, sources, run), self.model)
                 for row in scores.passes.order:
                     ruling = rule_on(scores, row, settled, self.thresholds, self.tolerance)
                     scores.passes.said[row].known = settle(part[row], ruling, scores, row)
@@ -150,9 +147,6 @@ class Checker:
         for figure in list(reversed_by_correction({figure: each.finding for figure, each in judged.items()})):
             judged[figure] = judged[figure]._replace(finding=unfitting(judged[figure].finding))
         return [judged[figure] for figure in figures]
-
-    def query(self, figures: Sequence[Figure], sources: Sources | None = None) -> Query:
-        return Query(figures, self.synonyms, (sources or self.sources).vocabulary, self.tolerance)
 
     def _recall(self, earlier: Sequence[Handoff]) -> list[Recalled]:
         """The latest figures of the earlier handoffs, oldest first."""
@@ -164,14 +158,14 @@ class Checker:
             earlier_id = report_id(handoff.name, handoff.text)
             for finding in handoff.findings[::-1][: _RECALLED - len(run)]:
                 if figure := figures.get(finding.claim.start):
-                    profile, wording = worded(figure, self.synonyms, self.sources.vocabulary)
-                    run.append(Recalled(figure, profile, wording, finding, earlier_id, handoff.name))
+                    run.append(Recalled(figure, finding, earlier_id, handoff.name))
         return run[::-1]
 
 
-def _said(recalled: Recalled, sources: Sources) -> Said:
+def _said(recalled: Recalled, sources: Sources, synonyms: Synonyms) -> Said:
     """An earlier verdict counts as a pass only if the facts behind it are in this check's sources."""
-    figure, profile, wording, finding, report, name = recalled
+    figure, finding, report, name = recalled
+    profile, wording = worded(figure, synonyms, sources.vocabulary)
     accepted = verdict_on_value(finding) in ACCEPTED
     fact = sources.behind(finding) if finding.verdict != Verdict.UNVERIFIED else None
     borne_out = fact is not None or all(sources.find(each) is not None for each in finding.evidence)

@@ -7,7 +7,8 @@ import numpy as np
 
 from boundary_gate.engine.candidates.aggregates import Aggregate
 from boundary_gate.engine.candidates.mentions import Measure, Said, Tree, row_of
-from boundary_gate.engine.candidates.programs import Operator, Programs, signs, step_scale, years_between
+from boundary_gate.engine.candidates.operators import Operator, signs, step_scale, years_between
+from boundary_gate.engine.candidates.programs import Programs
 from boundary_gate.engine.outcome import Outcome, computed
 from boundary_gate.engine.passes import Passes
 from boundary_gate.engine.profile import Profile

@@ -1,6 +1,7 @@
 """The sources' words, which of them a handoff's word may stand for, and which it rules out."""
 
 from collections import defaultdict
+from functools import cache
 
 from boundary_gate.engine.arrays import code
 from boundary_gate.language.lexicon import load
@@ -14,6 +15,7 @@ INITIALS = "^"
 """Marks a word that is made of a label's first letters."""
 
 
+@cache
 def _listed() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
     """For each word of related.toml: those that it may stand for, and those that it rules out."""
     related, opposed = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
@@ -33,15 +35,12 @@ def _listed() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
     )
 
 
-_RELATED, _OPPOSED = _listed()
-
-
 def _abbreviates(short: str, long: str) -> bool:
     """As "ord" does "order", and "cnt" does "count"."""
     if long.startswith(short) or (len(short) > 4 and long[:5] == short[:5]):
         return True
     letters = iter(long)
-    return len(short) < 6 and set(short[1:]).isdisjoint("aeiou") and all(letter in letters for letter in short)
+    return _is_clipped(short) and all(letter in letters for letter in short)
 
 
 def _is_plain(word: str) -> bool:
@@ -61,13 +60,14 @@ class Vocabulary:
         for word in sorted(filter(_is_plain, words)):
             for start in (word[0], word[:3], *[f"{word[0]}."] * _is_clipped(word)):
                 self._by_start[start].append(word)
+        self._related, self._opposed = _listed()
         self._similar: dict[str, list[tuple[int, float]]] = {}
 
     def similar(self, word: str) -> list[tuple[int, float]]:
         """The codes of the other words that this one may stand for, and how well."""
         if (found := self._similar.get(word)) is None:
             related = [f"@{meant}" for meant in ITEMS[word].means] if word in ITEMS else []
-            related += [*_RELATED.get(word, ()), INITIALS + word]
+            related += [*self._related.get(word, ()), INITIALS + word]
             found = [(code(other), RELATED) for other in related if other in self.words]
             found += [(code(other), _SPELT_ALIKE) for other in self._spelt_alike(word)[:_MOST_ALIKE]]
             if len(self._similar) > _REMEMBERED:
@@ -78,10 +78,16 @@ class Vocabulary:
     def _spelt_alike(self, word: str) -> list[str]:
         starts = () if not _is_plain(word) else (word[0],) if _is_clipped(word) else (word[:3], f"{word[0]}.")
         others = {other for start in starts for other in self._by_start.get(start, ())}
-        others -= {word, *_OPPOSED.get(word, ())}
+        others -= {word, *self._opposed.get(word, ())}
         return sorted(other for other in others if _abbreviates(*sorted((word, other), key=len)))
 
     def opposed(self, word: str) -> list[str]:
         """The sources' words that this one rules out."""
-        others = (*_OPPOSED.get(word, ()), f"non{word}", f"un{word}", word.removeprefix("non"), word.removeprefix("un"))
+        others = (
+            *self._opposed.get(word, ()),
+            f"non{word}",
+            f"un{word}",
+            word.removeprefix("non"),
+            word.removeprefix("un"),
+        )
         return [other for other in others if other != word and other in self.words]

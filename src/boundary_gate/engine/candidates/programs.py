@@ -5,41 +5,28 @@ Programs are found both by wording and by value. The weights here only keep the 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from boundary_gate.engine.agreement import Digits, orders_apart
 from boundary_gate.engine.arrays import Array, code, same, top
 from boundary_gate.engine.candidates.definitions import Input, definitions
+from boundary_gate.engine.candidates.operators import (
+    SCALINGS,
+    UNARY,
+    Operator,
+    compute,
+    compute_each,
+    signs,
+    step_scale,
+    years_between,
+)
 from boundary_gate.engine.profile import IS_MONEY, IS_PERCENT, IS_POINTS, Profile
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.units import MULTIPLE, PERCENT, POINTS
 
-
-class Operator(IntEnum):
-    DIFFERENCE = 0
-    SUM = 1
-    MEAN = 2
-    RATIO = 3
-    GROWTH = 4
-    PRODUCT = 5
-    SHARE_OF_BOTH = 6
-    COMPOUND_GROWTH = 7
-    COMPLEMENT = 8
-    YEARLY = 9
-    MONTHLY = 10
-    REDUCTION = 11
-    """What a ratio such as a relative risk falls short of 1 by."""
-    RECIPROCAL = 12
-    """A percentage as one in so many."""
-
-
 _O = Operator
-SCALINGS = (_O.COMPLEMENT, _O.YEARLY, _O.MONTHLY)
-"""Their result is in their operand's unit."""
-UNARY = (*SCALINGS, _O.REDUCTION, _O.RECIPROCAL)
 _ADDITIVE = (_O.DIFFERENCE, _O.SUM, _O.MEAN)
 # How many programs of each operator are listed for their wording.
 _QUOTAS = {
@@ -111,9 +98,11 @@ class Programs:
         """The results from the inputs as written, how far rounding moves them, and the results from the sources'."""
         facts = Profile(*self.operands.data)
         rounded = facts.slack * np.maximum(facts.mention, self.operands.step >= 0)
-        written, moved = _each(self.operator, facts, self.a, self.b, facts.value, rounded)
+        written, moved = compute_each(self.operator, facts, self.a, self.b, facts.value, rounded)
         as_stated = (facts.value == facts.source_value).all()
-        stated = written if as_stated else _each(self.operator, facts, self.a, self.b, facts.source_value, rounded)[0]
+        stated = (
+            written if as_stated else compute_each(self.operator, facts, self.a, self.b, facts.source_value, rounded)[0]
+        )
         return written * self.multiplier, moved * self.multiplier, stated * self.multiplier
 
     def results(self, values: Array, slack: Array | None = None) -> tuple[Array, Array]:
@@ -123,65 +112,9 @@ class Programs:
         values, slack = values.copy(), np.zeros(len(values)) if slack is None else slack.copy()
         step, first, second = self.operands.step[steps], first[steps], second[steps]
         scale = step_scale(step, facts, first, second)
-        values[steps], slack[steps] = (scale * each for each in _each(step, facts, first, second, values, slack))
-        result, moved = _each(self.operator, facts, self.a, self.b, values, slack)
+        values[steps], slack[steps] = (scale * each for each in compute_each(step, facts, first, second, values, slack))
+        result, moved = compute_each(self.operator, facts, self.a, self.b, values, slack)
         return result * self.multiplier, moved * self.multiplier
-
-
-def signs(facts: Profile, a: Array, b: Array) -> tuple[Array, Array]:
-    """What each operand is multiplied by. A cost printed as a negative enters as a magnitude."""
-    negative_a, negative_b = facts.value[a] < 0, facts.value[b] < 0
-    swings = same(facts.series[a], facts.series[b]) & (negative_a != negative_b)
-    return (np.where(negative_a & (facts.signed[a] == 0) & ~swings, -1.0, 1.0),
-            np.where(negative_b & (facts.signed[b] == 0) & ~swings, -1.0, 1.0))  # fmt: skip
-
-
-def years_between(facts: Profile, a: Any, b: Any) -> Any:
-    return np.maximum(np.round((facts.order[a] - facts.order[b]) / 12), 1)
-
-
-def _compute(operator: int, x: Array, y: Array, years: Array) -> Any:
-    match operator:
-        case _O.DIFFERENCE:
-            return x - y
-        case _O.SUM:
-            return x + y
-        case _O.MEAN:
-            return (x + y) / 2
-        case _O.RATIO:
-            return x / y
-        case _O.GROWTH:
-            return (x - y) / np.abs(y)
-        case _O.PRODUCT:
-            return x * y
-        case _O.SHARE_OF_BOTH:
-            return x / (x + y)
-        case _O.COMPOUND_GROWTH:
-            return np.abs(x / y) ** (1 / years) - 1
-        case _O.COMPLEMENT:
-            return 100 - x
-        case _O.REDUCTION:
-            return 1 - x
-        case _O.RECIPROCAL:
-            return 100 / x
-    return x * 12 if operator == _O.YEARLY else x / 12
-
-
-def _each(operators: Array, facts: Profile, a: Array, b: Array, values: Array, slack: Array) -> tuple[Array, Array]:
-    sign_a, sign_b = signs(facts, a, b)
-    x, y, years = sign_a * values[a], sign_b * values[b], years_between(facts, a, b)
-    x, y = np.array([x, x + slack[a], x]), np.array([y, y, y + slack[b]])
-    found = np.zeros(x.shape)
-    for operator in set(operators.tolist()):
-        found = np.where(operators == operator, _compute(operator, x, y, years), found)
-    return found[0], np.abs(found[1:] - found[0]).sum(0)
-
-
-def step_scale(operator: Any, facts: Profile, a: Array, b: Array) -> Array:
-    """A ratio of like things is held as a percentage, and a percentage of something is a hundredth of the product."""
-    rate_a, rate_b = facts.dimension[a] == IS_PERCENT, facts.dimension[b] == IS_PERCENT
-    as_percent = (operator == _O.RATIO) & ((facts.dimension[a] == facts.dimension[b]) | rate_b)
-    return np.where(as_percent, 100.0, np.where((operator == _O.PRODUCT) & (rate_a | rate_b), 0.01, 1.0))
 
 
 class _Pairs:
@@ -278,9 +211,9 @@ def _with_first_steps(figure: Figure, profile: Profile, operands: Operands) -> O
     facts, data = pairs.facts, operands.data[:, a].copy()
     new, scale = Profile(*data), step_scale(step, facts, a, b)
     new.value[:], new.slack[:] = (
-        scale * each for each in _each(step, facts, a, b, facts.value, facts.slack * facts.mention)
+        scale * each for each in compute_each(step, facts, a, b, facts.value, facts.slack * facts.mention)
     )
-    new.source_value[:] = scale * _each(step, facts, a, b, facts.source_value, facts.slack)[0]
+    new.source_value[:] = scale * compute_each(step, facts, a, b, facts.source_value, facts.slack)[0]
     for name in ("series", "name", "line", "header"):
         field = getattr(facts, name)
         data[_FIELD[name]] = (field[a] * 31 + field[b] + 1e6 * (step + 1)) * (field[a] != 0)
@@ -361,7 +294,7 @@ def find_programs(figure: Figure, profile: Profile, digits: Digits, operands: Op
         a, b = np.divmod(flat, count)
         years = years_between(facts, a, b) if operator == _O.COMPOUND_GROWTH else a
         written, stated = (
-            _compute(operator, sign_a[flat] * values[a], sign_b[flat] * values[b], years)
+            compute(operator, sign_a[flat] * values[a], sign_b[flat] * values[b], years)
             for values in (facts.value, facts.source_value)
         )
         multiplier = _multipliers(figure, operator, facts, a, b, written)

@@ -7,7 +7,8 @@ import numpy as np
 
 from boundary_gate.engine.agreement import Digits, orders_apart
 from boundary_gate.engine.arrays import Array, Features, same
-from boundary_gate.engine.candidates.programs import SCALINGS, Operator, Programs
+from boundary_gate.engine.candidates.operators import SCALINGS, Operator
+from boundary_gate.engine.candidates.programs import Programs
 from boundary_gate.engine.features.values import value_features
 from boundary_gate.engine.profile import IS_MONEY, IS_PERCENT, Profile
 from boundary_gate.engine.query import Query
@@ -94,14 +95,16 @@ def program_rows(query: Query, programs: dict[int, Programs], related: dict[str,
         features[f"{label}_is_money"] = facts.dimension == IS_MONEY
         features[f"{label}_is_rate"] = (facts.dimension == IS_PERCENT) | (facts.rate_like > 0)
         features[f"{label}_dimension_same"] = facts.dimension == query.profile.dimension[owner, 0]
-    values, target = _values(query, listed, owner, a, b)
-    features["orders_apart"] = orders_apart(Digits(*(each[owner, 0] for each in query.digits)), target)
+    digits = Digits(*(each[owner, 0] for each in query.digits))
+    values, target = _values(query, listed, owner, digits, a, b)
+    features["orders_apart"] = orders_apart(digits, target)
     features |= _echoes(owner, operator, a, b, values, related)
     return ProgramRows(owner, features, values, target)
 
 
-def _values(query: Query, listed: Sequence[Programs], owner: Array, a: Profile, b: Profile) -> tuple[Features, Array]:
-    digits = Digits(*(each[owner, 0] for each in query.digits))
+def _values(
+    query: Query, listed: Sequence[Programs], owner: Array, digits: Digits, a: Profile, b: Profile
+) -> tuple[Features, Array]:
     written, slack, stated = np.concatenate([programs.as_written() for programs in listed], axis=1)
     slack = np.minimum(slack, 0.02 * digits.size) + digits.last_digit
     from_source = digits.equals(stated, digits.last_digit)

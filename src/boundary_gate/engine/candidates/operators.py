@@ -1,0 +1,91 @@
+"""The operators of programs, and their arithmetic over arrays of operands."""
+
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from boundary_gate.engine.arrays import Array, same
+from boundary_gate.engine.profile import IS_PERCENT, Profile
+
+
+class Operator(IntEnum):
+    DIFFERENCE = 0
+    SUM = 1
+    MEAN = 2
+    RATIO = 3
+    GROWTH = 4
+    PRODUCT = 5
+    SHARE_OF_BOTH = 6
+    COMPOUND_GROWTH = 7
+    COMPLEMENT = 8
+    YEARLY = 9
+    MONTHLY = 10
+    REDUCTION = 11
+    """What a ratio such as a relative risk falls short of 1 by."""
+    RECIPROCAL = 12
+    """A percentage as one in so many."""
+
+
+_O = Operator
+SCALINGS = (_O.COMPLEMENT, _O.YEARLY, _O.MONTHLY)
+"""Their result is in their operand's unit."""
+UNARY = (*SCALINGS, _O.REDUCTION, _O.RECIPROCAL)
+
+
+def signs(facts: Profile, a: Array, b: Array) -> tuple[Array, Array]:
+    """What each operand is multiplied by. A cost printed as a negative enters as a magnitude."""
+    negative_a, negative_b = facts.value[a] < 0, facts.value[b] < 0
+    swings = same(facts.series[a], facts.series[b]) & (negative_a != negative_b)
+    return (np.where(negative_a & (facts.signed[a] == 0) & ~swings, -1.0, 1.0),
+            np.where(negative_b & (facts.signed[b] == 0) & ~swings, -1.0, 1.0))  # fmt: skip
+
+
+def years_between(facts: Profile, a: Any, b: Any) -> Any:
+    return np.maximum(np.round((facts.order[a] - facts.order[b]) / 12), 1)
+
+
+def compute(operator: int, x: Array, y: Array, years: Array) -> Any:
+    match operator:
+        case _O.DIFFERENCE:
+            return x - y
+        case _O.SUM:
+            return x + y
+        case _O.MEAN:
+            return (x + y) / 2
+        case _O.RATIO:
+            return x / y
+        case _O.GROWTH:
+            return (x - y) / np.abs(y)
+        case _O.PRODUCT:
+            return x * y
+        case _O.SHARE_OF_BOTH:
+            return x / (x + y)
+        case _O.COMPOUND_GROWTH:
+            return np.abs(x / y) ** (1 / years) - 1
+        case _O.COMPLEMENT:
+            return 100 - x
+        case _O.REDUCTION:
+            return 1 - x
+        case _O.RECIPROCAL:
+            return 100 / x
+    return x * 12 if operator == _O.YEARLY else x / 12
+
+
+def compute_each(
+    operators: Array, facts: Profile, a: Array, b: Array, values: Array, slack: Array
+) -> tuple[Array, Array]:
+    sign_a, sign_b = signs(facts, a, b)
+    x, y, years = sign_a * values[a], sign_b * values[b], years_between(facts, a, b)
+    x, y = np.array([x, x + slack[a], x]), np.array([y, y, y + slack[b]])
+    found = np.zeros(x.shape)
+    for operator in set(operators.tolist()):
+        found = np.where(operators == operator, compute(operator, x, y, years), found)
+    return found[0], np.abs(found[1:] - found[0]).sum(0)
+
+
+def step_scale(operator: Any, facts: Profile, a: Array, b: Array) -> Array:
+    """A ratio of like things is held as a percentage, and a percentage of something is a hundredth of the product."""
+    rate_a, rate_b = facts.dimension[a] == IS_PERCENT, facts.dimension[b] == IS_PERCENT
+    as_percent = (operator == _O.RATIO) & ((facts.dimension[a] == facts.dimension[b]) | rate_b)
+    return np.where(as_percent, 100.0, np.where((operator == _O.PRODUCT) & (rate_a | rate_b), 0.01, 1.0))
