@@ -48,7 +48,7 @@ def test_a_line_of_a_list_has_the_period_of_those_above():
 
 def test_a_lone_line_after_two_periods_may_be_of_either():
     opening = "Revenue was $4,820 million in 2024 and $4,310 million in 2023.\n\n"
-    expect(filing(), f"{opening}- Capex: «$284 million|not false|none»")
+    expect(filing(), f"{opening}- Capex: «$284 million|unverified|none»")
     expect(filing(), f"{opening}- Capex in 2024: «$284 million|refuted»")
 
 
