@@ -1,6 +1,7 @@
 """Share a sentence's words out among its figures."""
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from boundary_gate.language.parse.tokens import CHANGE_VERBS, Token
 from boundary_gate.language.parse.vocabulary import ITEMS, STATEMENTS, is_item, is_specific, words
@@ -11,6 +12,10 @@ _HARD_MARKS = frozenset(";:—→=≈|")
 _LINKS = frozenset(("to", "and", "with", "the", "in", "that", "of"))
 _NAMES_AFTER = ("of", "in", "on", "through")
 _BUYING = words("buying")
+_TERM = attrgetter("term")
+_NO_LEADS = frozenset(("a", "an", "the", "only", "just", "about", "slightly", "well", "its", "further", "another"))
+_CLAUSE_OPENERS = frozenset(("but", "while", "whereas", "although", "with", "so", "because"))
+_MAY_START_CLAUSE = _HARD_MARKS | _CLAUSE_OPENERS | {"(", ")", ",", "and", "that", "which", "the", "including"}
 _LEADS = frozenset(("to", "on", "at", "of", "by", "for", "in", "a", "an", "the", "only", "just", "its", "their"))
 
 
@@ -25,20 +30,16 @@ class Slot:
     """Words in brackets after it."""
     depth: int = 0
     """How many brackets it stands in."""
-
-    @property
-    def lead(self) -> str:
-        """The word that introduces it, such as "from" or "of"."""
-        skipped = ("a", "an", "the", "only", "just", "about", "slightly", "well", "its", "further", "another")
-        return next((token.text for token in reversed(self.head) if token.text not in skipped), "")
+    lead: str = ""
+    """The word that introduces it, such as "from" or "of"."""
 
 
 def has_content(tokens: list[Token]) -> bool:
-    return any(token.term and is_specific(token.term) for token in tokens)
+    return any(map(is_specific, filter(None, map(_TERM, tokens))))
 
 
 def has_item(tokens: list[Token]) -> bool:
-    return any(token.term and is_item(token.term) for token in tokens)
+    return any(map(is_item, filter(None, map(_TERM, tokens))))
 
 
 def share_out(tokens: list[Token], anchors: list[int]) -> list[Slot]:
@@ -55,16 +56,21 @@ def share_out(tokens: list[Token], anchors: list[int]) -> list[Slot]:
     depth, anchored = 0, iter(zip(slots, anchors, strict=True))
     slot, at = next(anchored)
     for position, token in enumerate(tokens[: anchors[-1] + 1]):
-        depth = max(0, depth + (token.text in ("(", "[")) - (token.text in (")", "]")))
+        if token.kind == "mark":
+            depth = max(0, depth + (token.text in ("(", "[")) - (token.text in (")", "]")))
         if position == at:
             slot.depth = depth + bool(token.quantity and token.quantity.bracketed)
             slot, at = next(anchored, (slot, -1))
     _bridge_aside(slots)
+    for slot in slots:
+        slot.lead = next((token.text for token in reversed(slot.head) if token.text not in _NO_LEADS), "")
     return slots
 
 
 def _bridge_aside(slots: list[Slot]) -> None:
     """In "sales (at stores open 14 months) rose 8%", the subject stands before the brackets."""
+    if not slots[0].depth:
+        return
     outside = next((slot for slot in slots if not slot.depth), slots[0])
     opening, closing = [token.text for token in slots[0].head], [token.text for token in outside.head]
     if outside is slots[0] or "(" not in opening or ")" not in closing:
@@ -86,7 +92,7 @@ def _closing(tokens: list[Token], at: int) -> int | None:
 def _compares_periods(gap: list[Token], at: int, is_last: bool) -> int:
     """The length of a phrase such as ", compared with a year earlier" that belongs to the figure before."""
     end = at + (gap[at].text == ",")
-    if end >= len(gap) or gap[end].text not in COMPARISONS | {"and"} or (end > at and gap[end].text == "and"):
+    if end >= len(gap) or not (gap[end].text in COMPARISONS or (end == at and gap[end].text == "and")):
         return 0
     end += 1
     while end < len(gap) and gap[end].text in _LINKS:
@@ -209,7 +215,7 @@ def split_head(head: list[Token]) -> tuple[list[list[Token]], list[Token]]:
             asides += head[at + 1 : end]
             clauses[-1] += [inner for inner in head[at + 1 : end] if inner.when is not None or inner.term[:1] == "~"]
             at = end
-        elif _starts_clause(head, at):
+        elif token.text in _MAY_START_CLAUSE and _starts_clause(head, at):
             clauses.append([token] if token.kind == "word" else [])
         elif token.term not in STATEMENTS:
             clauses[-1].append(token)
@@ -245,7 +251,7 @@ def _starts_clause(head: list[Token], at: int) -> bool:
         return following.term in ITEMS and (is_moved or (before.term in ITEMS and not ITEMS[before.term].everyday))
     if token.text == "including":  # "income including minorities was" is one name
         return not (before and before.term and (head[-1].text == ":" or head[-1].text in COPULAS))
-    return token.text in ("but", "while", "whereas", "although", "with", "so", "because")
+    return token.text in _CLAUSE_OPENERS
 
 
 def _has_verb(head: list[Token], at: int) -> bool:

@@ -67,6 +67,8 @@ def leaves(node: Node) -> Iterator[Leaf]:
 
 def spell_out_fractions(tokens: list[Token]) -> list[Token]:
     """Turn the marks left by a LaTeX fraction into brackets and a slash."""
+    if _SPELLED_OUT.keys().isdisjoint([token.text for token in tokens]):
+        return tokens
     return [
         part
         for token in tokens

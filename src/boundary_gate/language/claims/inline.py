@@ -29,7 +29,7 @@ _CITATION = re.compile(
     r"|(?<![mIRrχτ⁻¹²³⁰⁴-⁹])(?<!Chi)(?<![x×]10)(?<![x×] 10)[¹²³⁰⁴-⁹]+",
     re.IGNORECASE,
 )
-_RETRIEVAL = re.compile(rf"\b(?:{_PIECES})(?:[ _]id)?[ :=#_]{{1,3}}\d|\bretriev|\brerank|\bchunk", re.IGNORECASE)
+_RETRIEVAL = re.compile(rf"\b(?:{_PIECES})(?:[ _]id)?[ :=#_]{{1,3}}\d|\b(?:retriev|rerank|chunk)")
 _RETRIEVAL_NOTE = re.compile(
     rf"\b(?:{_SCORES})(?: score)?(?: of)?[ :=]{{1,3}}(?:0?\.\d+|1\.0+)\b|\b(?:rank|top.k)[ :=#]{{1,3}}\d\d?\b"
     rf"|(?:\bchunk(?:[ _]id)?[ :=#]{{1,3}}|(?<=[(\[])(?:{_PIECES})[ :#]{{1,3}})"
@@ -41,11 +41,12 @@ _TAB = re.compile("\t")
 
 def read_inline(shown: Visible) -> Visible:
     """The words of a line."""
-    shown = shown.sub(_CITATION, lambda mark: "[]" if mark.string.startswith("(http", mark.end()) else "")
+    if "[" in shown.text or not shown.text.isascii():
+        shown = shown.sub(_CITATION, lambda mark: "[]" if mark.string.startswith("(http", mark.end()) else "")
     if _MARKUP.search(shown.text):
         shown = shown.sub(_OPERATOR, lambda stars: "×" if stars[0] == "*" else "^")
         shown = shown.edit(_markup_of_pieces(shown.text)).sub(_UNPAIRED, "").plain_characters()
-    if _RETRIEVAL.search(shown.text):
+    if _RETRIEVAL.search(shown.text.lower()):
         shown = shown.sub(_RETRIEVAL_NOTE, "")
     return shown.sub(_TAB, " ")
 

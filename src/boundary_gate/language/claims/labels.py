@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from decimal import Decimal
 from itertools import pairwise
+from operator import attrgetter
 
 from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item, split_head
 from boundary_gate.language.claims.figure import Figure, Terms
@@ -10,7 +11,7 @@ from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import NEGATIVE, Header, sign_of
 from boundary_gate.language.parse.quantities import Quantity
-from boundary_gate.language.parse.tokens import Token
+from boundary_gate.language.parse.tokens import CHANGE, Token
 from boundary_gate.language.parse.units import MONEY
 from boundary_gate.language.parse.vocabulary import (
     ITEMS,
@@ -25,6 +26,9 @@ from boundary_gate.language.parse.vocabulary import (
     words,
 )
 
+_TERM = attrgetter("term")
+_NO_NAMES = STATEMENTS | {"", CHANGE, *(f"~{kind}" for kind in load("words")["cues"])}
+_SHOWN_JOINERS = JOINERS - {"s"}
 _ARTICLES = frozenset(("a", "an", "the", "its", "their"))
 _OUTGOING = NEGATIVE | words("outgoing")
 _INNER = words("inner")
@@ -34,9 +38,7 @@ _AIMS, _NETTING = words("aims"), words("netting")
 
 def terms_of(tokens: Iterable[Token]) -> Terms:
     """The terms that name things: no cues, and no names of statements."""
-    return frozenset(
-        token.term for token in tokens if token.term and token.term[0] != "~" and token.term not in STATEMENTS
-    )
+    return frozenset(map(_TERM, tokens)) - _NO_NAMES
 
 
 def names_item(terms: Iterable[str]) -> bool:
@@ -45,11 +47,11 @@ def names_item(terms: Iterable[str]) -> bool:
 
 def plain_names(terms: Terms) -> Terms:
     """The telling terms that are not items."""
-    return frozenset(term for term in terms if is_specific(term) and not is_item(term))
+    return frozenset([term for term in terms if is_specific(term) and not is_item(term)])
 
 
 def header_terms(headers: Iterable[Header]) -> Terms:
-    return frozenset(term for header in headers for term in header.terms if term[0] != "~" and term not in STATEMENTS)
+    return frozenset([term for header in headers for term in header.terms]) - _NO_NAMES
 
 
 def own_clause(slot: Slot) -> tuple[list[Token], list[Token]]:
@@ -140,7 +142,7 @@ def firm_terms(tokens: list[Token]) -> Terms:
 
 def name_of(tokens: list[Token], text: str) -> str:
     """The wording from its first telling word to its last, without the verbs and periods between."""
-    kept = [token for token in tokens if token.term[:1] not in ("", "~") or token.text in JOINERS - {"s"}]
+    kept = [token for token in tokens if token.term[:1] not in ("", "~") or token.text in _SHOWN_JOINERS]
     shown = [
         token
         for n, token in enumerate(kept)
@@ -150,6 +152,8 @@ def name_of(tokens: list[Token], text: str) -> str:
 
 
 def _owner(tokens: list[Token]) -> str:
+    if "s" not in [token.text for token in tokens]:
+        return ""
     pairs = pairwise(token for token in tokens if token.text not in _LEGAL_FORMS)
     return next((a.term for a, b in pairs if b.text == "s" and (a.capital or a.text[0].isdigit()) and a.term), "")
 
@@ -187,9 +191,10 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
     """Set the label that a figure's own words and its cell or key give it."""
     own = _own_words(slot, clause, figure)
     figure.phrase = (*clause, *([slot.token, *slot.tail] if slot.tail else []))
-    inner = {stem(word) for token in own for word in token.text.split() if word in _INNER}
-    figure.label = per_share(terms_of(own) | inner | header_terms(segment.labels))
-    figure.firm = per_share(firm_terms(own) | header_terms(segment.labels)) | {t for t in figure.label if is_item(t)}
+    wording, headed = [token.text for token in own], header_terms(segment.labels)
+    inner = {stem(word) for word in _INNER.intersection(" ".join(wording).split())}
+    figure.label = per_share(terms_of(own) | inner | headed)
+    figure.firm = per_share(firm_terms(own) | headed).union(filter(is_item, figure.label))
     named = [header.text for header in segment.labels if header_terms([header])]
     figure.name = " ".join(filter(None, (*named, name_of(own, segment.text))))
     figure.direct = bool(segment.labels) or (has_content(clause) and slot.lead in (*COPULAS, ":", "="))
@@ -199,7 +204,7 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
     if figure.dimension == MONEY and _is_remainder(figure, slot):
         figure.cues |= {"~altered"}
     figure.trailing = bool(own) and own[0].start > slot.token.start and has_content(slot.head)
-    figure.polarity = sign_of([token.text for token in own]) or next((h.sign for h in segment.labels if h.sign), 0)
+    figure.polarity = sign_of(wording) or next((h.sign for h in segment.labels if h.sign), 0)
     if not figure.polarity and any(ITEMS[t].signed and not ITEMS[t].either_way for t in figure.label if t in ITEMS):
         figure.polarity = int(not figure.quantity.bracketed and not _hints_at_loss(figure, slot, segment))
     if figure.dimension is None and slot.tail and slot.tail[0].term and not _is_lone_participle(slot.tail):

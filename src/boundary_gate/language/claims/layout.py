@@ -16,7 +16,7 @@ from boundary_gate.language.claims.tree import Node, read_brackets
 from boundary_gate.language.claims.visible import Visible
 from boundary_gate.language.claims.yamltext import read_yaml
 from boundary_gate.language.parse.headers import Header, find_scale, read_header
-from boundary_gate.language.parse.tokens import CHANGE, tokenize
+from boundary_gate.language.parse.tokens import CHANGE, quantities_in, tokenize
 from boundary_gate.language.parse.vocabulary import is_item, is_specific, words
 
 # The markers of lists that Markdown does not know.
@@ -47,12 +47,12 @@ def segments(text: str) -> Iterator[Segment]:
 
 
 def _has_figure(text: str) -> bool:
-    return any(token.quantity for token in tokenize(text))
+    return bool(quantities_in(text))
 
 
 def _states_figure(title: str) -> bool:
     """The count in "Top 3 products" leaves it a title."""
-    quantities = (token.quantity for token in tokenize(title) if token.quantity)
+    quantities = quantities_in(title)
     return (":" in title.rstrip(":") and _has_figure(title)) or any(
         q.unit or q.scale or q.size > 20 for q in quantities
     )
@@ -67,7 +67,7 @@ def _is_amount(cell: str, column: Header) -> bool:
     """A plain number under "Page" or "Section" is a reference."""
     if _heads_amounts(column.text):
         return True
-    return any(token.quantity and (token.quantity.unit or token.quantity.scale) for token in tokenize(cell))
+    return any(quantity.unit or quantity.scale for quantity in quantities_in(cell))
 
 
 def _is_remark(cell: str) -> bool:
@@ -100,7 +100,7 @@ def _with_items(columns: list[Header]) -> list[Header]:
 def _before_figures(item: str) -> str:
     """What a list item says to the items under it: its words up to a colon or its first figure."""
     name = item.partition(":")[0]
-    return name[: next((token.start for token in tokenize(name) if token.quantity), len(name))]
+    return name[: next((quantity.lead for quantity in quantities_in(name)), len(name))]
 
 
 class _Outline:
@@ -227,7 +227,7 @@ class _Outline:
         self._close(level, ends_lead_in=after_gap and self.governed and not in_list and indent < 2)
         for offset, sentence in parts:
             yield Segment(marker.end() + offset, sentence, self.frames, (), self.block, not offset, shown=shown)
-            if find_scale(sentence) and not _has_figure(sentence):
+            if not _has_figure(sentence) and find_scale(sentence):
                 self.note = (read_header(sentence)._replace(terms=(), periods=()),)
         self.governed = True
         if level < 0 or (in_list and len(body) < 200) or last.endswith(":"):

@@ -11,23 +11,23 @@ from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.units import any_of
 from boundary_gate.language.parse.vocabulary import phrases
 
-_ANY = {
-    kind: rf"\b(?:{any_of(phrases(listed) if ',' in listed else listed.split())})\b"
-    for kind, listed in load("words")["moods"].items()
-}
+_LISTED = {kind: phrases(text) if "," in text else text.split() for kind, text in load("words")["moods"].items()}
+_ANY = {kind: rf"\b(?:{any_of(listed)})\b" for kind, listed in _LISTED.items()}
 _REACH = 200  # characters
 _NOT = r"(?:\bnot|n['’]t|\bnever)"
 _CLAUSE_END = re.compile(
     r"[;:—(]|[,)](?= )| [-–] |\b(?:but|because|while|whereas|although|though|when)\b"
     r"|\b(?:then|instead|rather|given(?! as)|since|which|so)\b|\band (?=(?:it|the|that|I|we)\b)"
 )
-_MAY_HAVE_MOOD = re.compile(
-    "|".join((r"\?", _NOT, r"\b(?:no|nothing|nowhere|corrected|false|untrue|mistake|error)\b"))
-    + "".join(
-        f"|{_ANY[kind]}" for kind in ("asking", "supposing", "wrongly", "misreporting", "erring", "wrong", "mistakes")
+_TELLING = [
+    *("not", "never", "no", "nothing", "nowhere", "corrected", "false", "untrue", "mistake", "error"),
+    *(
+        phrase
+        for kind in ("asking", "supposing", "wrongly", "misreporting", "erring", "wrong", "mistakes")
+        for phrase in _LISTED[kind]
     ),
-    re.IGNORECASE,
-)
+]
+_MAY_HAVE_MOOD = re.compile(rf"\?|n['’]t|\b(?:{any_of(_TELLING)})\b")
 _ASKS = re.compile(rf"{_ANY['asking']} (?:\w+ ){{0,2}}(?:whether|if)\b(?=.{{0,80}}$)", re.IGNORECASE)
 _OPENS_QUESTION = re.compile(rf"\W*(?:(?:and|or|so) )?{_ANY['auxiliaries']}", re.IGNORECASE)
 _PRESUMES = re.compile(_ANY["presuming"], re.IGNORECASE)
@@ -62,7 +62,7 @@ _YEAR = re.compile(r"\b(?:FY ?)?(?:19|20)\d\d\b")
 def read_moods(figures: list[Figure], segment: Segment) -> None:
     """Set the mood of the figures of one sentence."""
     text = segment.text
-    if not (segment.supposed or (figures and _MAY_HAVE_MOOD.search(text))):
+    if not (segment.supposed or (figures and _MAY_HAVE_MOOD.search(text.lower()))):
         return
     if _COURTESY.search(text) and len(_HEDGING.findall(text)) == 1:
         for figure in figures:

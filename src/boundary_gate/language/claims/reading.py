@@ -21,6 +21,7 @@ from boundary_gate.language.parse.units import MONEY, NAMED_UNITS, PERCENT, POIN
 from boundary_gate.language.parse.vocabulary import ITEMS, PER_SHARE, STATEMENTS, is_specific, words
 
 _NOTE_AFTER = re.compile(r",? ?(?:\([^\d(),]{3,24}\)|in [^\d(),]{3,16}(?=[.;,)]|$))")
+_METRES = NAMED_UNITS["m"]
 _LENGTHS = words("shorthand", "lengths")
 _DATE_KEYS = words("date_keys")
 _DETERMINERS = words("determiners")
@@ -57,9 +58,10 @@ class Reader:
         dates_end = segment.text.rfind(":") + 1 if _is_one_number(segment) else None
         tokens = spell_out_fractions(tokenize(segment.text, self.mark, dates_end=dates_end))
         timing.set_aside_citations(tokens, segment, self.timeline)
-        said = frozenset(token.term for token in tokens if token.term and token.term[0] != "~")
-        self.words |= said | labels.header_terms(segment.labels)
-        self._read_bare_millions(tokens, said | labels.header_terms(segment.labels))
+        said = frozenset([token.term for token in tokens if token.term and token.term[0] != "~"])
+        terms = said | labels.header_terms(segment.labels)
+        self.words |= terms
+        self._read_bare_millions(tokens, terms)
         tokens, formulas, template = self._fold_formulas(tokens)
         describing = _describers(tokens)
         anchors = [at for at, token in enumerate(tokens) if token.quantity]
@@ -95,7 +97,7 @@ class Reader:
 
     def _read_bare_millions(self, tokens: list[Token], terms: Terms) -> None:
         """In "sales 900m" the letter is a scale, and so it stays for the rest of the text."""
-        metres = [q for t in tokens if (q := t.quantity) and q.unit == NAMED_UNITS["m"] and q.end <= q.digits[1] + 1]
+        metres = [q for t in tokens if (q := t.quantity) and q.unit == _METRES and q.end <= q.digits[1] + 1]
         if not metres or not _LENGTHS.isdisjoint(token.text for token in tokens):
             return
         self._m_is_million |= any(term in ITEMS and not ITEMS[term].unit for term in terms)

@@ -119,6 +119,8 @@ def _said_once(header: Header) -> list[When]:
 
 def _complete(periods: list[When]) -> list[When]:
     """In "the quarters ended June 30, 2023 and 2022" and "Q1 and Q2 of 2024", each fills in the other."""
+    if len(periods) < 2:
+        return list(periods)
     spans = [when for when in periods if when.years]
     periods = [when for when in periods if not when.years]
     for at in range(1, len(periods)):

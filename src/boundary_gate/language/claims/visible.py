@@ -69,12 +69,14 @@ class Visible:
 
     def sub(self, pattern: re.Pattern[str], new: str | Callable[[re.Match[str]], str]) -> "Visible":
         """Like `re.sub`, with no group references in a string."""
-        matches = pattern.finditer(self.text)
+        if not (first := pattern.search(self.text)):
+            return self
+        matches = pattern.finditer(self.text, first.start())
         return self.edit((*match.span(), new if isinstance(new, str) else new(match)) for match in matches)
 
     def plain_characters(self) -> "Visible":
         """With no invisible characters, and the ordinary form of each space, digit and letter."""
-        if self.text.isascii() and self.text.isprintable():
+        if self.text.isascii() and self.text.replace("\n", "").isprintable():
             return self
         shown = self.sub(_INVISIBLE, "")
         return Visible(shown.text.translate(_PLAIN), self.original, shown.starts, shown.ends)

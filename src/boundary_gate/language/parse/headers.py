@@ -38,7 +38,8 @@ _SCALE = re.compile(
 # Far quicker than `_SCALE`, and true of every text that it matches.
 _MAY_SET_SCALE = re.compile(
     rf"(?<!\d )(?:{any_of(SCALE_WORDS)}|000)|\d (?:000|{any_of(SCALE_WORDS.keys() - SCALE_NAMES.values())})"
-    rf"|[kmb](?:usd|eur|gbp)|(?:\(|\bin |(?:{_CURRENCY.lower()}) ?['’]?)(?:{any_of(_SHORT_SCALES)})\b"
+    rf"|[kmb](?:usd|eur|gbp)|(?:\(|\bin |(?:{any_of(map(str.lower, CURRENCY_MARKS))}) ?['’]?)"
+    rf"(?:{any_of(_SHORT_SCALES)})\b"
 )
 _CURRENCY_ALONE = re.compile(rf"(?<![A-Za-z])({_CURRENCY})(?! ?\(?[1-9])(?![a-z]{{3}})|\b(dollars|euros)\b")
 _PHYSICAL = ("mass", "volume", "length", "area", "energy", "power", "data")
@@ -101,6 +102,7 @@ _MILLIMETRES = re.compile(r"\((?:in )?mm\)")
 _PRICES_OF = re.compile(
     r"^\W?(?:in )?(?:(?:constant|chained|real) \(?\d{4}\)?|\d{4} constant) (?:dollars|prices)\W?$", re.I
 )
+_UNSIGNED = re.compile(r"income tax|credit loss|loan loss|loss rat(?:io|e)")
 MONEY_TERMS = frozenset(map(stem, words("money")))
 NEGATIVE, POSITIVE = words("negative"), words("positive")
 
@@ -146,7 +148,7 @@ def _find_minor(text: str) -> float | None:
 
 
 def _find_unit(text: str, is_key: bool) -> Unit | None:
-    if compound := _COMPOUND.search(text):
+    if "/" in text and (compound := _COMPOUND.search(text)):
         top, bottom = (NAMED_UNITS[name.lower().replace("-", " ")] for name in compound.groups())
         if top.dimension in _PHYSICAL and bottom.dimension in _PHYSICAL:
             return per(top, bottom)
@@ -167,7 +169,7 @@ def _find_unit(text: str, is_key: bool) -> Unit | None:
 
 def sign_of(wording: list[str]) -> int:
     """Whether lower-case words speak of a loss (-1), a profit (1), or both or neither (0)."""
-    said = set(re.sub(r"income tax|credit loss|loan loss|loss rat(?:io|e)", "", " ".join(wording)).split())
+    said = set(_UNSIGNED.sub("", " ".join(wording)).split())
     loss, profit = bool(said & NEGATIVE), bool(said & POSITIVE)
     return -1 if "negative" in said else 0 if loss == profit else -1 if loss else 1
 
@@ -181,7 +183,7 @@ def read_header(text: str) -> Header:
     spaced = _KEY_MONTH.sub(lambda month: month[0].title(), spaced) if is_key else spaced
     spaced = _without_outlook(_CURRENCY_FIELD.sub(lambda code: code[0].upper(), spaced))
     spaced = _UNIT_IN_SQUARE.sub(r"(\1)", spaced) if "[" in spaced else spaced
-    spaced = _METRES.sub(r"\1 (metres)", spaced)
+    spaced = _METRES.sub(r"\1 (metres)", spaced) if spaced.endswith(("m", "M", ")")) else spaced
     if _MILLIMETRES.search(spaced) and not _is_about_money(spaced):
         spaced = _MILLIMETRES.sub("(millimetres)", spaced)
     scale, unit = find_scale(spaced), _find_unit(spaced, is_key)

@@ -20,6 +20,7 @@ DIGITS = (
 _GROUPING = re.compile(r"[ '’\u00a0\u202f\u2009]")
 _SHOWS_COMMA = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:\.\d{3})+,\d+|\d+,\d\d?|\d{1,3}(?:\.\d{3}){2,})(?![.,]?\d)")
 _SHOWS_POINT = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:,\d{3})+\.\d+|\d+\.\d\d?|0\.\d+|\d{1,3}(?:,\d{3}){2,})(?![.,]?\d)")
+_MARKED = re.compile(r"[\d.,]{3,}")
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -33,7 +34,8 @@ class Numeral(NamedTuple):
 
 def decimal_mark(text: str) -> DecimalMark | None:
     """The decimal mark that a text's unambiguous numbers show, if any do."""
-    commas, points = len(_SHOWS_COMMA.findall(text)), len(_SHOWS_POINT.findall(text))
+    marked = " ".join(_MARKED.findall(text))
+    commas, points = len(_SHOWS_COMMA.findall(marked)), len(_SHOWS_POINT.findall(marked))
     return None if commas == points else "," if commas > points else "."
 
 

@@ -2,6 +2,7 @@
 
 import calendar
 import re
+import string
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -240,14 +241,18 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
 }
 _COMPILED = [(re.compile(pattern, re.I), read) for pattern, read in _RULES.values()]
 _STARTS = any_of([*MONTHS, *_COUNTS, *_ORDINALS])
+_AFTER_SMALL = any_of([*MONTHS, "of", "month", "week", "year", "fiscal", "quarter", "qtr"])
+# Searched for in lower case, which is several times quicker than ignoring case.
 _MAY_START = re.compile(
-    rf"\b(?:(?<![.,])\d|(?<=\D[.,])\d|(?<=\d{{4}},)\d|f?q[1-4]|h[12]|f\d|fy|cy|ytd|(?:{_STARTS})\b"
-    r"|quarter|years?\b|fiscal|financial y|calendar|fall|autumn|spring|summer|winter|full|py\b|ly\b|pcp\b|previous"
-    r"|(?:a|one|the|this|current|latest|recent|next|coming|following|prior|preceding|last)"
+    r"\b(?:(?=\d)(?:(?<![.,])|(?<=\D[.,])|(?<=\d{4},))"
+    rf"(?:{_FULL_YEAR}|\d\d?(?:[-–/]\d|\.\d\d?[-.]\d|[a-z]|[ -](?:{_AFTER_SMALL})))"
+    rf"|(?=[a-z])(?:q[1-4]|fq[1-4]|h[12]|f\d|fy|cy|ytd|(?:{_STARTS})\b"
+    r"|quarter|qtrly|years?\b|fiscal|financial y|calendar|fall|autumn|spring|summer|winter|full|py\b|ly\b|pcp\b"
+    r"|previous|(?:a|one|the|this|current|latest|recent|next|coming|following|prior|preceding|last)"
     r"[ -](?:year|fiscal|financial y|period)"
-    rf"|(?:past|last|these|those|both|all|(?:over|across|for|of|during) the) (?:\d\d?\b|whole|year|{any_of(_COUNTS)}))",
-    re.I,
+    rf"|(?:past|last|these|those|both|all|(?:over|across|for|of|during) the) (?:\d\d?\b|whole|year|{any_of(_COUNTS)})))"
 )
+_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _JOINS = re.compile(r"[ ,(-]{0,3}(?:(?:of|in|for|on|the|ended|ending) ){0,3}", re.I)
 
 
@@ -260,11 +265,14 @@ class Dated(NamedTuple):
 
 
 def _pieces(text: str) -> Iterator[Dated]:
-    done = 0
-    while start := _MAY_START.search(text, done):
-        done = start.start() + 1
+    done, lower = 0, text.lower()
+    if len(lower) != len(text):  # "İ" is two characters in lower case
+        lower = text.translate(_ASCII_LOWER)
+    while start := _MAY_START.search(lower, done):
+        at = start.start()
+        done = at + 1
         for pattern, read in _COMPILED:
-            if (match := pattern.match(text, start.start())) and (when := read(match)) is not None:
+            if (match := pattern.match(text, at)) and (when := read(match)) is not None:
                 if bare := match.groupdict().get("bare"):
                     when = when._replace(year=int(bare))
                 yield Dated(*match.span(), when)

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from fractions import Fraction
+from operator import attrgetter
 from typing import Literal
 
 from boundary_gate.language.lexicon import load
@@ -32,8 +33,9 @@ from boundary_gate.language.parse.vocabulary import phrases, words
 from boundary_gate.model.records import Qualifier
 
 _CURRENCY = any_of(CURRENCY_MARKS)
+_OPENS_SPELLED = any_of([*numerals.WORDS, "a ", "half", "quarter"])
 _NUMERAL = re.compile(
-    rf"(?=[\d.])(?<![\d.])(?P<digits>{DIGITS})|(?<![\w-])(?=[tfsoenhazq])(?P<spelled>{SPELLED}|half\b)", re.I
+    rf"(?=[\d.])(?<![\d.])(?P<digits>{DIGITS})|(?<![\w-])(?={_OPENS_SPELLED})(?P<spelled>{SPELLED}|half\b)", re.I
 )
 _PREFIX = re.compile(
     rf"(?P<sign>[-−–+] ?)?(?P<open>\( ?)?(?:(?<![A-Za-z])(?P<currency>{_CURRENCY}) {{0,2}})?"
@@ -73,6 +75,7 @@ _HEDGES: dict[str, Qualifier] = {
     phrase: kind for kind in ("about", "over", "under") for phrase in phrases(load("words")["qualifiers"][kind])
 }
 _HEDGE = re.compile(rf"(?:(?<![a-z])|(?![a-z]))({any_of(_HEDGES)})(?: an?| the)? *$", re.I)
+_HEDGE_ENDS = (" a", " an", " the", *{phrase.split()[-1] for phrase in _HEDGES})
 _HEDGE_AFTER = re.compile(
     r"(\+(?! ?[\d$(])|-plus\b| or (?:more|higher|above)\b)|( or (?:less|fewer|lower)\b)|( or so\b)"
 )
@@ -127,14 +130,21 @@ class Quantity:
     def set_number(self, number: Decimal) -> None:
         self.number, self.size, self.step = number, float(number), 10.0 ** int(number.as_tuple().exponent)
 
+    def copy(self) -> "Quantity":
+        return Quantity(*_ARGUMENTS(self))
+
     @property
     def dimension(self) -> str | None:
         return self.unit.dimension if self.unit else None
 
 
+_ARGUMENTS = attrgetter(*(each.name for each in fields(Quantity) if each.init))
+
+
 def find_quantities(text: str, mark: DecimalMark | None = ".") -> list[Quantity]:
     """Every amount in a text from which dates and other names made of digits have been blanked."""
-    text = _OTHER_SIGNS.sub(_plain_sign, text)
+    if "+" in text or not text.isascii():
+        text = _OTHER_SIGNS.sub(_plain_sign, text)
     return join_neighbours(text, list(_scan(text, mark)))
 
 
@@ -347,14 +357,22 @@ def _read_sign(text: str, quantity: Quantity, prefix: re.Match[str], closed: re.
 
 def _read_sign_word(text: str, quantity: Quantity, floor: int) -> None:
     """The sign of "was minus three". In "sales minus 3" the word subtracts."""
+    if text[max(0, quantity.start - 3) : quantity.start].lower() not in ("us ", "ve "):
+        return
     word = _SIGN_WORD.search(text, max(floor, quantity.start - 18), quantity.start)
     if word and not quantity.sign and not (word[1].lower() == "minus " and word[0].startswith((",", "and"))):
         quantity.sign, quantity.start = -1, word.start(1)
 
 
+def _may_hedge(before: str) -> bool:
+    """Far quicker than `_HEDGE`, and true of every text that it matches."""
+    return before.rstrip(" ").lower().endswith(_HEDGE_ENDS)
+
+
 def _read_hedge(text: str, quantity: Quantity, floor: int) -> None:
     quantity.lead = quantity.start
-    if hedge := _HEDGE.search(text, max(floor, quantity.start - 24), quantity.start):
+    reach = max(floor, quantity.start - 24)
+    if _may_hedge(text[reach : quantity.start]) and (hedge := _HEDGE.search(text, reach, quantity.start)):
         quantity.qualifier, quantity.lead = _HEDGES[hedge[1].lower().replace("-", " ")], hedge.start()
         quantity.is_cap = hedge[1].lower() in _CAPS
         is_named = hedge[0].rstrip().endswith(" the") and text.startswith(" of ", quantity.end)

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
 from typing import Literal
 
 from boundary_gate.language.parse.numerals import DecimalMark
@@ -33,19 +33,24 @@ CHANGE_VERBS = frozenset().union(
 )
 
 # Strings of digits that name something.
-_NAMES = re.compile(
-    r"https?://\S+|\bwww\.\S+|(?<![\w.])[\w.]{1,64}@[^\W\d][\w.]+"  # addresses
-    r"|(?<=[A-Za-z]{2})@\d+|(?<=[χτIR]\^)2|(?<=[Cc]hi\^)2"  # statistics: Recall@10, χ^2
+_NUMERIC_NAMES = (
+    r"(?<=[A-Za-z]{2})@\d+|(?<=[χτIR]\^)2|(?<=[Cc]hi\^)2"  # statistics: Recall@10, χ^2
     r"|\b(?:480|720|1080|1440|2160)p(?=@| at \d| (?:HD|video|resolution|record|display|screen|stream))|\b1080p\b"
-    r"|\b(?:10-?[KQ]|8-K|20-F|6-K|11-K|40-F|S-[1348])s?\b(?:/A)?|\b40[13] ?\([kb]\)"  # forms
-    r"|\bv\d+(?:\.\d+)+|(?<![\d.])\d{1,3}\.\d\d?(?:\.\d{1,3})+(?!\d)"  # versions
+    r"|\b(?:10-?[KQ]|8-K|20-F|6-K|11-K|40-F)s?\b(?:/A)?|\b40[13] ?\([kb]\)"  # forms
+    r"|(?<![\d.])\d{1,3}\.\d\d?(?:\.\d{1,3})+(?!\d)"  # versions
     r"|\b\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b\.?)?|\b\d\d?(?:\.\d\d)? ?[ap]\.?m\b\.?|\b24/7\b"  # times
     r"|(?:\+\d{1,2} ?)?\(\d{3}\) ?\d{3}-\d{4}|\b(?:1-)?\d{3}-\d{3}-\d{4}\b"  # phone numbers
-    r"|\b(?:i\.e|e\.g)\."  # abbreviations
-    r"|\b(?:[Pp]ages|pp\.|[Nn]otes|[Ss]teps|[Ss]ections) \d+ ?(?:[-–]|and|to) ?\d+"
-    r"|\b\d\d?(?= decimals?\b)|\b(?:one|two|three|four)(?=[ -]decimals?\b)"
+    r"|\b\d\d?(?= decimals?\b)"
     r"|\b\d\d(?:\.\d)?%(?= ?(?:CI|CrI|[Cc]onfidence [Ii]nterval|credible interval))"
 )
+_WORDED_NAMES = (
+    r"S-[1348]s?\b(?:/A)?|v\d+(?:\.\d+)+|i\.e\.|e\.g\."
+    r"|(?:[Pp]ages|pp\.|[Nn]otes|[Ss]teps|[Ss]ections) \d+ ?(?:[-–]|and|to) ?\d+"
+    r"|(?:one|two|three|four)(?=[ -]decimals?\b)"
+)
+_NAMES = re.compile(rf"(?=[\d@(+])(?:{_NUMERIC_NAMES})|\b(?:{_WORDED_NAMES})")
+_ADDRESS = re.compile(r"https?://\S+|\bwww\.\S+|(?<![\w.])[\w.]{1,64}@[^\W\d][\w.]+")
+_DIGIT = re.compile(r"\d")
 _CITATION = re.compile(r"\[\^?(\d\d?)(?:(?:, ?|[-–])(\d\d?)(?!\d))*]")
 _BEFORE_INTERVAL = re.compile(r"(?:\b(\d\d?(?:\.\d+)?) ?(?:%|[a-z]+)?|CI|IQR|range|interval)[ :=]{0,3}$")
 _CODES = re.compile(
@@ -55,13 +60,17 @@ _CODES = re.compile(
     rf"|(?<=[a-z] )\d{{1,3}}(?= (?:{any_of(words('not_claims', 'before'))})\b)|(?<=\d )\d{{3}}s\b"  # "40 737s"
     r"|\b(?:[Gg]rades?|[Ss]tages?|[Pp]hases?) [1-5](?:[-–/]| or )[1-5](?![\d%]|\.\d)"
 )
+# Far quicker than `_CODES`, and true of every text that it matches.
+_MAY_BE_CODE = re.compile(r"\d(?:(?<=[A-Za-z]-\d)|(?<=[a-z] \d)\d{0,2}+(?![\d%]|[.,]\d)|\d\ds)")
 # "3M" opens a name where a company would stand, and is three million elsewhere.
 _BRAND = re.compile(
-    r"(?<![$€£\d.,])(?<!\b[A-Z]{3} )\b\d[A-Z]"
+    r"\d[A-Z](?<![$€£\w.,]..)(?<!\b[A-Z]{3} ..)"
     r"(?=['’]s\b|[.,:)]|$| (?![a-z]+s\b|people|in [a-z]|of\b|to\b)|(?= (?:has|was|is)\b))"
 )
 _SIGN_NOTE = re.compile(rf"/? ?\((?:{any_of(OPPOSITES)})\) ?/?", re.I)
 _EITHER_WAY = re.compile(r"\(?(?:in|de)creases?\)? ?(?:/ ?\(?|\(|or \(?)(?:in|de)creases?\)?", re.I)
+_START = attrgetter("start")
+_CHANGE_WORDS = CHANGE_VERBS | CHANGE_NOUNS
 _SPANS = ("month", "day", "week", "hour", "dose")
 _TRAILING_YEAR = re.compile(r"\btrailing[ -](?:twelve|12)[ -]months?\b", re.I)
 _AIMS = words("aims")
@@ -115,11 +124,24 @@ def _blank(match: re.Match[str]) -> str:
     return " " * len(match[0])
 
 
+def _without_names(text: str, filler: str) -> str:
+    if "@" in text or "://" in text or "www." in text:
+        text = _ADDRESS.sub(lambda match: filler * len(match[0]), text)
+    return _NAMES.sub(lambda match: filler * len(match[0]), text)
+
+
 def _blank_citation(match: re.Match[str]) -> str:
     """Numbers in square brackets cite sources, unless they are an interval, as in "15 [12, 18]"."""
     before = match[2] and _BEFORE_INTERVAL.search(match.string, max(0, match.start() - 20), match.start())
     is_interval = before and (not before[1] or int(match[1]) <= float(before[1]) <= int(match[2]))
     return match[0] if is_interval else "\1" * len(match[0])
+
+
+def _without_codes(text: str) -> str:
+    if not _DIGIT.search(text):
+        return text
+    text = _CODES.sub(_blank, text) if _MAY_BE_CODE.search(text) else text
+    return _BRAND.sub(_blank, text)
 
 
 def _fold(text: str) -> str:
@@ -139,9 +161,14 @@ def tokenize(
 ) -> list[Token]:
     """The tokens of a sentence. Without `quantities`, numbers are words, as they are in a row's label."""
     return [
-        Token(t.kind, t.start, t.end, t.text, t.term, t.capital, t.quantity and copy(t.quantity), t.when)
+        Token(t.kind, t.start, t.end, t.text, t.term, t.capital, t.quantity and t.quantity.copy(), t.when)
         for t in _tokens(text, mark, quantities, dates_end)
     ]
+
+
+def quantities_in(text: str) -> list[Quantity]:
+    """The quantities of a sentence. They are shared between callers, and so must not be changed."""
+    return [token.quantity for token in _tokens(text, ".", True, None) if token.quantity]
 
 
 # A check reads a sentence again in the corrected text, and as an earlier handoff. Callers change their tokens.
@@ -149,20 +176,25 @@ def tokenize(
 def _tokens(text: str, mark: DecimalMark | None, quantities: bool, dates_end: int | None) -> list[Token]:
     if "(" in text:
         text = _SIGN_NOTE.sub(_blank, _EITHER_WAY.sub(lambda match: "change".ljust(len(match[0])), text))
-    text = _TRAILING_YEAR.sub(lambda match: "ttm".ljust(len(match[0])), text).replace("∆", "δ")
-    text = _LEADS_TO.sub(lambda match: "→".ljust(len(match[0])), text)
-    text = _NAMES.sub(lambda match: "\1" * len(match[0]), _spell_prior(text))
-    text = _CITATION.sub(_blank_citation, text)
+    if "trailing" in text.lower():
+        text = _TRAILING_YEAR.sub(lambda match: "ttm".ljust(len(match[0])), text)
+    if ">" in text or not text.isascii():
+        text = _LEADS_TO.sub(lambda match: "→".ljust(len(match[0])), text).replace("∆", "δ")
+    text = _without_names(_spell_prior(text), "\1")
+    text = _CITATION.sub(_blank_citation, text) if "[" in text else text
     periods = find_periods(text[:dates_end])
     tokens = [Token("period", start, end, text[start:end].lower(), when=when) for start, end, when in periods]
     text = _blank_spans(text, [(start, end) for start, end, _ in periods])
     if quantities:
-        amounts = find_quantities(_BRAND.sub(_blank, _CODES.sub(_blank, text)), mark)
+        amounts = find_quantities(_without_codes(text), mark)
         tokens += [Token("quantity", q.lead, q.end, text[q.start : q.end].lower(), quantity=q) for q in amounts]
         text = _blank_spans(text, [(q.lead, q.end) for q in amounts])
     for match in _TOKEN.finditer(text):
         word = match[0]
         start, end = match.span()
+        if word.isascii() and word.isalpha() and word != "US":
+            tokens.append(Token("word", start, end, word.lower(), "", word < "a"))
+            continue
         if not word.strip("⁰¹²³⁴⁵⁶⁷⁸⁹"):  # a footnote mark
             continue
         if word[0].isalnum() or word in "%&":
@@ -179,13 +211,13 @@ def _tokens(text: str, mark: DecimalMark | None, quantities: bool, dates_end: in
             tokens.append(Token("word", start, end, _ARROWS[word]))
         elif not (word == "-" and text[start - 1 : start].isalpha() and text[end : end + 1].isalnum()):
             tokens.append(Token("mark", start, end, word))
-    tokens.sort(key=lambda token: token.start)
+    tokens.sort(key=_START)
     return _name_terms(tokens)
 
 
 def has_unread_amount(text: str) -> bool:
     """Whether a number is lost because it touches another script's letters, or a unit that is not known."""
-    text = _NAMES.sub(_blank, text)
+    text = _without_names(text, " ")
     suspects = list(_TOUCHES_LETTERS.finditer(_EAST_ASIAN_DATE.sub(_blank, text)))
     read = [token for token in tokenize(text) if token.quantity or token.when is not None] if suspects else []
     return any(not any(token.start <= digits.start() < token.end for token in read) for digits in suspects)
@@ -216,15 +248,23 @@ def _longest(tokens: list[Token], at: int, trie: Trie, *, loose: bool) -> tuple[
 def _modifies(following: list[Token]) -> bool:
     """Whether the word before these is only the first of a longer name."""
     word = following[0].text if following and following[0].kind == "word" else ""
-    is_noun = (
-        word not in STOP
-        and word not in _AIMS
-        and word not in CHANGE_VERBS | CHANGE_NOUNS
-        and not word.endswith(("ed", "ly"))
-    )
+    is_noun = word not in STOP and word not in _AIMS and word not in _CHANGE_WORDS and not word.endswith(("ed", "ly"))
     return word == "&" or (
         word.isalpha() and is_noun and (stem(word) not in SOFT or word == "rate") and word not in set_phrases()
     )
+
+
+@lru_cache(maxsize=65536)
+def _own_term(word: str) -> str:
+    if word in CHANGE_NOUNS:
+        return CHANGE
+    return "percent" if word == "%" else "" if word in STOP or word in CHANGE_VERBS else stem(word)
+
+
+@lru_cache(maxsize=65536)
+def _plain_term(word: str) -> str | None:
+    """A word's term, or None if that depends on its neighbours."""
+    return None if singular(word) in item_names() or word in set_phrases() or word in _SPANS else _own_term(word)
 
 
 def _name_terms(tokens: list[Token]) -> list[Token]:
@@ -234,7 +274,9 @@ def _name_terms(tokens: list[Token]) -> list[Token]:
     at = 0
     while at < len(tokens):
         token, end = tokens[at], at + 1
-        if token.kind == "word":
+        if token.kind == "word" and (term := _plain_term(token.text)) is not None:
+            token.term = term
+        elif token.kind == "word":
             word = token.text
             item = _longest(tokens, at, items, loose=True) if singular(word) in items else (at, "")
             phrase = _longest(tokens, at, fixed, loose=False) if word in fixed else (at, "")
@@ -243,14 +285,10 @@ def _name_terms(tokens: list[Token]) -> list[Token]:
             if item[1] or phrase[1]:
                 end, token.term = item if item[0] >= phrase[0] else phrase
                 token.text, token.end = " ".join(t.text for t in tokens[at:end]), tokens[end - 1].end
-            elif word in CHANGE_NOUNS:
-                token.term = CHANGE
             elif word in _SPANS and named and named[-1].text == "/":
                 token.term = stem(f"per{word}")
-            elif word == "%":
-                token.term = "percent"
-            elif word not in STOP and word not in CHANGE_VERBS:
-                token.term = stem(word)
+            else:
+                token.term = _own_term(word)
         if token.term == "~forecast":
             _name_prior(named[-2:])
         named.append(token)

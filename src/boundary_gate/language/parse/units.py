@@ -24,8 +24,21 @@ class Unit(NamedTuple):
 
 def any_of(spellings: Iterable[str]) -> str:
     """A pattern for the longest of these spellings, with a space or a hyphen between words."""
-    ordered = sorted(set(spellings), key=lambda spelling: (-len(spelling), spelling))
-    return "|".join(re.escape(spelling).replace(r"\ ", "[ -]") for spelling in ordered)
+    return "|".join(_branches(set(spellings)))
+
+
+def _branches(spellings: set[str]) -> list[str]:
+    """Spellings that start alike share a branch, since `re` tries alternatives one by one."""
+    rests: dict[str, set[str]] = {}
+    for spelling in sorted(spellings, key=lambda spelling: (-len(spelling), spelling)):
+        rests.setdefault(spelling[:1], set()).add(spelling[1:])
+    branches = []
+    for first, rest in rests.items():
+        if len(rest) == 1:
+            branches.append(re.escape(first + rest.pop()).replace(r"\ ", "[ -]"))
+        else:
+            branches.append(f"{'[ -]' if first == ' ' else re.escape(first)}(?:{'|'.join(_branches(rest))})")
+    return branches
 
 
 def _named_units() -> dict[str, Unit]:

@@ -1,6 +1,7 @@
 """The lexicon's words, compiled into the sets and tables that the parsers look things up in."""
 
 import re
+import threading
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import product
@@ -15,6 +16,16 @@ _UNSTEMMED = frozenset(_WORDS["unstemmed"].split())
 _BRITISH_ISE = re.compile(r"(?<=\w{3})is(?=e[ds]?$|ing$|ations?$)")
 _BRITISH_OUR = re.compile(r"(?<=\w{3})our(?=s?$|ed$|ing$|abl[ey]$)")
 WORD = re.compile(r"[^\W\d_]{1,3}&[^\W\d_]{1,2}\b|[yqd]/[yqe]\b|m/m\b|w/w\b|[^\W_]+|[%&]", re.IGNORECASE)
+
+
+class _PerThread(threading.local):
+    """A stemmer may not be shared between threads."""
+
+    def __init__(self) -> None:
+        self.stemmer = Stemmer("english", 0)
+
+
+_THREAD = _PerThread()
 
 
 def words(section: str, key: str | None = None) -> frozenset[str]:
@@ -34,8 +45,8 @@ def stem(word: str) -> str:
         return word
     if word.removesuffix("s") in _UNSTEMMED:
         return word.removesuffix("s")
-    # A stemmer may not be shared between threads, and costs little to make.
-    return str(Stemmer("english", 0).stemWord(_BRITISH_OUR.sub("or", _BRITISH_ISE.sub("iz", word))))
+    word = _BRITISH_ISE.sub("iz", word) if "is" in word else word
+    return str(_THREAD.stemmer.stemWord(_BRITISH_OUR.sub("or", word) if "our" in word else word))
 
 
 JOINERS = words("joiners")
@@ -88,7 +99,8 @@ def _insert(trie: Trie, path: list[str], term: str) -> None:
 @lru_cache(maxsize=65536)
 def singular(word: str) -> str:
     """Names of items are told apart by more than their stems: "operations" is not "operating"."""
-    return re.sub(r"(?<=\w\w)ies$", "y", word).replace("isation", "ization").replace("xes", "x").removesuffix("s")
+    word = f"{word[:-3]}y" if len(word) > 4 and word.endswith("ies") else word
+    return word.replace("isation", "ization").replace("xes", "x").removesuffix("s")
 
 
 @cache
@@ -126,11 +138,13 @@ def weight(term: str) -> float:
     return 0.1 if term in SOFT or term[0] == "~" else 1.0
 
 
+@lru_cache(maxsize=65536)
 def is_item(term: str) -> bool:
     """Whether a term is one of the lexicon's items, rather than a plain word or the name of a statement."""
     return term[0] == "@" and term not in STATEMENTS
 
 
+@lru_cache(maxsize=65536)
 def is_specific(term: str) -> bool:
     """Whether a term can tell one figure from another."""
     return term[0] != "~" and term not in SOFT and term not in STATEMENTS
