@@ -3,7 +3,7 @@
 from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.claims.layout import segments
 from boundary_gate.language.claims.reading import Reader
-from boundary_gate.language.claims.timing import Timeline
+from boundary_gate.language.claims.timeline import Timeline
 from boundary_gate.language.parse.numerals import decimal_mark
 from boundary_gate.language.parse.tokens import has_unread_amount
 from boundary_gate.model.records import Claim

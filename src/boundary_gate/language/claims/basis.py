@@ -12,8 +12,8 @@ from boundary_gate.language.parse.tokens import label_terms
 from boundary_gate.language.parse.units import any_of
 from boundary_gate.language.parse.vocabulary import ITEMS, words
 
-_BASES = frozenset(label_terms(load("words")["basis"]["headed"]))
-_ADJUSTED = _BASES - {"gaap", *label_terms("restated")}
+BASES = frozenset(label_terms(load("words")["basis"]["headed"]))
+_ADJUSTED = BASES - {"gaap", *label_terms("restated")}
 _ORGANIC = frozenset(label_terms("organic"))
 _BRIDGING = re.compile(rf"\b(?:{any_of(words('basis', 'bridging'))})\b", re.IGNORECASE)
 _UNADJUSTED, _PRIOR, _REVISING = (words("basis", key) for key in ("unadjusted", "prior", "revising"))
@@ -36,14 +36,14 @@ def cues_over(segment: Segment) -> Terms:
 def set_basis(figure: Figure, slot: Slot, segment: Segment) -> None:
     """A figure's own basis replaces the one that it took over. With none, it has its heading's."""
     own = [*slot.head, *slot.tail]
-    said = terms_of(own) & _BASES
+    said = terms_of(own) & BASES
     if said & _ADJUSTED:
         dropped = frozenset({"gaap"}) - said
     else:
         dropped = _ADJUSTED - header_terms(segment.labels) if _is_unadjusted(slot) else NO_TERMS
     figure.label, figure.firm = figure.label - dropped, figure.firm - dropped
     figure.subject, figure.scope = figure.subject - dropped, figure.scope - dropped
-    if not (figure.label & _BASES or dropped):
+    if not (figure.label & BASES or dropped):
         headed = _basis_over(figure, segment)
         figure.label, figure.firm = figure.label | headed, figure.firm | headed
 
@@ -56,10 +56,10 @@ def _is_unadjusted(slot: Slot) -> bool:
 
 
 def _basis_over(figure: Figure, segment: Segment) -> Terms:
-    frame = next((frame for frame in segment.frames[:2] if _BASES.intersection(frame.terms)), None)
+    frame = next((frame for frame in segment.frames[:2] if BASES.intersection(frame.terms)), None)
     if frame is None or names_item(frame.terms) or _BRIDGING.search(frame.text) or len(frame.text) > 50:
         return NO_TERMS
-    basis = _BASES.intersection(frame.terms)
+    basis = BASES.intersection(frame.terms)
     if "gaap" in basis and basis & _ADJUSTED:
         return NO_TERMS
     is_profit = any(ITEMS[term].signed or ITEMS[term].unit == "%" for term in figure.label if term in ITEMS)

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.rules_block.table import escapedSplit
 
+from boundary_gate.language.claims.aligned import with_bars
 from boundary_gate.language.claims.code import find_code
 from boundary_gate.language.claims.latex import without_latex
 from boundary_gate.language.claims.tags import without_tags
@@ -142,6 +143,7 @@ def lines(shown: Visible) -> list[Line]:
     """The lines that a reader sees."""
     shown = unwrap(shown).sub(_TYPED_ESCAPE, lambda escape: json.loads(f'"{escape[0]}"')).plain_characters()
     shown = without_latex(without_tags(shown)).sub(_SUM_GOES_ON, " ")
+    shown = with_bars(shown)
     if "|" in shown.text:
         shown = shown.edit(_table_rules(shown.text))
     spans = [line.span() for line in _LINE.finditer(shown.text)]

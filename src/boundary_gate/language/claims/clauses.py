@@ -1,6 +1,7 @@
 """Share a sentence's words out among its figures."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from operator import attrgetter
 
 from boundary_gate.language.parse.tokens import CHANGE_VERBS, Token
@@ -11,7 +12,7 @@ _OPENERS = words("openers")
 _HARD_MARKS = frozenset(";:—→=≈|")
 _LINKS = frozenset(("to", "and", "with", "the", "in", "that", "of"))
 _NAMES_AFTER = ("of", "in", "on", "through")
-_BUYING = words("buying")
+_BUYING, _CAUSES = words("buying"), words("causes")
 _TERM = attrgetter("term")
 _NO_LEADS = frozenset(("a", "an", "the", "only", "just", "about", "slightly", "well", "its", "further", "another"))
 _CLAUSE_OPENERS = frozenset(("but", "while", "whereas", "although", "with", "so", "because"))
@@ -42,6 +43,10 @@ def has_item(tokens: list[Token]) -> bool:
     return any(map(is_item, filter(None, map(_TERM, tokens))))
 
 
+def is_spread(slot: Slot) -> bool:
+    return slot.token.quantity is not None and slot.token.quantity.form == "spread"
+
+
 def share_out(tokens: list[Token], anchors: list[int]) -> list[Slot]:
     """A slot for each anchor. The words between two are cut where the first one's phrase ends."""
     slots = [Slot(tokens[at]) for at in anchors]
@@ -62,6 +67,9 @@ def share_out(tokens: list[Token], anchors: list[int]) -> list[Slot]:
             slot.depth = depth + bool(token.quantity and token.quantity.bracketed)
             slot, at = next(anchored, (slot, -1))
     _bridge_aside(slots)
+    for mean, spread in pairwise(slots):
+        if is_spread(spread) and not (spread.head or mean.tail):  # the words after "6 ± 2" are about the 6
+            mean.tail = list(spread.tail)
     for slot in slots:
         slot.lead = next((token.text for token in reversed(slot.head) if token.text not in _NO_LEADS), "")
     return slots
@@ -113,6 +121,15 @@ def _dates_after_comma(gap: list[Token], at: int, is_last: bool) -> int:
     return end - at if closes and gap[end - 1].when is not None else 0
 
 
+def _ends_list(gap: list[Token], at: int) -> int:
+    """The length of the ", and" that goes on from "cash, cash equivalents" to the last name of their list."""
+    if not (at and gap[at].text in (",", "and") and gap[at - 1].term and "," in gap[at - 1].text):
+        return 0
+    name = at + 1 + [token.text for token in gap[at + 1 : at + 2]].count("and")
+    goes_on = gap[name - 1].text == "and" and has_content(gap[name : name + 1]) and not has_item(gap[name : name + 1])
+    return name - at if goes_on else 0
+
+
 def _take_tail(slot: Slot, gap: list[Token], is_last: bool) -> int:
     at = 0
     while at < len(gap):
@@ -120,7 +137,9 @@ def _take_tail(slot: Slot, gap: list[Token], is_last: bool) -> int:
         if token.text == "(" and (end := _closing(gap, at)):
             slot.asides += gap[at + 1 : end]
             at = end + 1
-        elif length := _compares_periods(gap, at, is_last) or _dates_after_comma(gap, at, is_last):
+        elif length := (
+            _compares_periods(gap, at, is_last) or _dates_after_comma(gap, at, is_last) or _ends_list(gap, at)
+        ):
             slot.tail += gap[at : at + length]
             at += length
         elif _ends_tail(gap, at, is_last) or (at == 0 and _acts_on_another(slot, gap)):
@@ -186,6 +205,8 @@ def _ends_tail(gap: list[Token], at: int, is_last: bool) -> bool:
         return not (at + 2 < len(gap) and gap[at + 1].term)
     if token.text in ("after", "before") and at == 0 and not has_item(gap[:5]):  # "3 days after surgery and 5"
         return not (is_last or any(later.text in ("and", ",", ";") for later in gap[2:6]))
+    if token.text == "on" and any(later.text in _CAUSES for later in gap[at + 1 : at + 2]):
+        return True
     if token.text == "with" and at == 0 and _names_group(gap, is_last):
         return False
     if token.text in CHANGE_VERBS:

@@ -11,7 +11,9 @@ from boundary_gate.language.claims.labels import (
     plain_names,
     terms_of,
 )
+from boundary_gate.language.claims.names import capitalised
 from boundary_gate.language.claims.segment import Segment
+from boundary_gate.language.claims.sides import pair_with_later
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import Token, label_terms, tokenize
 from boundary_gate.language.parse.units import MONEY
@@ -19,6 +21,7 @@ from boundary_gate.language.parse.vocabulary import (
     ITEMS,
     PART_WORDS,
     PER_SHARE,
+    RESTRICTING,
     family,
     is_item,
     is_specific,
@@ -68,6 +71,8 @@ def inherit(
         figure.polarity = -1 if item == "@profit" else 0
     if "@profit" in figure.label and _is_from_operations(figure, slot):
         figure.label = figure.firm = (figure.label - {"@profit", "@operations"}) | {"@operating_income"}
+    if set(filter(is_item, figure.label)) == {"@operations"} and any(t.term == "@cash" for t in slot.tail[:3]):
+        figure.label = figure.firm = (figure.label - {"@operations"}) | {"@operating_cash_flow"}
     if names_item(figure.label) and not lacks_part:
         return
     has_subject = previous is not None and any(token.text in _SUBJECTS for token in in_head[:3])  # "while costs rose"
@@ -133,6 +138,21 @@ def join_range(low: Figure, high: Figure, low_slot: Slot) -> None:
         low.label = high.label = per_share(low.label | high.label)
         low.firm = high.firm = per_share(low.firm | high.firm)
         high.subject, high.owner = low.subject, low.owner
+
+
+def join_spread(mean: Figure, spread: Figure) -> None:
+    """Both figures of "6 ± 2" are about one thing."""
+    spread.name, spread.label, spread.firm, spread.noun = mean.name, mean.label, mean.firm, mean.noun
+    spread.subject, spread.scope, spread.owner = mean.subject, mean.scope, mean.owner
+
+
+def take_whole(figure: Figure, whole: Figure, opening: Slot) -> None:
+    """In "Of $90 in sales, Europe was $40", the part is sales too."""
+    is_opened = [token.text for token in opening.head if token.text not in ("out", "the", "its")] == ["of"]
+    is_part = figure.dimension == whole.dimension and figure.relation is None and not names_item(figure.label)
+    if is_opened and is_part and capitalised(figure.phrase):
+        item = frozenset(term for term in whole.label if is_item(term) or term in RESTRICTING)
+        figure.label, figure.firm = figure.label | item, figure.firm | item
 
 
 def _is_aside(figure: Figure) -> bool:
@@ -204,6 +224,8 @@ def pair_items(figures: list[Figure], slots: list[Slot], run: list[int], segment
             parts[-1].append(token)
     parts = [part for part in parts if has_content(part)]
     if len(parts) != len(run):
+        if not is_slashed:
+            pair_with_later([figures[at] for at in run], slots[run[0]], segment)
         return
     shared = next((terms_of(part) for part in parts if has_item(part)), terms_of(clause))
     for at, part in zip(run, parts, strict=True):

@@ -11,7 +11,7 @@ from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import NEGATIVE, Header, sign_of
 from boundary_gate.language.parse.quantities import Quantity
-from boundary_gate.language.parse.tokens import CHANGE, Token
+from boundary_gate.language.parse.tokens import CHANGE, GAP, Token
 from boundary_gate.language.parse.units import MONEY
 from boundary_gate.language.parse.vocabulary import (
     ITEMS,
@@ -27,7 +27,7 @@ from boundary_gate.language.parse.vocabulary import (
 )
 
 _TERM = attrgetter("term")
-_NO_NAMES = STATEMENTS | {"", CHANGE, *(f"~{kind}" for kind in load("words")["cues"])}
+_NO_NAMES = STATEMENTS | {"", CHANGE, GAP, *(f"~{kind}" for kind in load("words")["cues"])}
 _SHOWN_JOINERS = JOINERS - {"s"}
 _ARTICLES = frozenset(("a", "an", "the", "its", "their"))
 _OUTGOING = NEGATIVE | words("outgoing")

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from boundary_gate.language.claims import blocks
 from boundary_gate.language.claims.blocks import Line
 from boundary_gate.language.claims.inline import read_inline
-from boundary_gate.language.claims.labels import header_terms
+from boundary_gate.language.claims.labels import header_terms, plain_names
 from boundary_gate.language.claims.segment import Segment, sentences
 from boundary_gate.language.claims.structure import values
 from boundary_gate.language.claims.tree import Node, read_brackets
 from boundary_gate.language.claims.visible import Visible
 from boundary_gate.language.claims.yamltext import read_yaml
 from boundary_gate.language.parse.headers import Header, find_scale, read_header
-from boundary_gate.language.parse.tokens import CHANGE, quantities_in, tokenize
+from boundary_gate.language.parse.tokens import CHANGE, GAP, quantities_in, tokenize
 from boundary_gate.language.parse.vocabulary import is_item, is_specific, words
 
 # The markers of lists that Markdown does not know.
@@ -91,10 +91,17 @@ def _with_items(columns: list[Header]) -> list[Header]:
     """A column that says only "YoY" or "Change" is about the item of the columns before it."""
     named: list[Header] = columns[:1]
     for column in columns[1:]:
-        is_change = _CHANGES.intersection(column.terms) and not any(map(is_specific, header_terms([column])))
+        is_change = _CHANGES.intersection(() if any(map(is_specific, header_terms([column]))) else column.terms)
         items = tuple(filter(is_item, named[-1].terms)) if is_change and len(named) > 1 else ()
-        named.append(column._replace(terms=(*column.terms, *items)))
+        gap = (GAP,) if is_change == {CHANGE} and len(named) > 2 and _are_rivals(*named[-2:]) else ()
+        named.append(column._replace(terms=(*column.terms, *items, *gap)))
     return named
+
+
+def _are_rivals(first: Header, second: Header) -> bool:
+    """Whether two columns are for different things at one time, so that their difference is no change over time."""
+    names = [plain_names(header_terms([column])) for column in (first, second)]
+    return all(names) and names[0] != names[1] and first.periods == second.periods
 
 
 def _before_figures(item: str) -> str:

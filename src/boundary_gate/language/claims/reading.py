@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
-from boundary_gate.language.claims import basis, inheritance, labels, moods, names, timing
-from boundary_gate.language.claims.clauses import COPULAS, Slot, share_out
+from boundary_gate.language.claims import basis, descriptors, inheritance, labels, moods, names, sides, timing
+from boundary_gate.language.claims.clauses import COPULAS, Slot, is_spread, share_out
 from boundary_gate.language.claims.expressions import Expression, Node, find_expressions, leaves, spell_out_fractions
 from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure, Terms
 from boundary_gate.language.claims.relations import is_signed_change, read_relation, read_trend
 from boundary_gate.language.claims.segment import Segment
+from boundary_gate.language.claims.timeline import Timeline, has_only_side_dates, set_aside_citations
 from boundary_gate.language.claims.workings import Workings, is_arithmetic
 from boundary_gate.language.parse.headers import find_scale
 from boundary_gate.language.parse.numerals import DecimalMark
 from boundary_gate.language.parse.quantities import Quantity
 from boundary_gate.language.parse.tokens import CHANGE, Token, tokenize
-from boundary_gate.language.parse.units import MONEY, NAMED_UNITS, PERCENT, POINTS, TIME
+from boundary_gate.language.parse.units import MONEY, NAMED_UNITS, PERCENT, POINTS
 from boundary_gate.language.parse.vocabulary import ITEMS, PER_SHARE, STATEMENTS, is_specific, words
 
 _NOTE_AFTER = re.compile(r",? ?(?:\([^\d(),]{3,24}\)|in [^\d(),]{3,16}(?=[.;,)]|$))")
@@ -32,9 +33,9 @@ _FRAME_RELATIONS = {"~cagr": "cagr", CHANGE: "change", "~yearly": "change", "~av
 class Reader:
     """Holds what one sentence leaves for the next."""
 
-    def __init__(self, mark: DecimalMark | None = ".", timeline: timing.Timeline | None = None) -> None:
+    def __init__(self, mark: DecimalMark | None = ".", timeline: Timeline | None = None) -> None:
         self.mark = mark
-        self.timeline = timeline or timing.Timeline()
+        self.timeline = timeline or Timeline()
         self.workings = Workings()
         self.words: set[str] = set()
         """Every term of the text so far."""
@@ -44,6 +45,7 @@ class Reader:
         self._subjects = names.Subjects()
         self._line_has_figures = False
         self._m_is_million = False
+        self._sides = sides.Standing()
 
     def read(self, segments: Iterable[Segment]) -> list[Figure]:
         """The figures of the segments, in text order."""
@@ -57,28 +59,34 @@ class Reader:
             self.timeline.new_line()
         dates_end = segment.text.rfind(":") + 1 if _is_one_number(segment) else None
         tokens = spell_out_fractions(tokenize(segment.text, self.mark, dates_end=dates_end))
-        timing.set_aside_citations(tokens, segment, self.timeline)
+        set_aside_citations(tokens, segment, self.timeline)
+        self.timeline.place_quarters(tokens, segment)
         said = frozenset([token.term for token in tokens if token.term and token.term[0] != "~"])
         terms = said | labels.header_terms(segment.labels)
         self.words |= terms
         self._read_bare_millions(tokens, terms)
         tokens, formulas, template = self._fold_formulas(tokens)
-        describing = _describers(tokens)
+        describing = descriptors.take_descriptors(tokens)
         anchors = [at for at, token in enumerate(tokens) if token.quantity]
         counts = [at for at in anchors if _only_counts(tokens, at)]
         counts = counts if len(counts) < len(anchors) else []
         anchors = [at for at in anchors if at not in counts]
         figures: list[Figure] = []
         named = self._subjects.taken_up(tokens, opens_line=segment.opens_line)
+        own_sides = sides.read_sides(tokens, segment.text)
+        self._sides.note(own_sides, tokens, segment)
         if anchors:
-            figures = self._figures(tokens, share_out(tokens, anchors), segment, named)
+            slots = share_out(tokens, anchors)
+            figures = self._figures(tokens, slots, segment, named)
+            self._pair(figures, slots, segment, own_sides)
             figures = self.workings.link(figures, [tokens[at] for at in anchors], tokens, formulas, template, segment)
             self._line_has_figures = True
             beside = next((figure for figure in figures if not figure.versus), figures[0] if figures else None)
             figures += [_count(tokens, at, beside, segment) for at in counts] if beside else []
         else:
-            is_aside = {"brackets", "parentheses"} & {token.text for token in tokens}
+            is_aside = any(token.text in ("brackets", "parentheses") for token in tokens)
             is_question = segment.text.rstrip().endswith("?") and self.timeline.current is None
+            is_aside = is_aside or has_only_side_dates(tokens)
             if is_question or not (is_aside or basis.lasting_cues({token.term for token in tokens})):
                 announces = not self._line_has_figures
                 self.timeline.note([token.when for token in tokens if token.when], announces=announces)
@@ -157,6 +165,8 @@ class Reader:
                 _relation_from_structure(figure, segment)
             model = previous and inheritance.counterpart(figure, previous, figures)
             inheritance.inherit(figure, slot, model, self._last, segment)
+            if figures:
+                inheritance.take_whole(figure, figures[0], slots[0])
             rivals = names.rivals(figure, slot, previous) - topic
             figure.label, figure.firm, seen = figure.label - rivals, figure.firm - rivals, seen - rivals
             figure.subject = (figure.subject - rivals) | (topic - figure.label)
@@ -169,6 +179,8 @@ class Reader:
             basis.set_basis(figure, slot, segment)
             if figures:
                 inheritance.join_range(figures[-1], figure, slots[len(figures) - 1])
+            if figures and is_spread(slot):
+                inheritance.join_spread(figures[-1], figure)
             _drop_scale(figure)
             if previous and "total" in figure.label:  # the whole, after a figure for a part
                 seen -= previous.label
@@ -196,8 +208,18 @@ class Reader:
         for figure in figures:
             if figure.dating == Dating.NONE and figure.when:
                 figure.dating = Dating.ASSUMED
-        self._last = next((f for f in reversed(figures) if labels.names_item(f.label)), figures[0])
+        descriptors.mark_times(figures, slots)
         return figures
+
+    def _pair(self, figures: list[Figure], slots: list[Slot], segment: Segment, own: sides.Sides | None) -> None:
+        """Deal out two sides, and then note the figure that the next sentence may go on from."""
+        paired = self._sides.pair(figures, slots, own, segment.block)
+        for mean, spread in pairwise(figures):
+            if spread.quantity.form == "spread":
+                inheritance.join_spread(mean, spread)
+                spread.when, spread.dating, spread.versus = mean.when, mean.dating, mean.versus
+        with_item = (figure for figure in reversed(paired or figures) if labels.names_item(figure.label))
+        self._last = next(with_item, figures[0])
 
 
 def _defines(expression: Expression, tokens: list[Token]) -> bool:
@@ -240,36 +262,6 @@ def _count(tokens: list[Token], at: int, beside: Figure, segment: Segment) -> Fi
     )  # fmt: skip
 
 
-def _describers(tokens: list[Token]) -> list[Quantity]:
-    """Turn into words the quantities that stand inside another figure's name, and return them."""
-    amounts = [at for at, token in enumerate(tokens) if token.quantity]
-    verb = next((at for at, token in enumerate(tokens) if token.text in COPULAS or token.text == ":"), 0)
-    main = next((tokens[at].quantity for at in amounts if at > verb), None)
-    if (
-        not main
-        or not any(token.quantity for token in tokens[verb + 1 : verb + 3])
-        or tokens[verb + 1].text in ("a", "an")
-    ):
-        return []
-    found = []
-    for at in reversed([at for at in amounts if at < verb]):
-        token = tokens[at]
-        quantity = token.quantity
-        assert quantity
-        small = quantity.dimension is None and not quantity.scale and quantity.number < 100 and quantity.step == 1
-        set_off = any(later.text == "," for later in tokens[at + 1 : verb])  # "Across 36 stores, sales were"
-        naming = (quantity.dimension == TIME or (small and at > 0)) and not set_off
-        is_formula = not token.text
-        if naming and not is_formula and quantity.dimension != (main.dimension or ""):
-            found.append(quantity)
-            hedge = {"over": ["more"], "under": ["less"]}.get(quantity.qualifier, [])
-            parts = [*hedge, str(quantity.number), *([quantity.unit.symbol] if quantity.unit else [])]
-            tokens[at : at + 1] = [
-                Token("word", token.start, token.end if n == 0 else token.start, p, p) for n, p in enumerate(parts)
-            ]
-    return found
-
-
 def _read_notes(figure: Figure, slot: Slot, tokens: list[Token], segment: Segment) -> None:
     """Take the scale, the unit and the meaning of brackets from what stands around a quantity."""
     quantity = figure.quantity
@@ -278,7 +270,7 @@ def _read_notes(figure: Figure, slot: Slot, tokens: list[Token], segment: Segmen
     if quantity.bracketed:
         is_aligned = segment.text[: quantity.start].endswith("   ") and slot.token is tokens[-1]
         stands_alone = is_aligned or (not slot.head and slot.token is tokens[0])
-        figure.negative_brackets = stands_alone or slot.lead in COPULAS or slot.lead in (":", "=", "of")
+        figure.negative_brackets = stands_alone or slot.lead in COPULAS or slot.lead in (":", "=", "of", "/")
     if quantity.unit is None:
         noted = next(
             (header.unit for header in (*segment.labels, *segment.frames[: segment.bare]) if header.unit), None

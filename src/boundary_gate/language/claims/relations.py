@@ -17,6 +17,7 @@ _DIRECTIONS = {
 _QUALITY = dict.fromkeys(words("direction", "better"), 1) | dict.fromkeys(words("direction", "worse"), -1)
 _OF_SIZE = words("direction", "wider") | words("direction", "narrower")
 _COMPARATIVES = words("direction", "higher") | words("direction", "lower")
+_FEATS, _SAVING, _COSTS = words("direction", "feats"), words("direction", "saving"), words("soft_subjects")
 _LEVEL_LEADS = frozenset(("to", "from", "at", "versus", "vs", "against", "reaching", "reach", "reached", "→"))
 _COUNT_LEADS = frozenset(("in", "among", "across", "for", "after", "within", "during"))
 _RANGING = frozenset(
@@ -161,8 +162,14 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
     if clause[:1] and clause[0].text in CHANGE_VERBS and clause[0].text.endswith("s") and not clause[0].term:
         clause = clause[1:]  # "Falls: 46" counts them
     for back, token in enumerate(reversed(clause)):
+        if not (token.term == CHANGE or token.text in CHANGE_VERBS or token.text in ("gain", "gains")):
+            continue
         if token.capital and back and clause[-back].text in ("had", "has", "s"):
             continue  # "Acme Growth had a return of"
+        if _ends_proper_name(clause, len(clause) - 1 - back):
+            continue
+        if token.text in _FEATS and figure.dimension == "length" and slot.lead != "by":
+            continue
         if token.term == CHANGE and token.text not in CHANGE_VERBS:
             return token.text
         if token.text in CHANGE_VERBS or token.term == CHANGE:
@@ -192,6 +199,8 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
         and {"gave", "took"} & {token.text for token in clause}
     ):
         return "down"
+    if slot.lead in _SAVING and figure.dimension == PERCENT and any(token.text in _COSTS for token in slot.tail[:4]):
+        return ""  # "saves 30% in fuel costs"
     if slot.lead == "by" and figure.dimension in (MONEY, PERCENT) and not _is_agent(slot):
         return ""
     signed = figure.quantity.sign > 0 and figure.dimension is not None
@@ -200,6 +209,20 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
         return ""  # "y/y: North -3%, South +2%"
     timed = any(token.term in _TIME_CUES for token in (*clause, *slot.tail[:2])) and figure.dimension == PERCENT
     return "" if signed or timed or (figure.dimension == POINTS and figure.quantity.sign) else None
+
+
+def _ends_proper_name(clause: list[Token], at: int) -> bool:
+    """As in "the Reform Movement won", but not "Store Growth was" or "Yearly Change in Sales"."""
+    if not (at and clause[at].term == CHANGE and clause[at].capital and clause[at - 1].capital):
+        return False
+    rest = clause[at + 1 :]
+    is_name = has_content(clause[at - 1 : at]) and not has_item(clause)
+    return (
+        is_name
+        and any(t.term and not t.capital for t in rest)
+        and rest[0].text not in ("in", "of")
+        and not rest[0].term
+    )
 
 
 def _is_followed_by_of(figure: Figure, slot: Slot) -> bool:

@@ -19,6 +19,13 @@ _PRICE = re.compile(r"[$€£][\d,]+$")
 _COLUMNS_SPANNED = re.compile(r"colspan=\W?(\d\d?)")
 _VALUE_FOLLOWS = re.compile(r"\s*+[-+(]?[$€£]?\d")
 
+_ATTRIBUTE = re.compile(r"""(?P<key>[\w:-]++)=(["'])(?P<value>[^"'<\n]*+)\2""")
+_AMOUNT = re.compile(r"[-+]?[$€£]?\d[\d,]*(?:\.\d+)?(?:%| ?[A-Za-z]{1,8})?")
+_MARKUP, _KEYS = load("markup"), load("words")["keys"]
+_TIME_KEYS, _SCORES = frozenset(_KEYS["time"].split()), frozenset(_MARKUP["retrieval"]["scores"].split())
+_IDLE_TAGS = frozenset(f"{_MARKUP['attributes']['idle_tags']} {_MARKUP['retrieval']['pieces']}".split())
+_IDLE_KEYS = _TIME_KEYS.union(_MARKUP["attributes"]["idle"].split(), _KEYS["identifier"].split())
+
 
 def without_tags(shown: Visible) -> Visible:
     """The text with its tags gone, and with their lines, lists, headings and tables written out."""
@@ -42,6 +49,31 @@ def _lowered(raised: re.Match[str]) -> list[Edit]:
     return [(raised.start(), raised.start(1), link), (raised.end(1), raised.end(), "")]
 
 
+def _is_figure(key: str, value: str) -> bool:
+    if not _AMOUNT.fullmatch(value) or re.split(r"[_:-]|(?<=[a-z])(?=[A-Z])", key)[-1].lower() in _IDLE_KEYS:
+        return False
+    return not (key.lower() in _SCORES and value.startswith("0."))
+
+
+def _attributes(tag: re.Match[str]) -> Iterator[Edit]:
+    """A line for each number among an XML tag's attributes, named by the tag and by its other attributes."""
+    found = list(_ATTRIBUTE.finditer(tag.string, *tag.span("attributes"))) if tag["name"] else []
+    figures = [field for field in found if _is_figure(field["key"], field["value"])]
+    naming = [
+        field["value"][:60]
+        for field in found[:12]
+        if field not in figures and (field["key"].lower() in _TIME_KEYS or not re.search(r"\d", field["value"]))
+    ]
+    done = tag.start()
+    for field in figures:
+        label = " ".join((tag["name"], *naming, field["key"])).replace("_", " ")
+        yield done, field.start("value"), f"\n\n{label}: "
+        done = field.end("value")
+    if figures:
+        rest = f"{tag['name'].replace('_', ' ')}: " if _VALUE_FOLLOWS.match(tag.string, tag.end()) else ""
+        yield done, tag.end(), f"\n\n{rest if not tag[0].endswith('/>') else ''}"
+
+
 class _Tags:
     """One pass over a text's tags, which follows the lists and the table that are open."""
 
@@ -62,6 +94,8 @@ class _Tags:
                     unseen = None
             elif _TAGS.get(name) == "unseen" and not tag["closes"] and self.last_closed.get(name, 0) > tag.start():
                 unseen = tag
+            elif name not in _TAGS and name not in _IDLE_TAGS and (fields := list(_attributes(tag))):
+                yield from fields
             elif tag[0] != "\n":
                 yield *tag.span(), self._markdown(tag, name) if name else " "
             elif self.rows is not None:

@@ -1,73 +1,22 @@
 """Give each figure of a sentence its period."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
-from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content, has_item
+from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content, has_item, is_spread
 from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.claims.segment import Segment
+from boundary_gate.language.claims.timeline import Timeline as Timeline
+from boundary_gate.language.claims.timeline import has_only_side_dates, latest
 from boundary_gate.language.parse.headers import Header
 from boundary_gate.language.parse.periods import When
-from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token, cites_document
+from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token
 from boundary_gate.language.parse.units import MONEY, MULTIPLE
 from boundary_gate.language.parse.vocabulary import is_specific
 
 _LIST_GLUE = frozenset((",", "and", "vs", "versus", "&", "/", "|", "→"))
 _VERSUS = re.compile(r"\b(?:vs|versus)\b", re.IGNORECASE)
 _FILLERS = frozenset(("the", "in", "to", "with", "of", "that", "same", "period", "its", "their"))
-
-
-@dataclass
-class Timeline:
-    """The periods that a text has spoken of so far."""
-
-    current: When | None = None
-    """What an undated figure in the next sentence is taken to be about."""
-    topic: When | None = None
-    """What a new line goes back to: the period that a sentence with no figures set, or else the latest."""
-    mentioned: set[When] = field(default_factory=set)
-
-    def recall(self, periods: list[When]) -> None:
-        """Take up the topic of an earlier handoff: its latest year, in the form that it used most."""
-        self.mentioned.update(periods)
-        if periods:
-            counts = Counter(periods)
-            often = max(len(periods) / 8, max(counts.values()) / 2)  # a few figures of guidance are not the topic
-            self.topic = max(counts, key=lambda when: (counts[when] > often, when.year, counts[when]))
-
-    def new_line(self) -> None:
-        self.current = self.topic or self.current
-
-    def note(self, periods: list[When], *, announces: bool = False) -> None:
-        """Record a sentence's periods. One that `announces` has no figures, and so speaks for the lines after it."""
-        dated = [when for when in periods if (when.year or when.quarter or when.month) and not when.back]
-        dated = [when for when in dated if when.months != -1] or (
-            [] if self.current else dated
-        )  # "to date" is an aside
-        if not dated:
-            return
-        self.current = _latest([when._replace(year=when.within(self.current).year) for when in dated])
-        self.mentioned.update(dated)
-        known = (
-            2 if self.topic and self.topic.month and not self.current.year else 1
-        )  # with no years, the later month is the news
-        if announces or self.topic is None or self.current.order[:known] > self.topic.order[:known]:
-            self.topic = self.current
-
-
-def _latest(periods: list[When]) -> When:
-    return max(periods, key=lambda when: when.order)
-
-
-def set_aside_citations(tokens: list[Token], segment: Segment, timeline: Timeline) -> None:
-    """Turn the periods that date a document into plain words, after noting them as the topic."""
-    for at, token in enumerate(tokens):
-        if token.when is not None and cites_document(tokens, at, segment.text):
-            if timeline.current is None or (segment.opens_line and at < 4):  # "From the FY2022 10-K: ..."
-                timeline.note([token.when._replace(month=None, day=None)], announces=True)
-            token.kind, token.when = "word", None
 
 
 def _split(tokens: list[Token], verbs: Sequence[Token] = ()) -> tuple[list[When], list[When]]:
@@ -95,13 +44,13 @@ def _frame_period(segment: Segment) -> tuple[When | None, list[When], bool]:
     for header in (*segment.labels, *segment.frames):
         periods = _complete(_said_once(header))
         if is_outlook and periods and when is None and "~forecast" not in header.terms:
-            return When(_latest(periods).year), [], False  # an outlook is not for the quarter reported on
+            return When(latest(periods).year), [], False  # an outlook is not for the quarter reported on
         is_outlook |= "~forecast" in header.terms and header not in segment.labels
         if not periods:
             continue
         if len(periods) > 1 and not (when and when.year):
             several, firm = several or periods, when is not None and firm
-        when = _latest(periods) if when is None else when.within(_latest(periods))
+        when = latest(periods) if when is None else when.within(latest(periods))
     return when, several, firm
 
 
@@ -147,7 +96,7 @@ def figure_lists(slots: list[Slot]) -> list[list[int]]:
     runs: list[list[int]] = []
     last = -1
     for at, slot in enumerate(slots):
-        if runs and slot.depth > slots[last].depth:
+        if runs and ((slot.depth > slots[last].depth and slot.lead != "/") or is_spread(slot)):
             continue
         glue = {token.text for token in slot.head} - {")"}
         if runs and glue and glue <= _LIST_GLUE and not any(token.when for token in slots[last].tail):
@@ -203,18 +152,18 @@ def date_figures(
             standing = (_resolve(own[0], outer, standing[0]), Dating.STATED)  # "In 2024 sales rose from"
             _date_comparison(figure, None, [], standing)
         elif own and not (len(said) > 1 and figure.versus and not tail and at not in paired) and not own[0].years:
-            base = anchor.when if anchor and anchor.when and _latest(own).back else standing[0]
-            figure.when = _resolve(_latest(own), outer, base)
+            base = anchor.when if anchor and anchor.when and latest(own).back else standing[0]
+            figure.when = _resolve(latest(own), outer, base)
             is_one = len(own) == 1 or figure.relation or any(token.text in ("-", "–") for token in slot.tail)
             figure.dating = Dating.STATED if is_one else Dating.ASSUMED
             model = anchor.when if anchor else standing[0]
-            if model and _is_same_span(slot, _latest(own), model, figure.versus):
+            if model and _is_same_span(slot, latest(own), model, figure.versus):
                 figure.when = model._replace(year=figure.when.year, day=None)
             if _is_vague(slot) and not figure.versus:  # "last year" is the year reported on, or the one before
                 timeline.mentioned.add(figure.when)
                 figure.when, figure.dating = standing
             elif head and not figure.versus and at not in paired and slot.depth == 0:
-                standing = (_resolve(_latest(_complete(head)), outer, standing[0]), figure.dating)
+                standing = (_resolve(latest(_complete(head)), outer, standing[0]), figure.dating)
         elif at and _restates(figures[at - 1], figure, slot):
             before = figures[at - 1]
             figure.when, figure.dating, figure.versus = before.when, before.dating, before.versus
@@ -225,7 +174,7 @@ def date_figures(
         else:
             figure.when, figure.dating = standing
         if at not in paired:
-            shared = said if len(said) > 1 and not tail else shared
+            shared = said if len(said) > 1 and (tail_others or not tail) else shared
             listed = (
                 said
                 if len(said) > 1 or head_others or tail_others or (said and said[0].years)
@@ -243,7 +192,8 @@ def date_figures(
     stated = [figure.when for figure in figures if figure.when and not figure.versus and "~forecast" not in figure.cues]
     timeline.mentioned.update(when for figure in figures for when in (figure.when, *figure.periods) if when)
     looks_back = any(token.when and token.when.back for token in tokens) and not any(f.versus for f in figures)
-    timeline.note(stated if len(stated) > 1 or not looks_back else [])
+    if not has_only_side_dates(tokens):
+        timeline.note(stated if len(stated) > 1 or not looks_back else [])
 
 
 def _opens_with_period(tokens: list[Token]) -> bool:
@@ -335,7 +285,9 @@ def _is_comparison(slot: Slot, figure: Figure, anchor: Figure | None) -> bool:
     aside = aside and not (figure.quantity.ranged and figure.dimension != MONEY)  # an interval: "0.82 (0.77-0.88)"
     is_last_years = [token.text for token in slot.head[-2:]] == ["last year", "s"] and len(slot.head) < 4
     compares = any(token.text in COMPARISONS and (token.text, slot.lead) != ("from", "of") for token in slot.head[-4:])
-    return aside or slot.lead == "/" or compares or is_last_years
+    is_out_of = figure.dimension is None and figure.quantity.start == anchor.quantity.end + 1  # "31/60"
+    is_out_of &= figure.quantity.step == 1 and anchor.quantity.size <= figure.quantity.size
+    return aside or (slot.lead == "/" and not is_out_of) or compares or is_last_years
 
 
 def _repeats_item(slot: Slot, figure: Figure, anchor: Figure) -> bool:

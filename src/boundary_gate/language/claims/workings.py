@@ -1,15 +1,14 @@
 """Tie shown arithmetic to its result, over one line or several."""
 
-from dataclasses import replace
-
 from boundary_gate.language.claims.clauses import COPULAS
 from boundary_gate.language.claims.expressions import Expression, Leaf, Node, Operation, leaves
 from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure, Terms, Working
 from boundary_gate.language.claims.labels import terms_of
+from boundary_gate.language.claims.operands import implied_names, written_names
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.parse.tokens import Token
 from boundary_gate.language.parse.units import MONEY, PERCENT
-from boundary_gate.language.parse.vocabulary import is_specific
+from boundary_gate.language.parse.vocabulary import is_item, is_specific
 
 _EQUALS = frozenset(("=", "≈"))
 _GIVES = _EQUALS | COPULAS | {"gives", "yields", "→", "giving"}
@@ -101,7 +100,7 @@ class Workings:
                 working = None
             if id(anchor) in formulas:
                 working = working or self._start(figure)
-                linked += self._add_step(working, formulas[id(anchor)], figure)
+                linked += self._add_step(working, formulas[id(anchor)], figure, segment)
                 explains = (
                     at and id(anchors[at - 1]) not in formulas and between <= _GLUE | _EQUALS and "," not in between
                 )
@@ -135,25 +134,36 @@ class Workings:
         return self.all[-1]
 
     @staticmethod
-    def _add_step(working: Working, tree: Node, about: Figure) -> list[Figure]:
+    def _add_step(working: Working, tree: Node, about: Figure, segment: Segment) -> list[Figure]:
         working.steps.append(tree)
         figures = []
-        named = all(any(t.term for t in leaf.words) for leaf in leaves(tree) if not leaf.constant)
+        written = written_names(tree)
+        heading = segment.frames[0].text if segment.frames else ""
+        names = implied_names(tree, working.template, heading, working.about) | written
         for leaf in leaves(tree):
             if leaf.token and leaf.token.quantity and not leaf.constant:
-                label = terms_of(leaf.words) if named else NO_TERMS
-                when = next((token.when for token in leaf.words if token.when and named), None)
-                figure = replace(
-                    Figure(leaf.token.quantity, about.offset, about.block, tabular=True, operand_of=working),
-                    name=" ".join(token.text for token in leaf.words if token.term) if named else "",
+                words, is_written = names.get(id(leaf.token), ()), id(leaf.token) in written
+                label = terms_of(words)
+                when = next((token.when for token in words if token.when), None)
+                is_mean = not is_written and any(token.term == "~average" for token in words)
+                figure = Figure(
+                    leaf.token.quantity,
+                    about.offset,
+                    about.block,
+                    name=" ".join(token.text for token in words if token.term),
                     label=label,
-                    firm=label,
+                    firm=label if is_written else frozenset(filter(is_item, label)),
+                    scope=about.scope if label else NO_TERMS,
+                    heading=about.heading if label else NO_TERMS,
                     tokens=about.tokens,
                     context=about.context | about.label,
+                    relation="average" if is_mean else None,
                     cues=about.cues & {"~assumed", "~outside"},
-                    when=when or about.when,
+                    when=when.within(about.when) if when and when.back else when or about.when,
                     dating=Dating.STATED if when else min(about.dating, Dating.ASSUMED),
                     scale=None if leaf.token.quantity.scale or not about.scale_is_near else about.scale,
+                    tabular=True,
+                    operand_of=working,
                 )
                 working.operands[id(leaf.token)] = figure
                 figures.append(figure)

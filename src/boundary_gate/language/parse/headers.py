@@ -31,6 +31,7 @@ _SCALE = re.compile(
     rf"|(?:(?<![\d,.] )|(?<=\b20\d\d ))"
     rf"\b(?P<plural>thousands|millions|billions)(?= of (?:\S+ )?(?:dollars|euros|shares|pounds)|\)|$)"
     rf"|(?:(?<![a-z])(?:{_CURRENCY}) ?['’]?|\(|\bin )(?P<short>{any_of(_SHORT_SCALES)})(?![\w&'’])(?!(?<=\(\w)[)/])"
+    r"(?<!\(t)(?<!in t)(?! ?[=<>≤≥]|-[a-z])"  # "(t = 24)", "in B-cells"
     rf"|\b(?P<glued>[kmb])(?:usd|eur|gbp)\b"
     rf"|(?P<zeros>(?<![\d,.])(?<!\b\d['’\s])(?<!\b\d\d['’\s])(?<!\b\d{{3}}['’\s])(?:000s?)\b(?![,.]\d))",
     re.IGNORECASE,
@@ -155,12 +156,9 @@ def _find_unit(text: str, is_key: bool) -> Unit | None:
     in_key = (_UNIT_SUFFIX.search(text) or _UNIT_INSIDE.search(text)) if is_key else None
     named = _UNIT_NOTE.search(text) or in_key or _UNIT_ALONE.fullmatch(text)
     unit = unit_named(named[1]) if named else None
-    if (
-        named
-        and unit
-        and (len(named[1]) > 1 or named[1] in "%gt")
-        and (unit.dimension == MONEY or not find_scale(text))
-    ):
+    # A lone letter is more often a plural or a footnote: "item(s)", but "time (s)".
+    is_clear = named and (len(named[1]) > 1 or named[1] in "%gt" or (named[1] in "sh" and _TIMED.search(text)))
+    if is_clear and unit and (unit.dimension == MONEY or not find_scale(text)):
         return unit
     if currency := _CURRENCY_ALONE.search(text):
         return CURRENCY_MARKS.get(currency[0]) or NAMED_UNITS[currency[0]]

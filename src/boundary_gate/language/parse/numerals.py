@@ -63,7 +63,7 @@ _TENS = {word: 10 * value for value, word in enumerate(_NUMBER_WORDS["tens"].spl
 _PARTS: dict[str, int] = _NUMBER_WORDS["fractions"]
 _DIGIT = any_of(list(_ONES)[:10])
 _SMALL = rf"(?:(?:{any_of(_TENS)})(?:[ -](?:{_DIGIT}))?|{any_of(_ONES)})\b"
-_GROUP = rf"(?:(?:{_SMALL}|a) hundred\b(?: (?:and )?{_SMALL})?|{_SMALL})"
+_GROUP = rf"(?:(?:{_SMALL}|a)[ -]hundred\b(?: (?:and )?{_SMALL})?|{_SMALL})"
 _BIG = any_of(SCALE_WORDS)
 WORDS = frozenset((*_ONES, *_TENS, "hundred"))
 # The last scale word is left for the caller, so that "two million" is as precise as "2 million".

@@ -229,13 +229,13 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     ),
     "a quarter": (
         rf"quarters?{_ENDED}|(?<=the )quarter\b|(?<=this |same )quarter\b"
-        r"|(?<=\()quarter(?=\))|quarterly\b(?! report| div)",
+        r"|(?<=\()quarter(?=\))|(?:quarterly|qtrly)\b(?! report| div)",
         lambda m: When(months=3),
     ),
     "season": (rf"(?:fall|autumn|spring|summer|winter) {_YEAR}", lambda m: When(_year(m))),
     "year": (
         rf"(?<![$€£₹¥.#])(?:(?<!\d,)|(?<=\b\d{{4}},))(?<![$€£] )(?<![+*×÷] )(?<![+*×÷])(?<!\b\d\d\d/)"
-        rf"{_YEAR}(?! ?[+*×÷] ?[\d$])(?:[aef]\b|s\b|(?![a-z])){_NOT_AMOUNT}",
+        rf"{_YEAR}(?! ?[+*×÷] ?[\d$]|-base\b)(?:[aef]\b|s\b|(?![a-z])){_NOT_AMOUNT}",
         lambda m: None if _is_count(m.string, *m.span()) else When(_year(m)),
     ),
 }

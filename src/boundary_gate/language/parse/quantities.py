@@ -67,6 +67,9 @@ _MINUTE_OF_PLAY = re.compile(
     r"(?:(?:,|,? and) (?:the )?\d{1,3}(?:st|nd|rd|th)){1,6} minutes?\b|(?P<own>[ -]minutes?\b)"
 )
 _RANK_BEFORE = re.compile(rf"\b(?:{any_of(words('ranks', 'before'))})(?: at| in)? (?:(?:No\.|number) |#)?$", re.I)
+_CHARTED = re.compile(
+    rf"\b(?:{any_of(words('ranks', 'charting'))})(?: [^;]{{0,70}}\b(?:at|to|and)| at| to)? (?:No\. ?|number |#)$", re.I
+)
 _RANK_AFTER = re.compile(rf"[ -](?:{any_of(words('ranks', 'after'))})\b", re.I)
 _NOT_COUNTING = re.compile(rf"-(?![a-z])|-(?:{any_of(words('not_claims', 'after_hyphen'))})\b")
 _TRAILING_MINUS = re.compile(r"- *$")  # as ledgers print it
@@ -249,7 +252,7 @@ def _is_part_of_name(text: str, start: int) -> bool:
     """As in "B12" and "#4", but not "4x100", "1h45m" or "ranked #4"."""
     before = text[max(0, start - 2) : start]
     if before[-1:] == "#":
-        return not _RANK_BEFORE.search(text, max(0, start - 24), start)
+        return not _is_rank(text, start)
     if before[-1:] in ("h", "m") and before[0].isdigit():
         return not re.match(r"\d\d?(?:m|min|s)\b", text[start : start + 6]) and not text.startswith("m", start + 2)
     return (before[-1:].isalpha() or before[-1:] == "_") and not re.fullmatch(r"[ \d]x", before)
@@ -296,7 +299,13 @@ def _read_clock_part(text: str, quantity: Quantity) -> bool:
 
 def _is_named(text: str, start: int, names: frozenset[str] = _NAMING_WORDS) -> bool:
     before = _WORD_BEFORE.search(text, max(0, start - 14), start)
-    return bool(before and before[1].lower() in names) and not _RANK_BEFORE.search(text, max(0, start - 24), start)
+    return bool(before and before[1].lower() in names) and not _is_rank(text, start)
+
+
+def _is_rank(text: str, start: int) -> bool:
+    return bool(
+        _RANK_BEFORE.search(text, max(0, start - 24), start) or _CHARTED.search(text, max(0, start - 90), start)
+    )
 
 
 def _read_suffix(text: str, quantity: Quantity) -> None:

@@ -27,6 +27,8 @@ from boundary_gate.language.parse.vocabulary import (
 )
 
 CHANGE = "~change"
+GAP = "~gap"
+"""The cue of a difference between two things, as against a change in one."""
 CHANGE_NOUNS = words("direction", "up_nouns") | words("direction", "down_nouns") | words("direction", "either_nouns")
 CHANGE_VERBS = frozenset().union(
     *(words("direction", kind) for kind in ("up", "down", "wider", "narrower", "either", "better", "worse"))
@@ -58,10 +60,10 @@ _CODES = re.compile(
     # Models: "iPhone 15", "the Model 3 Plus", but not "the North 120 orders".
     r"|(?:\b[a-z][A-Z][a-z]{2,9}|\b[Tt]he [A-Z][a-z]{2,15}) \d{1,3}(?=[.,;:](?!\d)|$| [A-Z])"
     rf"|(?<=[a-z] )\d{{1,3}}(?= (?:{any_of(words('not_claims', 'before'))})\b)|(?<=\d )\d{{3}}s\b"  # "40 737s"
-    r"|\b(?:[Gg]rades?|[Ss]tages?|[Pp]hases?) [1-5](?:[-–/]| or )[1-5](?![\d%]|\.\d)"
+    r"|\b(?:[Gg]rades?|[Ss]tages?|[Pp]hases?) [1-5](?:[-–/]| or )[1-5](?![\d%]|\.\d)|\b\d{4}(?=-base\b)"
 )
 # Far quicker than `_CODES`, and true of every text that it matches.
-_MAY_BE_CODE = re.compile(r"\d(?:(?<=[A-Za-z]-\d)|(?<=[a-z] \d)\d{0,2}+(?![\d%]|[.,]\d)|\d\ds)")
+_MAY_BE_CODE = re.compile(r"\d(?:(?<=[A-Za-z]-\d)|(?<=[a-z] \d)\d{0,2}+(?![\d%]|[.,]\d)|\d\ds|-base)")
 # "3M" opens a name where a company would stand, and is three million elsewhere.
 _BRAND = re.compile(
     r"\d[A-Z](?<![$€£\w.,]..)(?<!\b[A-Z]{3} ..)"
@@ -71,6 +73,8 @@ _SIGN_NOTE = re.compile(rf"/? ?\((?:{any_of(OPPOSITES)})\) ?/?", re.I)
 _EITHER_WAY = re.compile(r"\(?(?:in|de)creases?\)? ?(?:/ ?\(?|\(|or \(?)(?:in|de)creases?\)?", re.I)
 _START = attrgetter("start")
 _CHANGE_WORDS = CHANGE_VERBS | CHANGE_NOUNS
+_BEFORE_FIGURE = {name: term for term, item in ITEMS.items() for name in item.before_figure}
+_BETWEEN_NAME_AND_FIGURE = words("copulas") | CHANGE_VERBS | {"of", "to", "in", ":", "=", "("}
 _SPANS = ("month", "day", "week", "hour", "dose")
 _TRAILING_YEAR = re.compile(r"\btrailing[ -](?:twelve|12)[ -]months?\b", re.I)
 _AIMS = words("aims")
@@ -264,7 +268,16 @@ def _own_term(word: str) -> str:
 @lru_cache(maxsize=65536)
 def _plain_term(word: str) -> str | None:
     """A word's term, or None if that depends on its neighbours."""
-    return None if singular(word) in item_names() or word in set_phrases() or word in _SPANS else _own_term(word)
+    depends = singular(word) in item_names() or word in set_phrases() or word in _SPANS or word in _BEFORE_FIGURE
+    return None if depends else _own_term(word)
+
+
+def _names_figure(tokens: list[Token], at: int) -> bool:
+    """Whether a word is a label on its own, or has an amount next: "CFO of $5", but not "the CFO said"."""
+    if at and tokens[at - 1].text in ("the", "its", "our", "s"):
+        return False
+    rest = [t for t in tokens[at + 1 : at + 5] if t.when is None and t.text not in _BETWEEN_NAME_AND_FIGURE]
+    return rest[0].quantity is not None if rest else all(token.when is not None for token in tokens[:at])
 
 
 def _name_terms(tokens: list[Token]) -> list[Token]:
@@ -285,6 +298,8 @@ def _name_terms(tokens: list[Token]) -> list[Token]:
             if item[1] or phrase[1]:
                 end, token.term = item if item[0] >= phrase[0] else phrase
                 token.text, token.end = " ".join(t.text for t in tokens[at:end]), tokens[end - 1].end
+            elif word in _BEFORE_FIGURE and _names_figure(tokens, at):
+                token.term = _BEFORE_FIGURE[word]
             elif word in _SPANS and named and named[-1].text == "/":
                 token.term = stem(f"per{word}")
             else:

@@ -67,6 +67,7 @@ class Item(NamedTuple):
     unit: str | None = None
     means: tuple[str, ...] = ()
     formulas: tuple[str, ...] = ()
+    before_figure: tuple[str, ...] = ()
     when_bought: str | None = None
     per_share: str | None = None
     either_way: bool = False

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from boundary_gate.language.claims.figure import Terms
 from boundary_gate.language.claims.labels import header_terms
-from boundary_gate.language.parse.headers import Header
+from boundary_gate.language.parse.headers import Header, read_header
 from boundary_gate.language.parse.periods import When, combine, find_periods
 from boundary_gate.language.parse.tokens import CHANGE
 from boundary_gate.language.parse.units import PERCENT_UNIT, Unit
@@ -20,6 +20,10 @@ _SPAN = re.compile(r"\d ?(?:[-–—]|through|and) ?\d")
 _YEAR_SPAN = re.compile(r"\b((?:19|20)\d\d) ?(?:[-–—]|to|through) ?((?:19|20)\d\d)\b")
 _THOUSANDTHS = re.compile(r"0?\.\d{3}")
 _VERSUS = re.compile(r"(?:vs\.?|versus) (?=.*\d)", re.I)
+_TIME_CUES = frozenset(("~yearly", "~sequential"))
+_ONE_PERCENTAGE = re.compile(r"\D*\d[\d.]*\)? ?%\D*(?:\(\d\))?|[^(]*%")
+_SHARE_IN_BRACKETS = re.compile(r"\(\d[\d.]* ?%\)")
+_QUARTERS = ("first", "second", "third", "fourth")
 _EARLIER = re.compile(r"(?:prev|previous|prior)[ _A-Z]")
 
 
@@ -35,6 +39,10 @@ class Column(NamedTuple):
     """The first year, if its header is a span of years."""
     shares: bool = False
     minor: float | None = None
+    cues: Terms = frozenset()
+    """For a change: whether it is on the year or on the period just before."""
+    asides: bool = False
+    """Its brackets set each share off from the count before it, and are no minus sign."""
 
 
 def period_of(headers: Iterable[Header]) -> When | None:
@@ -54,6 +62,26 @@ def first_unit(headers: Iterable[Header]) -> Unit | None:
 def relation_of(headers: Iterable[Header]) -> str | None:
     cues = {term for header in headers for term in header.terms if term[0] == "~"}
     return "change" if cues & {CHANGE, "~yearly", "~sequential"} else "average" if "~average" in cues else None
+
+
+def with_quarters(table: Table) -> list[tuple[str, ...]]:
+    """The columns' headers, with "First" to "Fourth" written out where they are quarters."""
+    columns = [tuple(column) for column in table.columns]
+    said = {text.lower() for column in columns for text in column}
+    if not said.issuperset(_QUARTERS[:2]):
+        return columns
+    around = " ".join((*said, *table.stub, *table.headings[-2:], table.before[-300:])).lower()
+    has_money = any(cell and CURRENCY_SIGN.search(cell.text) for row in table.rows[:5] for cell in row.cells)
+    if not (re.search(r"\bquarter(?:s|ly)?\b", around) or (has_money and said.issuperset(_QUARTERS))):
+        return columns
+    return [
+        tuple(
+            f"{text} quarter" if text.lower() in _QUARTERS else text
+            for text in column
+            if text.lower() not in ("quarter", "quarters")
+        )
+        for column in columns
+    ]
 
 
 def read_columns(
@@ -91,11 +119,13 @@ def read_columns(
                 any(counts_shares(header.text, is_header=True) for header in headers[-1:] if not header.scale)
                 or counts_shares(" ".join(header.text for header in own)),
                 next((header.minor for header in headers if header.minor), None),
+                _TIME_CUES.intersection(term for header in own for term in header.terms),
+                not (relation or when) and _holds_asides(table, at),
             )
         )  # fmt: skip
     # Words that name nothing, such as "Actual" or "Unaudited", are kept only to tell the columns of one period apart.
     plain = [column for column in columns if not (column.terms or column.relation or column.since)]
-    wordings = Counter(when for when, _ in {(column.when, column.text) for column in plain})
+    wordings = Counter(when for when, _ in {(column.when, column.text) for column in columns if not column.relation})
     idle = {column.at for column in plain if wordings[column.when] == 1}
     return [column._replace(text="") if column.at in idle else column for column in columns]
 
@@ -112,11 +142,27 @@ def _changed_period(before: list[Column]) -> When | None:
 def _unit(table: Table, at: int, headers: list[Header]) -> Unit | None:
     cells = [cell.text for row in table.rows[:40] if at < len(row.cells) and (cell := row.cells[at])]
     unit = first_unit(reversed(headers))
-    if cells and "%" in cells[0] and not any(CURRENCY_SIGN.search(cell) or "," in cell for cell in cells):
+    is_mixed = any(CURRENCY_SIGN.search(cell) or "," in cell or ("±" in cell and "%" not in cell) for cell in cells)
+    if cells and _ONE_PERCENTAGE.fullmatch(cells[0]) and not is_mixed:
         return PERCENT_UNIT
+    if unit and _is_initials(headers[-1].text):  # beside "W" and "L", "GB" is one more abbreviation
+        others = [column[-1] for column in table.columns if column and _is_initials(column[-1])]
+        unit = None if sum(read_header(text).unit is None for text in others) > 1 else unit
     if unit == PERCENT_UNIT and len(cells) > 2 and all(_THOUSANDTHS.fullmatch(cell) for cell in cells):
         return None  # ".472" under "FG%" is a fraction
     return unit
+
+
+def _is_initials(header: str) -> bool:
+    return len(header) < 3 and header.isalpha() and header.isupper()
+
+
+def _holds_asides(table: Table, at: int) -> bool:
+    pairs = (row.cells[at - 1 : at + 1] for row in table.rows[:60] if 0 < at < len(row.cells))
+    shares = [(count, share) for count, share in pairs if share and "%" in share.text]
+    return len(shares) > 1 and all(
+        count and count.text.isdecimal() and _SHARE_IN_BRACKETS.fullmatch(share.text) for count, share in shares
+    )
 
 
 def _wording(header: Header) -> str:

@@ -8,7 +8,7 @@ from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.claims.labels import header_terms
 from boundary_gate.language.claims.reading import Reader
 from boundary_gate.language.claims.segment import Segment, sentences
-from boundary_gate.language.claims.timing import Timeline
+from boundary_gate.language.claims.timeline import Timeline
 from boundary_gate.language.parse.headers import read_header
 from boundary_gate.language.parse.numerals import WORDS
 from boundary_gate.language.parse.units import MONEY, NAMED_UNITS, PERCENT, any_of

@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, partial
 
+from boundary_gate.language.claims.basis import BASES
 from boundary_gate.language.claims.figure import NO_TERMS, Terms
 from boundary_gate.language.claims.labels import header_terms, names_item
 from boundary_gate.language.parse.headers import MONEY_TERMS, Header, read_header
 from boundary_gate.language.parse.periods import When, combine
 from boundary_gate.language.parse.quantities import Quantity, read_millicores
 from boundary_gate.language.parse.tokens import tokenize
-from boundary_gate.language.parse.units import MONEY, PERCENT, PERCENT_UNIT, Unit
+from boundary_gate.language.parse.units import MONEY, PERCENT, Unit
 from boundary_gate.language.parse.vocabulary import (
     ITEMS,
     PER_SHARE,
@@ -34,10 +35,12 @@ from boundary_gate.sources.facts.columns import (
     period_of,
     read_columns,
     relation_of,
+    with_quarters,
 )
 from boundary_gate.sources.facts.entries import Entry, Series
 from boundary_gate.sources.facts.settings import Settings
 from boundary_gate.sources.facts.shares import counts_shares
+from boundary_gate.sources.facts.units import noted_unit
 from boundary_gate.sources.readers.fields import words as key_words
 from boundary_gate.sources.readers.layout.words import WORDS, words_of
 
@@ -45,8 +48,9 @@ _RATE_WORDS = frozenset(map(stem, words("rates")))
 _MAIN_STATEMENTS = STATEMENTS - {"@filing"}
 _NOT_WHOLE_COMPANY = frozenset(map(stem, words("partial_statements")))
 _CUES = frozenset(("~share", "~average", "~forecast", "~assumed", "~outside"))
+_FORECAST = frozenset({"~forecast"})
 _IN_PERCENT = re.compile(r"(?:[(,] ?|\bin )(?:%|per ?cent)\)")
-_SPREAD = re.compile(r"\b(?:SD|SEM?|IQR|[Mm]ean|[Mm]edian)\b")
+_COUNTED = words("year_like", "counted")
 _PRICE_EACH = re.compile(r"weighted[ -]average.*(?:price|fair value)|(?:exercise|average) price", re.I)
 _ACTUAL = re.compile(r"\b(?:ended|actuals?)\b", re.I)
 _LEDGER_SIDE = re.compile(r"(?<=\d) ?[DC][Rr]$")
@@ -64,7 +68,7 @@ class TableFacts:
         self.stub = [read_header(text) for text in table.stub]
         self.headings = [read_header(text) for text in reversed(table.headings[-4:])]
         caption = [read_header(_caption(table.before))] if table.before else []
-        heads = [[read_header(text) for text in column] for column in table.columns]
+        heads = [[read_header(text) for text in column] for column in with_quarters(table)]
         everywhere = set(heads[0]).intersection(*heads) if len(heads) > 1 else set()
         self.around = [*self.stub, *sorted(everywhere, key=lambda h: h.text), *caption, *self.headings]
         # A note such as "(in millions)" may stand over one column and be meant for all. "Sales ($m)" is not.
@@ -87,11 +91,16 @@ class TableFacts:
         self.currency = noted if noted and noted.dimension == MONEY else settings.currency
         self._of_rates = not (self.scale or self.currency) and bool(_IN_PERCENT.search(table.before[-_CAPTION:]))
         self.columns = self._read_columns(heads, everywhere)
-        self._kinds: dict[tuple[Terms, str | None, str, bool], list[Column]] = {}
-        self._forecasts = self._forecast_columns(heads, caption)
+        self._kinds: dict[tuple[Terms, str | None, str, Terms], list[Column]] = {}
+        forecasts = self._forecast_columns(heads, caption)
         for column in self.columns:
             wording = column.text if column.since or not (column.terms or column.relation) else ""
-            kind = column.terms, column.relation, wording, column.at in self._forecasts
+            kind = (
+                column.terms,
+                column.relation,
+                wording,
+                column.cues | (_FORECAST if column.at in forecasts else set()),
+            )
             self._kinds.setdefault(kind, []).append(column)
         self._headless = len(heads) > 1 and not any(heads) and not table.records and not settings.period
         self.title = header_terms(self.around) - settings.entity
@@ -207,21 +216,23 @@ class TableFacts:
         each = "@eps" in section and names_item(name) and any("." in cell.text for cell in row.cells if cell)
         name = per_share(name | ({PER_SHARE} if each else NO_TERMS))  # else it is the amount that is shared out
         label = " ".join(row.labels) or f"Total {' '.join(row.sections[-1:])}".strip()
-        if row.sections and row.labels and not names_item(header_terms(labels) if each else name):
+        basis = _basis_of(sections) if name.isdisjoint(BASES) else NO_TERMS
+        name |= basis
+        if row.sections and row.labels and (basis or not names_item(header_terms(labels) if each else name)):
             label = f"{row.sections[-1].rstrip(': ')}: {label}"
         narrowing, quote, stands_for = section - self.settings.entity, partial(_quote, row), self._stands_for(row)
         headless = self._headless and not period_of((*labels, *sections))
         inverted = any("crease" in text and _INVERTED.search(text) for text in (*row.labels, *row.sections[-1:]))
         subject = name - self.settings.entity or name
         rate_like = self._of_rates or _is_rate(subject | header_terms(sections[:1]))
-        for (terms, relation, _, is_forecast), columns in self._kinds.items():
+        for (terms, relation, _, own_cues), columns in self._kinds.items():
             if any(column.at < len(row.cells) and row.cells[column.at] for column in columns):
                 yield Series(
                     self.source, f"{label}, {columns[0].text}".strip(", "), subject | terms, narrowing, self.title,
                     partial(self._entries, row, columns), quote, self.group, self.heading,
                     row=name, header=columns[0].text, line=id(row), column=columns[0].at, page=self.table.page,
                     relation=relation or own, primary=self.primary, stands_for=stands_for, records=self.table.records,
-                    cues=cues | ({"~forecast"} if is_forecast else NO_TERMS),
+                    cues=cues | own_cues,
                     rate_like=rate_like or _is_rate(terms), headless=headless, inverted=inverted,
                 )  # fmt: skip
         if any(row.cells):
@@ -270,16 +281,15 @@ class TableFacts:
                 read_millicores(quantities[0], series.label)
             shares = self._counts_shares(row, column)
             minor = self._minor(labels, column, series)
-            is_count = series.rate_like or shares or (not minor and self._is_count(series, column))
+            is_count = series.rate_like or shares or (not minor and self._is_count(series, row, column))
             currency = None if is_count else self._currency(row, column)
             when = None if series.headless else self._when(labels, sections, column)
             for at, quantity in enumerate(quantities):
                 typed = cell.number if at == 0 else None
                 number = float(quantity.number if typed is None else abs(typed))
-                negative = (
-                    quantity.sign < 0 or (quantity.bracketed and at == 0) or (loss and signed and not series.relation)
-                )
-                unit = quantity.unit or self._noted_unit(labels, sections, column, quantities, at)
+                in_brackets = quantity.bracketed and at == 0 and not column.asides
+                negative = quantity.sign < 0 or in_brackets or (loss and signed and not series.relation)
+                unit = quantity.unit or noted_unit(labels, sections, column, self.unit, quantities, at)
                 if shares and unit and unit.dimension == MONEY and not quantity.unit:
                     unit = None
                 is_each = each and not shares and (quantity.step < 0.1 or "@eps" in named) and number < 1000
@@ -335,26 +345,6 @@ class TableFacts:
         is_plural = bool(said) and said[-1].endswith("s")
         return None if WORDS["counts"].intersection(said) or (is_plural and not is_money) else self.minor
 
-    def _noted_unit(
-        self, labels: list[Header], sections: list[Header], column: Column, quantities: list[Quantity], at: int
-    ) -> Unit | None:
-        counted = len(quantities) == 2 and quantities[1].bracketed and quantities[0].step == 1  # "n (%)"
-        if counted:
-            return (
-                PERCENT_UNIT
-                if at == 1 and not _SPREAD.search(" ".join((column.text, *(h.text for h in labels))))
-                else None
-            )
-        if len(quantities) > 1 and PERCENT_UNIT in (first_unit(labels), column.unit, first_unit(sections), self.unit):
-            return None if quantities[0].step == 1 else PERCENT_UNIT
-        farther = (first_unit(sections), self.unit) if len(quantities) == 1 else ()
-        units = [unit for unit in (first_unit(labels), column.unit, *farther) if unit]
-        unit = next(
-            (unit for unit in units[:2] if unit.dimension != MONEY or unit.scale != 1), units[0] if units else None
-        )
-        is_large = unit and unit.dimension == PERCENT and quantities[0].number >= 1000
-        return None if is_large else unit
-
     def _currency(self, row: Row, column: Column) -> Unit | None:
         if self.currency is None:
             shown = next(
@@ -363,17 +353,15 @@ class TableFacts:
             return next((quantity.unit for quantity in self._quantities(shown)), None)
         return column.unit if column.unit and column.unit.dimension == MONEY else self.currency
 
-    def _is_count(self, series: Series, column: Column) -> bool:
-        """Whether a column of whole numbers in stored data counts things, whatever currency the data has."""
-        cells = (row.cells[column.at] for row in self.table.rows[:20] if column.at < len(row.cells))
-        whole = all(cell.text.isdecimal() for cell in cells if cell)
-        return (
-            self.table.records
-            and whole
-            and not column.unit
-            and not names_item(series.name)
-            and not series.name & MONEY_TERMS
-        )
+    def _is_count(self, series: Series, row: Row, column: Column) -> bool:
+        """Whether whole numbers count things, whatever the currency: a stored column, or a row such as "Stores"."""
+        cells = (other.cells[column.at] for other in self.table.rows[:20] if column.at < len(other.cells))
+        if column.unit or names_item(series.name) or series.name & MONEY_TERMS:
+            return False
+        if self.table.records:
+            return all(cell.text.isdecimal() for cell in cells if cell)
+        is_counted = len(row.labels) == 1 and row.labels[0].lower().rpartition(" ")[2] in _COUNTED
+        return is_counted and not self.scale and all(cell.text.isdecimal() for cell in row.cells if cell)
 
     def _scale(
         self, quantity: Quantity, unit: Unit | None, labels: list[Header], column: Column, each: bool
@@ -393,6 +381,8 @@ class TableFacts:
         only_a_period = not any(
             map(is_specific, header_terms(header for header in (*labels, *sections) if header.periods))
         )
+        if column.when.quarter and only_a_period and when in (When(when.year), When(when.year, months=12)):
+            return column.when._replace(year=when.year or column.when.year)  # a block of rows for each year
         if column.when.year and not (when.year and (when.month or only_a_period)):
             return combine(column.when, when) if only_a_period else column.when
         return when.within(column.when) if not (when.year and column.when.year) else when
@@ -401,6 +391,12 @@ class TableFacts:
 def _caption(lead_in: str) -> str:
     """Its end. Cut anywhere, "$3 billion of" could open with a word that reads as the table's scale."""
     return lead_in if len(lead_in) <= _CAPTION else f"… {lead_in[-_CAPTION:]}"
+
+
+def _basis_of(sections: list[Header]) -> Terms:
+    """A section that is called only "Non-GAAP" is a part of each of its rows' names."""
+    terms = header_terms(sections[:1])
+    return terms & BASES if len(terms & BASES) == 1 and terms - SOFT <= BASES else NO_TERMS
 
 
 def _is_note(header: Header) -> bool:

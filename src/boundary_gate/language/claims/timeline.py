@@ -1,0 +1,92 @@
+"""The periods that one sentence leaves for the next."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from boundary_gate.language.claims.clauses import has_item
+from boundary_gate.language.claims.segment import Segment
+from boundary_gate.language.parse.periods import When
+from boundary_gate.language.parse.tokens import Token, cites_document
+from boundary_gate.language.parse.vocabulary import words
+
+_DEADLINES, _SEARCHES = words("side_dates", "deadlines"), words("side_dates", "searches")
+_UNTIL = words("side_dates", "until")
+
+
+@dataclass
+class Timeline:
+    """The periods that a text has spoken of so far."""
+
+    current: When | None = None
+    """What an undated figure in the next sentence is taken to be about."""
+    topic: When | None = None
+    """What a new line goes back to: the period that a sentence with no figures set, or else the latest."""
+    mentioned: set[When] = field(default_factory=set)
+
+    def recall(self, periods: list[When]) -> None:
+        """Take up the topic of an earlier handoff: its latest year, in the form that it used most."""
+        self.mentioned.update(periods)
+        if periods:
+            counts = Counter(periods)
+            often = max(len(periods) / 8, max(counts.values()) / 2)  # a few figures of guidance are not the topic
+            self.topic = max(counts, key=lambda when: (counts[when] > often, when.year, counts[when]))
+
+    def new_line(self) -> None:
+        self.current = self.topic or self.current
+
+    def place_quarters(self, tokens: list[Token], segment: Segment) -> None:
+        """Give a bare quarter its year, where the text has named that quarter in a year other than the current one."""
+        now, topic = self.current, self.topic
+        dated = [token for token in tokens if token.when]
+        if not (now and now.year) or any(token.when and token.when.year for token in dated):
+            return
+        for token in dated:
+            when = token.when
+            if not (when and when.quarter and when.months == 3) or when.back:
+                continue
+            before = when._replace(year=now.year - 1)
+            if (now.quarter, when.quarter) == (1, 4) and before in self.mentioned:
+                token.when = when if any(other.term == "~forecast" for other in tokens) else before
+            elif topic and topic.quarter == when.quarter and not now.quarter and (topic.year or 0) > now.year:
+                is_headed = any(header.periods for header in (*segment.labels, *segment.frames[:1]))
+                token.when = when if is_headed else when._replace(year=topic.year)
+
+    def note(self, periods: list[When], *, announces: bool = False) -> None:
+        """Record a sentence's periods. One that `announces` has no figures, and so speaks for the lines after it."""
+        dated = [when for when in periods if (when.year or when.quarter or when.month) and not when.back]
+        dated = [when for when in dated if when.months != -1] or (
+            [] if self.current else dated
+        )  # "to date" is an aside
+        if not dated:
+            return
+        self.current = latest([when._replace(year=when.within(self.current).year) for when in dated])
+        self.mentioned.update(dated)
+        known = (
+            2 if self.topic and self.topic.month and not self.current.year else 1
+        )  # with no years, the later month is the news
+        if announces or self.topic is None or self.current.order[:known] > self.topic.order[:known]:
+            self.topic = self.current
+
+
+def latest(periods: list[When]) -> When:
+    return max(periods, key=lambda when: when.order)
+
+
+def set_aside_citations(tokens: list[Token], segment: Segment, timeline: Timeline) -> None:
+    """Turn the periods that date a document into plain words, after noting them as the topic."""
+    for at, token in enumerate(tokens):
+        if token.when is not None and cites_document(tokens, at, segment.text):
+            if timeline.current is None or (segment.opens_line and at < 4):  # "From the FY2022 10-K: ..."
+                timeline.note([token.when._replace(month=None, day=None)], announces=True)
+            token.kind, token.when = "word", None
+
+
+def has_only_side_dates(tokens: list[Token]) -> bool:
+    """Whether a sentence's dates are all deadlines, or those of a search for studies."""
+    dated = [at for at, token in enumerate(tokens) if token.when]
+    if not dated:
+        return False
+    said = [token.text for token in tokens]
+    is_due = all(not _DEADLINES.isdisjoint(said[max(0, at - 3) : at]) and said[at - 1] != "to" for at in dated)
+    is_search = any(token.text in _SEARCHES and not token.capital for token in tokens) and not has_item(tokens)
+    return is_due or (is_search and any(said[at - 1] in _UNTIL for at in dated if at))
