@@ -68,3 +68,8 @@ def test_a_section_gives_its_basis(section, label):
 @pytest.mark.parametrize("row, unit", [("New stores", None), ("Rent", "USD")])
 def test_a_count_among_amounts_has_no_currency(row, unit):
     assert facts("Item | 2024", "Sales | $90", f"{row} | 12")[-1].unit == unit
+
+
+def test_changes_on_the_year_and_on_the_quarter_stay_apart():
+    found = facts("Item | Q2 2024 | YoY | QoQ", "Sales | $90 | 9% | 2%", "Rent | $9 | 4% | 1%")
+    assert [fact.label for fact in found[1:3]] == ["Sales, YoY", "Sales, QoQ"]

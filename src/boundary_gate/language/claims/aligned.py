@@ -52,7 +52,7 @@ def _tables(text: str) -> Iterator[Edit]:
             yield done, done, "|"
             at = end
         else:
-            at += 1
+            at = max(at + 1, end - 1)
 
 
 def _places(row: Cells, margin: int, ends: list[int]) -> list[int]:

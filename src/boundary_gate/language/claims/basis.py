@@ -27,6 +27,8 @@ def lasting_cues(terms: Terms | set[str]) -> Terms:
 
 def cues_over(segment: Segment) -> Terms:
     """The cues that headings set. "Without" reaches only what stands straight under it, and a question sets none."""
+    if not (segment.labels or segment.frames):
+        return NO_TERMS
     frames = [frame for frame in segment.frames[:2] if not frame.text.endswith("?")]
     near = {term for header in (*segment.labels, *frames[:1]) for term in header.terms}
     farther = {term for frame in frames[1:] for term in frame.terms} - {"~altered"}
@@ -41,18 +43,18 @@ def set_basis(figure: Figure, slot: Slot, segment: Segment) -> None:
         dropped = frozenset({"gaap"}) - said
     else:
         dropped = _ADJUSTED - header_terms(segment.labels) if _is_unadjusted(slot) else NO_TERMS
-    figure.label, figure.firm = figure.label - dropped, figure.firm - dropped
-    figure.subject, figure.scope = figure.subject - dropped, figure.scope - dropped
-    if not (figure.label & BASES or dropped):
+    if dropped:
+        figure.label, figure.firm = figure.label - dropped, figure.firm - dropped
+        figure.subject, figure.scope = figure.subject - dropped, figure.scope - dropped
+    elif segment.frames and figure.label.isdisjoint(BASES):
         headed = _basis_over(figure, segment)
         figure.label, figure.firm = figure.label | headed, figure.firm | headed
 
 
 def _is_unadjusted(slot: Slot) -> bool:
     """Before a figure, "reported" may be just the verb."""
-    return any(token.text in _UNADJUSTED for token in slot.tail[:4]) or any(
-        token.text in _UNADJUSTED and (token.term or len(slot.head) < 4) for token in slot.head
-    )
+    before = [token.text for token in slot.head if token.term or len(slot.head) < 4]
+    return not _UNADJUSTED.isdisjoint(before + [token.text for token in slot.tail[:4]])
 
 
 def _basis_over(figure: Figure, segment: Segment) -> Terms:
@@ -72,6 +74,8 @@ def _is_earlier_year(figure: Figure, other: Figure | None) -> bool:
 
 def settle_guidance(figures: list[Figure], slots: list[Slot]) -> None:
     """What guidance is compared with is either earlier guidance for the same period, or an actual figure."""
+    if not any(figure.versus and "~forecast" in figure.cues for figure in figures):
+        return
     current = next((figure for figure in figures if not figure.versus), None)
     is_revised = any(token.text in _REVISING for token in figures[0].tokens[:120])
     for figure, slot in zip(figures, slots, strict=True):

@@ -82,7 +82,7 @@ def spell_out_fractions(tokens: list[Token]) -> list[Token]:
 
 def find_expressions(tokens: list[Token]) -> list[Expression]:
     """Every formula in a sentence, numeric or in words."""
-    last_operator = max((n for n, token in enumerate(tokens) if token.text in _OPERATORS), default=-1)
+    last_operator = max([n for n, token in enumerate(tokens) if token.text in _OPERATORS], default=-1)
     found, at = [], 0
     while at < last_operator:
         parser = _Parser(tokens, at)

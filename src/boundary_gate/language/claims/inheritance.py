@@ -71,7 +71,8 @@ def inherit(
         figure.polarity = -1 if item == "@profit" else 0
     if "@profit" in figure.label and _is_from_operations(figure, slot):
         figure.label = figure.firm = (figure.label - {"@profit", "@operations"}) | {"@operating_income"}
-    if set(filter(is_item, figure.label)) == {"@operations"} and any(t.term == "@cash" for t in slot.tail[:3]):
+    yields_cash = "@operations" in figure.label and any(token.term == "@cash" for token in slot.tail[:3])
+    if yields_cash and not names_item(figure.label - {"@operations"}):
         figure.label = figure.firm = (figure.label - {"@operations"}) | {"@operating_cash_flow"}
     if names_item(figure.label) and not lacks_part:
         return
@@ -148,9 +149,10 @@ def join_spread(mean: Figure, spread: Figure) -> None:
 
 def take_whole(figure: Figure, whole: Figure, opening: Slot) -> None:
     """In "Of $90 in sales, Europe was $40", the part is sales too."""
-    is_opened = [token.text for token in opening.head if token.text not in ("out", "the", "its")] == ["of"]
+    if [token.text for token in opening.head if token.text not in ("out", "the", "its")] != ["of"]:
+        return
     is_part = figure.dimension == whole.dimension and figure.relation is None and not names_item(figure.label)
-    if is_opened and is_part and capitalised(figure.phrase):
+    if is_part and capitalised(figure.phrase):
         item = frozenset(term for term in whole.label if is_item(term) or term in RESTRICTING)
         figure.label, figure.firm = figure.label | item, figure.firm | item
 

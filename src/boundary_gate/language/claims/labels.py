@@ -1,12 +1,13 @@
 """Give each figure of a sentence the label that its own words make."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from decimal import Decimal
 from itertools import pairwise
 from operator import attrgetter
 
 from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item, split_head
-from boundary_gate.language.claims.figure import Figure, Terms
+from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import NEGATIVE, Header, sign_of
@@ -26,7 +27,7 @@ from boundary_gate.language.parse.vocabulary import (
     words,
 )
 
-_TERM = attrgetter("term")
+_TERM, _TEXT = attrgetter("term"), attrgetter("text")
 _NO_NAMES = STATEMENTS | {"", CHANGE, GAP, *(f"~{kind}" for kind in load("words")["cues"])}
 _SHOWN_JOINERS = JOINERS - {"s"}
 _ARTICLES = frozenset(("a", "an", "the", "its", "their"))
@@ -51,6 +52,8 @@ def plain_names(terms: Terms) -> Terms:
 
 
 def header_terms(headers: Iterable[Header]) -> Terms:
+    if not headers:
+        return NO_TERMS
     return frozenset([term for header in headers for term in header.terms]) - _NO_NAMES
 
 
@@ -165,19 +168,23 @@ def _hints_at_loss(figure: Figure, slot: Slot, segment: Segment) -> bool:
     return (
         "(" in labels
         or not _OUTGOING.isdisjoint(own)
-        or any(not NEGATIVE.isdisjoint(t.text.split()) for t in figure.tokens)
+        or not NEGATIVE.isdisjoint(" ".join(map(_TEXT, figure.tokens)).split())
     )
 
 
 def _is_net_of(tokens: list[Token]) -> bool:
     """As in "cash flow less capex" and "the shortfall after dividends", which are neither item."""
+    if _NETTING.isdisjoint(map(_TEXT, tokens)):
+        return False
     joints = (at for at, token in enumerate(tokens) if token.text in _NETTING)
     return any(has_content(tokens[:at]) and has_item(tokens[at + 1 : at + 3]) for at in joints)
 
 
 def _is_remainder(figure: Figure, slot: Slot) -> bool:
     """As in "$5 million net of cash" and "$2 million after capex", where the item is what was taken away."""
-    after = [token for token in figure.tokens[:80] if token.start > slot.token.start][:3]
+    sentence = figure.tokens[:80]
+    at = bisect_right(sentence, slot.token.start, key=attrgetter("start"))
+    after = list(sentence[at : at + 3])
     opening = [token.text for token in after[:2]]
     return (opening == ["net", "of"] or opening[:1] == ["after"]) and has_item(after[1:])
 

@@ -239,7 +239,9 @@ class _Outline:
         self.governed = True
         if level < 0 or (in_list and len(body) < 200) or last.endswith(":"):
             header = read_header(last if last.endswith(":") or not in_list else _before_figures(body))
-            self.open.append(_Open(level, header, in_list and not last.endswith(":") and _has_figure(body)))
+            self.open.append(
+                _Open(level, header, in_list and not last.endswith(":") and any(_has_figure(s) for _, s in parts))
+            )
             self.governed = False
 
     def _close(self, level: int, *, ends_lead_in: bool) -> None:

@@ -19,7 +19,7 @@ _WHOLE = frozenset(phrases(load("words")["whole"]))
 def line_topic(tokens: list[Token]) -> Terms:
     """The few words before a colon that open a line, as in "Leeds: sales of $5, up 3%"."""
     colon = next((at for at, token in enumerate(tokens[:10]) if token.text in (":", "—")), 0)
-    return NO_TERMS if any(token.quantity for token in tokens[:colon]) else terms_of(tokens[:colon])
+    return NO_TERMS if not colon or any(token.quantity for token in tokens[:colon]) else terms_of(tokens[:colon])
 
 
 def proper_names(tokens: list[Token], among: Terms) -> Terms:
@@ -40,7 +40,7 @@ def carried_on(scope: Terms, slot: Slot, previous: Figure | None) -> Terms:
 
 
 def capitalised(tokens: Iterable[Token]) -> Terms:
-    return plain_names(terms_of(token for token in tokens if token.capital)) - RESTRICTING
+    return plain_names(terms_of([token for token in tokens if token.capital])) - RESTRICTING
 
 
 def rivals(figure: Figure, slot: Slot, previous: Figure | None) -> Terms:

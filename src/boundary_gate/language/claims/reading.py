@@ -139,6 +139,7 @@ class Reader:
         seen = topic = names.line_topic(tokens)
         scope = frozenset(filter(is_specific, topic)) if not labels.names_item(topic) else NO_TERMS
         scope = scope or named
+        heading = names.name_over(segment)
         previous: Figure | None = None
         outer: Figure | None = None  # the last figure outside brackets
         for slot in slots:
@@ -148,13 +149,12 @@ class Reader:
             previous = previous if slot.depth or outer is None else outer
             if figures and slot.head[:1] and slot.head[0].text == ";":
                 cues -= {"~outside", "~altered"} - headed
-            figure.cues = cues | basis.lasting_cues({token.term for token in own})
+            own_terms = {token.term for token in own}
+            figure.cues = cues | basis.lasting_cues(own_terms)
             cues = cues if slot.depth and figures else figure.cues  # what is said in brackets stays in them
-            cues -= (
-                {"~outside"}
-                if any(token.text in ("and", "but") for token in slots[min(len(figures) + 1, len(slots) - 1)].head[:2])
-                else set()
-            )
+            following = slots[min(len(figures) + 1, len(slots) - 1)]
+            if "~outside" in cues and any(token.text in ("and", "but") for token in following.head[:2]):
+                cues -= {"~outside"}
             _read_notes(figure, slot, tokens, segment)
             clause, earlier = labels.own_clause(slot)
             read_relation(figure, slot, clause, previous)
@@ -174,7 +174,7 @@ class Reader:
                 figure.relation = "change"
             scope = (names.carried_on(scope, slot, previous) - rivals) | names.names_before(slot, clause)
             figure.scope = NO_TERMS if names.is_whole(figure) else scope - figure.label
-            figure.heading = names.name_over(segment) - figure.label
+            figure.heading = heading - figure.label
             scope |= names.proper_names(slot.head, figure.firm)
             basis.set_basis(figure, slot, segment)
             if figures:
@@ -184,17 +184,18 @@ class Reader:
             _drop_scale(figure)
             if previous and "total" in figure.label:  # the whole, after a figure for a part
                 seen -= previous.label
-            seen |= frozenset(token.term for token in own if token.term and token.term[0] != "~")
+            seen |= {term for term in own_terms if term and term[0] != "~"}
             figure.context = (seen if len(seen) < 80 else labels.terms_of(own)) | around
             figures.append(figure)
             if slot.depth and outer is None:  # after "Model A (3B parameters)", the subject is still Model A
                 outer = replace(figure, label=figure.label - labels.terms_of(slot.tail), noun="")
             previous, outer = figure, figure if not slot.depth else outer
-        rest = frozenset(t.term for t in tokens if t.start > slots[-1].token.start and t.term and t.term[0] != "~")
-        figures[-1].context |= rest
-        if any(token.term == "~outside" for token in tokens if token.start > slots[-1].token.start):
+        last = slots[-1].token.start
+        rest = {token.term for token in tokens if token.start > last and token.term}
+        figures[-1].context |= {term for term in rest if term[0] != "~"}
+        if "~outside" in rest:
             figures[-1].cues |= {"~outside"}
-        lists = timing.figure_lists(slots)
+        lists = timing.figure_lists(slots) if len(slots) > 1 else []
         runs = lists if lists and _IN_ORDER.search(segment.text) else []
         for run in runs:
             inheritance.pair_items(figures, slots, run, segment)

@@ -64,10 +64,12 @@ def read_relation(figure: Figure, slot: Slot, clause: list[Token], previous: Fig
 
 def is_signed_change(figure: Figure, around: Terms) -> bool:
     """In "Revenue: -34%", an amount's item can only have changed by so much."""
+    if not figure.quantity.sign or figure.dimension != PERCENT:
+        return False
     said = figure.label | figure.subject
     is_rate = any(is_rate_item(term) or term in _RATES for term in said | around)
     is_amount = any(ITEMS[term].unit in (None, "each") for term in said if is_item(term))
-    return figure.dimension == PERCENT and bool(figure.quantity.sign) and is_amount and not is_rate
+    return is_amount and not is_rate
 
 
 def _is_signed_aside(figure: Figure, slot: Slot, previous: Figure) -> bool:
@@ -207,7 +209,7 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
     colon = next((at for at, token in enumerate(figure.tokens[:4]) if token.text == ":"), 0)
     if figure.quantity.sign and any(token.term in _TIME_CUES for token in figure.tokens[:colon]):
         return ""  # "y/y: North -3%, South +2%"
-    timed = any(token.term in _TIME_CUES for token in (*clause, *slot.tail[:2])) and figure.dimension == PERCENT
+    timed = figure.dimension == PERCENT and any(token.term in _TIME_CUES for token in (*clause, *slot.tail[:2]))
     return "" if signed or timed or (figure.dimension == POINTS and figure.quantity.sign) else None
 
 

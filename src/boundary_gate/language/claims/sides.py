@@ -63,7 +63,7 @@ def _outside_brackets(tokens: Sequence[Token]) -> Iterator[Token]:
 
 def read_sides(tokens: list[Token], text: str) -> Sides | None:
     """The "A vs B" or "(A / B)" that a sentence has before its figures."""
-    if not any(token.text in _LINKS for token in tokens):
+    if _LINKS.keys().isdisjoint([token.text for token in tokens]):
         return None
     opening = list(takewhile(lambda token: not token.quantity, _outside_brackets(tokens)))
     end = next((token.start for token in _outside_brackets(tokens) if token.quantity), len(text))

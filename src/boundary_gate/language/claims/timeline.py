@@ -37,8 +37,10 @@ class Timeline:
     def place_quarters(self, tokens: list[Token], segment: Segment) -> None:
         """Give a bare quarter its year, where the text has named that quarter in a year other than the current one."""
         now, topic = self.current, self.topic
+        if not (now and now.year and (now.quarter == 1 or (topic and topic.quarter))):
+            return
         dated = [token for token in tokens if token.when]
-        if not (now and now.year) or any(token.when and token.when.year for token in dated):
+        if any(token.when and token.when.year for token in dated):
             return
         for token in dated:
             when = token.when

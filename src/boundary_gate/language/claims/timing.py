@@ -191,9 +191,9 @@ def date_figures(
     _date_backwards(figures, slots)
     stated = [figure.when for figure in figures if figure.when and not figure.versus and "~forecast" not in figure.cues]
     timeline.mentioned.update(when for figure in figures for when in (figure.when, *figure.periods) if when)
-    looks_back = any(token.when and token.when.back for token in tokens) and not any(f.versus for f in figures)
+    looks_back = len(stated) < 2 and any(t.when.back for t in tokens if t.when) and not any(f.versus for f in figures)
     if not has_only_side_dates(tokens):
-        timeline.note(stated if len(stated) > 1 or not looks_back else [])
+        timeline.note([] if looks_back else stated)
 
 
 def _opens_with_period(tokens: list[Token]) -> bool:
@@ -248,6 +248,8 @@ def _is_vague(slot: Slot) -> bool:
 
 def _pair_lists(slots: list[Slot], tokens: list[Token], headed: list[When], segment: Segment) -> dict[int, When]:
     """The periods of figures that are listed in the order of a list of periods, in their sentence or its heading."""
+    if len(slots) < 2:
+        return {}
     lists = _period_lists(tokens)
     paired: dict[int, When] = {}
     for run in figure_lists(slots) if lists or headed else ():

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from boundary_gate.language.lexicon import load
@@ -39,6 +40,7 @@ def decimal_mark(text: str) -> DecimalMark | None:
     return None if commas == points else "," if commas > points else "."
 
 
+@lru_cache(maxsize=4096)
 def read_digits(digits: str, mark: DecimalMark | None) -> Numeral:
     """The value of a match of DIGITS."""
     if digits.isdecimal():

@@ -41,6 +41,7 @@ _PREFIX = re.compile(
     rf"(?P<sign>[-−–+] ?)?(?P<open>\( ?)?(?:(?<![A-Za-z])(?P<currency>{_CURRENCY}) {{0,2}})?"
     r"(?P<inner>\( ?)?(?P<late_sign>[-−–+])?$"
 )
+_PREFIX_ENDS = tuple({mark[-1] for mark in CURRENCY_MARKS} | set("-−–+("))
 _EXPONENT = re.compile(r"[eE]([-+−]?\d{1,2})\b| ?[x×] ?10(?:\^ ?\(?([-+−]?\d{1,2})\)?|([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3}))")
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−", "-0123456789-")
 _VULGAR = re.compile(r"[ -]([1357])/([248])(?![\d/])| ?([¼½¾⅓⅔⅛⅜⅝⅞])")  # as in 4 3/8%
@@ -224,7 +225,8 @@ def _in_digits(text: str, match: re.Match[str], floor: int, mark: DecimalMark | 
         quantity.set_number(quantity.number + (Decimal(top) / bottom).quantize(Decimal("0.001")).normalize())
         quantity.end = part.end()
         quantity.digits = (start, quantity.end)
-    prefix = _PREFIX.search(text, max(floor, start - 11), start)
+    is_plain = text[start - 1 : start] == " " and not text[max(0, start - 3) : start].rstrip(" ").endswith(_PREFIX_ENDS)
+    prefix = _PREFIX.search(text, start if is_plain else max(floor, start - 11), start)
     assert prefix  # every part of it is optional
     if prefix["currency"]:
         quantity.unit, quantity.start = CURRENCY_MARKS[prefix["currency"]], prefix.start("currency")

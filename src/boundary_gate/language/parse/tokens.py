@@ -81,7 +81,11 @@ _AIMS = words("aims")
 _PRIOR = words("basis", "prior") - {"was"}
 _ARROWS = dict.fromkeys("↑▲⬆↗🔺📈", "up") | dict.fromkeys("↓▼⬇↘🔻📉", "down")
 _LEADS_TO = re.compile(r"--?>|=>|[⟶➔➜➝➡⇒]")
-_TOKEN = re.compile(rf"{WORD.pattern}|[-+*/×÷·−–—^=≈(){{}}\[\]⟦⧸⟧,;:|→{''.join(_ARROWS)}]", re.I)
+# Its group is for plain words, which are most of a text.
+_TOKEN = re.compile(
+    rf"(?=[^ \0])(?:(?-i:([A-Za-z]++))(?![\w&/])|{WORD.pattern}|[-+*/×÷·−–—^=≈(){{}}\[\]⟦⧸⟧,;:|→{''.join(_ARROWS)}])",
+    re.I,
+)
 _PASCAL_KEY = re.compile(
     r"(?:Total|Net|Gross|Operating|Avg|Num)[A-Z]\w*|\w+(?:Revenue|Sales|Cost|Amount|Rate|Count|Price|Income|Total)"
 )
@@ -196,7 +200,7 @@ def _tokens(text: str, mark: DecimalMark | None, quantities: bool, dates_end: in
     for match in _TOKEN.finditer(text):
         word = match[0]
         start, end = match.span()
-        if word.isascii() and word.isalpha() and word != "US":
+        if match.lastindex and word != "US":
             tokens.append(Token("word", start, end, word.lower(), "", word < "a"))
             continue
         if not word.strip("⁰¹²³⁴⁵⁶⁷⁸⁹"):  # a footnote mark
@@ -292,7 +296,9 @@ def _name_terms(tokens: list[Token]) -> list[Token]:
         elif token.kind == "word":
             word = token.text
             item = _longest(tokens, at, items, loose=True) if singular(word) in items else (at, "")
-            phrase = _longest(tokens, at, fixed, loose=False) if word in fixed else (at, "")
+            opened = fixed.get(word)
+            may_be_phrase = opened and ("" in opened or (end < len(tokens) and tokens[end].text in opened))
+            phrase = _longest(tokens, at, fixed, loose=False) if may_be_phrase else (at, "")
             if item[0] == at + 1 and ITEMS[item[1]].everyday and _modifies(tokens[at + 1 : at + 2]):
                 item = (at, "")
             if item[1] or phrase[1]:
