@@ -19,8 +19,7 @@ import numpy as np
 
 from boundary_gate.engine.scorer import MODEL_FILE, Model, Thresholds
 from train import pipeline, report
-from train.data import FOLDS, load_groups, may_train_on, sampled
-from train.fitting import averaged
+from train.data import load_groups, may_train_on, sampled
 from train.thresholds import fit_thresholds
 
 _PROVISIONAL = Thresholds(0.8, 0.8, 0.8)
@@ -52,7 +51,8 @@ def _arguments() -> argparse.Namespace:
 def train(arguments: argparse.Namespace, cache: Path) -> list[str]:
     """Write the model and its scores, and return the targets that are missed."""
     seed, groups = arguments.seed, load_groups(arguments.corpus, arguments.seed)
-    masks = pipeline.fold_masks(groups)
+    # A model for each fold, and the last, which ships, for all the data.
+    masks = [*pipeline.fold_masks(groups), np.ones(len(groups), bool)]
     _say("First pass")
     examples = pipeline.extract(sampled(groups, _FOR_FIRST_PASS), None, cache, seed)
     first = pipeline.fit_first(examples, [examples.weight * mask[examples.group] for mask in masks], seed)
@@ -66,19 +66,19 @@ def train(arguments: argparse.Namespace, cache: Path) -> list[str]:
     judges = pipeline.fit_judges(rows, weights, seed)
     _say("Calibrating")
     summaries = pipeline.summaries(rows, examples.label, judges, folds)
-    *forests, forest = pipeline.fit_forests(summaries, examples.suite, [*weights, examples.weight], seed)
+    forests = pipeline.fit_forests(summaries, examples.suite, weights, seed)
     del rows, summaries
     members = {"first": first, "ranker": rankers, "judge": judges}
     models = [
         Model({name: each[fold] for name, each in members.items()}, forests[fold], _PROVISIONAL)
-        for fold in range(FOLDS)
+        for fold in range(len(masks))
     ]
 
     _say("Thresholds")
     some = sampled(groups, _FOR_THRESHOLDS, may_train_on)
     thresholds = fit_thresholds(pipeline.check(some, lambda group: models[group.fold], cache)[1])
-    models = [replace(model, thresholds=thresholds) for model in models]
-    Model({name: averaged(each) for name, each in members.items()}, forest, thresholds).save(arguments.model)
+    *models, shipped = (replace(model, thresholds=thresholds) for model in models)
+    shipped.save(arguments.model)
     for fold, model in enumerate(models if arguments.folds else ()):
         arguments.folds.mkdir(parents=True, exist_ok=True)
         model.save(arguments.folds / f"fold-{fold}.npz")

@@ -103,7 +103,9 @@ def load_groups(corpus: Path, seed: int) -> list[Group]:
             add([folder], [case], [] if case.suite in of_runs else [case])
     for correct, *copies in runs:
         scored = [correct, *copies[:_SCORED_COPIES]] if correct.suite != kind_of(correct.suite) else []
-        add([PROJECT / "runs", corpus], scored, [correct, *merged(correct, copies, _MERGED)])
+        # An agent that could not read a long filing makes up most of its figures.
+        invented = merged(correct, copies[::-1], 1, 1.0) if correct.sources[0].endswith(".pdf") else []
+        add([PROJECT / "runs", corpus], scored, [correct, *merged(correct, copies, _MERGED - len(invented)), *invented])
     for case in read_statements(PROJECT / "statements"):
         add([corpus], [], [case])
     return sorted(found.values(), key=lambda group: [path.name for path in group.paths])

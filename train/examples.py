@@ -22,7 +22,7 @@ from boundary_gate.engine.sources import Sources
 from boundary_gate.evaluation.cases import Case
 from boundary_gate.language.claims import read_figures
 from boundary_gate.language.claims.figure import Figure
-from boundary_gate.language.claims.timing import Timeline
+from boundary_gate.language.claims.timeline import Timeline
 from boundary_gate.sources.facts import FactIndex
 from train import labels
 from train.cutting import cut
@@ -34,7 +34,6 @@ from train.planting import planted
 
 _REPEATED = 0.35  # the share of a copy's true figures that are kept, since the correct text has them all
 _HIDDEN, _HIDDEN_FIGURES = 0.9, 0.3  # the share of correct texts that get a copy with facts cut, and of their figures
-_PLANTED = {"statements": 2, "minimal": 0}  # tries at a copy with an error, for each correct text; otherwise 1
 _TEXTS = (".md", ".txt", ".csv", ".html")
 SMALL = 20_000  # bytes
 # Plain wording with near misses is scarce, and must be got right. A minimal pair that must stay unverified is mostly
@@ -128,9 +127,8 @@ def examples_of(job: Job) -> Examples | None:
             shorter = _cut(job, case, others, draw)
             found += _of_case(job, sources, case, draw, seen, hides=not (shorter or case.suite == "statements"))
             found += _of_case(job, *shorter, draw, set()) if shorter else ()
-            for _ in range(_PLANTED.get(case.suite, 1)):
-                if copy := planted(case, sources.table.all, draw):
-                    found += _of_case(job, sources, copy, draw, seen)
+            if case.suite != "minimal" and (copy := planted(case, sources.table.all, draw)):
+                found += _of_case(job, sources, copy, draw, seen)
         if len(job.group.paths) == 1 and path.suffix == ".pdf":
             for case in filing_drills(sources, lessons[0], draw):
                 found += _of_case(job, sources, case, draw, seen)

@@ -13,7 +13,7 @@ from boundary_gate.evaluation.cases import Case, Label, Stage
 from boundary_gate.language.parse.vocabulary import ITEMS
 from boundary_gate.sources.facts.entries import Entry
 
-_TEXTS = 36
+_TEXTS = 28
 _NAMES = {
     "@revenue": "revenue, total revenue, sales", "@cost_of_sales": "COGS, cost of goods sold, cost of sales",
     "@capex": "capex, capital expenditure", "@operating_cash_flow": "operating cash flow, cash from operations",
@@ -88,6 +88,7 @@ def _amount(value: float, style: int) -> str:
 class _Writer:
     def __init__(self, company: str, draw: random.Random) -> None:
         self.company, self.draw, self.text, self.claims = company, draw, "", list[Label]()
+        self.carelessness = draw.choice((0.2, 0.2, 0.2, 0.9))
 
     def say(self, template: str, written: str, right: str, label: str = "T", **words: object) -> None:
         before, after = (part.format(company=self.company, **words) for part in template.split("{value}"))
@@ -108,7 +109,7 @@ class _Writer:
             unknown = _amount(value * draw.choice((1, 0.7)), style)
             self.say(template, unknown, unknown, "U", name=name, year=min(row.years) - 7)
             return
-        if draw.random() < 0.35:
+        if draw.random() < self.carelessness:
             other = draw.choice(
                 [row.years[draw.choice([y for y in row.years if y != year])], draw.choice(rows).years.get(year)]
             )
@@ -117,6 +118,8 @@ class _Writer:
                 if other and draw.random() < 0.6
                 else value * draw.uniform(1.01, 1.6) ** draw.choice((-1, 1))
             )
+            if draw.random() < 0.25 and abs((rounded := float(f"{value:.2g}")) / right - 1) > 0.04:
+                value = rounded  # an invented figure is often a round one
         written = _amount(value, style)
         if value == right and draw.random() < 0.06:
             written = (

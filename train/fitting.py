@@ -1,25 +1,30 @@
 """Fit a network, so that the candidates that each label bears out get most of their figure's probability."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from boundary_gate.engine.arrays import Array, ranges
-from boundary_gate.engine.scorer import NONE, Batch, Network, Rows, Tower, log_shares
+from boundary_gate.engine.scorer import NONE, Batch, Network, Rows, Tower, log_shares, squashed
 
 _FIGURES_A_STEP = 192
 _RATE, _DECAY, _DROPOUT = 4e-3, 0.7, 0.3
 _LEAST_SPREAD = 0.25  # a rare flag is not blown up into a large input
 _SMOOTHING = 0.002  # a few labels are wrong, and should not be fitted at any cost
+_SQUASHED = squashed(np.nan_to_num(np.arange(1 << 16, dtype=np.uint16).view(np.float16)).astype(np.float32))
+
+
+def _inputs(features: Array) -> Array:
+    """Features are kept at half precision, so each has one of few values, and a table is quicker than arithmetic."""
+    inputs: Array = _SQUASHED.take(features.astype(np.float16, copy=False).view(np.uint16))
+    return inputs
 
 
 class _Learner:
     """One tower, with what Adam keeps for it. Inputs are centred and scaled."""
 
     def __init__(self, figures: Array, rows: Array | None, widths: tuple[int, ...], draw: np.random.Generator) -> None:
-        samples = [each[:: len(each) // 50_000 + 1].astype(np.float32) for each in (figures, rows) if each is not None]
+        samples = [_inputs(each[:: len(each) // 50_000 + 1]) for each in (figures, rows) if each is not None]
         self.centre = np.concatenate([each.mean(0) for each in samples])
         self.spread = np.maximum(np.concatenate([each.std(0) for each in samples]), _LEAST_SPREAD)
         self.shared, self.draw = figures.shape[1], draw
@@ -93,10 +98,10 @@ def fit(
     order = np.concatenate([draw.permutation(chosen) for _ in range(epochs)])
     steps = np.array_split(order, len(order) // _FIGURES_A_STEP + 1)
     for step, some in enumerate(steps, 1):
-        shared, small, borne = figures[some].astype(np.float32), dict[str, Rows](), dict[str, Array]()
+        shared, small, borne = _inputs(figures[some]), dict[str, Rows](), dict[str, Array]()
         for kind, rows in batch.items():
             at, owner = ranges(starts[kind][some], starts[kind][some + 1])
-            small[kind], borne[kind] = Rows([], rows.matrix[at].astype(np.float32), owner), targets[kind][at]
+            small[kind], borne[kind] = Rows([], _inputs(rows.matrix[at]), owner), targets[kind][at]
         logits = {kind: learners[kind].forward(shared, rows.matrix, rows.owner) for kind, rows in small.items()}
         shares = {kind: np.exp(each) for kind, each in log_shares(logits, small).items()}
         parts = [np.bincount(small[kind].owner, shares[kind] * borne[kind], len(some)) for kind in small]
@@ -107,7 +112,11 @@ def fit(
             learners[kind].backward(shares[kind] * (1 - borne[kind] / right[rows.owner]) * pull[rows.owner], rate, step)
     names = batch[NONE].names
     return {
-        kind: Tower(names if kind == NONE else [*names, *batch[kind].names], learner.layers(), learner.centre)
+        kind: Tower(
+            names if kind == NONE else [*names, *batch[kind].names],
+            learner.layers(),
+            learner.centre * abs(learner.centre),
+        )
         for kind, learner in learners.items()
     }
 
@@ -115,21 +124,3 @@ def fit(
 def _sample(owner: Array, weight: Array) -> Array:
     rows = np.flatnonzero(weight[owner])
     return rows[:: len(rows) // 50_000 + 1]
-
-
-def averaged(networks: Sequence[Network]) -> Network:
-    """One wide network, whose logits are the mean of theirs."""
-
-    def tower(members: list[Tower]) -> Tower:
-        first, *hidden, last = zip(*(member.layers for member in members), strict=True)
-        layers = [(np.hstack([weights for weights, _ in first]), np.concatenate([bias for _, bias in first]))]
-        layers += [
-            (block_diag(*(weights for weights, _ in each)), np.concatenate([bias for _, bias in each]))
-            for each in hidden
-        ]
-        layers += [
-            (np.vstack([weights for weights, _ in last]) / len(members), np.mean([bias for _, bias in last], axis=0))
-        ]
-        return Tower(members[0].names, layers, np.mean([member.typical for member in members], axis=0))
-
-    return {kind: tower([network[kind] for network in networks]) for kind in networks[0]}

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from boundary_gate.evaluation.cases import Case, Label, Stage
 
 _NUMBER = re.compile(r"(\d(?:(?:[\d.,]|\{,\})*\d)?)")
-_MOST_CHANGED = 0.35  # the share of a text's figures that may be wrong
 
 
 class _Parts(NamedTuple):
@@ -52,12 +51,15 @@ def _stage(parts: _Parts, number: int) -> Stage:
     return Stage(text="".join(texts), clean=all(claim.label not in "FX" for claim in claims), claims=claims)
 
 
-def merged(correct: Case, copies: Sequence[Case], count: int) -> list[Case]:
-    """Up to `count` texts. Errors share a text only if no figure is touched by two of them."""
+def merged(correct: Case, copies: Sequence[Case], count: int, most_changed: float = 0.35) -> list[Case]:
+    """Up to `count` texts, each with at most this share of its figures wrong.
+
+    Errors share a text only if no figure is touched by two of them.
+    """
     base, merges = _parts(correct), [_Parts({}, {}) for _ in range(count)]
     for changes in filter(None, (_changes(base, _parts(copy)) for copy in copies)):
         for merge in sorted(merges, key=lambda merge: len(merge.claims)):
-            has_room = len(merge.claims) + len(changes.claims) <= _MOST_CHANGED * len(base.claims) or not merge.claims
+            has_room = len(merge.claims) + len(changes.claims) <= most_changed * len(base.claims) or not merge.claims
             if (
                 has_room
                 and merge.claims.keys().isdisjoint(changes.claims)

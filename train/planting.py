@@ -16,6 +16,11 @@ _LEAST_MOVE = 0.03
 _SCALES = {"thousand": "million", "million": "billion", "billion": "million"}
 _OPPOSITES = {"rose": "fell", "up": "down", "grew": "fell", "increased": "decreased", "increase": "decrease"}
 _OPPOSITES |= {down: up for up, down in reversed(_OPPOSITES.items())} | {"declined": "rose"}
+_HEDGE = re.compile(
+    r"(?:(?P<unsure>\b(?:no|not) \w+ than)|(?P<over>\b(?:over|more than|at least)|>)|(?P<under>\b(?:under|less than|fewer than|up to)|<)"
+    r"|(?P<about>\b(?:about|around|nearly|almost|approximately|roughly)|~)|(?P<other>\bthan))\W*$",
+    re.I,
+)
 _DIRECTION = re.compile(rf"\b({'|'.join(_OPPOSITES)})(?: by| of)? $")
 
 
@@ -70,6 +75,13 @@ def _wrong(written: str, label: Label, facts: Profile, draw: random.Random) -> s
     return _renumbered(written, lambda n: round(n * ratio) + (abs(n * ratio - n) < 1.5) * (2 if ratio > 1 else -2))
 
 
+def _past_hedge(written: str, hedge: str | None, draw: random.Random) -> str | None:
+    """A bound is moved to the side on which it is false, and any hedged figure by more than its hedge allows."""
+    if not (sides := {"over": (1,), "under": (-1,), "about": (1, -1)}.get(hedge or "")):
+        return None
+    return _renumbered(written, lambda n: round(n * draw.uniform(1.35, 3) ** draw.choice(sides)))
+
+
 def _edited(stage: Stage, start: int, end: int, new: str, wrong: Label, correct: str | None) -> Stage:
     moved = len(new) - (end - start)
     span = {"start": wrong.start + moved * (wrong.start >= end), "end": wrong.end + moved}
@@ -85,11 +97,12 @@ def planted(case: Case, facts: Profile, draw: random.Random) -> Case | None:
         return None
     label = draw.choice(true)
     written, before = stage.text[label.start : label.end], stage.text[: label.start]
-    if re.search(
-        r"(?:about|around|over|under|than|nearly|almost|approximately|roughly|least|to|~|<|>)\W*$", before, re.I
-    ):
-        return None
-    if (direction := _DIRECTION.search(before)) and draw.random() < 0.4:
+    if hedge := _HEDGE.search(before):
+        wrong = _past_hedge(written, hedge.lastgroup, draw)
+        if not wrong or label.label != "T":
+            return None
+        edited = _edited(stage, label.start, label.end, wrong, label, written)
+    elif (direction := _DIRECTION.search(before)) and draw.random() < 0.4:
         edited = _edited(stage, *direction.span(1), _OPPOSITES[direction[1]], label, None)
     elif wrong := _wrong(written, label, facts, draw):
         edited = _edited(stage, label.start, label.end, wrong, label, written)

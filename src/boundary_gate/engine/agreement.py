@@ -67,8 +67,8 @@ def digits_of(figure: Figure, tolerance: float | None) -> Digits:
     zeros = len(whole) - len(whole.rstrip("0")) if step == 1 and size else 0
     allowance, margin = step / 2, 0.0
     if quantity.qualifier == "about":
-        allowance = max(allowance, _HEDGE * size / (1 - _HEDGE), min(10.0**zeros / 2, _HEDGED_ZEROS * size))
-        margin = min(10.0**zeros / 2, _FAIR_ROUNDING * size)
+        allowance = max(allowance, _HEDGE * size / (1 - _HEDGE), min(step * 10**zeros / 2, _HEDGED_ZEROS * size))
+        margin = min(10.0**zeros / 2, (_FAIR_ROUNDING if step == 1 else _HEDGED_ZEROS) * size)
     elif zeros and len(whole) - zeros > 1:
         allowance = max(allowance, min(10.0**zeros / 2, _PLAIN_ZEROS * size))
     if step == 1 and size and figure.dimension not in (*RATES, MULTIPLE, TIME):

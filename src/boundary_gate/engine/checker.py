@@ -19,12 +19,13 @@ from boundary_gate.engine.stability import stable, unfitting
 from boundary_gate.engine.verdicts import Ruling, rule_on
 from boundary_gate.language.claims import read_figures
 from boundary_gate.language.claims.figure import Figure
-from boundary_gate.language.claims.timing import Timeline
+from boundary_gate.language.claims.timeline import Timeline
 from boundary_gate.language.parse.periods import when_of
-from boundary_gate.model.records import ACCEPTED, Finding, Verdict, report_id
+from boundary_gate.model.records import ACCEPTED, Finding, Period, Verdict, report_id
 from boundary_gate.sources.facts import FactIndex
 
 _AT_ONCE = 48  # figures; a longer handoff is scored in parts, which keeps its cost linear
+_DATING = 8  # earlier handoffs that a period is taken from
 _RECALLED = 240  # figures of earlier handoffs
 _WORTH_KEEPING = 20_000  # characters of a handoff, which each later one reads again
 _NO_FACTS = unverified("not-found", "The sources hold no figures.")
@@ -120,7 +121,7 @@ class Checker:
         self, text: str, context: Context, review: Callable[[int, Finding], Finding] | None = None
     ) -> list[Judged]:
         """`review` is given each figure's number and finding, and returns the finding to go on with."""
-        read = read_figures(text, _timeline(context.earlier))[0]
+        read = _read(text, context.earlier)
         figures = {figure: at for at, figure in enumerate(read) if at not in context.skipped}
         sources = self.sources.for_figures([*figures, *(each.figure for each in context.recalled)], self.synonyms)
         own_id, run = report_id(context.name, text), [_said(each, sources, self.synonyms) for each in context.recalled]
@@ -139,10 +140,11 @@ class Checker:
         for part in in_parts([figure for figure in figures if figure not in judged]):
             with np.errstate(all="ignore"):  # a program that divides by 0 has no result, and is dropped
                 query = Query(part, self.synonyms, sources.vocabulary, self.tolerance)
-                scores = Scores(Passes(query, sources, run), self.model)
+                scores = Scores.of(Passes(query, sources, run), self.model)
                 for row in scores.passes.order:
-                    ruling = rule_on(scores, row, settled, self.thresholds, self.tolerance)
-                    scores.passes.said[row].known = settle(part[row], ruling, scores, row)
+                    deciding = scores.deciding(row)
+                    ruling = rule_on(deciding, row, settled, self.thresholds, self.tolerance)
+                    scores.passes.said[row].known = settle(part[row], ruling, deciding, row)
             run += scores.passes.said
         for figure in list(reversed_by_correction({figure: each.finding for figure, each in judged.items()})):
             judged[figure] = judged[figure]._replace(finding=unfitting(judged[figure].finding))
@@ -151,10 +153,10 @@ class Checker:
     def _recall(self, earlier: Sequence[Handoff]) -> list[Recalled]:
         """The latest figures of the earlier handoffs, oldest first."""
         run: list[Recalled] = []
-        for handoff in reversed(earlier):
+        for at, handoff in reversed(list(enumerate(earlier))):
             if len(run) >= _RECALLED:
                 break
-            figures = {figure.start: figure for figure in _plainly_read(handoff.text)}
+            figures = {figure.start: figure for figure in _read(handoff.text, earlier[:at])}
             earlier_id = report_id(handoff.name, handoff.text)
             for finding in handoff.findings[::-1][: _RECALLED - len(run)]:
                 if figure := figures.get(finding.claim.start):
@@ -175,26 +177,27 @@ def _said(recalled: Recalled, sources: Sources, synonyms: Synonyms) -> Said:
 
 def skipped_in(text: str, ignored: Sequence[tuple[int, int]]) -> frozenset[int]:
     """The numbers of the figures that overlap these spans. Unlike offsets, they hold in the corrected text too."""
-    figures = enumerate(_plainly_read(text) if ignored else ())
+    figures = enumerate(_read(text, ()) if ignored else ())
     return frozenset(at for at, figure in figures if any(a < figure.end and figure.start < b for a, b in ignored))
 
 
-def _plainly_read(text: str) -> list[Figure]:
-    """The figures of a text, with no period taken from the handoffs before it."""
-    return _read_short(text) if len(text) <= _WORTH_KEEPING else read_figures(text)[0]
+def _read(text: str, earlier: Sequence[Handoff]) -> list[Figure]:
+    """The figures of a text. An undated one may take its period from the handoffs before it."""
+    periods = tuple(
+        tuple(each.claim.period for each in handoff.findings if each.verdict != Verdict.UNVERIFIED)
+        for handoff in earlier[-_DATING:]
+    )
+    return (_remembered if len(text) <= _WORTH_KEEPING else _read_after)(text, periods)
 
 
-@lru_cache(maxsize=32)
-def _read_short(text: str) -> list[Figure]:
-    return read_figures(text)[0]
-
-
-def _timeline(earlier: Sequence[Handoff]) -> Timeline:
+def _read_after(text: str, periods: tuple[tuple[Period | None, ...], ...]) -> list[Figure]:
     timeline = Timeline()
-    for handoff in earlier:
-        periods = (when_of(each.claim.period) for each in handoff.findings if each.verdict != Verdict.UNVERIFIED)
-        timeline.recall([when for when in periods if when and when.year])
-    return timeline
+    for each in periods:
+        timeline.recall([when for when in map(when_of, each) if when and when.year])
+    return read_figures(text, timeline)[0]
+
+
+_remembered = lru_cache(maxsize=32)(_read_after)
 
 
 def in_parts(figures: Sequence[Figure]) -> Iterator[Sequence[Figure]]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from boundary_gate.engine.agreement import nearest_reading, orders_apart
 from boundary_gate.engine.arrays import Array, Features, same
-from boundary_gate.engine.features.facts import behind_best, best_of, fact_features
+from boundary_gate.engine.features.facts import behind_best, best_of, fact_features, standing
 from boundary_gate.engine.features.values import value_features
 from boundary_gate.engine.features.words import Overlap, contrast, overlap
 from boundary_gate.engine.profile import OPERATIONS, Profile
@@ -15,7 +15,7 @@ from boundary_gate.engine.table import Table
 from boundary_gate.engine.vetoes import veto
 from boundary_gate.language.parse.units import currencies_differ
 
-_ROUNDED = [OPERATIONS.index(name) for name in ("mean", "median", "measure")]  # a writer may be a last digit out
+_ROUNDED = np.array([name in ("mean", "median", "measure") for name in OPERATIONS])  # a writer may be a last digit out
 _SHARPNESS = 2.5  # how much more a rival counts for each point of its words' score
 
 
@@ -48,8 +48,12 @@ def match(
 ) -> Matches:
     """The rivals of a candidate are those with `scores`, or else those of the matches that it is held `against`."""
     facts = table.at(ids)
-    found = overlap(query, table, facts.wording)
-    features = found.features | fact_features(query, table, facts)
+    features = fact_features(query, table, facts)
+    dates = (features["period_same"][..., None] & query.is_date[:, None]) | same(
+        facts.year[..., None], query.codes[:, None]
+    )
+    found = overlap(query, table, facts.wording, dates * (0.5 + 0.5 * facts.dated[..., None]).astype(np.float32))
+    features |= found.features
     kinds = facts.kind.astype(np.int64)
     worth, reading = nearest_reading(query.digits.size, facts.value, query.worths(table)[query.rows, kinds])
     features |= _form(query, facts, worth)
@@ -62,12 +66,15 @@ def match(
     matches = Matches(table, ids, facts, found, features, {}, worth, vetoed, rivals)
     against = against or matches
     features |= contrast(query, found, against.overlap, against.rivals)
+    features |= standing(facts, against.facts, against.rivals)
     features |= behind_best(features, best_of(against.features, against.rivals > 0))
     nearness = owners[1][query.rows, facts.document.astype(np.int64)]
     features["other_source_nearer"] = (owners[1].max(1, keepdims=True) - nearness) * (facts.place != 0)
-    currencies = [
-        [currencies_differ(f.unit, kind.unit or kind.currency) for kind in table.kinds] for f in query.figures
-    ]
+    units = [figure.unit for figure in query.figures]
+    differ = {
+        unit: [currencies_differ(unit, kind.unit or kind.currency) for kind in table.kinds] for unit in set(units)
+    }
+    currencies = [differ[unit] for unit in units]
     matches.values = _values(query, facts, worth, reading, np.array(currencies, bool)[query.rows, kinds])
     return matches
 
@@ -85,7 +92,7 @@ def _form(query: Query, facts: Profile, worth: Array) -> Features:
 def _values(query: Query, facts: Profile, worth: Array, reading: Array, other_currency: Array) -> Features:
     figure, digits = query.profile, query.digits
     target, slack = facts.value / worth, facts.slack / worth
-    computed = np.isin(facts.operation, _ROUNDED) * digits.last_digit + facts.mention * np.minimum(
+    computed = _ROUNDED[facts.operation.astype(np.int64)] * digits.last_digit + facts.mention * np.minimum(
         slack, digits.step / 2
     )
     equal = digits.equals(target, computed) | digits.equals(facts.source_value / worth, computed)

@@ -20,13 +20,12 @@ from boundary_gate.engine.profile import Profile
 from boundary_gate.engine.query import Query
 from boundary_gate.engine.scorer import NONE, Batch, Network, Rows, log_shares, logits_of
 from boundary_gate.engine.sources import Sources
-from boundary_gate.engine.vetoes import OTHER_DIMENSION, OTHER_PERIOD, owners
+from boundary_gate.engine.vetoes import OTHER_PERIOD, owners
 from boundary_gate.engine.wording import Place
 
 _LINKED = 0.7  # how likely a figure must be to be about a fact, to stand in its place
 _WORTH_COMPUTING = 0.02  # how likely a figure must be to be computed, for programs to be tried
 _OF_FIRST_PASS = ("linked", "linked_to_none", "linked_to_program", "linked_to_same_value")
-_MAY_BE_OPERANDS = (0, OTHER_DIMENSION, OTHER_PERIOD)  # a growth rate is made of amounts, and of an earlier year's
 _OF_DIGITS = ("digits_written", "is_small_count")
 _REMEMBERED = 60  # figures of the run
 _RETOLD, _RETOLD_BY_VALUE = 6, 4
@@ -193,10 +192,10 @@ class Passes:
         features = blind[..., [names.index(name) for name in OF_OPERANDS]]
         of = dict(zip(OF_OPERANDS, np.moveaxis(features, -1, 0), strict=True))
         quality = operand_quality(of)
-        allowed = (
-            np.hstack([self.listed.operand, usable]) & np.isin(self.veto, _MAY_BE_OPERANDS) & np.isfinite(facts.value)
-        )
+        # A growth rate is made of another dimension, and of an earlier year's amount.
+        allowed = np.hstack([self.listed.operand, usable]) & (self.veto <= OTHER_PERIOD) & np.isfinite(facts.value)
         allowed &= self.owners[0][query.rows, facts.document.astype(np.int64)] | (facts.place == 0)
+        allowed &= facts.in_label * facts.prose == 0  # the 4 of "Ward 4"
         # A figure is not computed from itself.
         power = np.log10(np.abs(facts.value) / query.digits.size) / 3
         allowed &= (np.abs(power - np.round(power)) > 1e-9) | (query.digits.size < 300 * query.digits.allowance)

@@ -71,6 +71,10 @@ class Profile(NamedTuple):
     header: Any = 0
     basis: Any = 0
     """Its restricting words, such as "adjusted"."""
+    narrowed: Any = 0
+    """How many telling words its label has beside its item."""
+    compared: Any = 0
+    """1 for a change over a year, -1 for one from the period before."""
     per_share: Any = 0
     total: Any = 0
     noun: Any = 0
@@ -142,9 +146,14 @@ def of_label(label: Terms) -> dict[str, Any]:
         "item": code(items[0]) if items else 0,
         "name": terms_code(filter(is_specific, label)),
         "basis": terms_code(label & RESTRICTING),
+        "narrowed": sum(map(is_specific, label)) - bool(items),
         "per_share": PER_SHARE in label or any(ITEMS[item].unit == "each" for item in items),
         "total": "total" in label,
     }
+
+
+def of_cues(cues: Terms) -> dict[str, Any]:
+    return {"forecast": "~forecast" in cues, "compared": ("~yearly" in cues) - ("~sequential" in cues)}
 
 
 def of_period(when: When | None) -> dict[str, Any]:
@@ -194,7 +203,6 @@ def figure_profile(figure: Figure) -> Profile:
         relation=RELATIONS.index(figure.relation),
         dated=figure.dating == Dating.STATED,
         versus=figure.versus,
-        forecast="~forecast" in figure.cues,
         noun=code(root(figure.noun)) if figure.noun else 0,
         number=code(number_word(quantity.size)),
         token_before=_token(before, 0),
@@ -210,7 +218,9 @@ def figure_profile(figure: Figure) -> Profile:
         range_end=-1 if quantity.ranged else int(ends_range),
         bracketed=quantity.bracketed or sum((t.text == "(") - (t.text == ")") for t in before) > 0,
         prose=1,
+        in_label=figure.describes,
         **of_label(figure.label),
+        **of_cues(figure.cues),
         **of_period(figure.when),
         **of_unit(figure.unit),
     )

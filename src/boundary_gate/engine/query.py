@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial, reduce
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,9 +10,9 @@ import numpy as np
 from boundary_gate.engine.agreement import READINGS, Digits, digits_of, notation_of, worths
 from boundary_gate.engine.arrays import Array, code
 from boundary_gate.engine.candidates.definitions import implied_items
-from boundary_gate.engine.profile import Profile, columns, figure_profile
+from boundary_gate.engine.profile import Profile, columns, figure_profile, of_label
 from boundary_gate.engine.table import Table
-from boundary_gate.engine.vocabulary import Vocabulary
+from boundary_gate.engine.vocabulary import Kin, Vocabulary, phrase_words
 from boundary_gate.engine.wording import Place, Wording, add, figure_wording, importance, period_words
 from boundary_gate.language.claims.expressions import leaves
 from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
@@ -28,6 +27,7 @@ Synonyms: TypeAlias = tuple[tuple[Terms, ...], ...]
 _BUYING = frozenset(label_terms(", ".join(sorted(words("buying")))))
 _RECASTING = frozenset(map(root, RECASTING))
 _MOST_WORDS = 96
+_NO_KIN = Kin([], [], [])
 _FIGURES_KEPT = 512  # each later handoff of a run words the earlier figures again
 _NEAR_ENOUGH = 0.35  # for a word to be matched by others than itself
 
@@ -78,14 +78,10 @@ def worded(figure: Figure, synonyms: Synonyms, vocabulary: Vocabulary) -> tuple[
             label = (label - said) | others[0] if said <= label else label
     about = figure.operand_of.about if figure.operand_of else figure
     add(wording, implied_items(about.label | about.subject | label), Place.IMPLIED)
-    return figure_profile(figure)._replace(**_relabelled(figure, label)), wording
-
-
-def _relabelled(figure: Figure, label: Terms) -> dict[str, object]:
-    if label == figure.label:
-        return {}
-    profile = figure_profile(replace(figure, label=label))
-    return {"item": profile.item, "name": profile.name}
+    named, unowned = of_label(label), of_label(frozenset(term for term in label if root(term) not in vocabulary.owners))
+    return figure_profile(figure)._replace(
+        item=named["item"], name=named["name"], narrowed=unowned["narrowed"]
+    ), wording
 
 
 def _name_in_template(figure: Figure) -> Terms:
@@ -101,26 +97,20 @@ def _name_in_template(figure: Figure) -> Terms:
     return NO_TERMS
 
 
-class WordLookup(NamedTuple):
-    """The words of the sources that bear on the figures' own."""
+class Links(NamedTuple):
+    """One way in which words of the sources bear on the figures' own, for each key of a `Query`."""
 
-    keys: Array
-    """A figure's row and a word's code, in one number."""
     columns: Array
+    """The column of the figure's word; the last, which is empty, if there is none."""
     strengths: Array
 
     @classmethod
-    def of(cls, listed: Mapping[int, tuple[int, float]]) -> "WordLookup":
-        keys = sorted(listed)
-        found = np.array([listed[key] for key in keys])
-        return cls(np.array(keys, np.int64), found[:, 0].astype(np.int64), found[:, 1].astype(np.float32))
-
-    def find(self, rows: Array, codes: Array) -> tuple[Array, Array]:
-        """For words of candidates: the column of the figure's word that each bears on, and how strongly (or 0)."""
-        keys = rows << 32 | codes.astype(np.int64)
-        at = np.searchsorted(self.keys, keys)
-        hit = self.keys[at] == keys
-        return np.where(hit, self.columns[at], -1), self.strengths[at] * hit
+    def of(cls, listed: Mapping[int, tuple[int, float]], keys: Array) -> "Links":
+        columns, strengths = np.full(len(keys), -1), np.zeros(len(keys), np.float32)
+        if listed:
+            at = np.searchsorted(keys, np.fromiter(listed, np.int64, len(listed)))
+            columns[at], strengths[at] = zip(*listed.values(), strict=True)
+        return cls(columns, strengths)
 
 
 class Query:
@@ -139,55 +129,95 @@ class Query:
         self.rows = np.arange(self.size)[:, None]
         self.said = [sorted(wording, key=lambda word: -wording[word][2])[:_MOST_WORDS] for wording in self.wordings]
         width = max(map(len, self.said)) + 1  # the last column stays empty, for words that a figure lacks
+        padded = [[*said, *[""] * (width - len(said))] for said in self.said]
+        self.codes = np.array([[code(word) for word in said] for said in padded])
+        self.is_item = np.array([[word[:1] == "@" for word in said] for said in padded])
+        self.is_basis = np.array([[word in _RECASTING for word in said] for said in padded])
+        dates = [set(period_words(figure.when)) for figure in figures]
+        self.is_date = np.array([[word in own for word in said] for said, own in zip(padded, dates, strict=True)])
+        """Whether each word gives the figure's own period."""
         self.weights = np.zeros((self.size, width, len(Place)), np.float32)
         self.importance = np.zeros((self.size, width), np.float32)
-        keys: dict[int, tuple[int, float]] = {1 << 62: (-1, 0.0)}
-        opposed = dict(keys)
-        self.known = np.zeros((self.size, width), bool)
-        """Whether the sources have each word, or one that it may stand for."""
         for row, (said, wording) in enumerate(zip(self.said, self.wordings, strict=True)):
             if said:
                 self.weights[row, : len(said)] = [wording[word] for word in said]
                 self.importance[row, : len(said)] = [
                     importance(word) * (0.1 if word in vocabulary.owners else 1) for word in said
                 ]
+        self.known = self.is_date.copy()
+        """Whether the sources have each word, or one that it may stand for."""
+        self.whole = np.tile(np.arange(width), (self.size, 1))
+        """The column of the term that each word helps to name, or its own."""
+        self._link(vocabulary)
+        self._timings: dict[Table, Array] = {}
+        self._worths: dict[Table, Array] = {}
+
+    def _link(self, vocabulary: Vocabulary) -> None:
+        matching, opposed, parts = (dict[int, tuple[int, float]]() for _ in range(3))
+        for row, (said, wording) in enumerate(zip(self.said, self.wordings, strict=True)):
+            high = row << 32
             for at, word in enumerate(said):
-                keys[row << 32 | code(word)] = (at, 1.0)
-                near = wording[word][Place.NEAR]
-                similar = vocabulary.similar(word) if near > _NEAR_ENOUGH else ()
-                self.known[row, at] = bool(similar) or word in vocabulary.words
-                for other, strength in similar:
-                    keys.setdefault(row << 32 | other, (at, strength))
-                for contrary in vocabulary.opposed(word) if near > _NEAR_ENOUGH else ():
-                    lead = near - (wording[contrary][Place.NEAR] if contrary in wording else 0)
-                    opposed.setdefault(row << 32 | code(contrary), (at, max(lead, 0)))
-        self.matching, self.opposed = WordLookup.of(keys), WordLookup.of(opposed)
-        padded = [[*said, *[""] * (width - len(said))] for said in self.said]
-        self.is_item = np.array([[word[:1] == "@" for word in said] for said in padded])
-        self.is_basis = np.array([[word in _RECASTING for word in said] for said in padded])
+                matching[high | code(word)], near = (at, 1.0), wording[word][2]
+                kin = vocabulary.kin(word) if near > _NEAR_ENOUGH else _NO_KIN
+                if kin.similar or word in vocabulary.words:
+                    self.known[row, at] = True
+                for other, strength in kin.similar:
+                    matching.setdefault(high | other, (at, strength))
+                for contrary in kin.contrary:
+                    lead = near - (wording[contrary][2] if contrary in wording else 0)
+                    opposed.setdefault(high | code(contrary), (at, max(lead, 0)))
+                for other in kin.parts:
+                    parts.setdefault(high | other, (at, near))
+                if names := phrase_words().get(word):
+                    own = [column for column, other in enumerate(said) if other in names and wording[other][2] <= near]
+                    self.whole[row, own] = at
+        self.known |= self.known[self.rows, self.whole]
+        self.keys = np.array([*sorted({*matching, *opposed, *parts}), 1 << 62], np.int64)
+        """A figure's row and a word's code, in one number. The last stands for any other word."""
+        self.matching, self.opposed, self.parts = (Links.of(each, self.keys) for each in (matching, opposed, parts))
+
+    def find(self, rows: Array, codes: Array) -> Array:
+        """The numbers of the keys of these figures and words."""
+        keys = rows << 32 | codes.astype(np.int64, copy=False)
+        at = np.searchsorted(self.keys, keys)
+        return np.where(self.keys[at] == keys, at, -1)
 
     def weight_of(self, codes: Array, place: Place) -> Array:
         """The weight that each figure gives the words in its row."""
-        at, strengths = self.matching.find(self.rows, codes)
-        weights: Array = self.weights[self.rows, at, place] * strengths
+        at = self.find(self.rows, codes)
+        weights: Array = self.weights[self.rows, self.matching.columns[at], place] * self.matching.strengths[at]
         return weights
 
     def worths(self, table: Table) -> Array:
         """For each figure and each kind of value in a table: what a 1 in the figure may be worth."""
-        found = [[worths(notation, kind) for kind in table.kinds] for notation in self.notations]
-        return np.array(found, np.float64).reshape(self.size, -1, READINGS)
+        if table not in self._worths:
+            found = {each: [worths(each, kind) for kind in table.kinds] for each in set(self.notations)}
+            listed = np.array([found[each] for each in self.notations], np.float64)
+            self._worths[table] = listed.reshape(self.size, -1, READINGS)
+        return self._worths[table]
 
-    def timings(self, table: Table) -> Array:
-        """How well each period of a table answers each figure's own, any that it names, and the one before its own."""
-        found = np.empty((3, self.size, len(table.periods)), np.int8)
-        for row, figure in enumerate(self.figures):
+    @cached_property
+    def _periods(self) -> list[tuple[When | None, tuple[When, ...], tuple[When, ...]]]:
+        found = []
+        for figure in self.figures:
             when = figure.when or When()
             earlier = [each for each in figure.periods if each != when and not each.years]
             earlier = earlier or [when.previous() if "~sequential" in figure.cues else when.earlier()]
-            named = dict.fromkeys(
-                (*figure.periods, *(t.when for t in figure.tokens[:120] if t.when and any(period_words(t.when))))
-            )
-            found[0, row] = table.timing(figure.when)
-            found[1, row] = np.max([found[0, row] * 0, *map(table.timing, named)], axis=0)
-            found[2, row] = np.max([table.timing(each) for each in earlier], axis=0)
+            named = (*figure.periods, *(t.when for t in figure.tokens[:120] if t.when and any(period_words(t.when))))
+            found.append((figure.when, tuple(dict.fromkeys(named)), tuple(earlier)))
         return found
+
+    def timings(self, table: Table) -> Array:
+        """How well each period of a table answers each figure's own, any that it names, and the one before its own."""
+        if table not in self._timings:
+            none, best = np.zeros(len(table.periods), np.int8), partial(reduce, np.maximum)
+            found = {
+                (own, named, earlier): [
+                    table.timing(own),
+                    best(map(table.timing, named), none),
+                    best(map(table.timing, earlier)),
+                ]
+                for own, named, earlier in set(self._periods)
+            }
+            self._timings[table] = np.array([found[each] for each in self._periods]).swapaxes(0, 1)
+        return self._timings[table]

@@ -34,6 +34,12 @@ Batch = dict[str, Rows]
 """By kind of candidate. `NONE` has a row for each figure, whose features all its candidates share."""
 
 
+def squashed(features: Array) -> Array:
+    """Signed square roots. Between no overlap and a little there is more than between much and a little more."""
+    roots: Array = np.copysign(np.sqrt(np.abs(features)), features)
+    return roots
+
+
 @dataclass
 class Tower:
     """A perceptron over one kind of candidate. Its first layer takes the figure's features and then the candidate's."""
@@ -41,14 +47,14 @@ class Tower:
     names: list[str]
     layers: list[tuple[Array, Array]]
     typical: Array
-    """The mean of each feature in training."""
+    """A usual value of each feature."""
 
     def logits(self, figures: Array, rows: Array, owner: Array) -> Array:
         weights, bias = self.layers[0]
         shared = figures.shape[1]
-        hidden = (figures @ weights[:shared] + bias)[owner]
+        hidden = (squashed(figures) @ weights[:shared] + bias)[owner]
         if len(weights) > shared:
-            hidden += rows @ weights[shared:]
+            hidden += squashed(rows) @ weights[shared:]
         for weights, bias in self.layers[1:]:
             hidden = np.maximum(hidden, 0) @ weights + bias
         logits: Array = hidden[:, 0]

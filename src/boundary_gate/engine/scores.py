@@ -1,22 +1,23 @@
 """The probability of each reading of some figures."""
 
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from boundary_gate.engine.arrays import Array, softmax
-from boundary_gate.engine.features.rivalry import finalists
+from boundary_gate.engine.features.rivalry import Candidates, finalists
 from boundary_gate.engine.features.summary import DIFFERS, NEITHER, UNLISTED, sides, start_of, summary
 from boundary_gate.engine.outcome import Outcome
 from boundary_gate.engine.passes import Passes
 from boundary_gate.engine.readings import Readings
 from boundary_gate.engine.scorer import NONE, Model, candidate_names, log_shares, logits_of
 from boundary_gate.engine.vetoes import OTHER_DIMENSION, within_reach
+from boundary_gate.model.records import Verdict
 from boundary_gate.sources.facts.entries import Entry
 
-_NEGLIGIBLE, _LEAST_TOTAL = 0.001, 1e-5
+_NEGLIGIBLE, _LEAST_TOTAL, _MOSTLY = 0.002, 1e-5, 0.3
 
 
 class Reading(NamedTuple):
@@ -30,13 +31,10 @@ class Reading(NamedTuple):
 class Scores:
     """The probability of every finalist of some figures."""
 
-    def __init__(self, passes: Passes, model: Model) -> None:
-        self.passes = passes
-        passes.link(model.networks["first"])
-        self.candidates = candidates = passes.candidates()
-        self.about = log_shares(
-            logits_of(model.networks["ranker"], candidates.blind), candidates.blind, candidates.worded
-        )
+    def __init__(self, passes: Passes, model: Model, candidates: Candidates, logits: dict[str, Array]) -> None:
+        """`logits` are the ranker's."""
+        self.passes, self.model, self.candidates, self._logits = passes, model, candidates, logits
+        self.about = log_shares(logits, candidates.blind, candidates.worded)
         self.batch, self.rows = finalists(candidates, self.about)
         judge = model.networks["judge"]
         shares = {kind: np.exp(each) for kind, each in log_shares(logits_of(judge, self.batch), self.batch).items()}
@@ -52,6 +50,37 @@ class Scores:
             for kind, rows in self.batch.items()
         }
         self._columns = {kind: {name: at for at, name in enumerate(rows.names)} for kind, rows in self.batch.items()}
+
+    @classmethod
+    def of(cls, passes: Passes, model: Model) -> "Scores":
+        passes.link(model.networks["first"])
+        candidates = passes.candidates()
+        return cls(passes, model, candidates, logits_of(model.networks["ranker"], candidates.blind))
+
+    def deciding(self, row: int) -> "Scores":
+        """The scores that a figure is ruled on. To repeat an unverified figure shows nothing, so that is left out."""
+        repeated = sum(
+            self.shares["fact"][at]
+            for at in self.finalists_of(row, "fact")
+            if self._repeats[self.rows["fact"][at]]
+            and self.passes.behind(row, self.number("fact", at))[0].known.verdict == Verdict.UNVERIFIED
+        )
+        return self._without_repeats if repeated > _MOSTLY else self
+
+    @cached_property
+    def _repeats(self) -> Array:
+        """Which candidates are figures of the run with the same value."""
+        is_said, holds = (
+            self.candidates.blind["fact"].column("fact_is_mention"),
+            self.candidates.values["fact"].column("holds"),
+        )
+        repeats: Array = is_said * holds > 0
+        return repeats
+
+    @cached_property
+    def _without_repeats(self) -> "Scores":
+        logits = self._logits | {"fact": np.where(self._repeats, -np.inf, self._logits["fact"])}
+        return Scores(self.passes, self.model, self.candidates, logits)
 
     def finalists_of(self, row: int, kind: str) -> range:
         return range(*np.searchsorted(self.batch[kind].owner, (row, row + 1)))

@@ -37,10 +37,10 @@ class Sources:
         self._cells = _Cells(self.table)
         self._own = len(self.table)
         words = self.table.vocabulary.union(*(frame.words for table in self._tables for frame in table.frames))
-        self.vocabulary = Vocabulary(words, frozenset(root(term) for each in indexes for term in each.settings.entity))
         self.abbreviations: Synonyms = tuple(pair for index in indexes for pair in index.abbreviations)
         self.names = [_names(index) for index in indexes]
         """For each document, the words that say whose it is."""
+        self.vocabulary = Vocabulary(words, frozenset[str]().union(*self.names))
 
     def for_figures(self, figures: Sequence[Figure], synonyms: Synonyms = ()) -> "Sources":
         """The sources with the queries that these figures ask for. Those are numbered anew by each call."""
@@ -127,11 +127,9 @@ class _Cells:
         facts = self.table.all
         found: dict[int, list[tuple[float, int, int]]] = defaultdict(list)
         plain = (facts.item != 0) & (facts.prose + facts.relation + facts.operation + facts.basis + facts.forecast == 0)
-        for at in np.flatnonzero(plain).tolist():
+        for at in np.flatnonzero(plain & (facts.narrowed == 0)).tolist():
             series = self.table.origins[at].series
-            extra = 0 if series.stands_for else sum(is_specific(term) for term in series.name) - 1
-            if not extra:
-                found[int(facts.item[at])].append((-facts.primary[at], len(series.name) + len(series.heading), at))
+            found[int(facts.item[at])].append((-facts.primary[at], len(series.name) + len(series.heading), at))
         return {item: np.array([at for *_, at in sorted(listed)]) for item, listed in found.items()}
 
 

@@ -19,6 +19,7 @@ T = TypeVar("T", bound=Hashable)
 SHARES = (Place.LABEL, Place.COLUMN, Place.SENTENCE, Place.CONTEXT, Place.NEAR)
 """The places in which a word also has its share of all the weight there, which follows the plain weights."""
 RARITY = len(Place) + len(SHARES)
+IMPORTANCE = RARITY + 1
 _FIELD = {name: at for at, name in enumerate(Profile._fields)}
 _REMEMBERED = 512
 _PLACES = ("group", "line", "column", "series", "place")
@@ -38,7 +39,7 @@ class Table:
     """Where each wording's words start, and where the last one's end."""
     words: Array
     weights: Array
-    """For each word: its weight in each `Place`, its `SHARES`, and its `RARITY` in its document."""
+    """For each word: its weight in each `Place`, its `SHARES`, its `RARITY` in its document, and its `IMPORTANCE`."""
     vocabulary: frozenset[str]
     frames: Sequence[Frame] = ()
     """For one document's table: the rows that queries may be asked of."""
@@ -140,7 +141,7 @@ def _with_shares(facts: Profile, owner: Array, words: Array, weights: Array, imp
     for place in SHARES:
         mass = weights[:, place] * important * (telling[place] ** -0.4 if place in telling else rarity)
         shares.append(mass / np.maximum(np.bincount(owner, mass), 0.5)[owner])
-    return np.column_stack([weights, *shares, rarity]).astype(np.float16)
+    return np.column_stack([weights, *shares, rarity, important]).astype(np.float16)
 
 
 def joined(tables: Sequence[Table]) -> Table:

@@ -1,12 +1,14 @@
 """The sources' words, which of them a handoff's word may stand for, and which it rules out."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from boundary_gate.engine.arrays import code
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.tokens import label_terms
-from boundary_gate.language.parse.vocabulary import ITEMS, root, stem
+from boundary_gate.language.parse.vocabulary import ITEMS, Trie, item_names, root, set_phrases, stem
 
 # How much of a match a narrower item or a related word is, and a word that is spelt alike.
 RELATED, _SPELT_ALIKE = 0.7, 0.55
@@ -35,9 +37,23 @@ def _listed() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
     )
 
 
+def _phrases(trie: Trie, path: tuple[str, ...] = ()) -> Iterator[tuple[str, tuple[str, ...]]]:
+    for word, rest in trie.items():
+        yield from _phrases(rest, (*path, word)) if word else [(rest, path)]
+
+
+@cache
+def phrase_words() -> dict[str, frozenset[str]]:
+    """For each term of the lexicon: the words of all its names, as "capital" and "purchases" are for "@capex"."""
+    found = defaultdict[str, set[str]](set)
+    for term, path in (*_phrases(item_names()), *_phrases(set_phrases())):
+        found[root(term)].update(root(stem(word)) for word in path)
+    return {term: frozenset(said - {term}) for term, said in found.items()}
+
+
 def _abbreviates(short: str, long: str) -> bool:
     """As "ord" does "order", and "cnt" does "count"."""
-    if long.startswith(short) or (len(short) > 4 and long[:5] == short[:5]):
+    if long.startswith(short) or (len(short) > 4 and long.startswith(short[: max(5, min(len(short) - 1, 7))])):
         return True
     letters = iter(long)
     return _is_clipped(short) and all(letter in letters for letter in short)
@@ -51,6 +67,17 @@ def _is_clipped(word: str) -> bool:
     return len(word) < 6 and set(word[1:]).isdisjoint("aeiou")
 
 
+class Kin(NamedTuple):
+    """The sources' words that bear on one word."""
+
+    similar: list[tuple[int, float]]
+    """The codes of the others that it may stand for, and how well."""
+    contrary: list[str]
+    """Those that it rules out."""
+    parts: list[int]
+    """For a term of the lexicon, the codes of the words of its names."""
+
+
 class Vocabulary:
     def __init__(self, words: frozenset[str], owners: frozenset[str]) -> None:
         self.words, self.owners = words, owners
@@ -61,18 +88,18 @@ class Vocabulary:
             for start in (word[0], word[:3], *[f"{word[0]}."] * _is_clipped(word)):
                 self._by_start[start].append(word)
         self._related, self._opposed = _listed()
-        self._similar: dict[str, list[tuple[int, float]]] = {}
+        self._kin: dict[str, Kin] = {}
 
-    def similar(self, word: str) -> list[tuple[int, float]]:
-        """The codes of the other words that this one may stand for, and how well."""
-        if (found := self._similar.get(word)) is None:
+    def kin(self, word: str) -> Kin:
+        if (found := self._kin.get(word)) is None:
             related = [f"@{meant}" for meant in ITEMS[word].means] if word in ITEMS else []
             related += [*self._related.get(word, ()), INITIALS + word]
-            found = [(code(other), RELATED) for other in related if other in self.words]
-            found += [(code(other), _SPELT_ALIKE) for other in self._spelt_alike(word)[:_MOST_ALIKE]]
-            if len(self._similar) > _REMEMBERED:
-                self._similar.clear()
-            self._similar[word] = found
+            similar = [(code(other), RELATED) for other in related if other in self.words]
+            similar += [(code(other), _SPELT_ALIKE) for other in self._spelt_alike(word)[:_MOST_ALIKE]]
+            parts = sorted(phrase_words().get(word, frozenset()) & self.words)
+            if len(self._kin) > _REMEMBERED:
+                self._kin.clear()
+            found = self._kin[word] = Kin(similar, self._contrary(word), [code(part) for part in parts])
         return found
 
     def _spelt_alike(self, word: str) -> list[str]:
@@ -81,8 +108,7 @@ class Vocabulary:
         others -= {word, *self._opposed.get(word, ())}
         return sorted(other for other in others if _abbreviates(*sorted((word, other), key=len)))
 
-    def opposed(self, word: str) -> list[str]:
-        """The sources' words that this one rules out."""
+    def _contrary(self, word: str) -> list[str]:
         others = (
             *self._opposed.get(word, ()),
             f"non{word}",

@@ -60,6 +60,7 @@ def _add_passage(builder: TableBuilder, index: FactIndex, passage: Sequence[Seri
         number = len(builder.origins) + 1
         place = {"line": lines.setdefault(id(series.figure.tokens), number), "series": number}
         fields = of_entry(builder, index, series.entries[0])
+        fields["in_label"] |= series.figure.describes
         builder.add(
             figure_profile(series.figure)._replace(wording=builder.worded(wording), **place, **fields),
             series.entries[0],

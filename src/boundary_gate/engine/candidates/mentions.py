@@ -24,7 +24,7 @@ from boundary_gate.sources.facts.calendar import Timing
 
 _FROM_FACT = (
     "order", "months", "year", "age", "header", "primary", "records", "document", "group", "line", "column", "series",
-    "place", "sign", "signed", "name", "total", "rate_like", "dated",
+    "place", "sign", "signed", "name", "total", "rate_like", "dated", "narrowed",
 )  # fmt: skip
 _MOST_MEASURES = 48
 

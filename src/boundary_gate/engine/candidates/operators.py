@@ -80,7 +80,7 @@ def compute_each(
     x, y = np.array([x, x + slack[a], x]), np.array([y, y, y + slack[b]])
     found = np.zeros(x.shape)
     for operator in set(operators.tolist()):
-        found = np.where(operators == operator, compute(operator, x, y, years), found)
+        np.copyto(found, compute(operator, x, y, years), where=operators == operator)
     return found[0], np.abs(found[1:] - found[0]).sum(0)
 
 

@@ -24,10 +24,11 @@ from boundary_gate.engine.candidates.operators import (
 )
 from boundary_gate.engine.profile import IS_MONEY, IS_PERCENT, IS_POINTS, Profile
 from boundary_gate.language.claims.figure import Figure
-from boundary_gate.language.parse.units import MULTIPLE, PERCENT, POINTS
+from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
 
 _O = Operator
 _ADDITIVE = (_O.DIFFERENCE, _O.SUM, _O.MEAN)
+_KEEPS_UNIT = np.isin(list(_O), (*_ADDITIVE, *SCALINGS))
 # How many programs of each operator are listed for their wording.
 _QUOTAS = {
     PERCENT: {
@@ -55,7 +56,7 @@ _QUOTAS = {
     },
 }
 _FIRST_STEPS = {_O.DIFFERENCE: 6, _O.SUM: 3, _O.RATIO: 5}
-_TRIED, _BY_VALUE = 500, 10  # pairs for each operator, and programs that are kept for their value
+_TRIED, _BY_VALUE = 400, 10  # pairs for each operator, and programs that are kept for their value
 _FIELD = {name: at for at, name in enumerate(Profile._fields)}
 _SYMBOLS = {"-": _O.DIFFERENCE, "+": _O.SUM, "/": _O.RATIO}
 
@@ -135,12 +136,8 @@ class _Pairs:
         # One figure often stands in several places, and a + b - a is no way to come by b.
         sizes = np.abs(facts.value)
         repeats = (sizes[:, None] == sizes) & (sizes > 50 * facts.slack)
-        self.apart &= ~(
-            repeats[first][:, first]
-            | repeats[first][:, second]
-            | repeats[second][:, first]
-            | repeats[second][:, second]
-        )
+        repeats = repeats[first] | repeats[second]
+        self.apart &= ~(repeats[:, first] | repeats[:, second])
         self.comparable = (sizes[:, None] < 3000 * sizes) & (3000 * sizes[:, None] > sizes)
         rate = (facts.dimension == IS_PERCENT) | (facts.dimension == IS_POINTS)
         bare = facts.dimension == 0
@@ -156,24 +153,25 @@ class _Pairs:
         self.over_time = self.later * (series * (1.5 + 0.5 * (a.months == b.months)) + 0.8 * now[:, None] + 0.8 * base)
         self.at_once = same_time * (0.5 + 0.4 * now[:, None] + 0.4 * now + beside) + ~dated * ~same_time * 0.5
         self.larger_first = np.where(dated & ~same_time, self.later, np.abs(a.value) > np.abs(b.value))
-        self.defined = {operator: np.zeros(self.fit.shape, bool) for operator in _SYMBOLS.values()}
+        self.defined: dict[Operator, Array] = {}
         for _, formula in definitions(figure.label) or definitions(figure.subject):
             if isinstance(formula, tuple) and isinstance(formula[1], Input) and isinstance(formula[2], Input):
                 both = (a.item == code(formula[1].item)) & (b.item == code(formula[2].item)) & same_time
-                self.defined.get(_SYMBOLS.get(formula[0], _O.PRODUCT), both.copy())[both] = True
-        self.changes = figure.relation in ("change", "cagr") or len(figure.periods) > 1
+                if (operator := _SYMBOLS.get(formula[0])) is not None:
+                    self.defined[operator] = both | self.defined.get(operator, False)
+        changes = figure.relation in ("change", "cagr") or len(figure.periods) > 1
+        self.either = np.maximum(self.over_time * (1.3 if changes else 0.8), self.at_once)
 
     def scores(self, operator: Operator) -> Array:
         """How well each pair fits under an operator; minus infinity where the operator does not suit it."""
-        a, b, rate = self.a, self.b, self.rate
-        either = np.maximum(self.over_time * (1.3 if self.changes else 0.8), self.at_once)
+        a, b, rate, either = self.a, self.b, self.rate, self.either
         if operator in UNARY:
             is_ratio = (b.dimension == 0) & (b.value > 0) & (b.value < 3) & (b.slack < 0.01)
             suited = {_O.COMPLEMENT: rate, _O.REDUCTION: is_ratio, _O.RECIPROCAL: rate & (self.profile.dimension == 0)}
             valid = np.diag(suited.get(operator, ~rate))
             return np.where(valid & (self.operands.step < 0), self.fit + self.at_once, -np.inf)
         if operator in _ADDITIVE:
-            ordered = self.larger_first | (self.defined[_O.DIFFERENCE] if operator == _O.DIFFERENCE else False)
+            ordered = self.larger_first | (operator == _O.DIFFERENCE and self.defined.get(operator, False))
             valid, fit = self.alike & ordered & self.comparable, either
         elif operator == _O.RATIO:
             # A percentage is a share of the like; a price for each unit is not.
@@ -253,82 +251,82 @@ def _suited(figure: Figure, profile: Profile, pairs: _Pairs) -> Iterator[tuple[O
             yield operator, quota, scores.ravel()
 
 
-def _multipliers(figure: Figure, operator: Operator, facts: Profile, a: Array, b: Array, result: Array) -> Array:
+def _multipliers(figure: Figure, operator: Array, facts: Profile, a: Array, b: Array, result: Array) -> Array:
     """What turns results into the figure's digits. A scale that someone left unsaid is whichever is nearest."""
-    unknown = (facts.scale_known[a] == 0) | (facts.scale_known[b] == 0)
-    multiplier = np.full(len(a), 1 / figure.factor)
-    if operator not in (*_ADDITIVE, *SCALINGS) and figure.dimension in (PERCENT, MULTIPLE):
-        multiplier *= 100 if figure.dimension == PERCENT else 1
-        free = unknown & (operator == _O.RATIO) & ~same(facts.group[a], facts.group[b])
-    elif figure.dimension in (PERCENT, POINTS):
+    unknown, divides = (facts.scale_known[a] == 0) | (facts.scale_known[b] == 0), operator == _O.RATIO
+    multiplier, keeps_unit = np.full(len(a), 1 / figure.factor), _KEEPS_UNIT[operator]
+    if figure.dimension in (PERCENT, POINTS):
         fractions = (facts.dimension[a] == 0) & (np.abs(facts.value[a]) <= 1) & (np.abs(facts.value[b]) <= 1)
-        multiplier[fractions & (operator != _O.COMPLEMENT)] *= 100
-        return multiplier
+        multiplier[np.where(keeps_unit, fractions & (operator != _O.COMPLEMENT), True)] *= 100
+    if figure.dimension in (PERCENT, POINTS, MULTIPLE):
+        free = unknown & divides & ~same(facts.group[a], facts.group[b])
     else:
-        if operator == _O.PRODUCT:
-            multiplier *= step_scale(operator, facts, a, b)
-        elif figure.unit:
-            multiplier *= np.where(
-                facts.dimension[a] == code(figure.unit.dimension), facts.unit_size[a] / figure.unit.size, 1
-            )
-        unsaid = not figure.quantity.scale and (operator != _O.RATIO or figure.tabular)
-        free = unknown | (unsaid & (np.abs(result) >= 1e4))
+        in_unit = figure.unit and np.where(
+            facts.dimension[a] == code(figure.unit.dimension), facts.unit_size[a] / figure.unit.size, 1
+        )
+        multiplies = operator == _O.PRODUCT
+        multiplier *= np.where(multiplies, step_scale(_O.PRODUCT, facts, a, b), 1 if in_unit is None else in_unit)
+        # Only money and counts are printed in thousands, and a product of two large amounts is in no unit at all.
+        unsaid = (~divides | figure.tabular) & (np.abs(result) >= 1e4) & (not figure.quantity.scale)
+        large = np.minimum(np.abs(facts.value[a]), np.abs(facts.value[b])) > 1e4
+        free = (unknown | unsaid) & ~(multiplies & large) & (figure.dimension in (None, MONEY))
     if free.any():
         thousands = np.rint(np.log10(figure.quantity.size / (np.abs(result) * multiplier)) / 3)
         multiplier *= 1000.0 ** np.where(free & (np.abs(thousands) < 4), thousands, 0)
     return multiplier
 
 
-def find_programs(figure: Figure, profile: Profile, digits: Digits, operands: Operands) -> Programs:
-    operands = _with_first_steps(figure, profile, operands)
-    pairs, count = _Pairs(figure, profile, operands), len(operands.quality)
-    facts = pairs.facts
-    sign_a, sign_b = (each.ravel() for each in signs(facts, np.arange(count)[:, None], np.arange(count)))
-    # Only a rounded figure of the run moves a result. What a source prints is what the writer computed with.
-    coarse = facts.slack * np.maximum(facts.mention, operands.step >= 0) / np.abs(facts.value)
+class _Tried(NamedTuple):
+    """The best-fitting pairs under each operator, and their results."""
+
+    operator: Array
+    quota: Array
+    pair: Array
+    fit: Array
+    written: Array
+    stated: Array
+
+
+def _tried(figure: Figure, profile: Profile, pairs: _Pairs) -> _Tried:
+    facts, count = pairs.facts, len(pairs.fit)
+    sign_a, sign_b = signs(facts, np.arange(count)[:, None], np.arange(count))
+    values = np.array([facts.value, facts.source_value])
+    x, y = (sign_a * values[..., None]).reshape(2, -1), (sign_b * values[:, None]).reshape(2, -1)
     found = []
     for operator, quota, scores in _suited(figure, profile, pairs):
         flat = np.flatnonzero(scores > -np.inf)
         if len(flat) > _TRIED:
             flat = flat[scores[flat] >= np.partition(scores[flat], -_TRIED)[-_TRIED]]
-        a, b = np.divmod(flat, count)
-        years = years_between(facts, a, b) if operator == _O.COMPOUND_GROWTH else a
-        written, stated = (
-            compute(operator, sign_a[flat] * values[a], sign_b[flat] * values[b], years)
-            for values in (facts.value, facts.source_value)
-        )
-        multiplier = _multipliers(figure, operator, facts, a, b, written)
-        slack = digits.last_digit + np.minimum(coarse[a] + coarse[b], 0.01) * digits.size
-        agrees = digits.equals(written * multiplier, slack) | digits.equals(stated * multiplier, digits.last_digit)
-        fit = scores[flat] - 2 * orders_apart(digits, stated * multiplier)
-        order = np.argsort(-fit, kind="stable")
-        flat, a, b, written, stated, multiplier, agrees, fit = (
-            each[order] for each in (flat, a, b, written, stated, multiplier, agrees, fit)
-        )
-        rank = np.arange(len(flat))
-        copies = (
-            (np.abs(written / facts.value[a]) > 0.997)
-            & (np.abs(written / facts.value[a]) < 1.003)
-            & (operator != _O.MEAN)
-        )
-        kept = np.flatnonzero(((rank < quota) | (agrees & ~copies)) & np.isfinite(written) & np.isfinite(stated))[
-            : quota + _BY_VALUE
-        ]
-        defined = pairs.defined[operator].ravel()[flat] if operator in pairs.defined else rank < 0
-        found.append(
-            [
-                np.full(len(kept), operator),
-                a[kept],
-                b[kept],
-                multiplier[kept],
-                kept >= quota,
-                fit[kept],
-                kept,
-                defined[kept],
-            ]
-        )
-    listed = np.concatenate(found, axis=1)
-    by_value = np.flatnonzero(listed[4])
-    listed = np.delete(listed, by_value[np.argsort(-listed[5, by_value], kind="stable")[_BY_VALUE:]], axis=1)
-    operator, a, b = listed[:3].astype(np.int64)
-    return Programs(operands, operator, a, b, listed[3], listed[4] > 0, listed[5], listed[6], listed[7] > 0)
+        years = years_between(facts, *np.divmod(flat, count)) if operator == _O.COMPOUND_GROWTH else flat
+        found.append((operator, quota, flat, scores[flat], compute(operator, x[:, flat], y[:, flat], years)))
+    operators, quotas, flats, fits, results = zip(*found, strict=True)
+    sizes = list(map(len, flats))
+    repeated = (np.repeat(each, sizes) for each in (operators, quotas))
+    return _Tried(*repeated, np.concatenate(flats), np.concatenate(fits), *np.concatenate(results, axis=1))
+
+
+def find_programs(figure: Figure, profile: Profile, digits: Digits, operands: Operands) -> Programs:
+    operands = _with_first_steps(figure, profile, operands)
+    pairs = _Pairs(figure, profile, operands)
+    facts, (operator, quota, pair, fit, written, stated) = pairs.facts, _tried(figure, profile, pairs)
+    a, b = np.divmod(pair, len(operands.quality))
+    multiplier = _multipliers(figure, operator, facts, a, b, written)
+    # Only a rounded figure of the run moves a result. What a source prints is what the writer computed with.
+    coarse = facts.slack * np.maximum(facts.mention, operands.step >= 0) / np.abs(facts.value)
+    slack = digits.last_digit + np.minimum(coarse[a] + coarse[b], 0.01) * digits.size
+    agrees = digits.equals(written * multiplier, slack) | digits.equals(stated * multiplier, digits.last_digit)
+    # A result that is one of its operands again was not computed.
+    for side in (a, b):
+        agrees &= (np.abs(written / facts.value[side] - 1) > 0.003) | (operator == _O.MEAN)
+    fit = np.where(np.isfinite(written + stated), fit - 2 * orders_apart(digits, stated * multiplier), -999)
+    order = np.argsort(1e4 * operator - fit, kind="stable")
+    rank = np.empty(len(order))
+    rank[order] = np.arange(len(order)) - np.searchsorted(operator[order], operator[order])
+    by_wording = (rank < quota) & (fit > -999)
+    by_value = np.flatnonzero(agrees & ~by_wording & (fit > -999))
+    kept = np.concatenate([order[by_wording[order]], by_value[top(fit[by_value], _BY_VALUE)]])
+    defined = np.zeros(len(kept), bool)
+    for each, listed in pairs.defined.items():
+        defined |= (operator[kept] == each) & listed.ravel()[pair[kept]]
+    chosen = (each[kept] for each in (operator, a, b, multiplier, ~by_wording, fit, rank))
+    return Programs(operands, *chosen, defined)

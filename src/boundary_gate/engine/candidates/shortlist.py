@@ -41,7 +41,7 @@ class Shortlist(NamedTuple):
 def _word_scores(query: Query, table: Table) -> Array:
     """For each figure and fact: the share of the figure's words that the fact has, and of its that the figure has."""
     words, owners, presence, shares = table.postings
-    keys, at, strengths = (each[:-1] for each in query.matching)
+    keys, at, strengths = (each[query.matching.strengths > 0] for each in (query.keys, *query.matching))
     rows, codes = keys >> 32, keys & 0xFFFFFFFF
     weights = np.maximum(query.weights[..., Place.NEAR], 0.8 * query.weights[..., Place.IMPLIED])
     asked = weights**2 * query.importance

@@ -25,6 +25,7 @@ _RANKED = (
 def fact_features(query: Query, table: Table, facts: Profile) -> Features:
     figure = query.profile
     own, named, earlier = query.timings(table)[:, query.rows, facts.period.astype(np.int64)]
+    just_item = same(figure.item, facts.item) & (figure.narrowed + facts.narrowed == 0)
     both_items = (figure.item != 0) & (facts.item != 0)
     return {
         "period_same": own >= Timing.ALSO,
@@ -51,9 +52,14 @@ def fact_features(query: Query, table: Table, facts: Profile) -> Features:
         "relation_same": same(figure.relation, facts.relation),
         "only_figure_is_change": (figure.relation == 1) & (facts.relation != 1),
         "only_fact_is_change": (figure.relation != 1) & (facts.relation == 1),
+        "compared_alike": figure.compared * facts.compared,
+        "fact_is_small_count": (facts.slack == 0.5) & (np.abs(facts.value) < 13),
         "fact_has_relation": facts.relation > 1,
         "item_same": same(figure.item, facts.item),
         "item_differs": both_items & (figure.item != facts.item),
+        "both_name_just_item": just_item,
+        "item_and_period_same": just_item & (own >= Timing.ALSO) & (figure.relation == facts.relation),
+        "fact_narrowed": np.minimum(facts.narrowed, 4) / 2,
         "only_fact_has_item": (figure.item == 0) & (facts.item != 0),
         "fact_item_near": query.weight_of(facts.item, Place.NEAR),
         "basis_same": same(figure.basis, facts.basis),
@@ -94,6 +100,16 @@ def fact_features(query: Query, table: Table, facts: Profile) -> Features:
         "fact_is_distinct": facts.distinct,
         "fact_is_mention": facts.mention,
     }
+
+
+def standing(facts: Profile, rivals: Profile, weight: Array) -> Features:
+    """Where a candidate stands among the rivals that count the same thing. A text tends to mean the first and largest."""
+    alike = (facts.noun[..., None] == rivals.noun[:, None]) & (facts.dimension[..., None] == rivals.dimension[:, None])
+    weights = alike * weight[:, None]
+    total, sizes = weights.sum(-1), np.abs(rivals.value[:, None]) - np.abs(facts.value[..., None])
+    among = {"before": rivals.place[:, None] < facts.place[..., None], "larger": sizes > 0, "equal": sizes == 0}
+    shares = {f"like_rivals_{name}": (weights * each).sum(-1) / (total + 1e-6) for name, each in among.items()}
+    return shares | {"like_rivals": total}
 
 
 def best_of(features: Features, rivals: Array) -> dict[str, Array]:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from boundary_gate.engine.agreement import Digits, orders_apart
-from boundary_gate.engine.arrays import Array, Features, same
+from boundary_gate.engine.arrays import Array, Features, code, same
 from boundary_gate.engine.candidates.operators import SCALINGS, Operator
 from boundary_gate.engine.candidates.programs import Programs
 from boundary_gate.engine.features.values import value_features
 from boundary_gate.engine.profile import IS_MONEY, IS_PERCENT, Profile
 from boundary_gate.engine.query import Query
+from boundary_gate.language.parse.units import TIME
 
 OF_OPERANDS = (
     "recall_label_in_near", "recall_near_in_near", "recall_left_in_label", "recall_right_in_label",
@@ -23,7 +24,7 @@ OF_OPERANDS = (
     "only_fact_is_change", "fact_has_other_basis", "fact_is_mention", "fact_rows", "fact_is_measure", "fact_is_mean",
     "number_is_a_neighbours", "other_source_nearer", "sentence_same_line", "nearby_same_group", "run_same_line",
     "contrary_word", "unsaid_in_label", "unsaid_label_words", "sources_lack_label", "neighbours_in_line",
-    "query_fit",
+    "query_fit", "both_name_just_item", "fact_narrowed", "fact_is_small_count", "fact_in_label", "like_rivals_larger",
     "mention_in_sentence", "mention_in_handoff", "mention_nearness", "mention_likeness", "mention_has_fact",
 )  # fmt: skip
 
@@ -75,6 +76,7 @@ def program_rows(query: Query, programs: dict[int, Programs], related: dict[str,
             *(of_operands("features", side)[:, OF_OPERANDS.index("lacks_basis")] for side in "ab")
         ),
         "is_defined": joined("defined"),
+        "both_of_run": a.mention * b.mention,
         "words_covered": np.maximum(near_a, near_b).sum(1),
         "words_only_first": np.maximum(near_a - near_b, 0).sum(1),
         "words_only_second": np.maximum(near_b - near_a, 0).sum(1),
@@ -93,6 +95,8 @@ def program_rows(query: Query, programs: dict[int, Programs], related: dict[str,
             for each in (Operator.DIFFERENCE, Operator.SUM, Operator.RATIO)
         }
         features[f"{label}_is_money"] = facts.dimension == IS_MONEY
+        features[f"{label}_is_time"] = facts.dimension == code(TIME)
+        features[f"{label}_is_bare"] = facts.dimension == 0
         features[f"{label}_is_rate"] = (facts.dimension == IS_PERCENT) | (facts.rate_like > 0)
         features[f"{label}_dimension_same"] = facts.dimension == query.profile.dimension[owner, 0]
     digits = Digits(*(each[owner, 0] for each in query.digits))

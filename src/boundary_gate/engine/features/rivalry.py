@@ -37,7 +37,10 @@ def _ranks(owner: Array, scores: Array) -> Array:
 
 
 def finalists(candidates: Candidates, about: dict[str, Array]) -> tuple[Batch, dict[str, Array]]:
-    """The judge's input, and which rows it holds. `about` is the log of how likely a figure is to be about each."""
+    """The judge's input, and which rows it holds. `about` is the log of how likely a figure is to be about each.
+
+    A candidate at minus infinity is left out.
+    """
     kinds, count = list(candidates.values), len(about[NONE])
     none = np.maximum(about[NONE], _FLOOR)
     owner = np.concatenate([np.zeros(0, np.int64), *(candidates.values[kind].owner for kind in kinds)])
@@ -45,13 +48,15 @@ def finalists(candidates: Candidates, about: dict[str, Array]) -> tuple[Batch, d
     def joined(arrays: list[Array]) -> Array:
         return np.concatenate([np.zeros(0), *arrays])
 
-    likely = joined([about[kind] for kind in kinds]).clip(_FLOOR, 0.5)
+    likely = joined([about[kind] for kind in kinds])
+    listed, likely = likely > -np.inf, likely.clip(_FLOOR, 0.5)
     target, line, column, group, worded, twin = (
         joined([candidates.key(kind, name) for kind in kinds]) for name in KEYS
     )
     holds, significance = (
         joined([candidates.values[kind].column(name) for kind in kinds]) for name in ("holds", "significance_if_equal")
     )
+    holds, worded = holds * listed, worded * listed
     is_program = joined([np.full(len(about[kind]), kind == "program") for kind in kinds])
     evidence = likely + 2 * significance  # a match of many digits makes up for loose wording
     rank, holding_rank = _ranks(owner, np.where(worded, likely, -99)), _ranks(owner, np.where(holds, evidence, -99))

@@ -1,18 +1,20 @@
 """How far a figure's words and a candidate's are the same. None of this sees either one's value."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from boundary_gate.engine.arrays import Array, Features, code, ranges
 from boundary_gate.engine.query import Query
-from boundary_gate.engine.table import RARITY, SHARES, Table
+from boundary_gate.engine.table import IMPORTANCE, RARITY, SHARES, Table
 from boundary_gate.engine.vocabulary import RELATED
 from boundary_gate.engine.wording import Place
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.vocabulary import root, stem
 
 _P = Place
+_AS_PART = 0.9
 _NEGATIONS = [code(root(stem(word))) for word in load("operators")["negation"].split()]
 # The share of the figure's words in the first place that the candidate has in the second.
 _RECALL = (
@@ -46,12 +48,16 @@ class Overlap(NamedTuple):
     """Likewise: whether it is in the candidate's own label or column."""
 
 
-def overlap(query: Query, table: Table, wording: Array) -> Overlap:
-    """`wording` has a row for each figure, and in it the wording of each of its candidates."""
+def overlap(query: Query, table: Table, wording: Array, dates: Array) -> Overlap:
+    """`wording` has a row for each figure, and in it the wording of each of its candidates.
+
+    `dates` says how far each candidate's period answers each word of its figure.
+    """
     shape, flat = wording.shape, wording.ravel().astype(np.int64)
     entries, pair = ranges(table.starts[flat], table.starts[flat + 1])
-    at, strength = query.matching.find(pair // shape[1], table.words[entries])
-    every = (entries, pair, query.weights[pair // shape[1], at, _P.NEAR] * strength)
+    keys = query.find(pair // shape[1], table.words[entries])
+    at, strength = (each[keys] for each in query.matching)
+    every = (entries, pair, keys, query.weights[pair // shape[1], at, _P.NEAR] * strength)
     hit = np.flatnonzero(strength)
     pair, at = pair[hit], at[hit]
     row, theirs = pair // shape[1], table.weights[entries[hit]].astype(np.float32) * strength[hit, None]
@@ -73,14 +79,23 @@ def overlap(query: Query, table: Table, wording: Array) -> Overlap:
     near[pair[order], at[order]] = theirs[order, _P.NEAR]
     named[pair[order], at[order]] = np.maximum(theirs[order, _P.LABEL], theirs[order, _P.COLUMN])
     features |= {name: each.reshape(shape) for name, each in _own_words(query, table, near, *every).items()}
-    return Overlap(features, near.reshape(*shape, -1), named.reshape(*shape, -1))
+    # "Capital" and "expenditure" are not lacking in a row that names the same item by other words.
+    whole = (query.whole + query.rows * near.shape[1] * shape[1])[:, None] + near.shape[1] * np.arange(shape[1])[
+        :, None
+    ]
+    near, named = (np.maximum(each.reshape(whole.shape), _AS_PART * each.ravel()[whole]) for each in (near, named))
+    return Overlap(features, np.maximum(near, dates), named)
 
 
-def _own_words(query: Query, table: Table, near: Array, entries: Array, pair: Array, matched: Array) -> Features:
+def _own_words(
+    query: Query, table: Table, near: Array, entries: Array, pair: Array, keys: Array, matched: Array
+) -> Features:
     """What a candidate says that its figure does not. `matched` is how near the figure each of its words stands."""
     weights, codes = table.weights[entries].astype(np.float32), table.words[entries]
-    unsaid, in_name = np.maximum(1 - matched / 0.5, 0), np.maximum(weights[:, _P.LABEL], weights[:, _P.COLUMN])
-    at, lead = query.opposed.find(pair // (len(near) // query.size), codes)
+    as_part = query.parts.strengths[keys] * (near[pair, query.parts.columns[keys]] > RELATED)
+    unsaid = np.maximum(1 - np.maximum(matched, as_part) / 0.5, 0)
+    in_name = np.maximum(weights[:, _P.LABEL], weights[:, _P.COLUMN])
+    at, lead = (each[keys] for each in query.opposed)
     starts = np.flatnonzero(np.diff(pair, prepend=-1))
     largest = {
         "contrary_word": lead * np.maximum(weights[:, _P.NEAR] - near[pair, at] / RELATED, 0),
@@ -89,14 +104,14 @@ def _own_words(query: Query, table: Table, near: Array, entries: Array, pair: Ar
         "unsaid_in_section": unsaid * weights[:, len(Place) + SHARES.index(_P.SENTENCE)],
         "unsaid_qualifier": weights[:, _P.QUALIFIER] * (matched == 0),
         "qualifier_near": weights[:, _P.QUALIFIER] * matched,
-        "fact_is_negated": in_name * np.isin(codes, _NEGATIONS),
+        "fact_is_negated": in_name * reduce(np.logical_or, (codes == each for each in _NEGATIONS)),
     }
-    rare = weights[:, RARITY]
+    rare = weights[:, RARITY] * weights[:, IMPORTANCE]
     summed = {
         "unsaid_label_words": unsaid * weights[:, _P.LABEL] * rare,
         "unsaid_column_words": unsaid * weights[:, _P.COLUMN] * rare,
         "unsaid_nearest_words": unsaid * weights[:, _P.NEAR] ** 3 * rare,
-        "said_name_words": (1 - unsaid) * in_name * rare,
+        "said_name_words": np.minimum(matched / 0.5, 1) * in_name * rare,
     }
     found = np.zeros((len(largest) + len(summed), len(near)), np.float32)
     if len(starts):

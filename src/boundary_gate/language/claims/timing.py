@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content, has_item, is_spread
 from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.claims.segment import Segment
-from boundary_gate.language.claims.timeline import Timeline as Timeline
-from boundary_gate.language.claims.timeline import has_only_side_dates, latest
+from boundary_gate.language.claims.timeline import Timeline, has_only_side_dates, latest
 from boundary_gate.language.parse.headers import Header
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token

@@ -67,7 +67,7 @@ def _near(figure: Figure, synonyms: Synonyms, vocabulary: Vocabulary) -> dict[in
     near: dict[int, float] = {}
     for word, weights in worded(figure, synonyms, vocabulary)[1].items():
         weight = max(weights[Place.NEAR], 0.7 * weights[Place.LABEL])
-        for key, strength in ((code(word), 1.0), *vocabulary.similar(word)):
+        for key, strength in ((code(word), 1.0), *vocabulary.kin(word).similar):
             near[key] = max(near.get(key, 0.0), weight * strength**0.5)
     return near
 
