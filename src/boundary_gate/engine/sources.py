@@ -11,8 +11,8 @@ import numpy as np
 from boundary_gate.engine.arrays import Array
 from boundary_gate.engine.candidates.aggregates import Aggregate
 from boundary_gate.engine.candidates.facts import fact_table
-from boundary_gate.engine.candidates.rows.asked import Results, ask
-from boundary_gate.engine.candidates.rows.asking import askings
+from boundary_gate.engine.candidates.rows.asked import Asker
+from boundary_gate.engine.candidates.rows.placing import Results
 from boundary_gate.engine.query import Synonyms
 from boundary_gate.engine.table import Table, TableBuilder, extended, joined
 from boundary_gate.engine.vocabulary import Vocabulary
@@ -36,20 +36,26 @@ class Sources:
         self._fits: dict[Figure, dict[int, float]] = {}
         self._cells = _Cells(self.table)
         self._own = len(self.table)
+        self._asked: dict[tuple[str, str | None], list[int]] = {}
         words = self.table.vocabulary.union(*(frame.words for table in self._tables for frame in table.frames))
         self.vocabulary = Vocabulary(words, frozenset(root(term) for each in indexes for term in each.settings.entity))
         self.abbreviations: Synonyms = tuple(pair for index in indexes for pair in index.abbreviations)
         self.names = [_names(index) for index in indexes]
         """For each document, the words that say whose it is."""
+        frames = {frame: at for at, table in enumerate(self._tables) for frame in table.frames}
+        self._asker = Asker(frames, self.vocabulary)
 
     def for_figures(self, figures: Sequence[Figure], synonyms: Synonyms = ()) -> "Sources":
         """The sources with the queries that these figures ask for. Those are numbered anew by each call."""
-        frames = [(at, frame) for at, table in enumerate(self._tables) for frame in table.frames]
-        if not frames or not figures:
+        if not self._asker.frames or not figures:
             return self
         starts = np.cumsum([0, *map(len, self._tables)]).tolist()
-        results = {at: Results(TableBuilder(), self._tables[at].origins, starts[at]) for at, _ in frames}
-        fits = ask(list(askings(figures, synonyms, self.vocabulary)), frames, results)
+        documents = dict.fromkeys(self._asker.frames.values())
+        results = {at: Results(TableBuilder(), self._tables[at].origins, starts[at]) for at in documents}
+        fits = {
+            figure: [(at, local, fit) for at, found, fit in asked if (local := results[at].number_of(found)) >= 0]
+            for figure, asked in self._asker.ask(figures, synonyms)
+        }
         more = {at: each.builder.build() for at, each in results.items() if each.builder.origins}
         firsts = dict(zip(more, np.cumsum([len(self.table), *map(len, more.values())]).tolist(), strict=False))
 
@@ -58,10 +64,12 @@ class Sources:
             return int(starts[document] + local if local < own else firsts[document] + local - own)
 
         view = copy(self)
-        view._fits = {figure: {number(*it[:2]): it.fit for it in found[::-1]} for figure, found in fits.items()}
+        view._fits = {
+            figure: {number(at, local): fit for at, local, fit in found[::-1]} for figure, found in fits.items()
+        }
         if more:
             view.table = extended(self.table, more)
-            vars(view).pop("_by_formula", None)
+            view._asked = _by_first_cell(view.table, self._own)
         return view
 
     def fit(self, figures: Sequence[Figure]) -> Array:
@@ -81,17 +89,19 @@ class Sources:
             (at for at in (self._own + np.flatnonzero(asked)).tolist() if _is(self.table.origins[at], fact)), None
         )
 
-    @cached_property
-    def _by_formula(self) -> dict[tuple[str, str | None, str], int]:
-        found = ((at, each) for at, each in enumerate(self.table.origins) if isinstance(each, Aggregate))
-        return {(each.cells[0].series.source, each.cells[0].where, each.formula): at for at, each in found}
+    def _by_formula(self, first: Fact, formula: str) -> int | None:
+        key = first.source, first.cell
+        found = (*self._cells.aggregates.get(key, ()), *self._asked.get(key, ()))
+        # The end of a formula rules out most, and is far quicker to make.
+        alike = (at for at in reversed(found) if formula.endswith(self.table.origins[at].extent))
+        return next((at for at in alike if self.table.origins[at].formula == formula), None)
 
     def behind(self, finding: Finding) -> int | None:
         """The fact or the aggregate that an earlier finding held its figure against."""
         if not finding.evidence:
             return None
         if finding.formula:
-            return self._by_formula.get((finding.evidence[0].source, finding.evidence[0].cell, finding.formula))
+            return self._by_formula(finding.evidence[0], finding.formula)
         return self.find(finding.evidence[0])
 
     @property
@@ -104,6 +114,10 @@ class _Cells:
 
     def __init__(self, table: Table) -> None:
         self.table = table
+
+    @cached_property
+    def aggregates(self) -> dict[tuple[str, str | None], list[int]]:
+        return _by_first_cell(self.table, 0)
 
     @cached_property
     def _by_value(self) -> tuple[Array, Array]:
@@ -133,6 +147,15 @@ class _Cells:
             if not extra:
                 found[int(facts.item[at])].append((-facts.primary[at], len(series.name) + len(series.heading), at))
         return {item: np.array([at for *_, at in sorted(listed)]) for item, listed in found.items()}
+
+
+def _by_first_cell(table: Table, start: int) -> dict[tuple[str, str | None], list[int]]:
+    """The aggregates from `start` on, by the source and the place of their first cell."""
+    found = defaultdict(list)
+    for at, made in enumerate(table.origins[start:], start):
+        if isinstance(made, Aggregate):
+            found[made.cells[0].series.source, made.cells[0].where].append(at)
+    return dict(found)
 
 
 def _is(origin: object, fact: Fact) -> bool:

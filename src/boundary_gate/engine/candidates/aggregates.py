@@ -3,13 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from boundary_gate.engine.arrays import Array, code
 from boundary_gate.engine.candidates.rows.framing import Placed
-from boundary_gate.engine.profile import OPERATIONS, SELECTIONS, Profile, of_period
+from boundary_gate.engine.profile import IS_PERCENT, IS_POINTS, OPERATIONS, SELECTIONS, Profile, of_period
 from boundary_gate.engine.reasons import quoted
 from boundary_gate.engine.table import TableBuilder
 from boundary_gate.engine.wording import number_word
@@ -49,15 +49,19 @@ class Aggregate(NamedTuple):
         weighted = f" weighted by {quoted(self.weighted_by)}" if self.weighted_by else ""
         where = f" for {quoted(self.where)}" if self.where else ""
         where += f" in {quoted(self.within)}" if self.within else ""
-        return f"the {self.operation} of {of}{weighted}{where}, over {self.size:,} {self.counts}{'s' * (self.size > 1)}"
+        return f"the {self.operation} of {of}{weighted}{where}, {self.extent}"
+
+    @property
+    def extent(self) -> str:
+        return f"over {self.size:,} {self.counts}{'s' * (self.size > 1)}"
 
 
-def computed(profile: Profile, aggregate: Aggregate, value: float) -> Profile:
+def computed(profile: Profile, aggregate: Aggregate, value: float, **fields: Any) -> Profile:
     """The profile of one of its cells, made into an aggregate's."""
     return profile._replace(
         value=value, source_value=value, slack=0.0, sign=-1 if value < 0 else 1, number=code(number_word(value)),
         operation=OPERATIONS.index(aggregate.operation), rows=aggregate.size, highest=0, lowest=0,
-        number_before=0, number_after=0, bound=0,
+        number_before=0, number_after=0, bound=0, **fields,
     )  # fmt: skip
 
 
@@ -84,7 +88,8 @@ def _add_over_periods(builder: TableBuilder, cells: list[Placed], calendar: Cale
         **builder.positions(first.kind, when, calendar),
     )._replace(**of_period(when))  # fmt: skip
     ids, total = np.array([cell.id for cell in cells]), math.fsum(entry.value for entry in entries)
-    for operation, value in (("sum", total), ("mean", total / len(cells))):
+    is_rate = first.profile.dimension in (IS_PERCENT, IS_POINTS)
+    for operation, value in (("sum", total), ("mean", total / len(cells)))[is_rate:]:
         label = first.entry.series.label
         aggregate = Aggregate(operation, entries[:CITED], ids, label, where, len(cells), counts="value")
         builder.add(computed(blank, aggregate, value), aggregate)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from boundary_gate.engine.arrays import code
 from boundary_gate.engine.candidates.aggregates import add_across_periods
 from boundary_gate.engine.candidates.cells import add_table, of_entry
-from boundary_gate.engine.candidates.rows.asked import Results, add_standing
+from boundary_gate.engine.candidates.rows.asked import add_standing
 from boundary_gate.engine.candidates.rows.framing import Part, frames_of
 from boundary_gate.engine.candidates.rows.long import long_frame
+from boundary_gate.engine.candidates.rows.placing import Results
 from boundary_gate.engine.profile import (
     figure_profile,
     of_unit,

@@ -1,19 +1,28 @@
 """What a figure's wording asks of any table: its words, its cues, and the numbers and dates around it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from boundary_gate.engine.arrays import code
+from boundary_gate.engine.candidates.rows.frame import id_key
+from boundary_gate.engine.candidates.rows.leads import Leads
 from boundary_gate.engine.candidates.rows.lexicon import CUES, MARKS
 from boundary_gate.engine.query import Synonyms, worded
 from boundary_gate.engine.vocabulary import Vocabulary
-from boundary_gate.engine.wording import Place, position
+from boundary_gate.engine.wording import Place, position, token_words
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import Token
+from boundary_gate.language.parse.units import Unit, unit_named
 
 _REACH = 40  # tokens on each side
+_LINE_REACH = 160  # characters on each side
+_ID = re.compile(r"(?<![\w.-])(?:[A-Za-z]+ )?([A-Za-z_-]*\d(?:[.-]?\w)*)")
+_LEAD = 0.55
+_LED_CUES = ("mean", "median", "weighted", "week")
 _CUES_OF = {word: [name for name, listed in CUES.items() if word in listed] for it in CUES.values() for word in it}
 
 
@@ -21,6 +30,25 @@ class Near(NamedTuple):
     """A token, and how near the figure it stands, from 0 to 1."""
 
     token: Token
+    nearness: float
+
+
+class Bound(NamedTuple):
+    """As in "over 60 days" or "31-60 days"."""
+
+    low: float | None
+    high: float | None
+    inclusive: bool
+    unit: Unit | None
+    nearness: float
+
+
+class Ranking(NamedTuple):
+    """As in "the top five"."""
+
+    end: str
+    """"top", "bottom" or "first"."""
+    size: int
     nearness: float
 
 
@@ -33,18 +61,53 @@ class Asking:
     """In order: its sentence, or its row's and column's labels, after any sentence that it carries on from."""
     cues: dict[str, float]
 
+    @cached_property
+    def numbers(self) -> dict[int, tuple[float, Unit | None]]:
+        """The other numbers, by their tokens' places. In a label, a number is a word and its unit is the next."""
+        found = {}
+        for at, (token, nearness) in enumerate(self.tokens):
+            if nearness and (quantity := token.quantity):
+                found[at] = quantity.size * (quantity.scale or 1), quantity.unit
+            elif nearness and token.text.isdecimal():
+                found[at] = float(token.text), unit_named(self.text(at + 1))
+        return found
+
+    @cached_property
+    def bounds(self) -> list[Bound]:
+        return list(_bounds(self))
+
+    @cached_property
+    def rankings(self) -> list[Ranking]:
+        return list(_rankings(self))
+
+    @cached_property
+    def ids(self) -> dict[tuple[str, ...], float]:
+        """How near each word with a digit stands on its line, alone and with the word before it."""
+        text, start, end = self.figure.shown.original if self.figure.shown else "", self.figure.start, self.figure.end
+        before = text[max(0, start - _LINE_REACH) : start].rpartition("\n")[2]
+        after = text[end : end + _LINE_REACH].partition("\n")[0]
+        # An id mostly comes before its figures.
+        found = [(0.95 / (1 + (len(before) - it.end()) / 80), it[0], it[1]) for it in _ID.finditer(before)]
+        found += [(0.85 / (1 + it.start() / 30), it[0], it[1]) for it in _ID.finditer(after)]
+        return {id_key(label): nearness for nearness, *labels in sorted(found) for label in labels}
+
     def nearness(self, words: Iterable[str]) -> float:
-        return max((self.near.get(code(word), 0.0) for word in words), default=0.0)
+        return max([0.0, *filter(None, map(self.near.get, map(code, words)))])
 
     def period(self, at: int) -> When | None:
         when = self.tokens[at].token.when if 0 <= at < len(self.tokens) else None
         return when if when and when.public() else None
+
+    def term(self, at: int) -> str:
+        return self.tokens[at].token.term if 0 <= at < len(self.tokens) else ""
 
     def text(self, at: int) -> str:
         return self.tokens[at].token.text if 0 <= at < len(self.tokens) else ""
 
 
 def askings(figures: Sequence[Figure], synonyms: Synonyms, vocabulary: Vocabulary) -> Iterator[Asking]:
+    """For the figures of one handoff."""
+    leads = Leads(figures[0].shown.original if figures[0].shown else "")
     before: Sequence[Token] = ()
     carried: dict[int, float] = {}
     near: dict[int, float] = {}
@@ -60,7 +123,15 @@ def askings(figures: Sequence[Figure], synonyms: Synonyms, vocabulary: Vocabular
         for word, weight in carried.items():
             if (faded := weight * (0.7 if goes_on else 0.35)) > max(0.1, near.get(word, 0.0)):
                 near[word] = faded
-        yield Asking(figure, near, tokens, _cues(figure, tokens, near))
+        lead, cues = leads.over(figure.start), _cues(figure, tokens, near)
+        for name in (name for token in lead for name in _CUES_OF.get(token.text, ()) if name in _LED_CUES):
+            cues[name] = max(cues[name], _LEAD)
+        cues["sample"] = max(cues["sample"], _LEAD * leads.is_sample(figure.start))
+        known = dict(near)
+        for said, weight in ((lead, 0.4), (leads.addressee, 0.5)):
+            for word in (code(word) for token in said if not token.quantity for word in token_words(token)):
+                known[word] = max(known.get(word, 0.0), weight)
+        yield Asking(figure, known, [*(Near(token, _LEAD) for token in lead), *tokens], cues)
 
 
 def _near(figure: Figure, synonyms: Synonyms, vocabulary: Vocabulary) -> dict[int, float]:
@@ -68,7 +139,8 @@ def _near(figure: Figure, synonyms: Synonyms, vocabulary: Vocabulary) -> dict[in
     for word, weights in worded(figure, synonyms, vocabulary)[1].items():
         weight = max(weights[Place.NEAR], 0.7 * weights[Place.LABEL])
         for key, strength in ((code(word), 1.0), *vocabulary.similar(word)):
-            near[key] = max(near.get(key, 0.0), weight * strength**0.5)
+            if (nearness := weight * strength**0.5) > near.get(key, 0.0):
+                near[key] = nearness
     return near
 
 
@@ -91,13 +163,32 @@ def _tokens(figure: Figure) -> list[Near]:
     return [*before, Near(tokens[at], 0.0), *sides[1]]
 
 
+def _picks_rows(tokens: Sequence[Near], at: int) -> bool:
+    """In "the three largest", "the top five" and "high schools", the word asks for no maximum."""
+    text = tokens[at].token.text
+    if text in MARKS["adjectives"]:
+        return any(token.term for token, _ in tokens[at + 1 : at + 2])
+    if text not in MARKS["top"] and text not in MARKS["bottom"]:
+        return False
+    beside = (token.quantity for token, nearness in tokens[max(0, at - 1) : at + 2] if nearness)
+    return any(each and not each.unit and each.step == 1 and 1 < each.size <= 100 for each in beside)
+
+
+@lru_cache(maxsize=4096)
+def _cues_of(text: str, is_name: bool) -> tuple[str, ...]:
+    found: list[str] = []
+    for word in text.split():
+        is_superlative = word.endswith("est") and len(word) > 6 and not is_name
+        found += _CUES_OF.get(word) or (("maximum", "minimum") if is_superlative else ())
+    return tuple(found)
+
+
 def _cues(figure: Figure, tokens: Sequence[Near], near: dict[int, float]) -> dict[str, float]:
     cues = dict.fromkeys(CUES, 0.0)
-    for token, nearness in tokens:
-        for word in token.text.split():
-            is_superlative = word.endswith("est") and len(word) > 6 and not token.capital
-            for name in _CUES_OF.get(word) or (("maximum", "minimum") if is_superlative else ()):
-                cues[name] = max(cues[name], nearness)
+    for place, (token, nearness) in enumerate(tokens):
+        names = () if token.quantity else _cues_of(token.text, token.capital)  # the "min" of "26 min" is no cue
+        for name in names if names and not _picks_rows(tokens, place) else ():
+            cues[name] = max(cues[name], nearness)
     cues["mean"] = max(cues["mean"], near.get(code("~average"), 0.0), 0.9 * (figure.relation == "average"))
     cues["total"] = max(cues["total"], near.get(code("total"), 0.0), 0.9 * (figure.relation == "sum"))
     at = position(figure)
@@ -106,3 +197,30 @@ def _cues(figure: Figure, tokens: Sequence[Near], near: dict[int, float]) -> dic
         name = "minimum" if figure.quantity.ranged else "maximum"
         cues[name] = max(cues[name], 0.8)
     return cues
+
+
+def _bounds(asking: Asking) -> Iterator[Bound]:
+    for at, (size, unit) in asking.numbers.items():
+        token, nearness = asking.tokens[at]
+        lead = asking.text(at - 2) if asking.text(at - 1) == "than" else asking.text(at - 1)
+        lead = asking.text(at + 2) if asking.text(at + 1) == "or" else lead
+        side = token.quantity.qualifier if token.quantity else "exact"
+        side = next((name for name in ("over", "under") if lead in MARKS[name]), side)
+        joins = asking.text(at + 1) in MARKS["through"] or (asking.text(at + 1) == "and" and lead in MARKS["between"])
+        if joins and (end := asking.numbers.get(at + 2)) and end[0] > size and lead != "from":
+            yield Bound(size, end[0], True, end[1] or unit, nearness)
+        elif side in ("over", "under"):
+            is_cap = bool(token.quantity and token.quantity.is_cap)
+            inclusive = is_cap or lead in MARKS["inclusive"] or asking.text(at + 1) == "or"
+            low, high = (size, None) if side == "over" else (None, size)
+            yield Bound(low, high, inclusive, unit, nearness)
+            if side == "over" and not inclusive and lead not in MARKS["over"]:  # a hedge, which may be "at least"
+                yield Bound(low, high, True, unit, nearness - 0.25)
+
+
+def _rankings(asking: Asking) -> Iterator[Ranking]:
+    for at, (size, unit) in asking.numbers.items():
+        if not unit and size.is_integer() and size > 1:
+            for end in ("top", "bottom", "first"):
+                if asking.text(at - 1) in MARKS[end] or (end != "first" and asking.text(at + 1) in MARKS[end]):
+                    yield Ranking(end, int(size), asking.tokens[at].nearness)

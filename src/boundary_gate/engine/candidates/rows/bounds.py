@@ -1,85 +1,36 @@
 """The rows that a figure's wording may pick by their numbers: those past a threshold, and the top few."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
 from boundary_gate.engine.arrays import Array
-from boundary_gate.engine.candidates.rows.asking import Asking
+from boundary_gate.engine.candidates.rows.asking import Asking, Bound, Ranking
 from boundary_gate.engine.candidates.rows.conditions import NAMED, Condition
-from boundary_gate.engine.candidates.rows.frame import Frame, Group, Measure
-from boundary_gate.engine.candidates.rows.lexicon import MARKS
+from boundary_gate.engine.candidates.rows.frame import Frame, Group, Measure, packed
 from boundary_gate.engine.wording import label_words, number_word
-from boundary_gate.language.parse.units import Unit, unit_named
+from boundary_gate.language.parse.units import unit_named
 
 _MOST_TESTED = 2  # columns for one threshold
 
 
-class Bound(NamedTuple):
-    """As in "over 60 days" or "31-60 days"."""
-
-    low: float | None
-    high: float | None
-    inclusive: bool
-    unit: Unit | None
-    nearness: float
-
-
-class Ranking(NamedTuple):
-    """As in "the top five"."""
-
-    end: str
-    """"top", "bottom" or "first"."""
-    size: int
-    nearness: float
-
-
-def _number(asking: Asking, at: int) -> tuple[float, Unit | None] | None:
-    """In a label, a number is a word and its unit is the next."""
-    if not 0 <= at < len(asking.tokens) or not asking.tokens[at].nearness:
-        return None
-    token = asking.tokens[at].token
-    if quantity := token.quantity:
-        return quantity.size * (quantity.scale or 1), quantity.unit
-    return (float(token.text), unit_named(asking.text(at + 1))) if token.text.isdecimal() else None
-
-
-def bounds_in(asking: Asking) -> Iterator[Bound]:
-    for at, (token, nearness) in enumerate(asking.tokens):
-        if not (number := _number(asking, at)):
-            continue
-        size, unit = number
-        lead = asking.text(at - 2) if asking.text(at - 1) == "than" else asking.text(at - 1)
-        lead = asking.text(at + 2) if asking.text(at + 1) == "or" else lead
-        side = token.quantity.qualifier if token.quantity else "exact"
-        side = next((name for name in ("over", "under") if lead in MARKS[name]), side)
-        joins = asking.text(at + 1) in MARKS["through"] or (asking.text(at + 1) == "and" and lead in MARKS["between"])
-        if joins and (end := _number(asking, at + 2)) and end[0] > size and lead != "from":
-            yield Bound(size, end[0], True, end[1] or unit, nearness)
-        elif side in ("over", "under"):
-            is_cap = bool(token.quantity and token.quantity.is_cap)
-            inclusive = is_cap or lead in MARKS["inclusive"] or asking.text(at + 1) == "or"
-            low, high = (size, None) if side == "over" else (None, size)
-            yield Bound(low, high, inclusive, unit, nearness)
-            if side == "over" and not inclusive and lead not in MARKS["over"]:  # a hedge, which may be "at least"
-                yield Bound(low, high, True, unit, nearness - 0.25)
-
-
-def by_threshold(asking: Asking, frame: Frame, bounds: Sequence[Bound]) -> Iterator[Condition]:
-    for bound in bounds:
+def by_threshold(asking: Asking, frame: Frame) -> Iterator[Condition]:
+    for bound in asking.bounds:
         fitting = [(score, each) for each in frame.measures if (score := _suits(asking, bound, each)) > 0]
         found = (
             (score, condition)
             for score, measure in sorted(fitting, key=lambda pair: -pair[0])
-            if (condition := _past(bound, measure)).rows.any() and not condition.rows.all()
+            if (condition := _past(bound, measure)).rows.bit_count() not in (0, len(frame.counted))
         )
         for _, (score, condition) in zip(range(_MOST_TESTED), found, strict=False):
             yield condition._replace(gain=bound.nearness * min(1.0, 0.5 + score / 2) - NAMED)
     for measure in frame.measures:
-        own = [word for word in measure.words if not unit_named(word) and word not in label_words("days")]
-        if measure.is_flag and (nearness := asking.nearness(own)) > NAMED:
-            yield Condition("threshold", f"{measure.header} over 0", tuple(own), measure.values > 0, nearness - 0.45)
+        if measure.is_flag and asking.nearness(measure.words) > NAMED:
+            own = tuple(word for word in measure.words if not unit_named(word) and word not in label_words("days"))
+            if (nearness := asking.nearness(own)) > NAMED:
+                yield Condition(
+                    "threshold", f"{measure.header} over 0", own, packed(measure.values > 0), nearness - 0.45
+                )
 
 
 def _suits(asking: Asking, bound: Bound, measure: Measure) -> float:
@@ -101,21 +52,13 @@ def _past(bound: Bound, measure: Measure) -> Condition:
     lead = ("at least" if bound.inclusive else "over") if bound.high is None else "from"
     lead = ("at most" if bound.inclusive else "under") if bound.low is None else lead
     text = f"{measure.header} {lead} {' to '.join(number_word(end * worth) for end in ends)}"
-    return Condition("threshold", text, tuple(map(number_word, ends)), rows, 0.0)
-
-
-def rankings_in(asking: Asking) -> Iterator[Ranking]:
-    for at, (_, nearness) in enumerate(asking.tokens):
-        if (number := _number(asking, at)) and not number[1] and number[0].is_integer() and number[0] > 1:
-            for end in ("top", "bottom", "first"):
-                if asking.text(at - 1) in MARKS[end] or (end != "first" and asking.text(at + 1) in MARKS[end]):
-                    yield Ranking(end, int(number[0]), nearness)
+    return Condition("threshold", text, tuple(map(number_word, ends)), packed(rows), 0.0)
 
 
 def _ranked(ranking: Ranking, by: str, rows: Array, *, settles: bool = False) -> Condition:
     text = f"the {ranking.end} {ranking.size}{f' by {by}' if by else ''}"
     said = (*label_words(ranking.end), number_word(ranking.size))
-    return Condition("top", text, said, rows, ranking.nearness - NAMED + 0.1, settles=settles)
+    return Condition("top", text, said, packed(rows), ranking.nearness - NAMED + 0.1, settles=settles)
 
 
 def leading_rows(ranking: Ranking, frame: Frame) -> Condition | None:
@@ -131,6 +74,12 @@ def leading_rows(ranking: Ranking, frame: Frame) -> Condition | None:
     order = next((header for header, values in columns if np.all(sign * np.diff(values) <= 0)), None)
     is_whole_list = frame.partial and ranking.size == frame.size and ranking.end == "top"
     return _ranked(ranking, order or "", rows, settles=True) if order is not None or is_whole_list else None
+
+
+def rows_in_hand(asking: Asking, frame: Frame) -> Iterator[Condition]:
+    """All the rows of a partial result, for a figure that says that it is about those alone."""
+    if frame.partial and (nearness := asking.cues["sample"]):
+        yield _ranked(Ranking("first", frame.size, nearness), "", frame.counted, settles=True)
 
 
 def top_rows(ranking: Ranking, measure: Measure, among: Array, group: Group | None) -> Condition | None:

@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from boundary_gate.engine.arrays import Array, code
 from boundary_gate.engine.candidates.rows.asking import Asking
-from boundary_gate.engine.candidates.rows.frame import Group
+from boundary_gate.engine.candidates.rows.frame import Group, packed
 from boundary_gate.engine.candidates.rows.lexicon import ALL_BUT, CUES, NO, YES
 from boundary_gate.engine.wording import importance, label_words
 from boundary_gate.language.parse.headers import read_header
@@ -15,10 +14,12 @@ from boundary_gate.sources.readers.fields import words
 
 NAMED = 0.25
 """How near a word must stand for a condition on it to be likelier than none."""
-GUESSED = -0.45
+GUESSED = -0.35
 """The gain of a condition that nothing names."""
 _FAINTEST, _IN_SENTENCE = 0.12, 0.28
+_MANY, _FAR = 6, 0.5  # among many values with a word of the figure's, those with only far words are passed over
 _LONGEST_NAME = 9  # tokens, as a UUID has
+_TOPIC, _CARRIED = 0.12, -0.15  # the gains of the only value that a handoff names, and of the last one named
 _MOST_NAMED, _MOST_GUESSED = 3, 8
 
 
@@ -29,7 +30,8 @@ class Condition(NamedTuple):
     """One of `SELECTIONS`."""
     text: str
     words: tuple[str, ...]
-    rows: Array
+    rows: int
+    """A bit for each row."""
     gain: float
     """How much better it fits the figure's wording than no condition."""
     is_time: bool = False
@@ -45,7 +47,7 @@ class Mention(NamedTuple):
     words: tuple[str, ...]
 
 
-def mentions(asking: Asking, group: Group) -> list[Mention]:
+def _mentions(asking: Asking, group: Group) -> list[Mention]:
     """The nearest first. "York" names York alone if there is one, and else both York West and York East."""
     if group.names:
         return _spelt(asking, group, group.names)
@@ -55,16 +57,18 @@ def mentions(asking: Asking, group: Group) -> list[Mention]:
             for value in group.postings[word]:
                 hits[value].append(word)
     alike: dict[frozenset[int], list[tuple[float, int]]] = defaultdict(list)
+    nearest = max((asking.near[word] for said in hits.values() for word in said), default=0.0)
     for value, said in sorted(hits.items()):
-        weights = {
-            code(word): importance(word) / len(group.postings[code(word)]) ** 0.5 for word in group.words_of(value)
-        }
-        alike[frozenset(said)].append((sum(weights[word] for word in said) / sum(weights.values()), value))
+        if len(hits) > _MANY and max(asking.near[word] for word in said) < _FAR * nearest:
+            continue
+        weights = group.weights[value]
+        share = sum(weights[word][1] for word in sorted(said)) / sum(weight for _, weight in weights.values())
+        alike[frozenset(said)].append((share, value))
     found = []
     for shared, covered in alike.items():
         cover = max(covered)[0]
         values = [value for share, value in covered if share > 0.99 or cover <= 0.99]
-        named = tuple(word for word in group.words_of(values[0]) if code(word) in shared)
+        named = tuple(word for key, (word, _) in group.weights[values[0]].items() if key in shared)
         nearness = max(asking.nearness([word]) * min(1.0, 2 * importance(word)) for word in named) * cover**0.3
         if not any(word[0].isalpha() or word[0] == "@" for word in named):  # a bare number needs its column's name
             has_name = asking.nearness((*group.header_words, *group.words_of(values[0])[:1])) > nearness
@@ -72,6 +76,9 @@ def mentions(asking: Asking, group: Group) -> list[Mention]:
         # A fuller name that has these words is what they are there for.
         nearness *= 0.5 if any(shared < other for other in alike) else 1.0
         found.append(Mention(nearness, values, named if len(values) > 1 else group.words_of(values[0])))
+    if group.ids and (written := {group.ids[key]: near for key, near in asking.ids.items() if key in group.ids}):
+        others = (it._replace(nearness=it.nearness / 2) for it in found if written.keys().isdisjoint(it.values))
+        found = [*(Mention(nearness, [value], group.words_of(value)) for value, nearness in written.items()), *others]
     for value, label in enumerate(group.values) if group.divides_quantities and asking.figure.unit else ():
         if read_header(label).unit == asking.figure.unit:
             found.append(Mention(0.9, [value], group.words_of(value)))
@@ -100,7 +107,8 @@ def _spelt(asking: Asking, group: Group, names: Names) -> list[Mention]:
 
 def _condition(selection: str, group: Group, values: Sequence[int], said: Sequence[str], gain: float) -> Condition:
     text = " or ".join(_label(group, value) for value in sorted(values)[:12])
-    return Condition(selection, text, tuple(said), group.having(values), gain, settles=group.is_unique)
+    rows = group.rows_of(values[0]) if len(values) == 1 else packed(group.having(values))
+    return Condition(selection, text, tuple(said), rows, gain, settles=group.is_unique)
 
 
 def _label(group: Group, value: int) -> str:
@@ -108,8 +116,41 @@ def _label(group: Group, value: int) -> str:
     return f"{group.header} {label}" if label.isdecimal() or label.lower() in YES | NO else label
 
 
-def by_name(asking: Asking, group: Group, named: Sequence[Mention], unnamed: Sequence[int]) -> Iterator[Condition]:
-    """`unnamed` are the values that no figure names, which the writer may have other words for."""
+class Naming:
+    """What the figures of one handoff say of one column's values."""
+
+    def __init__(self, group: Group, askings: Sequence[Asking]) -> None:
+        self.group = group
+        self._mentions = {id(each): _mentions(each, group) for each in (() if group.is_unique else askings)}
+        self._last: dict[int, int] = {}
+        named: list[int] = []
+        for key, found in self._mentions.items():
+            if named:
+                self._last[key] = named[-1]
+            named += [each.values[0] for each in found[::-1] if len(each.values) == 1 and each.nearness > NAMED]
+        self._is_topic = len(set(named)) == 1
+        is_few = len(group.values) <= _MOST_GUESSED and not group.is_unique
+        # The writer may have other words for the values that no figure names.
+        unnamed = (at for at in range(len(group.values) * is_few) if at not in named and group.values[at])
+        self._guessed = [_condition("named", group, [at], group.words_of(at), GUESSED) for at in unnamed]
+
+    def conditions(self, asking: Asking) -> Iterator[Condition]:
+        group = self.group
+        named = _mentions(asking, group) if group.is_unique else self._mentions[id(asking)]
+        yield from _by_name(asking, group, named)
+        yield from _all_but(asking, group, named)
+        if group.is_yes_or_no:
+            if (nearness := asking.nearness(group.header_words)) > _FAINTEST:
+                for value in range(len(group.values)):
+                    yield _condition("named", group, [value], group.header_words, nearness - NAMED - 0.1)
+            return
+        is_unsaid = not named or named[0].nearness < _IN_SENTENCE
+        yield from self._guessed if is_unsaid else ()
+        if (last := self._last.get(id(asking))) is not None and (is_unsaid or self._is_topic):
+            yield _condition("named", group, [last], group.words_of(last), _TOPIC if self._is_topic else _CARRIED)
+
+
+def _by_name(asking: Asking, group: Group, named: Sequence[Mention]) -> Iterator[Condition]:
     for nearness, values, said in named[:_MOST_NAMED]:
         behind = named[0].nearness - nearness
         yield _condition("named" if len(values) == 1 else "several", group, values, said, nearness - NAMED - behind / 2)
@@ -120,13 +161,6 @@ def by_name(asking: Asking, group: Group, named: Sequence[Mention], unnamed: Seq
             gain = some[-1].nearness - NAMED - 0.25 + 0.5 * max(asking.cues["together"], asking.cues["total"] / 2)
             values = [value for each in some for value in each.values]
             yield _condition("several", group, values, [word for each in some for word in each.words], gain)
-    yield from _all_but(asking, group, named)
-    if len(group.values) < 12 and {value.lower() for value in group.values} <= YES | NO | {""}:
-        if (nearness := asking.nearness(group.header_words)) > _FAINTEST:
-            for value in range(len(group.values)):
-                yield _condition("named", group, [value], group.header_words, nearness - NAMED - 0.1)
-    elif len(group.values) <= _MOST_GUESSED and not group.is_unique and not together:
-        yield from (_condition("named", group, [value], group.words_of(value), GUESSED) for value in unnamed)
 
 
 def _all_but(asking: Asking, group: Group, named: Sequence[Mention]) -> Iterator[Condition]:
@@ -141,7 +175,7 @@ def _all_but(asking: Asking, group: Group, named: Sequence[Mention]) -> Iterator
             values = [value for each in named[:count] for value in each.values]
             yield rest(values, said, cue - NAMED - 0.05 * count)
     for word, excluded in ALL_BUT.items() if len(group.values) <= _MOST_GUESSED else ():
-        values = [at for at, value in enumerate(group.values) if not excluded.isdisjoint(words(value))]
-        is_value = any(word in words(value) for value in group.values)
-        if values and not is_value and (nearness := asking.nearness(label_words(word))):
-            yield rest(values, label_words(word), nearness - NAMED)
+        if nearness := asking.nearness(label_words(word)):
+            values = [at for at, value in enumerate(group.values) if not excluded.isdisjoint(words(value))]
+            if values and not any(word in words(value) for value in group.values):
+                yield rest(values, label_words(word), nearness - NAMED)

@@ -1,5 +1,6 @@
 """The rows of a table as typed columns: groups, dates and measures."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field
@@ -9,9 +10,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boundary_gate.engine.arrays import Array, code
-from boundary_gate.engine.candidates.rows.lexicon import COLUMNS, country_words, spelt_out
+from boundary_gate.engine.candidates.rows.lexicon import (
+    COLUMNS,
+    NO,
+    STATISTICS,
+    SUBTOTALS,
+    YES,
+    country_words,
+    spelt_out,
+)
 from boundary_gate.engine.profile import Kind, Profile
-from boundary_gate.engine.wording import label_words
+from boundary_gate.engine.wording import Place, Wording, add, cell_wording, importance, label_words
 from boundary_gate.language.parse.headers import read_header
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.units import unit_named
@@ -19,6 +28,19 @@ from boundary_gate.model.document import Row
 from boundary_gate.sources.facts.calendar import Calendar
 from boundary_gate.sources.facts.long import Names
 from boundary_gate.sources.readers.fields import words
+
+_ID_PART = re.compile(r"\d+|[^\W\d_]+|[^\w -]")
+_NUMBERED = re.compile(r"(?![\d,]+(?:\.\d+)?$).*\d")
+
+
+def id_key(label: str) -> tuple[str, ...]:
+    """The same for "GLP-1", "GLP 1" and "glp1"."""
+    return tuple(_ID_PART.findall(label.lower()))
+
+
+def packed(rows: Array) -> int:
+    """Some rows as the bits of a number, which are far quicker to intersect, count and compare than an array."""
+    return int.from_bytes(np.packbits(rows, bitorder="little").tobytes(), "little")
 
 
 @dataclass(eq=False)
@@ -31,6 +53,7 @@ class Group:
     """For each row, the number of its value."""
     names: Names | None = None
     """Where its values are too many to match word by word."""
+    _rows: dict[int, int] = field(default_factory=dict)
 
     @cached_property
     def header_words(self) -> tuple[str, ...]:
@@ -49,6 +72,29 @@ class Group:
         is_unclear = len(said) > 1 and said[-1].startswith("unit")  # as "business_unit" is
         return not is_unclear or any(read_header(value).unit or unit_named(value) for value in self.values[:20])
 
+    @cached_property
+    def mixes_statistics(self) -> bool:
+        """Its rows are such as a baseline, a change and a count, or a balance and its movements."""
+        found = [STATISTICS.intersection(words(value)) for value in (() if self.names else self.values)]
+        return len({each for each in found if each}) > 1 and 2 * sum(map(bool, found)) >= len(found)
+
+    @cached_property
+    def is_yes_or_no(self) -> bool:
+        return len(self.values) < 12 and {value.lower() for value in self.values} <= YES | NO | {""}
+
+    @cached_property
+    def ids(self) -> dict[tuple[str, ...], int]:
+        """The values such as "MW-4" and "6.4.0", whose digits running text does not keep as words."""
+        values = () if self.names else enumerate(self.values)
+        return {id_key(label): at for at, label in values if len(label) < 24 and _NUMBERED.match(label)}
+
+    def rows_of(self, value: int) -> int:
+        if (rows := self._rows.get(value)) is None:
+            rows = packed(self.codes == value)
+            if not self.names:
+                self._rows[value] = rows
+        return rows
+
     def words_of(self, value: int) -> tuple[str, ...]:
         label = self.values[value]
         return (*label_words(label), *country_words(label, self.header))
@@ -61,6 +107,14 @@ class Group:
             for word in dict.fromkeys(self.words_of(value)):
                 found[code(word)].append(value)
         return dict(found)
+
+    @cached_property
+    def weights(self) -> list[dict[int, tuple[str, float]]]:
+        """For each value, by their codes: its words, and how much each says that this value is meant."""
+        return [
+            {code(it): (it, importance(it) / len(self.postings[code(it)]) ** 0.5) for it in self.words_of(value)}
+            for value in range(len(self.values))
+        ]
 
     def called(self, labels: Set[str]) -> list[int]:
         """The values that are one of these labels, which are in lower case."""
@@ -100,6 +154,8 @@ class Measure:
     when: When | None = None
     """The period in its header."""
     adds_up: bool = True
+    pools: bool = True
+    """Its rows may be taken together at all, as confidence limits and notes may not."""
     is_average: bool = False
     is_count: bool = False
     idle: Array | None = None
@@ -113,6 +169,16 @@ class Measure:
     @cached_property
     def is_whole(self) -> bool:
         return bool(np.all(np.isnan(self.values) | (self.values == np.round(self.values))))
+
+    @cached_property
+    def typical(self) -> float:
+        """The mean size of its numbers."""
+        sizes = np.abs(self.values[~np.isnan(self.values)])
+        return float(sizes.mean()) if len(sizes) else 0.0
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.values).any())
 
     @cached_property
     def is_flag(self) -> bool:
@@ -129,6 +195,8 @@ class Dates(NamedTuple):
     """Latest first. Empty if the rows give no year."""
     longest: int
     """The days of the longest period."""
+    whole: tuple[int, int]
+    """The first and the last day of all."""
 
 
 @dataclass(eq=False)
@@ -160,6 +228,32 @@ class Frame:
     @cached_property
     def size(self) -> int:
         return int(self.counted.sum())
+
+    @cached_property
+    def all_rows(self) -> int:
+        return packed(self.counted)
+
+    def unpacked(self, rows: int) -> Array:
+        data = np.frombuffer(rows.to_bytes(len(self.counted) // 8 + 1, "little"), np.uint8)
+        return np.unpackbits(data, count=len(self.counted), bitorder="little").view(bool)
+
+    @cached_property
+    def has_total(self) -> bool:
+        """It prints a total, and not only subtotals."""
+        labels = (" ".join(self.rows[at].labels).replace("-", "") for at in np.flatnonzero(~self.counted).tolist())
+        return any(SUBTOTALS.isdisjoint(words(label)) for label in labels)
+
+    @cached_property
+    def kinds(self) -> list[Array]:
+        """Rows that differ in one of these cannot be taken together."""
+        return [group.codes for group in self.groups if group.divides_quantities or group.mixes_statistics]
+
+    @cached_property
+    def context(self) -> Wording:
+        """The words that all its results have."""
+        wording = cell_wording((), (), (), self.title)
+        add(wording, (word for group in self.groups for word in group.header_words), Place.CONTEXT, near=0.45)
+        return wording
 
     @cached_property
     def words(self) -> frozenset[str]:

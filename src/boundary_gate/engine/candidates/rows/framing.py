@@ -165,7 +165,7 @@ def is_date(label: str) -> bool:
 
 def _groups(rows: Sequence[tuple[Table, Row]]) -> list[Group]:
     groups = (Group(header, *numbered(labels)) for header, labels in label_columns(rows))
-    return [group for group in groups if not all(is_date(value) for value in group.values if value)]
+    return [group for group in groups if not all(is_date(it) for it in group.values if it and it.lower() not in TOTALS)]
 
 
 def as_group(measure: Measure) -> Group | None:

@@ -14,8 +14,10 @@ CUES = {
 }
 MARKS, COLUMNS = ({name: frozenset(it.split()) for name, it in _ROWS[part].items()} for part in ("marks", "columns"))
 TOTALS, BLANKS = (frozenset(_ROWS["values"][name].split(", ")) for name in ("totals", "blanks"))
-YES, NO, SUBTOTALS = (frozenset(_ROWS["values"][name].split()) for name in ("yes", "no", "subtotals"))
-WEEKS: list[str] = _ROWS["weeks"].split()
+YES, NO = (frozenset(_ROWS["values"][name].split()) for name in ("yes", "no"))
+SUBTOTALS, STATISTICS = (frozenset(_ROWS["values"][name].split()) for name in ("subtotals", "statistics"))
+ORDINALS: list[str] = _ROWS["ordinals"].split()
+WEEKDAYS: dict[str, list[int]] = _ROWS["weekdays"]
 ALL_BUT = {word: frozenset(listed.split()) for word, listed in _ROWS["all_but"].items()}
 
 

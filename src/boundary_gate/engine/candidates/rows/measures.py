@@ -35,7 +35,9 @@ def classify(frame: Frame) -> None:
         is_level = is_extreme or not COLUMNS["levels"].isdisjoint(said)
         is_rate = profile.dimension in (IS_PERCENT, IS_POINTS) or (kind.fraction and np.nanmax(measure.values) <= 1)
         measure.is_average = not COLUMNS["averages"].isdisjoint(said) or profile.relation == RELATIONS.index("average")
-        measure.adds_up = not (is_level or is_rate or measure.is_average or profile.per_share)
+        is_per_share = profile.per_share and (kind.unit or not measure.is_whole)  # a headcount is marked so, too
+        measure.pools = COLUMNS["unpooled"].isdisjoint(said)
+        measure.adds_up = measure.pools and not (is_level or is_rate or measure.is_average or is_per_share)
         measure.is_count = measure.adds_up and measure.is_whole and not (kind.unit or kind.currency)
         measure.is_count &= not np.any(measure.values < 0)
         measure.idle = _idle(measure.values, frame.groups)

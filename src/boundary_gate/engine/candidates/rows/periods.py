@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 
 from boundary_gate.engine.candidates.rows.asking import Asking
 from boundary_gate.engine.candidates.rows.conditions import GUESSED, NAMED, Condition
-from boundary_gate.engine.candidates.rows.frame import Dates, Frame
-from boundary_gate.engine.candidates.rows.lexicon import CUES, MARKS, WEEKS
+from boundary_gate.engine.candidates.rows.frame import Dates, Frame, packed
+from boundary_gate.engine.candidates.rows.lexicon import CUES, MARKS, ORDINALS, WEEKDAYS
 from boundary_gate.engine.candidates.rows.spans import NO_YEAR, Span, named, span_of
-from boundary_gate.engine.wording import period_words
+from boundary_gate.engine.wording import label_words, period_words
 from boundary_gate.language.claims.figure import Dating
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.units import TIME, unit_named
@@ -20,6 +21,8 @@ from boundary_gate.sources.facts.calendar import Calendar
 _DAYS = re.compile(r"(?<![\d-])([0-3]?\d)[-–]([0-3]?\d)(?![\d-])")
 _MOST_GUESSED = 4  # months, quarters or weeks
 _MOST_OPTIONS = 6
+_CARRIED = -0.1  # the gain of the period that was last stated
+_NTH = re.compile(r"([0-3]?\d)(?:st|nd|rd|th)")
 
 
 def _length(asking: Asking, at: int) -> tuple[int, bool] | None:
@@ -43,6 +46,15 @@ def _ending(last: int, length: int, in_months: bool) -> Span:
     return Span(span_of(When(month=end.month, months=length), end.year, Calendar()).first, last)
 
 
+def _nth(first: int, before: int, length: int, in_months: bool) -> Span:
+    """The period of this length that has `before` others between it and the first day."""
+    if not in_months:
+        return Span(first + before * length, first + (before + 1) * length - 1)
+    start = date.fromordinal(first)
+    year, month = divmod(12 * start.year + start.month + (before + 1) * length - 2, 12)
+    return span_of(When(month=month + 1, months=length), min(year, date.max.year - 1), Calendar())
+
+
 class Timetable:
     """A frame's dates, and the conditions on them that have been made so far."""
 
@@ -51,25 +63,50 @@ class Timetable:
         dated = (dates.first > 0) & frame.counted
         self.whole = Span(int(dates.first[dated].min()), int(dates.last[dated].max())) if dated.any() else Span(1, 1)
         self._made: dict[Span, Condition | None] = {}
-        stated = dict.fromkeys(span for asking in askings for span, _ in self._stated(asking))
+        self._stated_by = {id(asking): [*self._stated(asking), *self._counted(asking)] for asking in askings}
+        self._last: dict[int, Span] = {}
+        last = None
+        for key, spans in self._stated_by.items():
+            if last:
+                self._last[key] = last
+            last = max(spans, key=lambda pair: pair[1])[0] if spans else last
+        stated = dict.fromkeys(span for spans in self._stated_by.values() for span, _ in spans)
         self._ranges = [span for span in stated if (found := self._condition(span)) and found.selection == "range"]
 
     def conditions(self, asking: Asking) -> list[Condition]:
         gains: dict[Span, float] = {}
-        for span, gain in self._stated(asking):
+        for span, gain in self._stated_by[id(asking)]:
             gains[span] = max(gain, gains.get(span, gain))
         is_stated = any(gain > 0.2 for gain in gains.values())
         for span, gain in self._implied(asking):
             gains.setdefault(span, min(gain, 0.0) if is_stated else gain)
+        if not is_stated and (last := self._last.get(id(asking))):
+            gains.setdefault(last, _CARRIED)
         found = [each._replace(gain=gain) for span, gain in gains.items() if (each := self._condition(span))]
         # A period that holds every row picks none out, but it does speak against the others.
-        whole = max((each.gain for each in found if each.rows.sum() == self.frame.size), default=0.0)
+        whole = max((each.gain for each in found if each.rows == self.frame.all_rows), default=0.0)
         found = [each._replace(gain=each.gain - max(whole, 0.0) * (not self.frame.partial)) for each in found]
         if not is_stated:
             spans = dict.fromkeys((*self._guessed(asking), *self._ranges[:_MOST_GUESSED]))
             guessed = (self._condition(span) for span in spans if span not in gains)
             found += [each._replace(gain=GUESSED + 0.5 * asking.cues["week"]) for each in guessed if each]
         return sorted(found, key=lambda each: -each.gain)[:_MOST_OPTIONS]
+
+    def weekdays(self, asking: Asking) -> list[Condition]:
+        """Each day of the week that is named, and all of them together."""
+        said = {token.text: nearness for token, nearness in asking.tokens if token.text in WEEKDAYS}
+        if not said or self.dates.longest > 1 or not self.dates.years:
+            return []
+        options = [([name], nearness) for name, nearness in said.items()] + [([*said], min(said.values()))] * (
+            len(said) > 1
+        )
+        found = []
+        for names, nearness in options:
+            days = [day for name in names for day in WEEKDAYS[name]]
+            rows = packed(np.isin((self.dates.first - 1) % 7, days) & (self.dates.first > 0))
+            text = " or ".join(names).title()
+            found.append(Condition("several", text, label_words(text), rows, nearness - NAMED))
+        return found
 
     def _span(self, when: When, near: When | None = None) -> Span:
         """A period with no year is in that of the period `near` it, or else in the latest that has such rows."""
@@ -115,7 +152,29 @@ class Timetable:
                 if asking.text(at + 1) == "and" and (other := asking.period(at + 2)):  # both, or each in turn
                     second = self._span(other, figure.when)
                     yield from [(Span(span.first, second.last), gain)] * (second.first == span.last + 1)
+                lead = asking.text(at - 4) if lead == "of" and asking.text(at - 2) == "end" else lead
                 yield from ((each, gain + 0.05) for each in self._open_ended(lead, span))
+
+    def _counted(self, asking: Asking) -> Iterator[tuple[Span, float]]:
+        """Periods counted from the rows' ends: "the first three weeks", "the second", "last night"."""
+        (first, last), step = self.whole, None
+        for at, (token, nearness) in enumerate(asking.tokens):
+            text, gain = token.text, nearness - NAMED
+            if token.when and token.when.quarter:
+                step = 3, True
+            elif text in ORDINALS or text in MARKS["opening"]:
+                length = _length(asking, at + 1) if asking.text(at + 1) else None
+                is_bare = not length and asking.text(at - 1) == "the" and not asking.term(at + 1)
+                if step := length or (step if is_bare else None):
+                    yield _nth(first, ORDINALS.index(text) if text in ORDINALS else 0, *step), gain
+            elif text in MARKS["last"] and (length := _length(asking, at + 1)):
+                yield _ending(last, *length), gain
+            elif text in MARKS["latest"] or (text in MARKS["last"] and asking.text(at + 1) in MARKS["night"]):
+                yield Span(int(self.dates.first.max()), last), gain
+            elif (nth := _NTH.fullmatch(text)) and last - first < 31 and self.dates.longest == 1:
+                for day in (day for day in range(first, last + 1) if date.fromordinal(day).day == int(nth[1])):
+                    spans = (Span(day, day), *self._open_ended(asking.text(at - 2), Span(day, day)))
+                    yield from ((each, gain) for each in spans)
 
     def _open_ended(self, lead: str, span: Span) -> Iterator[Span]:
         first, last = self.whole
@@ -130,19 +189,17 @@ class Timetable:
             yield self._span(when), 0.25 if figure.dating == Dating.STATED else 0.05
             if figure.relation == "change":
                 yield from ((self._span(each), 0.0) for each in (when.previous(), when.earlier()))
-        for at, (token, nearness) in enumerate(asking.tokens):
-            lead = asking.text(at - 1)
-            if token.text in CUES["week"] and self.dates.longest <= 7 and lead in WEEKS:
-                first = self.whole.first + 7 * WEEKS.index(lead)
-                yield Span(first, first + 6), nearness - NAMED
-            elif lead in MARKS["last"] and (length := _length(asking, at)):
-                yield _ending(self.whole.last, *length), nearness - NAMED
 
     def _guessed(self, asking: Asking) -> list[Span]:
         """The weeks, or else the years, quarters or months, of rows that have only a few."""
         first, last = self.whole
         if asking.cues["week"] and self.dates.longest <= 7 and last - first < 7 * _MOST_GUESSED:
             return [Span(day, day + 6) for day in range(first, last + 1, 7)]
+        return self._periods
+
+    @cached_property
+    def _periods(self) -> list[Span]:
+        first, last = self.whole
         if len(self.dates.years) > _MOST_GUESSED:
             return []
         days = [date.fromordinal(day) for day in (*range(first, last, 28), last)]
@@ -172,4 +229,4 @@ class Timetable:
         periods = named(span, frame.calendar, has_year=bool(dates.years))
         text = " to ".join(str(when.public()) for when in periods)
         said = tuple(dict.fromkeys(word for when in periods for word in period_words(when)))
-        return Condition("named" if len(periods) == 1 else "range", text, said, rows, 0.0, True, tiles)
+        return Condition("named" if len(periods) == 1 else "range", text, said, packed(rows), 0.0, True, tiles)

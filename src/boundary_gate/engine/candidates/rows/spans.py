@@ -3,6 +3,7 @@
 from calendar import monthrange
 from collections.abc import Sequence
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ def _month_start(months: int) -> int:
     return date(months // 12, months % 12 + 1, 1).toordinal()
 
 
+@lru_cache(maxsize=4096)
 def span_of(when: When, year: int, calendar: Calendar) -> Span:
     """The days of a period, in the year given. A year or a quarter is the source's fiscal one, if it has such."""
     if when.month:
@@ -49,9 +51,11 @@ def dates_of(periods: Sequence[When | None], codes: Array, calendar: Calendar) -
     years = sorted({when.year for when in known if when and when.year}, reverse=True)
     spans = [span_of(it, it.year or max(years, default=NO_YEAR), calendar) if it else (0, 0) for it in known]
     first, last = np.array(spans, np.int32).T
-    return Dates(first[codes], last[codes], tuple(years), int((last - first).max()) + 1)
+    whole = int(first[first > 0].min()), int(last.max())
+    return Dates(first[codes], last[codes], tuple(years), int((last - first).max()) + 1, whole)
 
 
+@lru_cache(maxsize=4096)
 def enclosing(span: Span, calendar: Calendar, *, has_year: bool = True) -> When | None:
     """The shortest day, month, quarter, half or year that holds a span."""
     end = date.fromordinal(span.last)

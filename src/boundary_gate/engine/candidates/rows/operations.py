@@ -1,0 +1,130 @@
+"""The columns that a figure's wording may mean, and what it may ask to be done with them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from boundary_gate.engine.arrays import code
+from boundary_gate.engine.candidates.rows.asking import Asking
+from boundary_gate.engine.candidates.rows.conditions import NAMED
+from boundary_gate.engine.candidates.rows.frame import Frame, Group, Measure
+from boundary_gate.engine.candidates.rows.measures import across, may_be_added
+from boundary_gate.engine.wording import importance
+from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, TIME, unit_named
+from boundary_gate.sources.facts.calendar import Timing
+
+CUED = 0.3
+RATES = (PERCENT, POINTS, MULTIPLE)
+_COUNTED = 0.45
+_DAY = unit_named("days")
+
+
+class Operation(NamedTuple):
+    """What is done with some rows."""
+
+    name: str
+    """One of `OPERATIONS`, or "cell" for the value of a single row."""
+    measure: Measure | None = None
+    weight: Measure | None = None
+    distinct: Group | None = None
+
+
+class Columns:
+    """Scores the columns of one frame, and the operations on them."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.frame = frame
+        self._groups = [group for group in frame.groups if len(group.values) > 1]
+        uses = Counter(word for measure in frame.measures for word in measure.words)
+        # A word that other columns have too says less.
+        self._weights = {
+            measure: [(code(word), min(importance(word), 1.0) / uses[word] ** 0.5) for word in measure.words]
+            for measure in frame.measures
+        }
+        self._timings: dict[object, Timing] = {}
+
+    def measures(self, asking: Asking) -> list[tuple[Measure, float]]:
+        """Each column, and each sum across columns that the figure may mean, with how well it fits. Best first."""
+        frame = self.frame
+        named = {each: self._naming(asking, each) for each in frame.measures}
+        found = [(each, score + self._suiting(asking, each)) for each, score in named.items()]
+        for family in frame.families:
+            own = sorted(asking.nearness(set(part.words) - set(family.words)) for part in family.parts)
+            shared = max(asking.nearness(family.words), 0.5 * asking.cues["total"])
+            if shared > NAMED or self._suiting(asking, family) > 0.2:
+                found.append((family, 0.8 * shared + self._suiting(asking, family) - 0.1 - (own[-1] - own[0])))
+        listed = [each for each, score in named.items() if score > 0.35 and (each.adds_up or not frame.records)]
+        cue = max(asking.cues["together"], asking.cues["total"])
+        if (
+            cue
+            and 1 < len(listed) < 6
+            and may_be_added(listed)
+            and all(it.parts != tuple(listed) for it in frame.families)
+        ):
+            score = min(named[each] for each in listed) + self._suiting(asking, listed[0])
+            found.append((across(listed), score + 0.3 * cue - 0.3))
+        return sorted(found, key=lambda pair: -pair[1])
+
+    def _naming(self, asking: Asking, measure: Measure) -> float:
+        weights, said = self._weights[measure], asking.near
+        near = [said[word] * weight for word, weight in weights if word in said]
+        return 0.7 * max(near) + 0.3 * sum(near) / sum(weight for _, weight in weights) if near else 0.0
+
+    def _suiting(self, asking: Asking, measure: Measure) -> float:
+        """How well its unit and its period suit the figure's."""
+        figure, kind = asking.figure, measure.samples[0].kind
+        score = 0.2 * (len(self.frame.measures) == 1)
+        if kind.unit and figure.dimension == kind.unit.dimension:
+            score += 0.3 if figure.dimension in (MONEY, PERCENT) else 0.45
+        elif figure.dimension == MONEY and not kind.unit:
+            score += 0.15 * bool(kind.currency) - 0.15 * measure.is_count
+        elif figure.dimension not in RATES and (kind.unit or (figure.dimension and measure.is_count)):
+            score -= 0.6 if kind.unit and figure.dimension else 0.15
+        if measure.when and not self.frame.when:
+            if (timing := self._timings.get(key := (figure.when, figure.periods, measure.when))) is None:
+                compare = self.frame.calendar.compare
+                timing = self._timings[key] = max(compare(it, measure.when) for it in (figure.when, *figure.periods))
+            score += 0.3 if timing >= Timing.ALSO else -0.3 if timing == Timing.OTHER else 0
+        return score
+
+    def operations(self, asking: Asking, measure: Measure) -> Iterator[tuple[Operation, float]]:
+        cues, frame = asking.cues, self.frame
+        if not measure.pools:
+            return
+        other = max(cues[name] for name in ("mean", "median", "maximum", "minimum"))
+        is_share = measure.samples[0].profile.dimension == code(PERCENT) and (
+            not frame.records or measure.typical * frame.size < 101
+        )
+        if measure.adds_up or is_share:
+            yield Operation("sum", measure), 0.2 * cues["total"] - 0.2 * other
+        mean = (0.7 * cues["mean"] - 0.45 if measure.adds_up else 0.2 * cues["mean"] - 0.1) - 0.4 * cues["median"]
+        weights = measure.weights
+        if cues["weighted"]:
+            weights = [it for it in frame.measures if it is not measure and it.adds_up and it.when == measure.when]
+            weights = sorted(weights, key=lambda it: (-self._naming(asking, it), it not in measure.weights))[:3]
+        for at, weight in enumerate(weights):
+            yield Operation("mean", measure, weight), mean + 0.5 * cues["weighted"] - 0.15 * at - 0.05
+        # Averages are not averaged where their counts are there to weight them.
+        if not (measure.is_average and measure.weights) and (
+            cues["mean"] or (self.frame.records and not measure.adds_up)
+        ):
+            yield Operation("mean", measure), mean
+        for name in ("median", "maximum", "minimum"):
+            if cues[name] >= CUED and not measure.parts:
+                yield Operation(name, measure), 0.6 * cues[name] - 0.36
+
+    def counts(self, asking: Asking) -> Iterator[tuple[Operation, float]]:
+        figure, quantity = asking.figure, asking.figure.quantity
+        if not self.frame.records:
+            return
+        is_days = figure.unit and _DAY and figure.dimension == TIME and figure.unit.size >= _DAY.size
+        is_whole = quantity.step >= 1 and bool(is_days or not figure.dimension)
+        # Rows that hold counts are sums already, and are seldom counted themselves.
+        score = (
+            _COUNTED if is_whole and not figure.dimension else 0.25 if is_whole or figure.dimension == PERCENT else -0.3
+        )
+        yield Operation("count"), score - 0.15 * any(each.is_count for each in self.frame.measures)
+        for group in self._groups if is_whole else ():
+            nearness = asking.nearness(group.header_words)
+            if not group.is_unique and (nearness > 0.5 or asking.cues["distinct"] >= CUED):
+                yield Operation("count", distinct=group), 0.6 * nearness + 0.5 * asking.cues["distinct"] - 0.1

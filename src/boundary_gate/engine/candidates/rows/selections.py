@@ -1,0 +1,88 @@
+"""The sets of rows that fit a figure's wording best."""
+
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+from boundary_gate.engine.candidates.rows.asking import Asking
+from boundary_gate.engine.candidates.rows.bounds import by_threshold, leading_rows, rows_in_hand, top_rows
+from boundary_gate.engine.candidates.rows.conditions import NAMED, Condition, Naming
+from boundary_gate.engine.candidates.rows.frame import Frame, Measure
+from boundary_gate.engine.candidates.rows.periods import Timetable
+
+_BEAM, _MOST_CONDITIONS = 8, 4
+_COST, _COST_IF_WHOLE = 0.18, 0.1  # of each condition, and more of it beside a word such as "overall"
+_BEHIND = 1.0  # a selection that is this far behind the best is dropped
+
+
+class Selection(NamedTuple):
+    """Some rows of a frame."""
+
+    conditions: tuple[Condition, ...]
+    rows: int
+    """A bit for each row."""
+    size: int
+    score: float
+    settles: bool = False
+
+
+class Selector:
+    """Picks rows of one frame for the figures of one handoff."""
+
+    def __init__(self, frame: Frame, askings: Sequence[Asking]) -> None:
+        self.frame = frame
+        self._timetable = Timetable(frame, frame.dates, askings) if frame.dates else None
+        self._namings = [Naming(group, askings) for group in frame.groups if len(group.values) > 1]
+        self._everything = Selection((), frame.all_rows, frame.size, 0.0)
+
+    def selections(self, asking: Asking, measures: Sequence[Measure]) -> list[Selection]:
+        """Best first. `measures` are those that the top few may be ranked by, the likeliest first."""
+        frame, everything = self.frame, self._everything
+        columns = [list(naming.conditions(asking)) for naming in self._namings]
+        if self._timetable:
+            columns += [self._timetable.conditions(asking), self._timetable.weekdays(asking)]
+        columns.append(list(by_threshold(asking, frame)))
+        columns.append(
+            [*filter(None, (leading_rows(it, frame) for it in asking.rankings)), *rows_in_hand(asking, frame)]
+        )
+        cost, beam = _COST + _COST_IF_WHOLE * asking.cues["whole"], [everything]
+        for options in filter(None, columns):
+            floor = beam[0].score - _BEHIND + cost
+            more = (self._narrowed(one, it, cost) for one in beam for it in options if one.score + it.gain > floor)
+            beam = _best([*beam, *more])
+        for ranking in asking.rankings if not frame.partial else ():
+            groups = [it.group for it in self._namings if not it.group.is_unique]
+            groups = [it for it in groups if asking.nearness(it.header_words) > NAMED]
+            ranked = (
+                (one, top_rows(ranking, measure, frame.unpacked(one.rows), group))
+                for one in beam[:2]
+                for measure in measures[:2]
+                for group in groups[:2] or (None,)
+                if not any(each.selection == "top" for each in one.conditions)
+            )
+            beam = _best([*beam, *(self._narrowed(one, top, 0.0) for one, top in ranked if top)])
+        # The other words of a sentence may belong to other figures, so the plainest readings stay as well.
+        alone = (self._narrowed(everything, it, cost) for options in columns for it in options if it.gain > cost)
+        return _best([*beam, *_best(alone, 3), everything], 2 * _BEAM)
+
+    def _narrowed(self, selection: Selection, condition: Condition, cost: float) -> Selection | None:
+        conditions = selection.conditions
+        is_double_negative = condition.selection == "rest" and any(it.selection == "rest" for it in conditions)
+        if len(conditions) >= _MOST_CONDITIONS or is_double_negative:
+            return None
+        rows = selection.rows & condition.rows
+        size, settles = rows.bit_count(), condition.settles and self.frame.partial
+        if not size or (size == self.frame.size and not settles):
+            return None
+        score = selection.score + condition.gain - cost
+        return Selection((*conditions, condition), rows, size, score, settles or selection.settles)
+
+
+def _best(selections: Iterable[Selection | None], most: int = _BEAM) -> list[Selection]:
+    """The best few, each set of rows once."""
+    found: dict[tuple[int, bool], Selection] = {}
+    for each in sorted(filter(None, selections), key=attrgetter("score"), reverse=True):
+        found.setdefault((each.rows, each.settles), each)
+        if len(found) == most:
+            break
+    return list(found.values())
