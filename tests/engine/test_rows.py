@@ -56,7 +56,7 @@ VISITS = "day,pet_id,species,wait_min,fee_usd\n" + "\n".join(
         ),
         (
             "depot,pallets\nYork,14\nYork West,33\nYork,21\nYork West,18",
-            "York shipped 1 pallets.",
+            "York shipped 30 pallets.",
             "sum of pallets for York, over 2 rows",
             35,
         ),
@@ -184,7 +184,7 @@ def test_each_shape_of_a_result_has_the_same_rows(shape):
 
 
 def test_results_of_one_shape_are_told_apart():
-    found = asked(NESTED, "The West sold 1 units.")
+    found = asked(NESTED, "The West sold 10 units.")
     assert next(iter(found.items())) == ("the sum of units in West, over 2 rows", 12)
     assert found["the sum of units in East, over 2 rows"] == 11
 
