@@ -17,7 +17,8 @@ _SCALES = {"thousand": "million", "million": "billion", "billion": "million"}
 _OPPOSITES = {"rose": "fell", "up": "down", "grew": "fell", "increased": "decreased", "increase": "decrease"}
 _OPPOSITES |= {down: up for up, down in reversed(_OPPOSITES.items())} | {"declined": "rose"}
 _HEDGE = re.compile(
-    r"(?:(?P<unsure>\b(?:no|not) \w+ than)|(?P<over>\b(?:over|more than|at least)|>)|(?P<under>\b(?:under|less than|fewer than|up to)|<)"
+    r"(?:(?P<unsure>\b(?:no|not) \w+ than)|(?P<over>\b(?:over|more than|at least)|>)"
+    r"|(?P<under>\b(?:under|less than|fewer than|up to)|<)"
     r"|(?P<about>\b(?:about|around|nearly|almost|approximately|roughly)|~)|(?P<other>\bthan))\W*$",
     re.I,
 )

@@ -173,6 +173,8 @@ class _Pairs:
         if operator in _ADDITIVE:
             ordered = self.larger_first | (operator == _O.DIFFERENCE and self.defined.get(operator, False))
             valid, fit = self.alike & ordered & self.comparable, either
+            if operator == _O.SUM:  # a total may already hold the other operand, if both are of one column
+                valid &= ~((a.operation + b.operation > 0) & same(a.column, b.column) & same(a.header, b.header))
         elif operator == _O.RATIO:
             # A percentage is a share of the like; a price for each unit is not.
             valid = (rate[:, None] == rate) & (self.alike | (self.profile.dimension != IS_PERCENT))

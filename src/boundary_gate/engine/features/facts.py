@@ -103,7 +103,7 @@ def fact_features(query: Query, table: Table, facts: Profile) -> Features:
 
 
 def standing(facts: Profile, rivals: Profile, weight: Array) -> Features:
-    """Where a candidate stands among the rivals that count the same thing. A text tends to mean the first and largest."""
+    """A text tends to mean the first and largest of the rivals that count the same thing."""
     alike = (facts.noun[..., None] == rivals.noun[:, None]) & (facts.dimension[..., None] == rivals.dimension[:, None])
     weights = alike * weight[:, None]
     total, sizes = weights.sum(-1), np.abs(rivals.value[:, None]) - np.abs(facts.value[..., None])
