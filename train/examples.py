@@ -27,8 +27,8 @@ from boundary_gate.sources.facts import FactIndex
 from train import labels
 from train.cutting import cut
 from train.data import Group, indexes_of
-from train.drills import drill
-from train.filing_drills import filing_drills
+from train.drills.filings import filing_drills
+from train.drills.plain import drill
 from train.labels import Truth
 from train.planting import planted
 
@@ -38,7 +38,11 @@ _TEXTS = (".md", ".txt", ".csv", ".html")
 SMALL = 20_000  # bytes
 # Plain wording with near misses is scarce, and must be got right. A minimal pair that must stay unverified is mostly
 # settled by a veto, and would teach the scorer to doubt.
-_SUITE_WEIGHTS = {"plain": dict.fromkeys("TDFXUA", 1.5), "minimal": dict.fromkeys("TDFX", 12.0) | {"U": 2.0, "A": 2.0}}
+_SUITE_WEIGHTS = {
+    "plain": dict.fromkeys("TDFXUA", 1.5),
+    "filing drills": dict.fromkeys("TDFXUA", 2.0),
+    "minimal": dict.fromkeys("TDFX", 16.0) | {"U": 3.0, "A": 3.0},
+}
 _WEIGHTS = {"A": 1.3, "U": 2.0}  # in use, a figure that the source lacks is commoner than in the corpus
 
 
@@ -147,13 +151,14 @@ def _cut(job: Job, case: Case, others: Sequence[FactIndex], draw: random.Random)
     return None
 
 
-def drill_examples(job: Job, number: int, *, of_accounts: bool) -> Examples:
+def drill_examples(job: Job, number: int, *, of_accounts: bool) -> Examples | None:
     """A drill has no source of its own to be held out with, so it goes with the fold of the job's group."""
     draw, seen = random.Random(f"{job.seed} drill {number}"), set[tuple[str, ...]]()
     source, cases = drill(draw, of_accounts=of_accounts)
     sources = Sources(source._indexes)
     with np.errstate(all="ignore"):
-        return joined([each for case in cases for each in _of_case(job, sources, case, draw, seen)])
+        found = [each for case in cases for each in _of_case(job, sources, case, draw, seen)]
+    return joined(found) if found else None
 
 
 def _of_case(

@@ -27,7 +27,6 @@ B = TypeVar("B")
 _DISTRACTED = 0.12  # the share of sources that get an unrelated one beside them
 _DRILLS, _ACCOUNT_DRILLS = 900, 260  # sources
 _LARGE = 1500  # figures of a suite
-_PLAIN = 4
 _TURNS = 4  # in which the large suites are left out
 _SHAPES = {"first": ((48, 24), 3), "ranker": ((112, 48), 5), "judge": ((80, 32), 7)}
 """The widths of each network's hidden layers, and its epochs."""
@@ -73,11 +72,11 @@ def with_drills(examples: Examples, groups: Sequence[Group], first: Sequence[Net
     """Add the plain cases that a verdict must be sure of. The first pass only links figures, and does without."""
     hosts = random.Random(seed).choices(range(len(groups)), k=_DRILLS + _ACCOUNT_DRILLS)
 
-    def work(number: int) -> Examples:
+    def work(number: int) -> Examples | None:
         job = Job(hosts[number], Group((), [], []), None, first[groups[hosts[number]].fold], Path(), seed)
         return drill_examples(job, number, of_accounts=number >= _DRILLS)
 
-    return joined([examples, *on_all_cores(work, range(len(hosts)), 16)])
+    return joined([examples, *filter(None, on_all_cores(work, range(len(hosts)), 16))])
 
 
 def fit_first(examples: Examples, weights: Sequence[Array], seed: int) -> list[Network]:
@@ -143,10 +142,8 @@ def summaries(rows: Judged, labels: Array, judges: Sequence[Network], fold: Arra
     return Summaries(summed.matrix, start_of(totals), classes_of(batch, targets, labels))
 
 
-def fit_forests(examples: Summaries, suites: Array, weights: Sequence[Array], seed: int) -> list[Forest]:
-    """The trees say how sure to be, and a plain statement about a filing is far commoner in use than in the corpus."""
-    plain = np.where(np.isin(suites, ("filing drills", "minimal")), _PLAIN, 1)
-    return list(on_all_cores(lambda weight: fit_forest(examples, weight * plain, seed), weights))
+def fit_forests(examples: Summaries, weights: Sequence[Array], seed: int) -> list[Forest]:
+    return list(on_all_cores(lambda weight: fit_forest(examples, weight, seed), weights))
 
 
 class Odds(NamedTuple):

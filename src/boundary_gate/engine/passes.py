@@ -35,6 +35,9 @@ _MENTION_FEATURES = (
     "mention_nearness",
     "mention_likeness",
     "mention_has_fact",
+    "mention_parallel",
+    "mention_same_period",
+    "mention_disagrees",
 )
 
 
@@ -82,6 +85,7 @@ class Passes:
             np.log(np.column_stack([np.exp(shares[NONE]), np.exp(shares["computed"]), holding]) + 1e-5) / 4
         )
         self._unfound = (1 - holding - np.exp(shares["computed"])).clip(0, 1)
+        self._misstated = (share.sum(1) - holding).clip(0, 1)
         self.may_be_computed = np.exp(shares["computed"]) >= _WORTH_COMPUTING
         best = share.argmax(1)[:, None]
         target = np.abs(self.facts.facts.value / self.facts.worth)
@@ -109,7 +113,13 @@ class Passes:
         self.width = width = self.facts.ids.shape[1]
         self.data = np.concatenate([self.sources.table.data[:, self.facts.ids], table.data[:, local.ids]], axis=2)
         profile, shape = Profile(*self.data), self.data.shape[1:]
-        context = context_features(related, anchors, sureness, self._unfound, profile)
+        equal = local.values["significance_if_equal"] * usable * (local.veto == 0)
+        repeats = np.minimum(equal[:, : len(self.earlier)] / 3, 1)
+        extra["mention_retold_elsewhere"] = widened(
+            np.minimum(repeats.sum(0) - repeats, 1), 0, len(table) - len(self.earlier)
+        )
+        states = {"unfound": self._unfound, "misstated": self._misstated, "retold": repeats.max(1, initial=0)}
+        context = context_features(related, anchors, sureness, states, profile)
         context |= {name: widened(values, width, 0) for name, values in extra.items()}
         blind = np.concatenate([self._blind, stack(local.features, local.ids.shape)], axis=1)
         blind, names = np.concatenate([blind, stack(context, shape)], axis=2), [*local.features, *context]
@@ -184,6 +194,9 @@ class Passes:
             1 / (1 + apart / 4),
             related["like_worded"] ** (1 / 3),
             linked,
+            related["parallel"],
+            related["like_dated"],
+            np.tile([said.fact is not None and not said.agrees for said in run], (count, 1)),
         )
         return {name: widened(each, 0, width - len(run)) for name, each in zip(_MENTION_FEATURES, values, strict=True)}
 

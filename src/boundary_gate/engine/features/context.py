@@ -1,6 +1,7 @@
 """What the figures that check out say about the others: the second pass."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -76,21 +77,21 @@ def _place(said: Said, current: bool) -> tuple[float, ...]:
 
 
 def context_features(
-    related: dict[str, Array], anchors: Profile, sureness: Array, unfound: Array, facts: Profile
+    related: dict[str, Array], anchors: Profile, sureness: Array, states: dict[str, Array], facts: Profile
 ) -> Features:
     """`anchors` are the facts that the run's figures state, and `sureness` how likely each is to do so.
 
-    `unfound` is how likely each figure being scored is to state no fact and not to be computed.
+    `states` says how likely each figure being scored is to be unfound, to misstate a fact, and to retell a figure.
     """
     used = np.flatnonzero(sureness > 0.05)
     weights = np.stack([related[name][:, used] * sureness[used] for name in _PAIRS], axis=-1).astype(np.float32)
     totals = weights.sum(1, keepdims=True)
     features: Features = {f"{name}_checked": np.log1p(totals[..., at]) for at, name in enumerate(_PAIRS)}
     # Where the figures around are not found either, the source more likely lacks the whole passage.
-    for name in ("sentence", "nearby"):
-        around = related[name][:, -len(unfound) :]
-        features[f"{name}_unfound"] = np.log1p(around @ unfound)[:, None]
-        features[f"{name}_unfound_share"] = (around @ unfound / np.maximum(around.sum(1), 1))[:, None]
+    for name, (state, chances) in product(("sentence", "nearby"), states.items()):
+        around = related[name][:, -len(chances) :]
+        features[f"{name}_{state}"] = np.log1p(around @ chances)[:, None]
+        features[f"{name}_{state}_share"] = (around @ chances / np.maximum(around.sum(1), 1))[:, None]
     for shared in _SHARED:
         shift = shared == "document"  # the first document is 0, which `same` takes for none
         sums = same(getattr(facts, shared)[..., None] + shift, getattr(anchors, shared)[used] + shift) @ weights

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from boundary_gate import Source
-from boundary_gate.evaluation.cases import Label, Stage
+from boundary_gate.evaluation.cases import Stage
+from train.drills.draft import Draft, Written
 
 _WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _TEXTS = 10
@@ -41,6 +42,24 @@ class _Accounts:
         }
         kept = draw.choice((0.15, 0.6, 0.9, 1))
         self.printed = [item for item in _WORDS["items"] if item in ("revenue", "cost") or draw.random() < kept]
+        self.source = draw.choices((self._tables, self._prose, self._data), (6, 2, 1))[0](draw)
+
+    def _prose(self, draw: random.Random) -> Source:
+        lines, template = [], draw.choice(_WORDS["sentences"]["source"])
+        for item in self.printed:
+            new, old = (f"${self.values[item, year]:,.{self.places}f} million" for year in self.years[:2])
+            name = draw.choice(_names(item, printed=True))
+            lines.append(template.format(name=name, new=new, old=old, year=self.years[0], before=self.years[1]))
+        del self.years[2:]
+        return Source.from_text(draw.choice(" \n").join(lines))
+
+    def _data(self, draw: random.Random) -> Source:
+        keys = {item: draw.choice(_names(item, printed=True)).lower().replace(" ", "_") for item in self.printed}
+        years = {year: {key: round(self.values[item, year] * 1e6) for item, key in keys.items()} for year in self.years}
+        rows = [{"fiscal_year": year, "currency": "USD", **row} for year, row in years.items()]
+        return Source.from_data(draw.choice((rows, {str(year): row for year, row in years.items()})))
+
+    def _tables(self, draw: random.Random) -> Source:
         tables, titled = [], draw.random() < 0.6
         for title, items in _WORDS["statements"].items():
             rows = [
@@ -53,15 +72,15 @@ class _Accounts:
             ]
             lines = [["(in $ millions)", *map(str, self.years)], ["---"] * (len(self.years) + 1), *rows]
             tables += [f"## {title}\n\n" * titled + "\n".join(f"| {' | '.join(line)} |" for line in lines)] * bool(rows)
-        self.source = Source.from_text("\n\n".join(tables))
+        return Source.from_text("\n\n".join(tables))
 
 
-class _Writer:
+class _Writer(Draft):
     """Writes one handoff, from the sources' values or from those that the run has misstated."""
 
     def __init__(self, accounts: _Accounts, misstated: dict[Key, float], draw: random.Random) -> None:
         self.accounts, self.misstated, self.draw = accounts, misstated, draw
-        self.text, self.claims = "", list[Label]()
+        super().__init__()
 
     def _written(self, value: float, unit: str, style: int = 0) -> str:
         if unit != "$":
@@ -71,17 +90,8 @@ class _Writer:
         digits = f"{abs(value):,.{self.accounts.places}f}"
         return {2: f"${digits}M", 3: f"${value * 1e6:,.0f}"}.get(style, f"${digits} million")
 
-    def _say(self, kind: str, figures: list[tuple[str, str, str, str]], **words: object) -> None:
-        """Each figure is the text before it, the figure, the right one, and its labels if they agree and if not."""
-        before, after = (part.format(**words) for part in self.draw.choice(_WORDS["sentences"][kind]).split("{value}"))
-        self.text += before[:1].upper() + before[1:]
-        for lead, written, right, labels in figures:
-            span = {"start": len(self.text + lead), "end": len(self.text + lead + written)}
-            wrong = {"correct": right} if written != right and labels != "UU" else {}
-            kind = "computed" * (labels[0] == "D")
-            self.claims.append(Label.model_validate({"label": labels[written != right], "kind": kind, **span, **wrong}))
-            self.text += lead + written
-        self.text += after + (" " if after.endswith(".") else "\n")
+    def _say(self, kind: str, figures: list[Written], **words: object) -> None:
+        self.say(self.draw.choice(_WORDS["sentences"][kind]), *figures, **words)
 
     def _name(self, item: str) -> str:
         name = self.draw.choice(_names(item, printed=False))
@@ -101,13 +111,13 @@ class _Writer:
             self.misstated[key] = round(wrong * (10 if draw.random() < 0.04 else 1), self.accounts.places)
         pair = (self._written(each, "$", style) for each in (self.misstated.get(key, values[key]), values[key]))
         labels = "TF" if key[0] in self.accounts.printed else "UU"
-        self._say(kind, [("", next(pair), next(pair), labels)], name=self._name(key[0]), year=key[1])
+        self._say(kind, [Written(next(pair), next(pair), labels)], name=self._name(key[0]), year=key[1])
 
-    def _result(self, formula: Formula, unit: str, lead: str = "") -> tuple[str, str, str, str]:
+    def _result(self, formula: Formula, unit: str, lead: str = "") -> Written:
         right, value = formula(self.accounts.values), formula(self.accounts.values | self.misstated)
         slips = value == right and self.draw.random() < 0.4
         written = self._written(self._moved(value) if slips else value, unit)
-        return lead, written, self._written(right, unit), "DF" if slips else "DX"
+        return Written(written, self._written(right, unit), "DF" if slips else "DX", lead)
 
     def change(self, item: str, year: int) -> None:
         unit, new, old = self.draw.choice("%%$"), (item, year), (item, year - 1)
@@ -129,7 +139,7 @@ class _Writer:
 
         values = self.accounts.values
         shown = [
-            (lead, self._written((values | self.misstated)[key], "$"), self._written(values[key], "$"), "TF")
+            Written(self._written((values | self.misstated)[key], "$"), self._written(values[key], "$"), lead=lead)
             for lead, key in zip(("", f" {operator} "), keys, strict=True)
         ] * (kind == "working")
         if formula(values | self.misstated) > 0:
@@ -152,9 +162,6 @@ class _Writer:
         else:
             self.change(item, max(year, self.accounts.years[-2]))
 
-    def stage(self) -> tuple[Stage, ...]:
-        return (Stage(text=self.text.rstrip(), claims=tuple(self.claims)),) if self.claims else ()
-
 
 def _run(accounts: _Accounts, draw: random.Random) -> tuple[Stage, ...]:
     # Sales and profits stand for one another too loosely for one to be missing.
@@ -163,7 +170,7 @@ def _run(accounts: _Accounts, draw: random.Random) -> tuple[Stage, ...]:
     if item not in accounts.printed or draw.random() < 0.7:
         first.level(key, errs=draw.random() < 0.6)
     if item not in accounts.printed:
-        return first.stage()
+        return first.stages()
     second = first
     if first.claims and draw.random() < 0.6:  # the next agent may go back to the source
         second = _Writer(accounts, dict(first.misstated) if draw.random() < 0.65 else {}, draw)
@@ -174,7 +181,7 @@ def _run(accounts: _Accounts, draw: random.Random) -> tuple[Stage, ...]:
         second.level(key, errs=not first.misstated and draw.random() < 0.5)
     elif second is not first or not first.claims or chance < 0.5:
         second.build_on(key)
-    return first.stage() + (second.stage() if second is not first else ())
+    return first.stages() + (second.stages() if second is not first else ())
 
 
 def account_drill(draw: random.Random) -> tuple[Source, list[tuple[Stage, ...]]]:

@@ -1,7 +1,4 @@
-"""Drills: a few facts in each shape that a source takes, and plain sentences that state, misstate or miss them.
-
-The labelled sources are long and freely reworded, so they say little about the plainest case of all.
-"""
+"""A few facts in each shape that a source takes, and sentences about them."""
 
 import random
 import tomllib
@@ -10,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boundary_gate import Source
-from boundary_gate.evaluation.cases import Case, Label, Stage
-from train.account_drills import account_drill
+from boundary_gate.evaluation.cases import Case, Stage
+from train.drills.accounts import account_drill
+from train.drills.draft import Draft, Written
 
 _WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _NAMES = [(name, form) for form, names in _WORDS["names"].items() for name in names]
@@ -52,11 +50,9 @@ def _facts(draw: random.Random) -> list[_Fact]:
     return [fact._replace(year=year, value=_moved(fact, draw)) for fact in levels for year in years]
 
 
-def _sentence(fact: _Fact, written: str, draw: random.Random, template: str | None = None) -> tuple[str, int]:
-    """The sentence, and where its figure starts."""
-    template = template or draw.choice(_WORDS["sentences"]["dated" if fact.year else "undated"])
-    before, after = (part.format(name=fact.name, year=fact.year) for part in template.split("{value}"))
-    return f"{before[0].upper()}{before[1:]}{written}{after}", len(before)
+def _say(draft: Draft, fact: _Fact, draw: random.Random, *figures: Written, kind: str = "") -> Draft:
+    template = draw.choice(_WORDS["sentences"][kind or ("dated" if fact.year else "undated")])
+    return draft.say(template, *figures or [Written(fact.written(), fact.written())], name=fact.name, year=fact.year)
 
 
 def _source(facts: list[_Fact], draw: random.Random) -> Source:
@@ -73,7 +69,15 @@ def _source(facts: list[_Fact], draw: random.Random) -> Source:
             for year in years
         ]
         return Source.from_data(rows if years[0] or draw.random() < 0.3 else rows[0])
-    return Source.from_text(draw.choice(" \n").join(_sentence(fact, fact.written(), draw)[0] for fact in facts))
+    if len(years) > 1 and draw.random() < 0.4:
+        named = {fact.name: [each for each in facts[::-1] if each.name == fact.name] for fact in facts}
+        return Source.from_text(
+            "\n".join(
+                f"{name.capitalize()}: {', '.join(f'{each.written()} in {each.year}' for each in listed)}."
+                for name, listed in named.items()
+            )
+        )
+    return Source.from_text(draw.choice(" \n").join(_say(Draft(), fact, draw).text.rstrip() for fact in facts))
 
 
 def _claim(fact: _Fact, facts: list[_Fact], draw: random.Random) -> tuple[_Fact, str, str]:
@@ -107,17 +111,27 @@ def _apart(name: str, names: set[str]) -> bool:
     return name not in listed and not (name in loose and any(each in listed for each in loose))
 
 
-def _stage(facts: list[_Fact], draw: random.Random) -> Stage:
-    text, claims = "", []
+def _change(draft: Draft, new: _Fact, old: _Fact, draw: random.Random) -> None:
+    rate, places = 100 * (new.value / old.value - 1), draw.randrange(2)
+    said = draw.choice(
+        (rate, rate, 100 * (1 - old.value / new.value), rate * draw.uniform(1.1, 2) ** draw.choice((-1, 1)))
+    )
+    if abs(rate) > 3 and (said == rate or abs(said - rate) > 1.2):
+        figure = Written(*(f"{abs(each):.{places}f}%" for each in (said, rate)), "DF")
+        template = draw.choice(_WORDS["sentences"]["rises" if rate > 0 else "falls"])
+        draft.say(template, figure, name=new.name, year=new.year)
+
+
+def _stages(facts: list[_Fact], draw: random.Random) -> tuple[Stage, ...]:
+    draft = Draft()
     for fact in draw.sample(facts, min(len(facts), draw.choice((1, 1, 1, 2, 3)))):
+        old = next((each for each in facts if each.name == fact.name and each.year == (fact.year or 0) - 1), None)
+        if old and "%" not in fact.form and draw.random() < 0.35:
+            _change(draft, fact, old, draw)
+            continue
         about, written, label = _claim(fact, facts, draw)
-        sentence, start = _sentence(about, written, draw)
-        span = {"start": len(text) + start, "end": len(text) + start + len(written)}
-        claims.append(
-            Label.model_validate({"label": label, "correct": fact.written() if label == "F" else None, **span})
-        )
-        text += sentence + (" " if sentence.endswith(".") else "\n")
-    return Stage(text=text.rstrip(), claims=tuple(claims))
+        _say(draft, about, draw, Written(written, fact.written(), label * 2))
+    return draft.stages()
 
 
 def _worked(draw: random.Random) -> tuple[Source, list[tuple[Stage, ...]]]:
@@ -135,25 +149,17 @@ def _worked(draw: random.Random) -> tuple[Source, list[tuple[Stage, ...]]]:
         values = [fact.value for fact in operands]
         values[at] = round(values[at] * (draw.uniform(1.03, 1.2) if wrong else 1), 1)
         texts = [*map(_Fact.written, operands, values), result.written(values[0] - values[1])]
-        labels = ["F" if wrong and number == at else "T" for number in range(2)] + ["X" if wrong else "D"]
-        working = "{} - {} = {}".format(*texts)
-        template = draw.choice(_WORDS["sentences"]["workings"]).replace("{working}", "{value}")
-        second = _sentence(result, working, draw, template)[0]
-        first = _sentence(operands[at], texts[at], draw)[0]
-        claims = list(zip(texts, labels, (*operands, result), strict=True))
-        stages = (_labelled(first, claims[at : at + 1]), _labelled(second, claims))
-        runs.append(stages if wrong or draw.random() < 0.3 else stages[1:])
+        figures = [
+            Written(text, fact.written(), labels, lead)
+            for text, fact, labels, lead in zip(
+                texts, (*operands, result), ("TF", "TF", "DX"), ("", " - ", " = "), strict=True
+            )
+        ]
+        first = _say(Draft(), operands[at], draw, figures[at]._replace(lead="")).stages()
+        second = _say(Draft(), result, draw, *figures, kind="workings").stages()
+        runs.append(first + second if wrong or draw.random() < 0.3 else second)
     listed = facts if draw.random() < 0.6 else [fact for fact in facts if fact.name != result.name]
     return _source(sorted(listed, key=lambda fact: fact.name), draw), runs
-
-
-def _labelled(text: str, claims: list[tuple[str, str, _Fact]]) -> Stage:
-    labels, end = [], 0
-    for written, label, fact in claims:
-        end = (start := text.index(written, end)) + len(written)
-        correct = fact.written() if label in "FX" else None
-        labels.append(Label.model_validate({"start": start, "end": end, "label": label, "correct": correct}))
-    return Stage(text=text, claims=tuple(labels))
 
 
 def drill(draw: random.Random, *, of_accounts: bool) -> tuple[Source, Iterator[Case]]:
@@ -164,5 +170,7 @@ def drill(draw: random.Random, *, of_accounts: bool) -> tuple[Source, Iterator[C
         source, runs = _worked(draw)
     else:
         facts = _facts(draw)
-        source, runs = _source(facts, draw), [(_stage(facts, draw),) for _ in range(_TEXTS)]
-    return source, (Case(id="drill", suite="drills", sources=(source.name,), stages=stages) for stages in runs)
+        source, runs = _source(facts, draw), [_stages(facts, draw) for _ in range(_TEXTS)]
+    return source, (
+        Case(id="drill", suite="drills", sources=(source.name,), stages=stages) for stages in runs if stages
+    )

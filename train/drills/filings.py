@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from boundary_gate.engine.sources import Sources
-from boundary_gate.evaluation.cases import Case, Label, Stage
+from boundary_gate.evaluation.cases import Case
 from boundary_gate.language.parse.vocabulary import ITEMS
 from boundary_gate.sources.facts.entries import Entry
+from train.drills.draft import Draft, Written
 
 _TEXTS = 28
 _NAMES = {
@@ -85,21 +86,14 @@ def _amount(value: float, style: int) -> str:
     return f"${value / 1e9:,.3f} billion" if style == 1 and value > 1e9 else f"${value / 1e6:,.0f} million"
 
 
-class _Writer:
+class _Writer(Draft):
     def __init__(self, company: str, draw: random.Random) -> None:
-        self.company, self.draw, self.text, self.claims = company, draw, "", list[Label]()
-        self.carelessness = draw.choice((0.2, 0.2, 0.2, 0.9))
+        super().__init__()
+        self.company, self.draw, self.carelessness = company, draw, draw.choice((0.2, 0.2, 0.2, 0.9))
 
-    def say(self, template: str, written: str, right: str, label: str = "T", **words: object) -> None:
-        before, after = (part.format(company=self.company, **words) for part in template.split("{value}"))
-        start = len(self.text) + len(before)
-        wrong = (
-            {"label": "F", "kind": "computed" * (label == "D"), "correct": right}
-            if written != right
-            else {"label": label}
-        )
-        self.claims.append(Label.model_validate({"start": start, "end": start + len(written), **wrong}))
-        self.text += f"{before[:1].upper()}{before[1:]}{written}{after}\n\n"
+    def _say(self, template: str, written: str, right: str, labels: str = "TF", **words: object) -> None:
+        self.say(template, Written(written, right, labels), company=self.company, **words)
+        self.text = self.text.rstrip() + "\n\n"
 
     def level(self, row: _Row, rows: list[_Row], template: str, closing: str | None) -> None:
         draw = self.draw
@@ -107,7 +101,7 @@ class _Writer:
         right = value = abs(row.years[year].value)
         if draw.random() < 0.08:  # a year that the filing does not reach
             unknown = _amount(value * draw.choice((1, 0.7)), style)
-            self.say(template, unknown, unknown, "U", name=name, year=min(row.years) - 7)
+            self._say(template, unknown, unknown, "UU", name=name, year=min(row.years) - 7)
             return
         if draw.random() < self.carelessness:
             other = draw.choice(
@@ -125,10 +119,10 @@ class _Writer:
             written = (
                 written.replace("million", "billion") if "million" in written else written.replace("billion", "million")
             )
-        self.say(template, written, _amount(right, style), name=name, year=year)
+        self._say(template, written, _amount(right, style), name=name, year=year)
         if closing and written == _amount(value, style):
             style = draw.randrange(4)
-            self.say(closing, _amount(value, style), _amount(right, style), name=name, year=year)
+            self._say(closing, _amount(value, style), _amount(right, style), name=name, year=year)
 
     def growth(self, row: _Row) -> None:
         year = max(row.years)
@@ -136,7 +130,7 @@ class _Writer:
         if 1 < abs(rate) < 80:
             said = abs(rate) + (self.draw.random() < 0.4) * self.draw.uniform(0.5, 9)
             words = {"name": self.draw.choice(row.names), "year": year, "moved": "grew" if rate > 0 else "fell"}
-            self.say(self.draw.choice(_GROWTH), f"{said:.1f}%", f"{abs(rate):.1f}%", "D", **words)
+            self._say(self.draw.choice(_GROWTH), f"{said:.1f}%", f"{abs(rate):.1f}%", "DF", **words)
 
 
 def filing_drills(sources: Sources, case: Case, draw: random.Random) -> Iterator[Case]:
@@ -152,6 +146,4 @@ def filing_drills(sources: Sources, case: Case, draw: random.Random) -> Iterator
         for row in others:
             writer.level(row, rows, line, None)
         if writer.claims:
-            yield case.model_copy(
-                update={"suite": "filing drills", "stages": (Stage(text=writer.text, claims=tuple(writer.claims)),)}
-            )
+            yield case.model_copy(update={"suite": "filing drills", "stages": writer.stages()})
