@@ -7,7 +7,7 @@ import numpy as np
 from boundary_gate.engine.arrays import Array, ranges
 from boundary_gate.engine.scorer import NONE, Batch, Network, Rows, Tower, log_shares, squashed
 
-_FIGURES_A_STEP = 192
+_FIGURES_A_STEP = 128
 _RATE, _DECAY, _DROPOUT = 4e-3, 0.7, 0.3
 _LEAST_SPREAD = 0.25  # a rare flag is not blown up into a large input
 _SMOOTHING = 0.002  # a few labels are wrong, and should not be fitted at any cost

@@ -1,5 +1,6 @@
 """Fit the model for each fold, and for all the data, and score each case with a model that never saw its sources."""
 
+import gc
 import multiprocessing
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -28,7 +29,7 @@ _DISTRACTED = 0.12  # the share of sources that get an unrelated one beside them
 _DRILLS, _ACCOUNT_DRILLS = 900, 260  # sources
 _LARGE = 1500  # figures of a suite
 _TURNS = 4  # in which the large suites are left out
-_SHAPES = {"first": ((48, 24), 3), "ranker": ((112, 48), 5), "judge": ((80, 32), 7)}
+_SHAPES = {"first": ((48, 24), 3), "ranker": ((144, 56), 6), "judge": ((96, 32), 7)}
 """The widths of each network's hidden layers, and its epochs."""
 _work: Callable[[Any], Any]
 
@@ -41,6 +42,7 @@ def on_all_cores(work: Callable[[A], B], items: Iterable[A], chunk: int = 1) -> 
     """Workers are forked, so they share this process's arrays."""
     global _work
     _work = work
+    gc.freeze()  # or each worker's collector walks, and so copies, all that it shares
     with multiprocessing.get_context("fork").Pool() as pool:
         yield from pool.imap(_call, items, chunk)
 
