@@ -137,13 +137,15 @@ class _Cells:
 
     @cached_property
     def by_item(self) -> dict[int, Array]:
-        """For each item, the cells that give its level: the main statements' first, then the plainest labels."""
+        """For each item, the facts that give its level: the main statements' first, and sentences last."""
         facts = self.table.all
         found: dict[int, list[tuple[float, int, int]]] = defaultdict(list)
-        plain = (facts.item != 0) & (facts.prose + facts.relation + facts.operation + facts.basis + facts.forecast == 0)
+        plain = (facts.item != 0) & (facts.relation + facts.operation + facts.basis + facts.forecast == 0)
         for at in np.flatnonzero(plain & (facts.narrowed == 0)).tolist():
             series = self.table.origins[at].series
-            found[int(facts.item[at])].append((-facts.primary[at], len(series.name) + len(series.heading), at))
+            found[int(facts.item[at])].append(
+                (facts.prose[at] - facts.primary[at], len(series.name) + len(series.heading), at)
+            )
         return {item: np.array([at for *_, at in sorted(listed)]) for item, listed in found.items()}
 
 

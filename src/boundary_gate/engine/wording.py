@@ -81,6 +81,7 @@ def period_words(when: When | None) -> Iterator[str]:
 def _words(text: str, term: str) -> tuple[str, ...]:
     """A phrase counts as its term, and as its own words too, which another phrase may share."""
     said = [root(stem(word)) for word in text.split() if word not in _FUNCTION_WORDS]
+    said = [] if term and len(said) > 1 and said[0] == "non" else said  # "non-GAAP" does not say "GAAP"
     return tuple(dict.fromkeys([root(term), *said] if term and term not in (CHANGE, "~idle") else said))
 
 

@@ -55,5 +55,10 @@ def inputs_of(formula: Formula) -> Iterator[Input]:
         yield from inputs_of(formula[2])
 
 
+def named_by(measure: str, formula: Formula) -> list[str]:
+    """The items in a measure's name. An item's margin is named by both."""
+    return [measure, next(inputs_of(formula)).item] if measure == "@margin" else [measure]
+
+
 def implied_items(label: Terms) -> list[str]:
     return sorted({each.item for _, formula in definitions(label) for each in inputs_of(formula)})

@@ -9,7 +9,7 @@ import numpy as np
 
 from boundary_gate.engine.agreement import RATES, nearest_reading, notation_of, worths
 from boundary_gate.engine.arrays import Array, code
-from boundary_gate.engine.candidates.definitions import Formula, Input, definitions
+from boundary_gate.engine.candidates.definitions import Formula, Input, definitions, named_by
 from boundary_gate.engine.ledger import Known
 from boundary_gate.engine.profile import OPERATIONS, Kind, Profile, of_label, of_period, of_unit
 from boundary_gate.engine.sources import Sources
@@ -104,7 +104,7 @@ def run_table(run: Sequence[Said], figures: Sequence[Figure], owners: Array, sou
         used: list[int] = []
         with suppress(LookupError, ArithmeticError):
             tree = _resolve(formula, when, document, sources, used)
-            _add_measure(builder, item, _as_written(tree, misstated), used, sources)
+            _add_measure(builder, named_by(item, formula), _as_written(tree, misstated), used, sources)
     return builder.build()
 
 
@@ -160,15 +160,15 @@ def _value(tree: Tree, sources: Sources, *, written: bool) -> float:
     return value if profile.signed else abs(value)
 
 
-def _add_measure(builder: TableBuilder, item: str, tree: Tree, used: list[int], sources: Sources) -> None:
-    table = sources.table
+def _add_measure(builder: TableBuilder, items: list[str], tree: Tree, used: list[int], sources: Sources) -> None:
+    table, item = sources.table, items[0]
     inputs, first = table.at(np.array(used)), Profile(*table.data[:, used[0]].tolist())
     if len(set(inputs.scale_known)) > 1 or len(used) < 2:  # one input is a fact, and a candidate already
         return
     unit, multiplier = NAMED_UNITS.get(ITEMS[item].unit or ""), 100.0 if ITEMS[item].unit == "%" else 1.0
     kind = Kind(unit) if unit else table.kinds[int(first.kind)]
     value, source_value = (multiplier * _value(tree, sources, written=written) for written in (True, False))
-    series = -code(f"{item} {first.document} {_shape(tree)}")
+    series = -code(f"{items} {first.document} {_shape(tree)}")
     profile = Profile(
         value=value,
         source_value=source_value,
@@ -188,8 +188,10 @@ def _add_measure(builder: TableBuilder, item: str, tree: Tree, used: list[int], 
         line=series,
         series=series,
         place=-1,
-        wording=builder.worded(cell_wording([item, *label_words(item[1:])], [], [], [])),
-        **of_label(frozenset([item])),
+        wording=builder.worded(
+            cell_wording([word for each in items for word in (each, *label_words(each[1:]))], [], [], [])
+        ),
+        **of_label(frozenset(items)),
         **of_unit(kind.unit),
         **builder.positions(kind, *table.periods[int(first.period)]),
     )
