@@ -4,6 +4,7 @@ import calendar
 import re
 from functools import lru_cache
 
+from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import Header, read_header
 from boundary_gate.language.parse.numerals import DecimalMark
 from boundary_gate.language.parse.periods import find_periods
@@ -15,6 +16,8 @@ from boundary_gate.sources.readers.fields import words
 from boundary_gate.sources.readers.layout.words import DIGIT, DIVISION_ERROR, WORDS, close_gaps
 
 _MOST_FIGURES = 12
+_YEAR_QUARTER = re.compile(r"((?:19|20)\d\d)Q([1-4])")
+_SHORT_CODE = re.compile(r"[A-Z]{2,3}")
 _WORDY = re.compile(r"[A-Za-z]{3}|\d[/-]\d+[/-]")
 _NUMBERED_NAME = re.compile(r"[^\W\d][\w .]*[ #]\d{1,4}|[\w.:/-]*[^\W\d][.:/-]?\d[\w.:/-]*|\d{4}-\d\d[\d :.-]*")
 
@@ -34,7 +37,7 @@ def label_figures(label: str, header: str, mark: DecimalMark | None) -> tuple[Qu
     """The figures that a label states. Dates, codes and the 3 of "Ward 3" state none."""
     if not DIGIT.search(label) or _NUMBERED_NAME.fullmatch(label) or WORDS["codes"].intersection(words(header)[-1:]):
         return ()
-    tokens = tokenize(_as_period(label, header.lower()), mark)
+    tokens = tokenize(as_period(label, header.lower()), mark)
     return tuple(token.quantity for token in tokens if token.quantity and not token.quantity.spelled)[:_MOST_FIGURES]
 
 
@@ -49,11 +52,19 @@ def label_headers(table: Table, row: Row) -> tuple[str, ...]:
 def read_labels(table: Table, row: Row) -> list[Header]:
     """A row's labels, parsed. Where it has a start and an end, they alone give its period."""
     headers = label_headers(table, row)
-    labels = [read_header(_as_period(label, head.lower())) for label, head in zip(row.labels, headers, strict=True)]
+    labels = [read_header(as_period(label, head.lower())) for label, head in zip(row.labels, headers, strict=True)]
+    for at, label in enumerate(row.labels if table.records else ()):
+        if labels[at].unit and _SHORT_CODE.fullmatch(label) and _holds_places(headers[at]):
+            labels[at] = labels[at]._replace(unit=None)
     bounds = _bounds(headers)
     if bounds and (period := range_as_period(*(row.labels[at] for at in bounds))):
         return [read_header(period), *(label._replace(periods=()) for label in labels)]
     return labels
+
+
+def _holds_places(header: str) -> bool:
+    """Under such a header, "GB" is a country and no gigabyte."""
+    return any(word in load("rows")["columns"]["countries"].split() for word in words(header))
 
 
 @lru_cache(maxsize=256)
@@ -64,8 +75,10 @@ def _bounds(headers: tuple[str, ...]) -> tuple[int, ...]:
     return tuple(found) if len(found) == 2 else ()
 
 
-def _as_period(label: str, head: str) -> str:
-    """A bare 3 under "quarter" or "month" is a period."""
+def as_period(label: str, head: str) -> str:
+    """A bare 3 under "quarter" or "month" is a period, and so is "2024Q3" as pandas prints it."""
+    if found := _YEAR_QUARTER.fullmatch(label):
+        return f"Q{found[2]} {found[1]}"
     if label.isdecimal() and head in ("quarter", "qtr", "q") and 0 < int(label) < 5:
         return f"Q{int(label)}"
     return (

@@ -8,16 +8,19 @@ from typing import NamedTuple, TypeAlias
 from boundary_gate.engine.candidates.rows.asking import Asking, askings
 from boundary_gate.engine.candidates.rows.conditions import NAMED, Condition
 from boundary_gate.engine.candidates.rows.frame import Frame
+from boundary_gate.engine.candidates.rows.neighbours import beside
 from boundary_gate.engine.candidates.rows.operations import Operation
 from boundary_gate.engine.candidates.rows.placing import Results
 from boundary_gate.engine.candidates.rows.planner import WITHIN, Plan, Planner
 from boundary_gate.engine.candidates.rows.results import Cell, Result, work_out
 from boundary_gate.engine.candidates.rows.selections import Selection
+from boundary_gate.engine.candidates.rows.totals import Totals, has_totals
 from boundary_gate.engine.query import Synonyms
 from boundary_gate.engine.vocabulary import Vocabulary
 from boundary_gate.language.claims.figure import Figure
 
 _MOST_PLANS = 16  # of one figure
+_FEW_PLANS, _PLAIN_FIT = 6, 0.1  # plain queries fill a shorter list, behind any that the wording asks for
 _FEW_FRAMES = 4  # among more, a figure must have a word of a frame to ask anything of it
 _AS_WORDED = 0.7  # and, for a report's table, this share of the most that it has of any
 _MOST_VALUES = 40  # of a column whose groups have standing totals
@@ -30,7 +33,7 @@ class Fit(NamedTuple):
     document: int
     found: Cell | Result
     fit: float
-    """1 for the figure's best plan, and less for each worse one."""
+    """1 for the figure's best plan, and less for each worse one. 0 for one that only equals the figure."""
 
 
 _Fits: TypeAlias = list[list[Fit]]
@@ -42,6 +45,7 @@ class Asker:
     def __init__(self, frames: dict[Frame, int], vocabulary: Vocabulary) -> None:
         """`frames` gives the number of each one's document."""
         self.frames, self._vocabulary = frames, vocabulary
+        self._totals = {frame: Totals(frame) for frame in frames if has_totals(frame)}
         self._handoffs: dict[object, _Fits] = {}
         self._results: dict[object, Cell | Result | None] = {}
 
@@ -60,17 +64,35 @@ class Asker:
     def _fits(self, handoff: Sequence[Asking]) -> _Fits:
         planners: dict[Frame, Planner] = {}
         fits = []
-        for asking in handoff:
+        frames = [self._frames_for(asking) for asking in handoff]
+        equal = [self._equal(asking.figure, each) for asking, each in zip(handoff, frames, strict=True)]
+        hints = beside([asking.figure for asking in handoff], equal)
+        for asking, asked, own, hinted in zip(handoff, frames, equal, hints, strict=True):
             plans: list[Plan] = []
             best = -inf
-            for frame in self._frames_for(asking):
+            for frame in asked:
                 if frame not in planners:
                     planners[frame] = Planner(frame, handoff)
-                found = planners[frame].plans(asking, best)
+                found = planners[frame].plans(asking, best, *hinted)
                 best = max([best, *(plan.score for plan in found)])
                 plans += found
-            fits.append(self._best(plans))
+            listed = self._best(plans)
+            if len(listed) < _FEW_PLANS:
+                plain = (plan for frame in asked[:_FEW_FRAMES] for plan in planners[frame].plain_plans(asking.figure))
+                self._add(listed, sorted(plain, key=lambda plan: -plan.score), _PLAIN_FIT, _FEW_PLANS)
+            self._add(listed, own, 0.0, len(listed) + len(own))
+            fits.append(listed)
         return fits
+
+    def _equal(self, figure: Figure, frames: list[Frame]) -> list[Plan]:
+        totals = [self._totals[frame] for frame in frames if frame in self._totals][:_FEW_FRAMES]
+        return [plan for each in totals for plan in each.equal_to(figure) if self._result(plan)]
+
+    def _add(self, fits: list[Fit], plans: list[Plan], fit: float, most: int) -> None:
+        listed = {each.found.query for each in fits if isinstance(each.found, Result)}
+        for plan in plans[: 2 * most]:
+            if len(fits) < most and isinstance(result := self._result(plan), Result) and result.query not in listed:
+                fits.append(Fit(self.frames[plan.frame], result, fit))
 
     def _frames_for(self, asking: Asking) -> list[Frame]:
         if len(self.frames) <= _FEW_FRAMES:

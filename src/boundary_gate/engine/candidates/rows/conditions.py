@@ -111,6 +111,10 @@ def _condition(selection: str, group: Group, values: Sequence[int], said: Sequen
     return Condition(selection, text, tuple(said), rows, gain, settles=group.is_unique)
 
 
+def named_value(group: Group, value: int) -> Condition:
+    return _condition("named", group, [value], group.words_of(value), 0.0)
+
+
 def _label(group: Group, value: int) -> str:
     label = group.values[value]
     return f"{group.header} {label}" if label.isdecimal() or label.lower() in YES | NO else label

@@ -69,7 +69,8 @@ class Group:
         said = words(self.header)
         if self.names or len(self.values) < 2 or COLUMNS["kinds"].isdisjoint(said[-1:]):
             return False
-        is_unclear = len(said) > 1 and said[-1].startswith("unit")  # as "business_unit" is
+        is_numbered = all(map(_NUMBERED.match, self.values))  # as flats are
+        is_unclear = said[-1].startswith("unit") and (len(said) > 1 or is_numbered)  # as "business_unit" is
         return not is_unclear or any(read_header(value).unit or unit_named(value) for value in self.values[:20])
 
     @cached_property

@@ -18,7 +18,7 @@ from boundary_gate.language.parse.headers import read_header
 from boundary_gate.language.parse.periods import When
 from boundary_gate.model.document import Row, Table
 from boundary_gate.sources.facts import FactIndex
-from boundary_gate.sources.facts.cells import read_labels
+from boundary_gate.sources.facts.cells import as_period, read_labels
 from boundary_gate.sources.facts.columns import period_of
 from boundary_gate.sources.facts.entries import Entry
 from boundary_gate.sources.facts.long import label_columns
@@ -159,7 +159,7 @@ def _measure(cells: Sequence[Placed], lines: dict[int, int]) -> Measure:
 
 
 def is_date(label: str) -> bool:
-    header = read_header(label)
+    header = read_header(as_period(label, ""))
     return bool(header.periods) and not header.terms
 
 

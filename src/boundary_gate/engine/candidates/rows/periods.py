@@ -23,6 +23,7 @@ _MOST_GUESSED = 4  # months, quarters or weeks
 _MOST_OPTIONS = 6
 _CARRIED = -0.1  # the gain of the period that was last stated
 _NTH = re.compile(r"([0-3]?\d)(?:st|nd|rd|th)")
+_MOST_PERIODS = 40
 
 
 def _length(asking: Asking, at: int) -> tuple[int, bool] | None:
@@ -107,6 +108,22 @@ class Timetable:
             text = " or ".join(names).title()
             found.append(Condition("several", text, label_words(text), rows, nearness - NAMED))
         return found
+
+    def calendar_periods(self) -> list[Condition]:
+        """Each month, quarter, half and year that has rows."""
+        days = map(date.fromordinal, np.unique(self.dates.first[self.dates.first > 0]).tolist())
+        periods = {
+            when
+            for year, month in {(day.year, day.month) for day in days}
+            for when in (
+                When(year),
+                When(year, month=month),
+                When(year, (month + 2) // 3, months=3),
+                When(year, 2 * ((month + 5) // 6), months=6),
+            )
+        }
+        spans = sorted(map(self._span, periods), key=lambda span: (span.last - span.first, span))
+        return list(filter(None, map(self._condition, spans[-_MOST_PERIODS:])))
 
     def _span(self, when: When, near: When | None = None) -> Span:
         """A period with no year is in that of the period `near` it, or else in the latest that has such rows."""

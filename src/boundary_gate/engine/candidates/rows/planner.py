@@ -1,6 +1,6 @@
 """The queries that fit a figure's wording best. The weights here only keep the right one on the list."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import log10
 from operator import itemgetter
 from typing import NamedTuple
@@ -19,6 +19,10 @@ _SLACK = 0.3  # for the best plan may turn out to settle nothing
 _SIZED = 0.6
 _SAME_SIZE, _OTHER_SIZE = log10(3), log10(15)
 _WHOLE = 0.2
+_HINTED = 0.3  # the gain of a column, or of rows, that a figure nearby equals a result of
+_TAKEN = 0.5
+_PLAIN = (("sum", 0.0), ("mean", -0.1), ("maximum", -0.3), ("minimum", -0.35))
+_PLAIN_SELECTIONS = 5
 _COUNT = Operation("count")
 
 
@@ -37,20 +41,27 @@ class Planner:
     def __init__(self, frame: Frame, askings: Sequence[Asking]) -> None:
         self.frame, self._selector, self._columns = frame, Selector(frame, askings), Columns(frame)
         self._title = [word for word in frame.title if importance(word) >= 1]
+        self._read: tuple[list[tuple[Measure, float]], list[Selection]] = [], []
 
-    def plans(self, asking: Asking, best: float) -> list[Plan]:
-        """Those that are not far behind the `best` score so far."""
+    def plans(self, asking: Asking, best: float, of_column: Sequence[Plan], of_rows: Sequence[Plan]) -> list[Plan]:
+        """Those that are not far behind the `best` score so far. The plans given are those of figures nearby."""
         frame, figure, columns = self.frame, asking.figure, self._columns
         measures, topic = columns.measures(asking), 0.3 * asking.nearness(self._title)
+        hinted = {plan.operation.measure for plan in of_column}
+        measures = [(it, score + _HINTED * (it in hinted)) for it, score in measures]
         pooled = [*columns.counts(asking)]
         pooled += [(each, score + gain) for it, score in measures for each, gain in columns.operations(asking, it)]
         single = [(Operation("sum" if it.parts else "cell", it), score + 0.12) for it, score in measures]
         single += [pair for pair in pooled[:1] if pair[0] == _COUNT and not frame.partial]
         for listed in (pooled, single):
             listed.sort(key=itemgetter(1), reverse=True)
-        sizes = {each: _size(figure, each) for each in (None, *(measure for measure, _ in measures))}
+        sizes = {each: figure_size(figure, each) for each in (None, *(measure for measure, _ in measures))}
+        taken = {(plan.selection.rows, plan.operation) for plan in (*of_column, *of_rows)}
         found, most = [], _SIZED * any(sizes.values())
-        for selection in self._selector.selections(asking, [measure for measure, _ in measures]):
+        selections = self._selector.selections(asking, [measure for measure, _ in measures])
+        selections = _hinted(selections, [plan.selection for plan in of_rows if plan.frame is frame])
+        self._read = measures, selections
+        for selection in selections:
             if selection.size > 1 and frame.partial and not selection.settles:
                 continue
             for operation, gain in single if selection.size == 1 else pooled:
@@ -59,10 +70,31 @@ class Planner:
                 if score + most < floor and selection.conditions:
                     break
                 score += _of_size(sizes[operation.measure], selection, operation)
+                if taken and (selection.rows, operation) in taken:  # it is another figure's
+                    score -= _TAKEN
                 if (score >= floor or (is_whole and score > best - 2)) and self._is_meant(asking, selection, operation):
                     found.append(Plan(frame, selection, operation, score, is_whole))
                     best = max(best, score)
         return found
+
+    def plain_plans(self, figure: Figure) -> Iterator[Plan]:
+        """For the figure just planned: the plain queries of its kind and size, which need no word to ask for them."""
+        frame, (measures, selections) = self.frame, self._read
+        if not frame.records or frame.partial or frame.add_row:
+            return
+        pooled = [each for each in selections if each.size > 1]
+        pooled = [each for at, each in enumerate(pooled) if at < _PLAIN_SELECTIONS or not each.conditions]
+        for measure, score in measures:
+            unit, size = measure.samples[0].kind.unit, figure_size(figure, measure)
+            if not size or not measure.pools or measure.parts or (unit and figure.dimension != unit.dimension):
+                continue
+            for name, gain in _PLAIN:
+                if (name == "sum" and not measure.adds_up) or (name == "mean" and measure.is_average):
+                    continue
+                operation = Operation(name, measure)
+                for selection in pooled:
+                    if _of_size(size, selection, operation) == _SIZED:
+                        yield Plan(frame, selection, operation, selection.score + score + gain)
 
     def _is_meant(self, asking: Asking, selection: Selection, operation: Operation) -> bool:
         """A report's rows are often of different kinds or levels, so they are added only where the wording says so."""
@@ -88,7 +120,16 @@ class Planner:
         return asking.cues[operation.name] >= CUED
 
 
-def _size(figure: Figure, measure: Measure | None) -> float:
+def _hinted(selections: list[Selection], hints: Sequence[Selection]) -> list[Selection]:
+    if not (rows := {each.rows: each for each in hints if each.conditions}):
+        return selections
+    known = {each.rows for each in selections}
+    found = [*selections, *(each._replace(score=-_HINTED / 2) for each in rows.values() if each.rows not in known)]
+    found = [each._replace(score=each.score + _HINTED) if each.rows in rows else each for each in found]
+    return sorted(found, key=lambda each: -each.score)
+
+
+def figure_size(figure: Figure, measure: Measure | None) -> float:
     """The figure in a column's unit, or 0 if it may well be worked out from results of any size."""
     unit, own = measure and measure.samples[0].kind.unit, figure.unit
     if figure.relation in ("change", "cagr"):

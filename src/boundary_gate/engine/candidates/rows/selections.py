@@ -8,6 +8,7 @@ from boundary_gate.engine.candidates.rows.asking import Asking
 from boundary_gate.engine.candidates.rows.bounds import by_threshold, leading_rows, rows_in_hand, top_rows
 from boundary_gate.engine.candidates.rows.conditions import NAMED, Condition, Naming
 from boundary_gate.engine.candidates.rows.frame import Frame, Measure
+from boundary_gate.engine.candidates.rows.gaps import by_gaps
 from boundary_gate.engine.candidates.rows.periods import Timetable
 
 _BEAM, _MOST_CONDITIONS = 8, 4
@@ -33,6 +34,7 @@ class Selector:
         self.frame = frame
         self._timetable = Timetable(frame, frame.dates, askings) if frame.dates else None
         self._namings = [Naming(group, askings) for group in frame.groups if len(group.values) > 1]
+        self._gaps = list(by_gaps(frame))
         self._everything = Selection((), frame.all_rows, frame.size, 0.0)
 
     def selections(self, asking: Asking, measures: Sequence[Measure]) -> list[Selection]:
@@ -41,7 +43,7 @@ class Selector:
         columns = [list(naming.conditions(asking)) for naming in self._namings]
         if self._timetable:
             columns += [self._timetable.conditions(asking), self._timetable.weekdays(asking)]
-        columns.append(list(by_threshold(asking, frame)))
+        columns += [list(by_threshold(asking, frame)), self._gaps]
         columns.append(
             [*filter(None, (leading_rows(it, frame) for it in asking.rankings)), *rows_in_hand(asking, frame)]
         )

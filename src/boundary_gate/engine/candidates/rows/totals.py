@@ -1,0 +1,83 @@
+"""The plain queries whose results equal a figure, whatever its wording."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from boundary_gate.engine.arrays import Array
+from boundary_gate.engine.candidates.rows.conditions import Condition, named_value
+from boundary_gate.engine.candidates.rows.frame import Frame
+from boundary_gate.engine.candidates.rows.gaps import by_gaps
+from boundary_gate.engine.candidates.rows.operations import Operation
+from boundary_gate.engine.candidates.rows.periods import Timetable
+from boundary_gate.engine.candidates.rows.planner import Plan, figure_size
+from boundary_gate.engine.candidates.rows.selections import Selection
+from boundary_gate.language.claims.figure import Figure
+
+_FEWEST_STEPS = 100  # three significant digits; fewer equal some result by chance
+_MOST_ROWS, _MOST_VALUES, _MOST_COLUMNS = 500, 40, 24
+_MOST_EQUAL = 3
+_NAMES = ("sum", "mean", "median")
+
+
+class Totals:
+    """The sums, means, medians and counts of a frame's rows and of each group of them, worked out once."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.frame = frame
+        self._measures = [each for each in frame.measures if each.pools][:_MOST_COLUMNS]
+
+    def _conditions(self) -> Iterator[Condition]:
+        for group in self.frame.groups:
+            count = len(group.values)
+            for value in range(count) if 1 < count <= _MOST_VALUES and not group.is_unique else ():
+                yield (named := named_value(group, value))
+                if count > 2:
+                    yield Condition("rest", f"all but {named.text}", ("other",), ~named.rows, 0.0)
+        if self.frame.dates:
+            yield from Timetable(self.frame, self.frame.dates, ()).calendar_periods()
+        yield from by_gaps(self.frame)
+
+    @cached_property
+    def _selections(self) -> list[Selection]:
+        frame = self.frame
+        found = {frame.all_rows: Selection((), frame.all_rows, frame.size, 0.0)}
+        for condition in self._conditions():
+            if (rows := condition.rows & frame.all_rows).bit_count() > 1:
+                found.setdefault(rows, Selection((condition,), rows, rows.bit_count(), 0.0))
+        return list(found.values())
+
+    @cached_property
+    def _results(self) -> Array:
+        """By column, operation and selection."""
+        chosen = np.array([self.frame.unpacked(each.rows) for each in self._selections])
+        found, each = np.full((len(self._measures), len(_NAMES), len(chosen)), np.nan), np.arange(len(chosen))
+        for at, measure in enumerate(self._measures):
+            ordered = np.sort(np.where(chosen, measure.values, np.nan), axis=1)
+            counts, sums = np.maximum((~np.isnan(ordered)).sum(1), 1), np.nansum(ordered, axis=1)
+            found[at, 0] = sums if measure.adds_up else np.nan
+            found[at, 1] = np.nan if measure.is_average and measure.weights else sums / counts
+            found[at, 2] = (ordered[each, (counts - 1) // 2] + ordered[each, counts // 2]) / 2
+        return np.abs(found)
+
+    def equal_to(self, figure: Figure) -> list[Plan]:
+        """Nothing if many are, since that is chance."""
+        frame, quantity = self.frame, figure.quantity
+        if not 0 < _FEWEST_STEPS * quantity.step <= quantity.size * 1.001:
+            return []
+        sizes = np.array([figure_size(figure, each) or np.nan for each in self._measures])[:, None, None]
+        equal = np.abs(self._results - sizes) <= sizes * (0.5005 * quantity.step / quantity.size)
+        found = [
+            Plan(frame, self._selections[rows], Operation(_NAMES[name], self._measures[column]), 0.0)
+            for column, name, rows in np.argwhere(equal).tolist()
+        ]
+        if frame.records and not figure.dimension:
+            size = figure_size(figure, None)
+            found += [Plan(frame, it, Operation("count"), 0.0) for it in self._selections if it.size == size]
+        return found if len(found) <= _MOST_EQUAL else []
+
+
+def has_totals(frame: Frame) -> bool:
+    is_list = frame.records or bool(frame.dates and frame.groups)
+    return is_list and not frame.partial and not frame.add_row and len(frame.counted) <= _MOST_ROWS
