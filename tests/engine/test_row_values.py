@@ -70,3 +70,11 @@ def test_a_quarter_glued_to_its_year():
 def test_a_country_code_is_no_unit(header, adds):
     data = f"day,{header},used\n2025-03-01,GB,410\n2025-03-01,US,520\n2025-03-02,GB,330\n2025-03-02,US,140"
     assert (1400 in asked(data, "We used 1,300 in total.").values()) == adds
+
+
+@pytest.mark.parametrize(("gap", "is_header"), [("\n", False), ("", True)])
+def test_a_report_title_heads_no_column(gap, is_header):
+    rows = "\n".join(f"{kiln:<12}{pcs:>8}{cracked:>12}" for kiln, pcs, cracked in LOADS)
+    header = "KILN             PCS     CRACKED\n----------  --------  ----------"
+    data = f"SITE           FIRST      SECOND\n{gap}{header}\n{rows}"
+    assert any("SECOND" in fact.label for fact in Source.from_text(data).facts()) == is_header

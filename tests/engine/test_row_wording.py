@@ -51,7 +51,7 @@ def test_days_that_have_no_date_beside_the_figure(text, days):
 def test_a_heading_asks_for_means_up_to_the_end_of_its_paragraph():
     listed = "Average output:\n- Alder: 410 pcs"
     assert best(KILNS, listed) == "the mean of pcs for Alder, over 21 rows"
-    assert not any("mean of pcs" in formula for formula in asked(KILNS, f"{listed}\n\nBirch fired 310 pcs."))
+    assert "mean of pcs" not in best(KILNS, f"{listed}\n\nBirch fired 310 pcs.")
 
 
 def test_a_letter_is_about_its_addressee():

@@ -175,7 +175,7 @@ def aligned_tables(lines: list[str]) -> Found:
     for number, raw in enumerate(lines):
         line = _LEADERS.sub(lambda dots: " " * len(dots[0]), raw.expandtabs()).rstrip()
         text = line.lstrip()
-        if raw == TAKEN or text.startswith(("#", "```")):
+        if raw == TAKEN or text.startswith(("#", "```")) or (not typed and _is_report_title(lines, number)):
             top += 10
         elif not text:
             top += 1
@@ -187,6 +187,12 @@ def aligned_tables(lines: list[str]) -> Found:
         if _is_lined_up(typed[found.start : found.stop], found.table):
             notes = [Paragraph(note, where=typed[found.start].where) for note in found.notes]
             yield range(numbers[found.start], numbers[found.stop - 1] + 1), [Placed(found.table, found.extents), *notes]
+
+
+def _is_report_title(lines: Sequence[str], number: int) -> bool:
+    """A line that starts at the margin, with an empty line between it and a ruled header, heads no columns."""
+    title, gap, header, rule = (*lines[number : number + 4], "", "", "")[:4]
+    return title[:1].isalpha() and not gap.strip() and header[:1].isalpha() and is_rule(rule) and " " in rule.strip()
 
 
 def _is_lined_up(lines: Sequence[Line], table: Table) -> bool:
