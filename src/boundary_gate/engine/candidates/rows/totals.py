@@ -59,7 +59,7 @@ class Totals:
             found[at, 0] = sums if measure.adds_up else np.nan
             found[at, 1] = np.nan if measure.is_average and measure.weights else sums / counts
             found[at, 2] = (ordered[each, (counts - 1) // 2] + ordered[each, counts // 2]) / 2
-        return np.abs(found)
+        return np.asarray(np.abs(found))
 
     def equal_to(self, figure: Figure) -> list[Plan]:
         """Nothing if many are, since that is chance."""
