@@ -34,6 +34,8 @@ class Sources:
         self._tables = [index.prepared(fact_table) for index in indexes]
         self.table: Table = joined(self._tables)
         self._fits: dict[Figure, dict[int, float]] = {}
+        self.unasked = np.zeros(0, np.int64)
+        """The results of queries that no wording asks for, and that only equal some figure."""
         self._cells = _Cells(self.table)
         self._own = len(self.table)
         self._asked: dict[tuple[str, str | None], list[int]] = {}
@@ -69,6 +71,8 @@ class Sources:
         }
         if more:
             view.table = extended(self.table, more)
+            asked = {at for found in view._fits.values() for at, fit in found.items() if fit}
+            view.unasked = np.array([at for at in range(self._own, len(view.table)) if at not in asked], np.int64)
             view._asked = _by_first_cell(view.table, self._own)
         return view
 

@@ -84,6 +84,7 @@ def shortlist(query: Query, sources: Sources, cited: Sequence[int], hidden: Arra
     for name, at in places.items():
         scores[:, at >= 0] += _BESIDE * np.minimum(pointed[name].strength, 1)[:, at[at >= 0]]
     ids, worded, found = _looked_at(scores, agree)
+    worded = worded & ~np.isin(ids, sources.unasked) if len(sources.unasked) else worded
     words, own, scores = (np.where(found, each[query.rows, ids], -np.inf) for each in (words, own, scores))
     facts = table.at(ids)
     worth, _ = nearest_reading(

@@ -27,7 +27,7 @@ from boundary_gate.language.parse.writing import SCALE_NAMES
 _CURRENCY = any_of(CURRENCY_MARKS)
 _SHORT_SCALES = SCALES | SCALE_LETTERS
 _SCALE = re.compile(
-    rf"(?:\bin |\( ?|(?:{_CURRENCY}|dollars|euros)[ '’]?|^|, )(?P<word>{any_of(SCALE_WORDS)})\b"
+    rf"(?:\bin |\( ?|(?:{_CURRENCY}|dollars|euros)[ '’]?|^(?!lac [a-z])|, )(?P<word>{any_of(SCALE_WORDS)})\b"
     rf"|(?:(?<![\d,.] )|(?<=\b20\d\d ))"
     rf"\b(?P<plural>thousands|millions|billions)(?= of (?:\S+ )?(?:dollars|euros|shares|pounds)|\)|$)"
     rf"|(?:(?<![a-z])(?:{_CURRENCY}) ?['’]?|\(|\bin )(?P<short>{any_of(_SHORT_SCALES)})(?![\w&'’])(?!(?<=\(\w)[)/])"
