@@ -35,9 +35,11 @@ def top(scores: Array, count: int) -> Array:
     """The positions of the highest scores along the last axis, best first. Ties go to the earlier one."""
     if scores.shape[-1] <= 8 * count:
         return np.argsort(-scores, axis=-1, kind="stable")[..., :count]
-    keys = np.arange(scores.shape[-1]) * 1e-12 - scores
-    best = np.argpartition(keys, count, axis=-1)[..., :count]
-    return np.take_along_axis(best, np.argsort(np.take_along_axis(keys, best, -1), axis=-1), -1)
+    if scores.ndim > 1:
+        return np.array([top(row, count) for row in scores])
+    # Selecting values is far quicker than selecting positions.
+    best = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    return best[np.argsort(-scores[best], kind="stable")[:count]]
 
 
 def softmax(logits: Array) -> Array:
@@ -45,6 +47,13 @@ def softmax(logits: Array) -> Array:
     weights = np.exp(logits - logits.max(-1, keepdims=True))
     shares: Array = weights / weights.sum(-1, keepdims=True)
     return shares
+
+
+def chosen(scores: Array, count: int) -> Array:
+    """For each row: which are its highest finite scores."""
+    found = np.zeros(scores.shape, bool)
+    found[np.arange(len(scores))[:, None], np.argsort(-scores, axis=1, kind="stable")[:, :count]] = True
+    return found & np.isfinite(scores)
 
 
 def widened(matrix: Array, before: int, after: int) -> Array:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from boundary_gate.engine.arrays import Array, stack, top, widened
+from boundary_gate.engine.arrays import Array, chosen, stack, widened
 from boundary_gate.engine.candidates.mentions import Said, mentions_in, run_table
 from boundary_gate.engine.candidates.operands import distinct, operand_quality
 from boundary_gate.engine.candidates.programs import Operands, Programs, find_programs
@@ -260,8 +260,6 @@ def _retold(local: Matches, usable: Array, likeness: Array) -> tuple[Array, Arra
         + 0.3 * of["dimension_same"]
     )
     score = np.where(usable, score + 0.5 * of["item_same"], -np.inf)
-    worded, by_value = np.zeros((2, *usable.shape), bool)
-    np.put_along_axis(worded, top(score, _RETOLD), True, axis=1)
+    worded = chosen(score, _RETOLD)
     agreeing = usable & ~worded & (local.values["significance_if_equal"] > 0)
-    np.put_along_axis(by_value, top(np.where(agreeing, score, -np.inf), _RETOLD_BY_VALUE), True, axis=1)
-    return worded & usable, by_value & agreeing
+    return worded, chosen(np.where(agreeing, score, -np.inf), _RETOLD_BY_VALUE)

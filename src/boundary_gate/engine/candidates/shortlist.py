@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boundary_gate.engine.agreement import nearest_reading, orders_apart
-from boundary_gate.engine.arrays import Array, Features, ranges, same, top
+from boundary_gate.engine.arrays import Array, Features, chosen, ranges, same, top
 from boundary_gate.engine.candidates.neighbours import same_digits, votes
 from boundary_gate.engine.profile import IS_PERCENT, OPERATIONS
 from boundary_gate.engine.query import Query
@@ -100,16 +100,16 @@ def shortlist(query: Query, sources: Sources, cited: Sequence[int], hidden: Arra
     stated += 0.2 * (same(figure.word_after, facts.word_after) * 1 + same(figure.word_before, facts.word_before))
     # One of another dimension is listed last, to show what a veto turned down.
     stated -= np.where(np.isnan(worth), 1.5, 0.8 * orders_apart(query.digits, facts.value / worth))
-    by_wording = _chosen(np.where(worded & plain, stated, -np.inf), _FACTS)
-    by_wording |= _chosen(np.where(worded & ~plain, stated, -np.inf), _AGGREGATES)
-    by_value = _chosen(np.where(agrees & ~by_wording, stated, -np.inf), _BY_VALUE)
+    by_wording = chosen(np.where(worded & plain, stated, -np.inf), _FACTS)
+    by_wording |= chosen(np.where(worded & ~plain, stated, -np.inf), _AGGREGATES)
+    by_value = chosen(np.where(agrees & ~by_wording, stated, -np.inf), _BY_VALUE)
 
     period = facts.period.astype(np.int64)
     in_time = np.maximum(own, _TIMING[np.maximum(timings[1], timings[2])][query.rows, period] * 0.9)
     inputs = words + in_time + unlikely - 0.3 * (facts.relation == 1) - 0.2 * facts.prose - 0.1 * ~plain
     best = inputs.argmax(1)[:, None]
     inputs += (facts.group == facts.group[query.rows, best]) * (0.2 + 0.4 * facts.total)
-    operand = _chosen(np.where(worded & (facts.value != 0), inputs, -np.inf), _OPERANDS)
+    operand = chosen(np.where(worded & (facts.value != 0), inputs, -np.inf), _OPERANDS)
 
     listed = by_wording | by_value | operand
     order = top(np.where(listed, np.where(by_wording, stated, inputs - 100), -np.inf), max(1, listed.sum(1).max()))
@@ -120,9 +120,3 @@ def shortlist(query: Query, sources: Sources, cited: Sequence[int], hidden: Arra
     fit = asked[query.rows, ids]
     features |= {"query_fit": fit, "query_asked": fit > 0, "query_best_fit": asked.max(1, keepdims=True)}
     return Shortlist(ids, words, by_wording, by_value, operand, features)
-
-
-def _chosen(scores: Array, count: int) -> Array:
-    chosen = np.zeros(scores.shape, bool)
-    np.put_along_axis(chosen, top(scores, count), True, axis=1)
-    return chosen & np.isfinite(scores)
