@@ -1,7 +1,8 @@
 """The sources of a check, as one table of candidates."""
 
 import re
-from collections import defaultdict
+import weakref
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
@@ -10,7 +11,7 @@ import numpy as np
 
 from boundary_gate.engine.arrays import Array
 from boundary_gate.engine.candidates.aggregates import Aggregate
-from boundary_gate.engine.candidates.facts import fact_table
+from boundary_gate.engine.candidates.facts import fact_table, formulas, label_sizes
 from boundary_gate.engine.candidates.rows.asked import Asker
 from boundary_gate.engine.candidates.rows.placing import Results
 from boundary_gate.engine.query import Synonyms
@@ -24,6 +25,8 @@ from boundary_gate.sources.facts import FactIndex
 from boundary_gate.sources.facts.entries import Entry
 
 _SETS_KEPT = 4
+_JOINS_KEPT = 64
+_joins: "deque[weakref.ref[Sources]]" = deque()
 
 
 class Sources:
@@ -34,7 +37,7 @@ class Sources:
         self._tables = [index.prepared(fact_table) for index in indexes]
         self.table: Table = joined(self._tables)
         self._fits: dict[Figure, dict[int, float]] = {}
-        self._cells = _Cells(self.table)
+        self._cells = _Cells(self.table, indexes)
         self._own = len(self.table)
         self._asked: dict[tuple[str, str | None], list[int]] = {}
         words = self.table.vocabulary.union(*(frame.words for table in self._tables for frame in table.frames))
@@ -91,10 +94,11 @@ class Sources:
 
     def _by_formula(self, first: Fact, formula: str) -> int | None:
         key = first.source, first.cell
-        found = (*self._cells.aggregates.get(key, ()), *self._asked.get(key, ()))
+        found = (*self._cells.aggregates(first.source, formula), *self._asked.get(key, ()))
         # The end of a formula rules out most, and is far quicker to make.
-        alike = (at for at in reversed(found) if formula.endswith(self.table.origins[at].extent))
-        return next((at for at in alike if self.table.origins[at].formula == formula), None)
+        made = ((at, self.table.origins[at]) for at in reversed(found))
+        alike = ((at, it) for at, it in made if formula.endswith(it.extent) and it.cells[0].where == first.cell)
+        return next((at for at, it in alike if it.formula == formula), None)
 
     def behind(self, finding: Finding) -> int | None:
         """The fact or the aggregate that an earlier finding held its figure against."""
@@ -112,12 +116,16 @@ class Sources:
 class _Cells:
     """The sources' own candidates, looked up by value or by item. Every view of the sources shares these lists."""
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, table: Table, indexes: Sequence[FactIndex]) -> None:
+        self.table, self._indexes = table, indexes
 
-    @cached_property
-    def aggregates(self) -> dict[tuple[str, str | None], list[int]]:
-        return _by_first_cell(self.table, 0)
+    def aggregates(self, source: str, formula: str) -> list[int]:
+        found, start = [], 0
+        for index in self._indexes:
+            if index.name == source:
+                found += [start + at for at in index.prepared(formulas).get(formula, ())]
+            start += len(index.prepared(fact_table))
+        return found
 
     @cached_property
     def _by_value(self) -> tuple[Array, Array]:
@@ -138,12 +146,11 @@ class _Cells:
     @cached_property
     def by_item(self) -> dict[int, Array]:
         """For each item, the cells that give its level: the main statements' first, then the plainest labels."""
-        facts = self.table.all
+        facts, sizes = self.table.all, np.concatenate([index.prepared(label_sizes) for index in self._indexes])
         found: dict[int, list[tuple[float, int, int]]] = defaultdict(list)
         plain = (facts.item != 0) & (facts.prose + facts.relation + facts.operation + facts.basis + facts.forecast == 0)
         for at in np.flatnonzero(plain & (facts.narrowed == 0)).tolist():
-            series = self.table.origins[at].series
-            found[int(facts.item[at])].append((-facts.primary[at], len(series.name) + len(series.heading), at))
+            found[int(facts.item[at])].append((-facts.primary[at], sizes[at], at))
         return {item: np.array([at for *_, at in sorted(listed)]) for item, listed in found.items()}
 
 
@@ -174,9 +181,19 @@ def _combinations(index: FactIndex) -> dict[tuple[FactIndex, ...], Sources]:
 
 def sources_of(indexes: tuple[FactIndex, ...]) -> Sources:
     """The same sources mostly come back, so the last few sets are kept, for as long as their first document is."""
+    indexes = tuple(dict.fromkeys(indexes))  # equal sources share theirs
     kept = indexes[0].prepared(_combinations)
     if (sources := kept.get(indexes)) is None:
         if len(kept) >= _SETS_KEPT:
             kept.clear()
         sources = kept[indexes] = Sources(indexes)
+        if len(indexes) > 1:
+            _note_join(sources)
     return sources
+
+
+def _note_join(sources: Sources) -> None:
+    """A set holds its documents, which hold their own sets. As retrieved chunks overlap, that chain must be cut."""
+    _joins.append(weakref.ref(sources))
+    if len(_joins) > _JOINS_KEPT and (oldest := _joins.popleft()()):
+        oldest.indexes[0].prepared(_combinations).pop(tuple(oldest.indexes), None)

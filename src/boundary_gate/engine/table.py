@@ -10,6 +10,7 @@ import numpy as np
 
 from boundary_gate.engine.arrays import Array, code
 from boundary_gate.engine.candidates.rows.frame import Frame
+from boundary_gate.engine.lazy import chained
 from boundary_gate.engine.profile import Kind, Profile, columns
 from boundary_gate.engine.wording import Place, Wording, importance
 from boundary_gate.language.parse.periods import When
@@ -31,8 +32,8 @@ class Table:
 
     data: Array
     """A row for each field of `Profile`, and a column for each candidate."""
-    origins: list[Any]
-    """What each candidate was made from."""
+    origins: Sequence[Any]
+    """What each candidate was made from. After a load from the cache, asking for one parses its row or passage."""
     kinds: list[Kind]
     periods: list[tuple[When | None, Calendar]]
     starts: Array
@@ -141,7 +142,7 @@ def _with_shares(facts: Profile, owner: Array, words: Array, weights: Array, imp
     for place in SHARES:
         mass = weights[:, place] * important * (telling[place] ** -0.4 if place in telling else rarity)
         shares.append(mass / np.maximum(np.bincount(owner, mass), 0.5)[owner])
-    return np.column_stack([weights, *shares, rarity, important]).astype(np.float16)
+    return np.column_stack([each.astype(np.float16) for each in (weights, *shares, rarity, important)])
 
 
 def joined(tables: Sequence[Table]) -> Table:
@@ -178,7 +179,7 @@ def _stacked(tables: Sequence[Table], blocks: Sequence[Array], shifts: Sequence[
     starts = [np.zeros(1, np.int64), *(table.starts[1:] + end for table, end in zip(tables, ends, strict=True))]
     return Table(
         data,
-        _flat(table.origins for table in tables),
+        chained([table.origins for table in tables]),
         _flat(table.kinds for table in tables),
         _flat(table.periods for table in tables),
         np.concatenate(starts),

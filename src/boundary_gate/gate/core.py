@@ -14,6 +14,7 @@ from boundary_gate.gate.guard import guarded
 from boundary_gate.gate.ignore import Ignore, Patterns
 from boundary_gate.gate.log import AuditEntry, SourceHash, append
 from boundary_gate.gate.policy import Action, Decision, GateBlocked, Notes, Outcome, Policy, decide
+from boundary_gate.gate.recent import Recent
 from boundary_gate.gate.recheck import check_around_notes
 from boundary_gate.gate.settings import Aliases, FilePath, Overrule, Premises, Previous
 from boundary_gate.gate.tracing import decision_span
@@ -21,7 +22,8 @@ from boundary_gate.model.errors import SettingError, SourceError
 from boundary_gate.model.explanation import Explanation
 from boundary_gate.model.limits import Limits, check_limit
 from boundary_gate.reporting.report import Report
-from boundary_gate.sources.source import Source
+from boundary_gate.sources.shared import shared
+from boundary_gate.sources.source import Keeper, Source
 
 if TYPE_CHECKING:
     from boundary_gate.advisor import Advice, Calibration, Stage
@@ -58,7 +60,7 @@ class Gate:
         overrule: Called with each `Finding`. It returns another verdict, or `None` to let the gate's stand.
         max_retries: How often "retry" sends a handoff back before it blocks.
         on_decision: Called with each `Decision` that `enforce` reaches, blocks included.
-        cache_dir: A folder in which to keep what was read from files.
+        cache_dir: A folder in which to keep what was read from files, and their indexed facts.
         audit_log: A JSON Lines file to which `enforce` adds each decision.
         log_sources: Also keep in the audit log the sources and premises that came with each call, for a replay.
         trace_text: Also put the handoff's text and the feedback on each OpenTelemetry span.
@@ -105,6 +107,7 @@ class Gate:
         self._trace_text = settings.flag("trace_text", trace_text)
         self._limits = limits or Limits()
         self._sources = self._load(sources)
+        self._recent = Recent()
 
     def __setattr__(self, name: str, value: object) -> None:
         if not name.startswith("_"):
@@ -315,17 +318,27 @@ class Gate:
         if isinstance(source, Source):
             return source
         if isinstance(source, str | os.PathLike):
-            return Source._from_path(source, None, {"limits": self._limits}, self._cache_dir)
+            return Source._from_path(source, None, {"limits": self._limits}, self._keeper())
         raise SettingError(
             f"a source must be a path or a Source, not {type(source).__name__}: "
             "wrap it with Source.from_text, from_bytes or from_data"
         )
 
+    def _keeper(self) -> Keeper:
+        if self._cache_dir is None:
+            return shared
+        from boundary_gate.gate.cache import cached  # it imports the engine
+
+        return partial(cached, self._cache_dir)
+
     def _grounds(self, sources: Sources, superseded: Sources, premises: Premises) -> _Grounds:
-        used = tuple(dict.fromkeys(self._sources + self._load(sources)))
+        given = self._load(sources)
+        used = tuple(dict.fromkeys(self._sources + given))
         if not used:
             raise SourceError("There is no source to check against: give the gate one, or pass sources= to this call.")
-        return _Grounds(used, self._load(superseded), settings.premises(premises))
+        replaced = self._load(superseded)
+        self._recent.hold(given + replaced)
+        return _Grounds(used, replaced, settings.premises(premises))
 
     def _reviewer(self, grounds: _Grounds) -> "Reviewer":
         from boundary_gate.gate.review import Reviewer  # the engine's word lists are most of the time to import

@@ -4,10 +4,10 @@ import hashlib
 import os
 import stat
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Literal, Self, TypeAlias, TypedDict, Unpack
 
 from boundary_gate.model.document import Document
 from boundary_gate.model.errors import SettingError, SourceError
@@ -15,9 +15,13 @@ from boundary_gate.model.limits import Limits, check_limit
 from boundary_gate.model.records import Fact
 from boundary_gate.sources import readers
 from boundary_gate.sources.readers.decoding import check_encoding
+from boundary_gate.sources.shared import Content, shared
 
 if TYPE_CHECKING:
     from boundary_gate.sources.facts import FactIndex
+
+Keeper: TypeAlias = "Callable[[object, Callable[[], list[FactIndex]]], Content]"
+"""Gives what it has kept under an identity, or else reads it."""
 
 _CAUSES_QUOTED = 3
 _READING_OPTIONS = ("limits", "encoding", "hidden")
@@ -57,31 +61,31 @@ class Source:
     sha256: str
     """The digest of the content, in hexadecimal."""
     _indexes: "tuple[FactIndex, ...]"
+    _contents: tuple[Content, ...] = ()
+    """Held so that an equal source can share them."""
 
     @classmethod
     def from_file(
         cls, path: str | os.PathLike[str], *, name: str | None = None, **options: Unpack[SourceOptions]
     ) -> Self:
         """Read a file, or every file in a folder and its subfolders but the hidden ones."""
-        return cls._from_path(path, name, options, None)
+        return cls._from_path(path, name, options, shared)
 
     @classmethod
-    def _from_path(
-        cls, path: str | os.PathLike[str], name: str | None, options: SourceOptions, cache_dir: Path | None
-    ) -> Self:
+    def _from_path(cls, path: str | os.PathLike[str], name: str | None, options: SourceOptions, keep: Keeper) -> Self:
         limits = _check_options(name, options)
         if not isinstance(path, str | os.PathLike):
             raise SettingError(f"A source's path must be a str or a Path, not {type(path).__name__}.")
         if not os.fspath(path):
             raise SourceError("The path of a source is empty.")
         file = Path(os.path.expanduser(path))
-        read = partial(_read_file, limits=limits, options=options, cache_dir=cache_dir)
+        read = partial(_read_file, limits=limits, options=options, keep=keep)
         if os.path.isdir(file):
-            indexes, digest, skipped = _read_folder(file, name, limits, read)
-            return cls._of(name or file.resolve().name or str(file), indexes, digest, skipped)
+            contents, digest, skipped = _read_folder(file, name, limits, read)
+            return cls._holding(name or file.resolve().name or str(file), contents, digest, skipped)
         data = _load(file, _describe_path(os.fspath(path)), limits)
         name = name or _printable(file.name)
-        return cls._of(name, read(data, name, file.suffix), _digest(data))
+        return cls._holding(name, [read(data, name, file.suffix)], _digest(data))
 
     @classmethod
     def from_bytes(cls, data: bytes, *, name: str | None = None, **options: Unpack[SourceOptions]) -> Self:
@@ -90,7 +94,8 @@ class Source:
         if not isinstance(data, bytes | bytearray | memoryview):
             raise SettingError(f"Source.from_bytes takes bytes, not {type(data).__name__}.")
         data, name = bytes(data), name or "bytes"
-        return cls._index(name, _read_bytes(data, name, Path(name).suffix, limits, options), _digest(data), options)
+        content = _read_file(data, name, Path(name).suffix, limits=limits, options=options, keep=shared)
+        return cls._holding(name, [content], _digest(data))
 
     @classmethod
     def from_text(
@@ -106,7 +111,8 @@ class Source:
         name = name or "text"
         data = text.encode(errors="replace")
         check_limit(limits, "max_bytes", len(data), name)
-        return cls._index(name, readers.read_string(data.decode(), name, limits, query), _digest(data), options)
+        read = partial(readers.read_string, data.decode(), name, limits, query)
+        return cls._index(name, read, _digest(data), options, ("text", query))
 
     @classmethod
     def from_data(
@@ -119,7 +125,8 @@ class Source:
         limits = _check_options(name, options, query)
         name = name or "data"
         documents = readers.read_objects(data, name, limits, query)
-        return cls._index(name, documents, _digest(repr([document[1:] for document in documents]).encode()), options)
+        digest = _digest(repr([document[1:] for document in documents]).encode())
+        return cls._index(name, lambda: documents, digest, options, ("data", [each.name for each in documents]))
 
     @classmethod
     def from_url(
@@ -137,8 +144,8 @@ class Source:
         limits = _check_options(name, options)
         page = fetch(url, headers=headers, timeout=timeout, limits=limits)
         name = name or page.name
-        documents = _read_bytes(page.data, name, page.suffix, limits, options, page.encoding)
-        return cls._index(name, documents, _digest(page.data), options)
+        read = partial(_read_bytes, page.data, name, page.suffix, limits, options, page.encoding)
+        return cls._index(name, read, _digest(page.data), options, ("url", page.suffix, page.encoding))
 
     def facts(self) -> list[Fact]:
         """Every figure that was read, with what it is about and where it stands."""
@@ -148,8 +155,17 @@ class Source:
         return f"Source(name={self.name!r}, sha256={self.sha256[:12]!r})"
 
     @classmethod
-    def _index(cls, name: str, documents: Sequence[Document], digest: str, options: SourceOptions) -> Self:
-        return cls._of(name, [_index(document, options) for document in documents], digest)
+    def _index(
+        cls, name: str, read: Callable[[], list[Document]], digest: str, options: SourceOptions, how: object
+    ) -> Self:
+        """`how` is all else that `read` depends on."""
+        identity = digest, name, sorted(options.items()), how
+        return cls._holding(name, [shared(identity, lambda: [_index(each, options) for each in read()])], digest)
+
+    @classmethod
+    def _holding(cls, name: str, contents: Sequence[Content], digest: str, skipped: Sequence[str] = ()) -> Self:
+        indexes = [index for content in contents for index in content.indexes]
+        return replace(cls._of(name, indexes, digest, skipped), _contents=tuple(contents))
 
     @classmethod
     def _of(cls, name: str, indexes: "Sequence[FactIndex]", digest: str, skipped: Sequence[str] = ()) -> Self:
@@ -171,17 +187,11 @@ def _read_bytes(
     return readers.read_bytes(data, name, suffix, limits, encoding=encoding, served_as=served_as, hidden=hidden)
 
 
-def _read_file(
-    data: bytes, name: str, suffix: str, *, limits: Limits, options: SourceOptions, cache_dir: Path | None
-) -> "list[FactIndex]":
+def _read_file(data: bytes, name: str, suffix: str, *, limits: Limits, options: SourceOptions, keep: Keeper) -> Content:
     def read() -> "list[FactIndex]":
         return [_index(document, options) for document in _read_bytes(data, name, suffix, limits, options)]
 
-    if cache_dir is None:
-        return read()
-    from boundary_gate.sources.cache import cached
-
-    return cached(cache_dir, repr((_digest(data), name, suffix, limits)), read)
+    return keep((_digest(data), name, sorted({**options, "limits": limits}.items()), ("file", suffix)), read)
 
 
 def _check_options(name: str | None, options: SourceOptions, query: str | None = None) -> Limits:
@@ -240,10 +250,10 @@ def _load(file: Path, shown: str, limits: Limits) -> bytes:
 
 
 def _read_folder(
-    folder: Path, name: str | None, limits: Limits, read: "Callable[[bytes, str, str], list[FactIndex]]"
-) -> "tuple[list[FactIndex], str, list[str]]":
-    """The folder's documents, their joint digest, and a warning for each file left out."""
-    documents: list[FactIndex] = []
+    folder: Path, name: str | None, limits: Limits, read: Callable[[bytes, str, str], Content]
+) -> tuple[list[Content], str, list[str]]:
+    """The contents of the folder's files, their joint digest, and a warning for each file left out."""
+    contents: list[Content] = []
     digests: list[str] = []
     skipped: list[str] = []
     for file in _visible_files(folder, skipped):
@@ -255,14 +265,14 @@ def _read_folder(
             if not file.is_file():
                 raise SourceError(f"{shown} was not read: it is a broken link or not an ordinary file.")
             data = _load(file, shown, limits)
-            documents += read(data, shown, file.suffix)
+            contents.append(read(data, shown, file.suffix))
             digests.append(f"{_digest(data)}  {relative}\n")
         except SourceError as error:
             skipped.append(str(error))
-    if not documents:
+    if not any(content.indexes for content in contents):
         causes = " ".join(skipped[:_CAUSES_QUOTED]) or "It is empty, but for any hidden files."
         raise SourceError(f"The folder {_printable(str(folder))} has no file that can be read. {causes}")
-    return documents, _digest("".join(digests).encode()), skipped
+    return contents, _digest("".join(digests).encode()), skipped
 
 
 def _visible_files(folder: Path, skipped: list[str]) -> Iterator[Path]:

@@ -1,11 +1,15 @@
 """A document's facts as a table of candidates."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
-from boundary_gate.engine.arrays import code
-from boundary_gate.engine.candidates.aggregates import add_across_periods
+import numpy as np
+
+from boundary_gate.engine.arrays import Array, code
+from boundary_gate.engine.candidates.aggregates import Aggregate, add_across_periods
 from boundary_gate.engine.candidates.cells import add_table, of_entry
 from boundary_gate.engine.candidates.rows.asked import add_standing
+from boundary_gate.engine.candidates.rows.frame import Frame
 from boundary_gate.engine.candidates.rows.framing import Part, frames_of
 from boundary_gate.engine.candidates.rows.long import long_frame
 from boundary_gate.engine.candidates.rows.placing import Results
@@ -15,7 +19,6 @@ from boundary_gate.engine.profile import (
 )
 from boundary_gate.engine.table import Table, TableBuilder
 from boundary_gate.engine.wording import Place, add, figure_wording, label_words, number_word
-from boundary_gate.language.parse.quantities import Quantity
 from boundary_gate.language.parse.vocabulary import root
 from boundary_gate.sources.facts import FactIndex
 from boundary_gate.sources.facts.entries import Entry, Series
@@ -26,7 +29,32 @@ _FEW_TABLES = 12
 
 def fact_table(index: FactIndex) -> Table:
     """Every fact of a document, with the frames that queries over its rows are answered from."""
-    builder, parts, long = TableBuilder(), [], []
+    builder = TableBuilder()
+    frames = add_tables(builder, index)
+    for at in range(len(index.document.passages)):
+        _add_passage(builder, index, index.prose.read(at))
+    return builder.build(frames)
+
+
+def label_sizes(index: FactIndex) -> Array:
+    """For each of a document's candidates, how many terms its label and its heading have."""
+    origins = index.prepared(fact_table).origins
+    sizes = (len(it.series.name) + len(it.series.heading) if isinstance(it, Entry) else 0 for it in origins)
+    return np.fromiter(sizes, np.int32)
+
+
+def formulas(index: FactIndex) -> dict[str, list[int]]:
+    """A document's aggregates, by their formula."""
+    found = defaultdict(list)
+    for at, made in enumerate(index.prepared(fact_table).origins):
+        if isinstance(made, Aggregate):
+            found[made.formula].append(at)
+    return dict(found)
+
+
+def add_tables(builder: TableBuilder, index: FactIndex) -> list[Frame]:
+    """Add a document's cells and standing totals, and return its frames."""
+    parts, long = [], []
     for group, table in enumerate(index.document.tables):
         is_long = group in index.tables.long
         series = (
@@ -47,9 +75,7 @@ def fact_table(index: FactIndex) -> Table:
         for frame in frames:
             add_standing(frame, results)
         frames = []
-    for at in range(len(index.document.passages)):
-        _add_passage(builder, index, index.prose.read(at))
-    return builder.build([*frames, *long])
+    return [*frames, *long]
 
 
 def _add_passage(builder: TableBuilder, index: FactIndex, passage: Sequence[Series]) -> None:
@@ -66,15 +92,6 @@ def _add_passage(builder: TableBuilder, index: FactIndex, passage: Sequence[Seri
             figure_profile(series.figure)._replace(wording=builder.worded(wording), **place, **fields),
             series.entries[0],
         )
-        for part in series.figure.quantity.parts:  # the 125 mg of "125 mg/5 mL"
-            _add_part(builder, index, series.entries[0], part)
-
-
-def _add_part(builder: TableBuilder, index: FactIndex, whole: Entry, part: Quantity) -> None:
-    entry = Entry(
-        whole.series, part.size, part.step, part.scale or 1.0, part.unit, whole.when, whole.where, dated=whole.dated
-    )
-    fields = (
-        of_entry(builder, index, entry) | of_unit(part.unit) | {"number": code(number_word(part.size)), "in_label": 1}
-    )
-    builder.add(builder.profiles[-1]._replace(**fields), entry)
+        for part in series.parts:
+            own = of_entry(builder, index, part) | of_unit(part.unit) | {"number": code(number_word(part.number))}
+            builder.add(builder.profiles[-1]._replace(**own | {"in_label": 1}), part)

@@ -1,6 +1,6 @@
 """Everything known from one document."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -9,7 +9,7 @@ from boundary_gate.model.document import Document
 from boundary_gate.model.records import Fact
 from boundary_gate.sources.facts.abbreviations import find_abbreviations
 from boundary_gate.sources.facts.calendar import Calendar, read_calendar
-from boundary_gate.sources.facts.entries import Series
+from boundary_gate.sources.facts.entries import Entry, Series
 from boundary_gate.sources.facts.prose import Prose
 from boundary_gate.sources.facts.settings import Settings
 from boundary_gate.sources.facts.tables import Tables
@@ -38,6 +38,10 @@ class FactIndex:
         made: T = self._prepared[prepare]
         return made
 
+    def provide(self, made: Mapping[Callable[["FactIndex"], Any], Any]) -> None:
+        """Take what some functions make of this document, as from a cache."""
+        self._prepared.update(made.items())
+
     @cached_property
     def calendar(self) -> Calendar:
         dated = [passage.text for passage in self.document.passages if "20" in passage.text or "19" in passage.text]
@@ -54,6 +58,17 @@ class FactIndex:
     @cached_property
     def opening_terms(self) -> set[str]:
         return rough_terms(self.document.opening)
+
+    def parts(self) -> Iterator[int]:
+        """A number for each row, but those of long tables, and for each passage."""
+        yield from self.tables.kept_rows()
+        yield from range(self.tables.row_count, self.tables.row_count + len(self.document.passages))
+
+    def entries(self, part: int) -> list[Entry]:
+        """The figures of one row or passage. Nothing else is parsed for them but the headers of the row's table."""
+        passage = part - self.tables.row_count
+        found = self.tables.row(part) if passage < 0 else self.prose.read(passage)
+        return [entry for series in found for entry in (*series.entries, *series.parts)]
 
     def series(self) -> Iterator[Series]:
         yield from (series for number in range(self.tables.row_count) for series in self.tables.row(number))

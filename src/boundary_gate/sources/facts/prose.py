@@ -86,4 +86,9 @@ class Prose:
                 figure.dating == Dating.STATED or figure.versus or figure.when == self.settings.period,
             )
         )  # fmt: skip
+        dated = series.entries[0].dated
+        series.parts = tuple(
+            Entry(series, part.size, part.step, part.scale or 1.0, part.unit, figure.when, passage.where, dated=dated)
+            for part in quantity.parts
+        )
         return series

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from boundary_gate.language.parse.tokens import rough_terms
 from boundary_gate.model.document import Document, Row
@@ -63,6 +63,11 @@ class Tables:
         for entry, column in columns.items():
             entry.where = ((cell := whole.cells[column]) and cell.where) or row.where
         return row, series, columns
+
+    def kept_rows(self) -> Iterator[int]:
+        """The numbers of the rows that are in no long table."""
+        spans = (span for group, span in enumerate(pairwise(self._starts)) if group not in self.long)
+        return (number for span in spans for number in range(*span))
 
     def of_group(self, group: int) -> Iterator[Series]:
         """The series of one table."""
