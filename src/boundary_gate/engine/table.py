@@ -1,5 +1,6 @@
 """Candidates as arrays: a profile for each, and a sparse matrix of their words."""
 
+from array import array
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -83,14 +84,19 @@ class TableBuilder:
     def __init__(self) -> None:
         self.profiles: list[Profile] = []
         self.origins: list[Any] = []
-        self.wordings: list[Wording] = []
+        # Wordings are flattened as they come: a filing's would be most of the peak memory, and of the collector's work.
+        self._said: list[str] = []
+        self._weights = array("f")
+        self._starts = [0]
         self._kinds: dict[Kind, int] = {}
         self._periods: dict[tuple[When | None, Calendar], int] = {}
 
     def worded(self, wording: Wording) -> int:
         """The number for the `wording` of the profiles that have these words."""
-        self.wordings.append(wording)
-        return len(self.wordings) - 1
+        self._said += wording
+        self._weights.fromlist([*chain.from_iterable(wording.values())])
+        self._starts.append(len(self._said))
+        return len(self._starts) - 2
 
     def positions(self, kind: Kind, when: When | None, calendar: Calendar) -> dict[str, int]:
         """The fields of a profile that point into the table's lists."""
@@ -105,14 +111,11 @@ class TableBuilder:
         return len(self.origins) - 1
 
     def build(self, frames: Sequence[Frame] = ()) -> Table:
-        said = list(chain.from_iterable(self.wordings))
-        lengths = np.array([len(wording) for wording in self.wordings], np.int64)
-        flat = chain.from_iterable(chain.from_iterable(wording.values() for wording in self.wordings))
-        weights = np.fromiter(flat, np.float32, len(said) * len(Place)).reshape(-1, len(Place))
+        said, starts = self._said, np.array(self._starts, np.int64)
+        weights, lengths = np.array(self._weights, np.float32).reshape(-1, len(Place)), np.diff(starts)
         words, data = np.fromiter(map(code, said), np.int64, len(said)), columns(self.profiles)
         important = np.fromiter(map(importance, said), np.float32, len(said))
         weights = _with_shares(Profile(*data), np.repeat(np.arange(len(lengths)), lengths), words, weights, important)
-        starts = np.concatenate([[0], np.cumsum(lengths)])
         kinds, periods = [*self._kinds], [*self._periods]
         return Table(data, self.origins, kinds, periods, starts, words, weights, frozenset(said), frames)
 

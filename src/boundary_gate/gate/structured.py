@@ -10,7 +10,8 @@ from enum import Enum
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, RootModel
+import pydantic  # its `RootModel` is slow to import, so that is left until it is used
+from pydantic import BaseModel
 
 from boundary_gate.model.errors import LimitError, SettingError
 from boundary_gate.reporting.edits import is_json
@@ -100,7 +101,7 @@ def _parts(value: Any) -> list[_Part] | None:
 def _json(value: Any, path: str, depth: int, unread: list[str]) -> str:
     if depth > _MAX_DEPTH:
         raise LimitError(f"the handoff contains itself, or is nested more than {_MAX_DEPTH} levels deep: flatten it")
-    if isinstance(value, RootModel | Enum):
+    if isinstance(value, pydantic.RootModel | Enum):
         return _json(value.value if isinstance(value, Enum) else value.root, path, depth + 1, unread)
     parts = _parts(value)
     if parts is None:
@@ -145,7 +146,7 @@ def _restore(value: Any, new: Any) -> Any:
     if isinstance(value, Real | Decimal):
         return _number(value, new)
     parts = _parts(value) or []
-    news = [new] if isinstance(value, RootModel) else new
+    news = [new] if isinstance(value, pydantic.RootModel) else new
     restored = [(part, _restore(part.value, news[index])) for index, part in enumerate(parts)]
     changes = {part.key: item for part, item in restored if item is not part.value}
     if not changes:

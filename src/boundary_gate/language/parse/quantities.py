@@ -152,6 +152,10 @@ def find_quantities(text: str, mark: DecimalMark | None = ".") -> list[Quantity]
     return join_neighbours(text, list(_scan(text, mark)))
 
 
+def has_numeral(text: str) -> bool:
+    return _NUMERAL.search(text) is not None
+
+
 def read_millicores(quantity: Quantity, label: str) -> None:
     """Under a label such as "cpu", "250m" is a quarter of a core."""
     is_m = quantity.unit == NAMED_UNITS["m"] or (quantity.scale == 1e6 and quantity.unit is None)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from boundary_gate.language.parse.numerals import DecimalMark
 from boundary_gate.language.parse.periods import When, find_periods
-from boundary_gate.language.parse.quantities import Quantity, find_quantities
+from boundary_gate.language.parse.quantities import Quantity, find_quantities, has_numeral
 from boundary_gate.language.parse.units import any_of
 from boundary_gate.language.parse.vocabulary import (
     ITEMS,
@@ -177,6 +177,10 @@ def tokenize(
 def quantities_in(text: str) -> list[Quantity]:
     """The quantities of a sentence. They are shared between callers, and so must not be changed."""
     return [token.quantity for token in _tokens(text, ".", True, None) if token.quantity]
+
+
+def has_quantity(text: str, mark: DecimalMark | None) -> bool:
+    return has_numeral(text) and any(token.quantity for token in _tokens(text, mark, True, None))
 
 
 # A check reads a sentence again in the corrected text, and as an earlier handoff. Callers change their tokens.

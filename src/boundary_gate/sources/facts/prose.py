@@ -11,6 +11,7 @@ from boundary_gate.language.claims.segment import Segment, sentences
 from boundary_gate.language.claims.timeline import Timeline
 from boundary_gate.language.parse.headers import read_header
 from boundary_gate.language.parse.numerals import WORDS
+from boundary_gate.language.parse.tokens import has_quantity
 from boundary_gate.language.parse.units import MONEY, NAMED_UNITS, PERCENT, any_of
 from boundary_gate.language.parse.vocabulary import ITEMS, PER_SHARE
 from boundary_gate.model.document import Document, Passage
@@ -46,7 +47,11 @@ class Prose:
         passage = self.passages[at]
         frames = tuple(read_header(heading) for heading in reversed(passage.headings[-3:]))
         reader = Reader(self.settings.mark, Timeline(self.settings.period))
-        for start, sentence in sentences(_without_clause_number(passage.text)):
+        said = list(sentences(_without_clause_number(passage.text)))
+        # A sentence with no figure bears only on later ones, and most of a filing's come after their passage's last.
+        while said and not has_quantity(said[-1][1].replace("\n", " "), self.settings.mark):
+            said.pop()
+        for start, sentence in said:
             for figure in reader.read([Segment(start, sentence.replace("\n", " "), frames, opens_line=False)]):
                 yield self._one(figure, sentence, passage, at)
 

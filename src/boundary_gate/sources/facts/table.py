@@ -90,6 +90,7 @@ class TableFacts:
         self.unit = noted if noted and noted.dimension != MONEY else None
         self.currency = noted if noted and noted.dimension == MONEY else settings.currency
         self._of_rates = not (self.scale or self.currency) and bool(_IN_PERCENT.search(table.before[-_CAPTION:]))
+        self._shown_units: dict[str, Unit | None] = {}
         self.columns = self._read_columns(heads, everywhere)
         self._kinds: dict[tuple[Terms, str | None, str, Terms], list[Column]] = {}
         forecasts = self._forecast_columns(heads, caption)
@@ -350,7 +351,9 @@ class TableFacts:
             shown = next(
                 (c.text for r in (row, *self.table.rows[:3]) for c in r.cells if c and CURRENCY_SIGN.search(c.text)), ""
             )
-            return next((quantity.unit for quantity in self._quantities(shown)), None)
+            if shown not in self._shown_units:
+                self._shown_units[shown] = next((quantity.unit for quantity in self._quantities(shown)), None)
+            return self._shown_units[shown]
         return column.unit if column.unit and column.unit.dimension == MONEY else self.currency
 
     def _is_count(self, series: Series, row: Row, column: Column) -> bool:
