@@ -91,7 +91,8 @@ def test_a_row_is_found_by_its_id(header, write, name):
 def test_facts_and_the_cache_have_every_cell(tmp_path):
     path = tmp_path / "orders.csv"
     path.write_text(FILES["plain"], encoding="utf-8")
-    fresh, again = (Gate(path, cache_dir=tmp_path / "cache").sources[0] for _ in range(2))
+    Gate(path, cache_dir=tmp_path / "cache")
+    fresh, again = Source.from_file(path), Gate(path, cache_dir=tmp_path / "cache").sources[0]
     assert isinstance(rows_of(again), PackedRows)
     assert tuple(rows_of(again)) == tuple(rows_of(fresh))
     assert sum(fact.value for fact in again.facts() if fact.label.endswith("revenue")) == TOTAL

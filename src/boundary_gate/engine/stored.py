@@ -41,7 +41,9 @@ def dump_table(index: FactIndex) -> tuple[dict[str, Any], dict[str, Array]]:
         "formulas": index.prepared(formulas),
     }
     long = index.tables.long
-    found = [_NOWHERE if isinstance(it, Aggregate) or it.series.group in long else addresses[it] for it in table.origins]
+    found = [
+        _NOWHERE if isinstance(it, Aggregate) or it.series.group in long else addresses[it] for it in table.origins
+    ]
     arrays = {"addresses": np.array(found, np.int32), "label_sizes": index.prepared(label_sizes)}
     return fields, arrays | {name: getattr(table, name) for name in _ARRAYS}
 
