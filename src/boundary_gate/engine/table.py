@@ -1,5 +1,6 @@
 """Candidates as arrays: a profile for each, and a sparse matrix of their words."""
 
+from array import array
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +11,7 @@ import numpy as np
 
 from boundary_gate.engine.arrays import Array, code
 from boundary_gate.engine.candidates.rows.frame import Frame
+from boundary_gate.engine.lazy import chained
 from boundary_gate.engine.profile import Kind, Profile, columns
 from boundary_gate.engine.wording import Place, Wording, importance
 from boundary_gate.language.parse.periods import When
@@ -31,8 +33,8 @@ class Table:
 
     data: Array
     """A row for each field of `Profile`, and a column for each candidate."""
-    origins: list[Any]
-    """What each candidate was made from."""
+    origins: Sequence[Any]
+    """What each candidate was made from. After a load from the cache, asking for one parses its row or passage."""
     kinds: list[Kind]
     periods: list[tuple[When | None, Calendar]]
     starts: Array
@@ -82,14 +84,19 @@ class TableBuilder:
     def __init__(self) -> None:
         self.profiles: list[Profile] = []
         self.origins: list[Any] = []
-        self.wordings: list[Wording] = []
+        # Wordings are flattened as they come: a filing's would be most of the peak memory, and of the collector's work.
+        self._said: list[str] = []
+        self._weights = array("f")
+        self._starts = [0]
         self._kinds: dict[Kind, int] = {}
         self._periods: dict[tuple[When | None, Calendar], int] = {}
 
     def worded(self, wording: Wording) -> int:
         """The number for the `wording` of the profiles that have these words."""
-        self.wordings.append(wording)
-        return len(self.wordings) - 1
+        self._said += wording
+        self._weights.fromlist([*chain.from_iterable(wording.values())])
+        self._starts.append(len(self._said))
+        return len(self._starts) - 2
 
     def positions(self, kind: Kind, when: When | None, calendar: Calendar) -> dict[str, int]:
         """The fields of a profile that point into the table's lists."""
@@ -104,14 +111,11 @@ class TableBuilder:
         return len(self.origins) - 1
 
     def build(self, frames: Sequence[Frame] = ()) -> Table:
-        said = list(chain.from_iterable(self.wordings))
-        lengths = np.array([len(wording) for wording in self.wordings], np.int64)
-        flat = chain.from_iterable(chain.from_iterable(wording.values() for wording in self.wordings))
-        weights = np.fromiter(flat, np.float32, len(said) * len(Place)).reshape(-1, len(Place))
+        said, starts = self._said, np.array(self._starts, np.int64)
+        weights, lengths = np.array(self._weights, np.float32).reshape(-1, len(Place)), np.diff(starts)
         words, data = np.fromiter(map(code, said), np.int64, len(said)), columns(self.profiles)
         important = np.fromiter(map(importance, said), np.float32, len(said))
         weights = _with_shares(Profile(*data), np.repeat(np.arange(len(lengths)), lengths), words, weights, important)
-        starts = np.concatenate([[0], np.cumsum(lengths)])
         kinds, periods = [*self._kinds], [*self._periods]
         return Table(data, self.origins, kinds, periods, starts, words, weights, frozenset(said), frames)
 
@@ -141,7 +145,7 @@ def _with_shares(facts: Profile, owner: Array, words: Array, weights: Array, imp
     for place in SHARES:
         mass = weights[:, place] * important * (telling[place] ** -0.4 if place in telling else rarity)
         shares.append(mass / np.maximum(np.bincount(owner, mass), 0.5)[owner])
-    return np.column_stack([weights, *shares, rarity, important]).astype(np.float16)
+    return np.column_stack([each.astype(np.float16) for each in (weights, *shares, rarity, important)])
 
 
 def joined(tables: Sequence[Table]) -> Table:
@@ -178,7 +182,7 @@ def _stacked(tables: Sequence[Table], blocks: Sequence[Array], shifts: Sequence[
     starts = [np.zeros(1, np.int64), *(table.starts[1:] + end for table, end in zip(tables, ends, strict=True))]
     return Table(
         data,
-        _flat(table.origins for table in tables),
+        chained([table.origins for table in tables]),
         _flat(table.kinds for table in tables),
         _flat(table.periods for table in tables),
         np.concatenate(starts),
