@@ -10,7 +10,7 @@ from boundary_gate.engine.candidates.mentions import Said
 from boundary_gate.engine.direction import reversed_by_correction
 from boundary_gate.engine.ledger import Known, know, verdict_on_value
 from boundary_gate.engine.outcome import unverified
-from boundary_gate.engine.passes import Passes
+from boundary_gate.engine.passes import LATEST, OLDER, Passes
 from boundary_gate.engine.query import Query, Synonyms, read_aliases, worded
 from boundary_gate.engine.scorer import Model, shipped_model
 from boundary_gate.engine.scores import Scores
@@ -21,12 +21,11 @@ from boundary_gate.language.claims import read_figures
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.claims.timeline import Timeline
 from boundary_gate.language.parse.periods import when_of
-from boundary_gate.model.records import ACCEPTED, Finding, Period, Verdict, report_id
+from boundary_gate.model.records import ACCEPTED, FAILING, Finding, Period, Verdict, report_id
 from boundary_gate.sources.facts import FactIndex
 
 _AT_ONCE = 48  # figures; a longer handoff is scored in parts, which keeps its cost linear
 _DATING = 8  # earlier handoffs that a period is taken from
-_RECALLED = 240  # figures of earlier handoffs
 _WORTH_KEEPING = 20_000  # characters of a handoff, which each later one reads again
 _NO_FACTS = unverified("not-found", "The sources hold no figures.")
 
@@ -115,7 +114,7 @@ class Checker:
         )
 
     def context(self, name: str | None, earlier: Sequence[Handoff], skipped: frozenset[int] = frozenset()) -> Context:
-        return Context(name, earlier, self._recall(earlier), skipped)
+        return Context(name, earlier, _recall(earlier), skipped)
 
     def judge(
         self, text: str, context: Context, review: Callable[[int, Finding], Finding] | None = None
@@ -150,18 +149,19 @@ class Checker:
             judged[figure] = judged[figure]._replace(finding=unfitting(judged[figure].finding))
         return [judged[figure] for figure in figures]
 
-    def _recall(self, earlier: Sequence[Handoff]) -> list[Recalled]:
-        """The latest figures of the earlier handoffs, oldest first."""
-        run: list[Recalled] = []
-        for at, handoff in reversed(list(enumerate(earlier))):
-            if len(run) >= _RECALLED:
-                break
+
+def _recall(earlier: Sequence[Handoff]) -> list[Recalled]:
+    """The latest figures of the earlier handoffs, and before them the latest wrong ones, oldest first."""
+    run: list[Recalled] = []
+    for at, handoff in reversed(list(enumerate(earlier))):
+        findings, room = handoff.findings[::-1], max(0, LATEST - len(run))
+        wrong = (each for each in findings[room:] if verdict_on_value(each) in FAILING)
+        if wanted := [*findings[:room], *wrong][: LATEST + OLDER - len(run)]:
             figures = {figure.start: figure for figure in _read(handoff.text, earlier[:at])}
-            earlier_id = report_id(handoff.name, handoff.text)
-            for finding in handoff.findings[::-1][: _RECALLED - len(run)]:
-                if figure := figures.get(finding.claim.start):
-                    run.append(Recalled(figure, finding, earlier_id, handoff.name))
-        return run[::-1]
+            report = report_id(handoff.name, handoff.text)
+            found = ((figures.get(each.claim.start), each) for each in wanted)
+            run += [Recalled(figure, finding, report, handoff.name) for figure, finding in found if figure]
+    return run[::-1]
 
 
 def _said(recalled: Recalled, sources: Sources, synonyms: Synonyms) -> Said:

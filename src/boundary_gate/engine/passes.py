@@ -27,7 +27,8 @@ _LINKED = 0.7  # how likely a figure must be to be about a fact, to stand in its
 _WORTH_COMPUTING = 0.02  # how likely a figure must be to be computed, for programs to be tried
 _OF_FIRST_PASS = ("linked", "linked_to_none", "linked_to_program", "linked_to_same_value")
 _OF_DIGITS = ("digits_written", "is_small_count")
-_REMEMBERED = 60  # figures of the run
+LATEST, OLDER = 60, 15
+"""How many of the run's latest figures are candidates, and how many wrong ones from before them."""
 _RETOLD, _RETOLD_BY_VALUE = 6, 4
 _MENTION_FEATURES = (
     "mention_in_sentence",
@@ -111,7 +112,7 @@ class Passes:
         local.features |= dict.fromkeys(self.listed.features, 0)
         usable, extra = self._usable(run, len(table)), self._mention_features(run, related, len(table))
         self.width = width = self.facts.ids.shape[1]
-        self.data = np.concatenate([self.sources.table.data[:, self.facts.ids], table.data[:, local.ids]], axis=2)
+        self.data = np.concatenate([self.facts.facts, local.facts], axis=2)
         profile, shape = Profile(*self.data), self.data.shape[1:]
         equal = local.values["significance_if_equal"] * usable * (local.veto == 0)
         repeats = np.minimum(equal[:, : len(self.earlier)] / 3, 1)
@@ -245,8 +246,8 @@ class Passes:
 
 def _worth_recalling(earlier: Sequence[Said]) -> list[Said]:
     """The latest figures, and before them the latest that misstate a fact, which may be built on much later."""
-    older = [said for said in earlier[-20 * _REMEMBERED : -_REMEMBERED] if said.fact is not None and not said.agrees]
-    return [*older[-_REMEMBERED // 4 :], *earlier[-_REMEMBERED:]]
+    older = [said for said in earlier[-20 * LATEST : -LATEST] if said.fact is not None and not said.agrees]
+    return [*older[-OLDER:], *earlier[-LATEST:]]
 
 
 def _retold(local: Matches, usable: Array, likeness: Array) -> tuple[Array, Array]:

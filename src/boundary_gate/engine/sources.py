@@ -37,7 +37,9 @@ class Sources:
         self._tables = [index.prepared(fact_table) for index in indexes]
         self.table: Table = joined(self._tables)
         self._fits: dict[Figure, dict[int, float]] = {}
-            found[int(facts.item[at])].append((facts.prose[at] - facts.primary[at], sizes[at], at))
+        self.unasked = np.zeros(0, np.int64)
+        """The results of queries that no wording asks for, and that only equal some figure."""
+        self._cells = _Cells(self.table, indexes)
         self._own = len(self.table)
         self._asked: dict[tuple[str, str | None], list[int]] = {}
         words = self.table.vocabulary.union(*(frame.words for table in self._tables for frame in table.frames))
@@ -152,14 +154,7 @@ class _Cells:
         found: dict[int, list[tuple[float, int, int]]] = defaultdict(list)
         plain = (facts.item != 0) & (facts.relation + facts.operation + facts.basis + facts.forecast == 0)
         for at in np.flatnonzero(plain & (facts.narrowed == 0)).tolist():
-<<<<<<< HEAD
-            series = self.table.origins[at].series
-            found[int(facts.item[at])].append(
-                (facts.prose[at] - facts.primary[at], len(series.name) + len(series.heading), at)
-            )
-=======
-            found[int(facts.item[at])].append((-facts.primary[at], sizes[at], at))
->>>>>>> load
+            found[int(facts.item[at])].append((facts.prose[at] - facts.primary[at], sizes[at], at))
         return {item: np.array([at for *_, at in sorted(listed)]) for item, listed in found.items()}
 
 

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any, TypeVar
@@ -47,6 +47,8 @@ class Table:
     """For one document's table: the rows that queries may be asked of."""
     shifts: Sequence[dict[str, float]] = ({},)
     """For each document, what was added to the numbers of its tables, lines and so on, to keep them apart."""
+    parts: Sequence["Table"] = ()
+    """For a table that serves one check: those that it is made of, which keep what they have worked out."""
     _timings: dict[When | None, Array] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -56,17 +58,35 @@ class Table:
     def all(self) -> Profile:
         return Profile(*self.data)
 
-    def at(self, ids: Array) -> Profile:
-        return Profile(*self.data[:, ids])
+    def at(self, ids: Array, fields: Sequence[str] = ()) -> Profile:
+        """Some candidates: all their fields, or only these."""
+        if fields:
+            return Profile(**{name: self.data[_FIELD[name]].take(ids) for name in fields})
+        return Profile(*self.data.take(ids, axis=1))
 
     def timing(self, when: When | None) -> Array:
         """How well each of its periods answers a claim's."""
+        if self.parts:
+            return np.concatenate([part.timing(when) for part in self.parts])
         if (found := self._timings.get(when)) is None:
             if len(self._timings) > _REMEMBERED:
                 self._timings.clear()
             found = np.array([calendar.compare(when, stated) for stated, calendar in self.periods], np.int8)
             self._timings[when] = found
         return found
+
+    @cached_property
+    def index(self) -> Profile:
+        """The fields that point into its lists, as whole numbers."""
+        return Profile(**{name: self.data[_FIELD[name]].astype(np.intp) for name in ("kind", "period", "wording")})
+
+    @cached_property
+    def mantissas(self) -> Array:
+        """The logarithm of each value, whatever its scale of thousands; -9 for 0."""
+        if self.parts:
+            return np.concatenate([part.mantissas for part in self.parts])
+        values = self.all.value
+        return np.where(values == 0, -9, np.log10(np.abs(values) + 1e-12) % 3).astype(np.float32)
 
     @cached_property
     def postings(self) -> tuple[Array, Array, Array, Array]:
@@ -162,7 +182,8 @@ def joined(tables: Sequence[Table]) -> Table:
 def extended(table: Table, more: Mapping[int, Table]) -> Table:
     """A table, followed by more candidates of some of its documents."""
     blocks = [table.data, *(_moved(each, document, table.shifts[document]) for document, each in more.items())]
-    return _stacked([table, *more.values()], blocks, table.shifts)
+    parts = [table, *more.values()]
+    return replace(_stacked(parts, blocks, table.shifts), parts=parts)
 
 
 def _moved(table: Table, document: int, shifts: dict[str, float]) -> Array:

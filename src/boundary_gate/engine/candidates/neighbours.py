@@ -32,17 +32,17 @@ def _lucky(query: Query, table: Table) -> Array:
 
 def same_digits(query: Query, table: Table) -> Array:
     """For each figure and fact: whether they agree at some scale of thousands."""
-    digits, facts = query.digits, table.all
+    digits = query.digits
     mine = (np.log10(digits.size * 2 * query.profile.slack / digits.step + 1e-12) % 3).astype(np.float32)
-    theirs = np.where(facts.value == 0, -9, np.log10(np.abs(facts.value) + 1e-12) % 3).astype(np.float32)
     width = (digits.allowance / (2.3 * digits.size + 1e-12) + 1e-6).astype(np.float32)
-    agree: Array = np.abs(theirs - mine) <= np.where((_lucky(query, table) < _MOST_LUCKY) & (width < 0.03), width, -1)
+    width[(_lucky(query, table) >= _MOST_LUCKY) | (width >= 0.03)] = -1
+    agree: Array = np.abs(table.mantissas - mine) <= width
     return agree
 
 
 def votes(query: Query, table: Table, agree: Array, scores: Array) -> dict[str, Votes]:
     """A figure's own digits never count for it. Of the facts that have them, the better worded count for more."""
-    rows, ids = agree.nonzero()
+    rows, ids = np.divmod(np.flatnonzero(agree), agree.shape[1])
     share = np.exp(2 * scores[rows, ids])
     share /= np.bincount(rows, share)[rows] * (1 + 0.2 * _lucky(query, table)[rows, 0]) + 1e-9
     size = query.digits.size

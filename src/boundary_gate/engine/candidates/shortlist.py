@@ -19,7 +19,11 @@ _LOOKED_AT = 400
 _FACTS, _AGGREGATES, _BY_VALUE, _OPERANDS = 24, 10, 6, 18
 # Retrieval only has to keep the right candidate in the list. The scorer does the ranking.
 _BESIDE = 0.3
-_TIMING = np.zeros(len(Timing))
+_SEEN = (
+    "value", "kind", "period", "operation", "dimension", "rate_like", "word_after", "word_before", "relation", "prose",
+    "group", "total",
+)  # fmt: skip
+_TIMING = np.zeros(len(Timing), np.float32)
 _TIMING[[Timing.OTHER, Timing.INSIDE, Timing.PART, Timing.ALSO, Timing.SAME]] = (-0.3, -0.15, -0.05, 0.25, 0.3)
 
 
@@ -40,6 +44,8 @@ class Shortlist(NamedTuple):
 
 def _word_scores(query: Query, table: Table) -> Array:
     """For each figure and fact: the share of the figure's words that the fact has, and of its that the figure has."""
+    if table.parts:
+        return np.hstack([_word_scores(query, part) for part in table.parts])
     words, owners, presence, shares = table.postings
     keys, at, strengths = (each[query.matching.strengths > 0] for each in (query.keys, *query.matching))
     rows, codes = keys >> 32, keys & 0xFFFFFFFF
@@ -52,7 +58,7 @@ def _word_scores(query: Query, table: Table) -> Array:
     scores = np.bincount(
         rows[key] * size + owners[hits], 1.5 * mine * presence[hits] + 0.8 * theirs * shares[hits], query.size * size
     )
-    return scores.reshape(query.size, size)[:, table.all.wording.astype(np.int64)]
+    return scores.astype(np.float32).reshape(query.size, size).take(table.index.wording, axis=1)
 
 
 def _looked_at(scores: Array, agree: Array) -> tuple[Array, Array, Array]:
@@ -61,10 +67,12 @@ def _looked_at(scores: Array, agree: Array) -> tuple[Array, Array, Array]:
     rows, worded = np.arange(len(ids))[:, None], np.ones(ids.shape, bool)
     if scores.shape[1] <= _LOOKED_AT:
         return ids, worded, worded
-    unseen = np.where(agree, scores, -np.inf)
-    unseen[rows, ids] = -np.inf
-    more = top(unseen, _BY_VALUE)
-    found = np.isfinite(unseen[rows, more])
+    unseen = agree & np.isfinite(scores)
+    unseen[rows, ids] = False
+    more, found = np.zeros((len(ids), _BY_VALUE), np.intp), np.zeros((len(ids), _BY_VALUE), bool)
+    for row, others in enumerate(map(np.flatnonzero, unseen)):
+        best = others[top(scores[row, others], _BY_VALUE)]
+        more[row, : len(best)], found[row, : len(best)] = best, True
     return np.hstack([ids, more]), np.hstack([worded, found & False]), np.hstack([worded, found])
 
 
@@ -72,21 +80,23 @@ def shortlist(query: Query, sources: Sources, cited: Sequence[int], hidden: Arra
     """`cited`: the facts that earlier figures were about. `cues`: whether each figure hints at each operation."""
     table, asked = sources.table, sources.fit(query.figures)
     every = table.all
-    words = _word_scores(query, table) + 0.1 * every.primary + 1.5 * asked
+    words = _word_scores(query, table)
+    words += 1.5 * asked + (0.1 * every.primary).astype(np.float32)
     words[:, list(cited)] += 0.3
     if hidden is not None:
         words[:, hidden] = -np.inf
     timings = query.timings(table)
-    own = _TIMING[timings[0]][:, every.period.astype(np.int64)]
+    own = _TIMING[timings[0]].take(table.index.period, axis=1)
     scores, agree = words + own, same_digits(query, table)
     pointed = votes(query, table, agree, scores)
     places = {name: each.at(getattr(every, name)) for name, each in pointed.items()}
     for name, at in places.items():
-        scores[:, at >= 0] += _BESIDE * np.minimum(pointed[name].strength, 1)[:, at[at >= 0]]
+        beside = np.flatnonzero(at >= 0)
+        scores[:, beside] += (_BESIDE * np.minimum(pointed[name].strength, 1)).astype(np.float32)[:, at[beside]]
     ids, worded, found = _looked_at(scores, agree)
     worded = worded & ~np.isin(ids, sources.unasked) if len(sources.unasked) else worded
     words, own, scores = (np.where(found, each[query.rows, ids], -np.inf) for each in (words, own, scores))
-    facts = table.at(ids)
+    facts = table.at(ids, _SEEN)
     worth, _ = nearest_reading(
         query.digits.size, facts.value, query.worths(table)[query.rows, facts.kind.astype(np.int64)]
     )

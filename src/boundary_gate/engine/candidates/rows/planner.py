@@ -1,7 +1,7 @@
 """The queries that fit a figure's wording best. The weights here only keep the right one on the list."""
 
 from collections.abc import Iterator, Sequence
-from math import log10
+from math import inf, log10
 from operator import itemgetter
 from typing import NamedTuple
 
