@@ -156,6 +156,13 @@ def test_audit(cli):
     assert (code, json.loads(out)["agents"][1]["inherited"]) == (1, 2)
 
 
+def test_audit_takes_refute_at(cli):
+    Path("runs").write_text(json.dumps({"handoffs": [WRONG]}))
+    assert cli("audit", "runs", *SOURCE, "--refute-at", "0.5")[0] == 1
+    code, _, err = cli("audit", "runs", *SOURCE, "--refute-at", "0.2")
+    assert (code, "refute_at must be" in err) == (2, True)
+
+
 def test_the_demo_says_that_it_is_scripted(cli):
     code, out, _ = cli("demo")
     assert code == 0

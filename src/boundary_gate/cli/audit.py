@@ -24,6 +24,7 @@ def audit(
         int | None, typer.Option(min=1, help="How many processes. By default, one for each core.")
     ] = None,
     output: common.DataFormatOption = common.DataFormat.TEXT,
+    refute_at: common.RefuteAtOption = None,
     strict: common.StrictOption = False,
     tolerance: common.ToleranceOption = None,
     aliases: common.AliasesOption = None,
@@ -35,7 +36,7 @@ def audit(
 
     Exits as check does, and with 2 if any record could not be checked.
     """
-    gate = common.make_gate(source or [], decimal, strict, tolerance, aliases, encoding, hidden)
+    gate = common.make_gate(source or [], decimal, strict, tolerance, aliases, encoding, hidden, refute_at)
     with common.progress() as bar:
         task = bar.add_task("Checking runs", total=None)
         summary = audit_runs(
