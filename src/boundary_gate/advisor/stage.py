@@ -16,7 +16,7 @@ class Stage(Input):
     does: Role | None = None
     """Sets the form in which errors leave the stage. Without it, the stage moves each error one form on."""
     error_rate: Share | None = None
-    """How often the stage introduces an error. If no stage says, errors enter at the first stage only."""
+    """How often the stage introduces an error. If no stage says, errors enter at the stages with no input."""
     cost: Cost = 1.0
     """What a gate after this stage costs, in any unit."""
 

@@ -2,7 +2,7 @@
 
 from boundary_gate.model.errors import SettingError
 
-RELEASE = "0.1.0"
+RELEASE = "0.2.0"
 """The version of the library."""
 
 
