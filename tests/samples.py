@@ -4,6 +4,7 @@ import ast
 import asyncio
 import inspect
 import re
+import shlex
 import textwrap
 from pathlib import Path
 
@@ -18,6 +19,13 @@ def samples(page, language="py"):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
     blocks = [block for block in FENCED.finditer(text) if block["language"] == language]
     return ["\n" * text.count("\n", 0, block.start("code")) + textwrap.dedent(block["code"]) for block in blocks]
+
+
+def commands_of(page):
+    """The arguments of each `boundary-gate` command in the page's shell and output blocks."""
+    blocks = "".join(samples(page, "sh") + samples(page, "text")).replace("\\\n", "")
+    lines = re.findall(r"^(?:\$ )?boundary-gate (.*)", blocks, re.M)
+    return [shlex.split(line.partition(" > ")[0], comments=True) for line in lines]
 
 
 def run_sample(page, holding, /, **names):

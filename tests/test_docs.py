@@ -2,11 +2,16 @@
 
 import re
 import textwrap
+import tomllib
 from urllib.parse import unquote, urlsplit
 
 import pytest
 from samples import FENCED, ROOT, samples
 from scripts import run_script
+from typer.main import get_command
+
+from boundary_gate import __version__
+from boundary_gate.cli import app
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 LINK = re.compile(r"\]\(<?([^)\s>]+)|^\[[^\]^]+\]: +(\S+)|\b(?:src|href)=\"([^\"]+)", re.M)
@@ -52,16 +57,27 @@ def test_the_python_of_a_page_runs_from_top_to_bottom(page, tmp_path):
     run_page(page, tmp_path)
 
 
-@pytest.mark.parametrize(
-    "page", ["adapters", "audit", "autogen", "crewai", "langgraph", "policies", "report", "rollout"]
-)
+@pytest.mark.parametrize("page", ["../README.md", *(page.name for page in PAGES[1:])])
 def test_each_sample_that_needs_names_from_around_it_is_run_by_some_test(page):
-    tests = "".join(file.read_text(encoding="utf-8") for file in ROOT.glob("tests/*/test_samples.py"))
-    run = re.findall(rf'run_sample\(\s*"{page}\.md",\s*"([^"]+)"', tests)
-    assert [code.strip() for code in samples(f"{page}.md") if not any(text in code for text in run)] == []
+    tests = "".join(file.read_text(encoding="utf-8") for file in ROOT.glob("tests/**/test_*.py"))
+    run = re.findall(rf'run_sample\(\s*"{re.escape(page)}",\s*"([^"]+)"', tests)
+    assert [code.strip() for code in samples(page) if not any(text in code for text in run)] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(("name", "command"), get_command(app).commands.items())
+def test_each_option_of_a_command_is_on_its_page(name, command):
+    page = {"advise": "advisor", "experiment": "experiments", "audit": "audit", "cases": "audit", "page": "audit"}
+    shown = set(re.findall(r"--[\w-]+", (ROOT / "docs" / f"{page.get(name, 'cli')}.md").read_text(encoding="utf-8")))
+    options = {option for each in command.params for option in (*each.opts, *each.secondary_opts)}
+    assert {option for option in options if option.startswith("--")} - shown == set()
+
+
+def test_the_changelog_and_the_project_have_the_librarys_version():
+    assert re.findall(r"^## (\d.*)", prose_of(ROOT / "CHANGELOG.md"), re.M)[0] == __version__
+    assert tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"] == __version__
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_the_relative_links_of_a_page_resolve(page):
     assert list(broken_links(page)) == []
 

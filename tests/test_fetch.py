@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
 import pytest
+from samples import run_sample
 
 from boundary_gate.model.errors import LimitError, SettingError, SourceError
 from boundary_gate.model.limits import Limits
@@ -89,6 +90,12 @@ def server():
 )
 def test_a_download_is_read_in_its_format_and_encoding(server, path, figures):
     assert [(fact.value, fact.unit) for fact in Source.from_url(server.url + path).facts()] == figures
+
+
+def test_the_sample_in_the_docs(server):
+    names = run_sample("sources.md", "from_url", Source=Source, url=f"{server.url}/fleet", token=SECRET)
+    assert [fact.value for fact in names["filing"].facts()] == [25, 15]
+    assert server.seen[0][1]["Authorization"] == f"Bearer {SECRET}"
 
 
 def test_secrets_are_sent_and_not_kept(server):

@@ -1,15 +1,15 @@
-"""The commands and the Dask sample on the pages about logs, run on what each page's Python leaves behind."""
+"""The commands of the manual and its Dask sample, run on what each page's Python leaves behind."""
 
 import json
-import shlex
+from importlib.resources import files as package_files
 from pathlib import Path
 
 import pytest
 from handmade import FIXED, WRONG
 from pdfs import build, prose
-from samples import run_sample, samples
+from samples import commands_of, run_sample, samples
 
-from boundary_gate import Gate
+from boundary_gate import Gate, demo
 from boundary_gate.batch import audit_runs
 
 
@@ -26,15 +26,7 @@ def files(tmp_path, monkeypatch):
 def commands(page, cli):
     """The exit code and output of each of the page's commands, by its name."""
     exec("".join(samples(page, "python")), {})
-    lines = [
-        line.removeprefix("$ ") for kind in ("sh", "text") for each in samples(page, kind) for line in each.split("\n")
-    ]
-    done = {}
-    for line in lines:
-        if line.startswith("boundary-gate "):
-            _, name, *arguments = shlex.split(line.partition(" > ")[0], comments=True)
-            done[name] = cli(name, *arguments)[:2]
-    return done
+    return {name: cli(name, *arguments)[:2] for name, *arguments in commands_of(page)}
 
 
 def test_the_commands_for_rolling_out(cli):
@@ -56,6 +48,24 @@ def test_the_commands_for_a_log_and_for_recorded_runs(cli):
     done = commands("audit.md", cli)
     assert {name: code for name, (code, _) in done.items()} == {"page": 0, "cases": 0, "audit": 1}
     assert ("1 case added" in done["cases"][1], "1 run: 0 passed, 1 failed" in done["audit"][1]) == (True, True)
+
+
+def test_the_page_on_the_command_line_shows_what_its_commands_print(cli):
+    Path("annual-report.md").write_bytes(package_files(demo).joinpath(demo.SOURCE_NAME).read_bytes())
+    Path("researcher.txt").write_text(WRONG)
+    Path("analyst.txt").write_text("Gross profit was $228.3 million in 2024.")
+    for name, text in {
+        "sources/stock.csv": "item,units\nStock,140\n",
+        "cases/own.jsonl": samples("cli.md", "json")[0].strip(),
+    }.items():
+        Path("my-runs", name).parent.mkdir(parents=True)
+        Path("my-runs", name).write_text(text)
+    done = commands("cli.md", cli)
+    assert {name: code for name, (code, _) in done.items()} == {"check": 1, "facts": 0, "eval": 0}
+    findings, facts = (each.strip() for each in samples("cli.md", "text"))
+    assert done["check"][1].strip() == findings
+    assert done["facts"][1].strip() == facts.partition("\n")[2]
+    assert "Cases scored: 1." in done["eval"][1]
 
 
 def test_the_audit_on_dask():

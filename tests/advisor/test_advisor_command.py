@@ -1,11 +1,11 @@
 import json
-import re
-import shlex
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 import typer
+from samples import commands_of, samples
 from typer.testing import CliRunner
 
 from boundary_gate.advisor import Stage, advise_placement
@@ -55,9 +55,24 @@ def test_json_gives_what_python_does(arguments, settings):
 
 
 def test_the_commands_in_the_docs_run():
-    page = (Path(__file__).parents[2] / "docs" / "advisor.md").read_text(encoding="utf-8").replace("\\\n", "")
-    commands = re.findall(r"^boundary-gate advise (?!--pipeline)(.*)", page, re.M)
-    assert [run(*shlex.split(command))[:11] for command in commands] == ["Gate 2 of 3", "Gate 3 of 4"]
+    commands = [arguments for _, *arguments in commands_of("advisor.md") if "--pipeline" not in arguments]
+    assert [run(*arguments)[:11] for arguments in commands] == ["Gate 2 of 3", "Gate 3 of 4"]
+
+
+def test_the_command_in_the_docs_advises_on_the_graph_above_it(monkeypatch):
+    pytest.importorskip("langgraph")
+    module = ModuleType("my_module")
+    exec(next(code for code in samples("advisor.md", "python") if "StateGraph" in code), vars(module))
+    monkeypatch.setitem(sys.modules, "my_module", module)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (arguments,) = (arguments for _, *arguments in commands_of("advisor.md") if "--pipeline" in arguments)
+    assert run(*arguments).startswith("Gate 2 of 3")
+
+
+def test_the_docs_show_the_real_table_and_a_calibration_that_loads(tmp_path):
+    assert run("--budget", "1").startswith(samples("advisor.md", "text")[0].strip())
+    (tmp_path / "a.json").write_text(samples("advisor.md", "json")[0])
+    assert run("--calibration", str(tmp_path / "a.json")).startswith("Gate 1 of 2")
 
 
 def test_a_plot_leaves_the_json_alone(tmp_path):

@@ -6,6 +6,7 @@ import sys
 import threading
 
 import pytest
+from samples import commands_of, samples
 
 from boundary_gate.cli import main
 
@@ -52,6 +53,18 @@ def test_a_run_with_the_papers_agents_and_its_analysis_with_no_model(command, se
     report.unlink()
     assert command("experiment", "run")[:2] == (0, out)
     assert not server.requests
+
+
+def test_the_commands_and_the_task_in_the_docs(command, server, report, tmp_path):
+    pytest.importorskip("langgraph")
+    task = samples("experiments.md", "json")[0].strip().replace("annual-report.pdf", report.name)
+    (tmp_path / "tasks.jsonl").write_text(task)
+    ours = {"path/to/financebench": "tasks.jsonl", "http://127.0.0.1:8080/v1": server.url}
+    experiment, advise = ([ours.get(word, word) for word in each] for each in commands_of("experiments.md"))
+    assert experiment[experiment.index("--base-url") + 1] == server.url
+    code, out, err = command(*experiment)
+    assert (code, "in 1 of 1 tasks" in out) == (0, True), err
+    assert command(*advise)[0] == 0
 
 
 def test_the_users_own_pipeline_feeds_the_advisor(command, folder, monkeypatch):
