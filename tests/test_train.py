@@ -14,6 +14,7 @@ from train import pipeline
 from train.boosting import Summaries, fit_forest
 from train.cutting import cut
 from train.data import PROJECT, Group, may_train_on
+from train.drills.plain import drill
 from train.fitting import fit
 from train.merging import merged
 from train.planting import planted
@@ -59,6 +60,25 @@ def test_a_planted_error_is_labelled_with_the_text_that_it_replaced():
         (claim,) = stage.claims
         assert (claim.label, claim.correct) == ("F", "$482.6 million")
         assert stage.text[claim.start : claim.end] == stage.text[12:-1] != claim.correct
+
+
+@pytest.mark.parametrize("hedge, sides", [("over", {True}), ("up to", {False}), ("no more than", set())])
+def test_a_planted_bound_is_on_its_false_side(hedge, sides):
+    facts = Sources(Source.from_text("Fees were $400.")._indexes).table.all
+    text = f"Fees were {hedge} $400"
+    stage = {"text": text, "clean": True, "claims": [{"start": len(text) - 4, "end": len(text), "label": "T"}]}
+    true = Case.model_validate({"id": "one", "sources": ["a.txt"], "stages": [stage]})
+    copies = filter(None, (planted(true, facts, random.Random(seed)) for seed in range(20)))
+    assert {int(copy.stages[0].text.split("$")[1]) > 400 for copy in copies} == sides
+
+
+@pytest.mark.parametrize("of_accounts", [False, True])
+def test_a_drill_labels_a_figure_wrong_only_if_it_differs_from_the_right_one(of_accounts):
+    cases = [each for seed in range(30) for each in drill(random.Random(seed), of_accounts=of_accounts)[1]]
+    claims = [(stage.text[it.start : it.end], it) for each in cases for stage in each.stages for it in stage.claims]
+    assert {claim.label for _, claim in claims} >= set("TDFU")
+    assert all(any(map(str.isdigit, written)) for written, _ in claims)
+    assert all((claim.correct not in (None, written)) == (claim.label in "FX") for written, claim in claims)
 
 
 def test_a_cut_source_lacks_just_the_sentence_or_row_behind_the_figure():

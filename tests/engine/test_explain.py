@@ -26,6 +26,8 @@ def test_a_computed_figure_shows_its_formula():
 @pytest.mark.parametrize(
     "source, text, veto",
     [
+        ("Orders rose 14% year over year.", "Orders rose 14% quarter over quarter.", "other-comparison"),
+        ("We expect 2025 revenue of $645 million.", "It reported 2025 revenue of $645 million.", "forecast-as-actual"),
         ("| Year | 2024 |\n|---|---|\n| Visitors | 8,140 |", "There were 8,140 visitors in 2019.", "other-period"),
         ("The outage lasted 90 minutes.", "The outage cost $90.", "other-dimension"),
         ("Revenue was $480 million.", "Was revenue $910 million?", "not-asserted"),

@@ -159,7 +159,8 @@ def _unsettled(figure: Figure, ruling: Ruling) -> Outcome:
         outcome = best.outcome
         if outcome.entry or (outcome.term and outcome.rule != "restated" and not outcome.restates):
             rule = outcome.rule if not outcome.settled else "unclear" if outcome.accepted else "doubted"
-            return replace(outcome, verdict=Verdict.UNVERIFIED, rule=rule, target=None, origin=None, reason="")
+            reason = outcome.reason if rule in VETOES else ""
+            return replace(outcome, verdict=Verdict.UNVERIFIED, rule=rule, target=None, origin=None, reason=reason)
     if figure.describes:
         return unverified("descriptor", "It only helps to name another figure.")
     return _BEYOND if figure.cues & {"~assumed", "~forecast", "~outside"} else _NOT_FOUND

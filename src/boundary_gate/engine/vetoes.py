@@ -13,22 +13,26 @@ from boundary_gate.engine.sources import Sources
 from boundary_gate.engine.wording import Place, Wording
 from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.parse.units import MONEY
-from boundary_gate.language.parse.vocabulary import ITEMS, root
+from boundary_gate.language.parse.vocabulary import ITEMS, root, words
 from boundary_gate.model.records import Verdict
 
 OTHER_BASIS, OTHER_SCOPE, EITHER_PERIOD = "other-basis", "other-scope", "either-period"
+OTHER_COMPARISON, NOT_YET_ACTUAL = "other-comparison", "forecast-as-actual"
 _BEYOND_TABLES = frozenset(("~assumed", "~outside", "~altered", "~forecast"))
+_ACTUAL = words("actual")
 VETOES = {
     "other-dimension": "The two measure different things, such as money and time.",
     "other-period": "The figure states its period, and the cell has another that the sentence does not name.",
     "other-entity": "The figure is about another company or subject than the source is.",
     "unknown-period": "The figure is dated, and the cell's table has lost its header.",
     OTHER_BASIS: "The figure is adjusted, assumed, forecast, a benchmark or openly defined, and the cells are not.",
+    OTHER_COMPARISON: "One is a change over a year, and the other from the period before.",
+    NOT_YET_ACTUAL: "The figure is given as reported, and the source only expects it.",
     OTHER_SCOPE: "The figure is a named part's and the cell is not, or it is a level and the fact is a change.",
     EITHER_PERIOD: "The figure is undated, and is right for one of the two periods that were last stated.",
 }
 OTHER_DIMENSION, OTHER_PERIOD = 1, 2
-"""Numbers in `VETOES`, from 1. The last three need a reading, and are applied to that."""
+"""Numbers in `VETOES`, from 1. Those from `OTHER_BASIS` on need a reading, and are applied to that."""
 
 
 def veto(query: Query, facts: Profile, features: Features, worth: Array, owners: Array) -> Array:
@@ -81,10 +85,18 @@ def _has_other_scope(figure: Figure, feature: Callable[[str], float]) -> bool:
     return bool(figure.owner and feature("lacks_name") and feature("rivals_have_name"))
 
 
+def _veto_on_fact(figure: Figure, outcome: Outcome, feature: Callable[[str], float]) -> str | None:
+    if feature("compared_alike") < 0:
+        return OTHER_COMPARISON
+    if feature("fact_is_forecast") * feature("forecast_differs") and any(t.text in _ACTUAL for t in figure.tokens[:60]):
+        return NOT_YET_ACTUAL
+    return OTHER_SCOPE if outcome.accepted and _has_other_scope(figure, feature) else None
+
+
 def within_reach(figure: Figure, outcome: Outcome, feature: Callable[[str], float]) -> Outcome:
     """The outcome of a reading, unless the figure has a scope or a basis that its candidate cannot speak for."""
-    if outcome.accepted and outcome.entry and _has_other_scope(figure, feature):
-        return replace(outcome, verdict=Verdict.UNVERIFIED, rule=OTHER_SCOPE, holds=False)
+    if outcome.settled and outcome.entry and (name := _veto_on_fact(figure, outcome, feature)):
+        return replace(outcome, verdict=Verdict.UNVERIFIED, rule=name, holds=False, reason=VETOES[name])
     if not outcome.settled or feature("fact_in_prose") or outcome.origin:
         return outcome
     series = outcome.entry.series if outcome.entry else None

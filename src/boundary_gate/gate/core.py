@@ -152,10 +152,7 @@ class Gate:
         `previous` holds the reports on the run's earlier handoffs, oldest first. `sources` adds to the gate's own.
         `superseded` holds results that newer ones have replaced, and `premises` the user's own words.
         """
-        if not isinstance(text, str):
-            raise SettingError(f"check takes text, not {type(text).__name__}; enforce takes structured values too")
-        grounds = self._grounds(sources, superseded, premises)
-        return self._checker(settings.label("name", name), settings.reports(previous), grounds)(text)
+        return self._check_text(text, name, settings.reports(previous), self._grounds(sources, superseded, premises))
 
     def explain(
         self,
@@ -169,10 +166,7 @@ class Gate:
     ) -> tuple[Explanation, ...]:
         """For each finding of `check`: the best candidates, their probabilities, the deciding features and vetoes."""
         earlier, grounds = settings.reports(previous), self._grounds(sources, superseded, premises)
-        report = self.check(
-            text, name=name, previous=earlier, sources=grounds.sources, superseded=grounds.superseded, premises=premises
-        )
-        return self._reviewer(grounds).explain(report, earlier)
+        return self._reviewer(grounds).explain(self._check_text(text, name, earlier, grounds), earlier)
 
     def enforce(
         self,
@@ -345,6 +339,11 @@ class Gate:
 
         options = {"tolerance": self._tolerance, "aliases": self._aliases, "refute_at": self._refute_at}
         return Reviewer(**grounds._asdict(), ignore=self._ignore, overrule=self._overrule, options=options)
+
+    def _check_text(self, text: str, name: str | None, earlier: Sequence[Report], grounds: _Grounds) -> Report:
+        if not isinstance(text, str):
+            raise SettingError(f"check takes text, not {type(text).__name__}; enforce takes structured values too")
+        return self._checker(settings.label("name", name), earlier, grounds)(text)
 
     def _checker(self, name: str | None, earlier: Sequence[Report], grounds: _Grounds) -> Callable[[object], Report]:
         """The function that checks one handoff, and its corrected forms."""
