@@ -20,6 +20,7 @@ import numpy as np
 from boundary_gate.engine.scorer import MODEL_FILE, Model, Thresholds
 from train import pipeline, report
 from train.data import load_groups, may_train_on, sampled
+from train.examples import HIDDEN_IN_FILING
 from train.thresholds import fit_thresholds
 
 _PROVISIONAL = Thresholds(0.8, 0.8, 0.8)
@@ -63,6 +64,8 @@ def train(arguments: argparse.Namespace, cache: Path) -> list[str]:
     rankers = pipeline.fit_rankers(examples, weights, seed)
     folds = np.array([group.fold for group in groups])[examples.group]
     rows = pipeline.judged_rows(examples, rankers, folds)
+    # A whole filing loses no rows. Hiding some shows the ranker a near miss, but would teach the judge to doubt.
+    weights = [each * (examples.suite != HIDDEN_IN_FILING) for each in weights]
     judges = pipeline.fit_judges(rows, weights, seed)
     _say("Calibrating")
     summaries = pipeline.summaries(rows, examples.label, judges, folds)

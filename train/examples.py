@@ -35,6 +35,7 @@ from train.planting import planted
 _REPEATED = 0.35  # the share of a copy's true figures that are kept, since the correct text has them all
 _HIDDEN, _HIDDEN_FIGURES = 0.9, 0.3  # the share of correct texts that get a copy with facts cut, and of their figures
 _TEXTS = (".md", ".txt", ".csv", ".html")
+HIDDEN_IN_FILING = "filing hidden"
 SMALL = 20_000  # bytes
 # Plain wording with near misses is scarce, and must be got right. A minimal pair that must stay unverified is mostly
 # settled by a veto, and would teach the scorer to doubt.
@@ -249,4 +250,6 @@ def _with_facts_hidden(job: Job, passes: Passes, truth: dict[Figure, Truth], dra
     if job.first:
         again.link(job.first)
     weight = np.array([_WEIGHTS["A"] * (figure in cut) for figure in passes.query.figures])
-    yield _examples(job, again, truth | cut, weight, "hidden")
+    yield _examples(
+        job, again, truth | cut, weight, HIDDEN_IN_FILING if job.group.paths[0].suffix == ".pdf" else "hidden"
+    )

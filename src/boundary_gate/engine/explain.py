@@ -13,7 +13,7 @@ from boundary_gate.engine.features.summary import DIFFERS, HOLDS, NEITHER
 from boundary_gate.engine.outcome import Outcome
 from boundary_gate.engine.scorer import NONE, Batch, Model, Network, log_shares, logits_of
 from boundary_gate.engine.scores import Reading, Scores
-from boundary_gate.engine.vetoes import EITHER_PERIOD, VETOES
+from boundary_gate.engine.vetoes import EITHER_PERIOD, NOT_ABSENT, VETOES
 from boundary_gate.model.explanation import Candidate, Explanation, Feature, Veto
 from boundary_gate.model.records import Finding
 
@@ -116,6 +116,8 @@ def _vetoes(judged: Judged, scores: Scores) -> Iterator[Veto]:
         yield Veto(name="not-asserted", meaning=f"The figure is {judged.figure.mood}, and not asserted.")
     if judged.finding.rule == EITHER_PERIOD:
         yield Veto(name=EITHER_PERIOD, meaning=VETOES[EITHER_PERIOD])
+    if judged.ruling.is_present and scores.shares[NONE][judged.row] >= _FAINT:
+        yield Veto(name=NOT_ABSENT, meaning=VETOES[NOT_ABSENT])
     for reading in judged.ruling.readings[:1]:
         if (name := reading.outcome.rule) in VETOES:
             yield Veto(name=name, meaning=VETOES[name], candidate=_described(reading.outcome))

@@ -33,6 +33,8 @@ class Ruling:
     fixable: float = 0.0
     """How likely that way's value is to be the right one."""
     readings: Sequence[Reading] = ()
+    is_present: bool = False
+    """A veto ruled out that the sources lack it."""
 
 
 def rule_on(
@@ -45,6 +47,7 @@ def rule_on(
     if ruling.if_wrong and not ruling.if_wrong.holds:
         ruling.fixable *= float(scores.listed[row])
     if max(ruling.right, ruling.wrong) > _LIKELY and cannot_be_absent(figure, readings, scores):
+        ruling.is_present = True
         settling = sum(each.probability for each in readings if each.outcome.settled)
         ruling.right, ruling.wrong, ruling.fixable = (
             max(each, min(each / settling, _SUREST)) for each in (ruling.right, ruling.wrong, ruling.fixable)

@@ -17,7 +17,7 @@ from boundary_gate.language.parse.vocabulary import ITEMS, root, words
 from boundary_gate.model.records import Verdict
 
 OTHER_BASIS, OTHER_SCOPE, EITHER_PERIOD = "other-basis", "other-scope", "either-period"
-OTHER_COMPARISON, NOT_YET_ACTUAL = "other-comparison", "forecast-as-actual"
+OTHER_COMPARISON, NOT_YET_ACTUAL, NOT_ABSENT = "other-comparison", "forecast-as-actual", "not-absent"
 _BEYOND_TABLES = frozenset(("~assumed", "~outside", "~altered", "~forecast"))
 _ACTUAL = words("actual")
 VETOES = {
@@ -29,6 +29,7 @@ VETOES = {
     OTHER_COMPARISON: "One is a change over a year, and the other from the period before.",
     NOT_YET_ACTUAL: "The figure is given as reported, and the source only expects it.",
     OTHER_SCOPE: "The figure is a named part's and the cell is not, or it is a level and the fact is a change.",
+    NOT_ABSENT: "The figure names just the item and period of a cell, so the sources cannot be lacking it.",
     EITHER_PERIOD: "The figure is undated, and is right for one of the two periods that were last stated.",
 }
 OTHER_DIMENSION, OTHER_PERIOD = 1, 2
