@@ -154,5 +154,5 @@ def _of_size(size: float, selection: Selection, operation: Operation) -> float:
         expected = measure.typical * (selection.size if name == "sum" else 2 if name == "maximum" else 1)
     if not 0 < expected < inf:
         return 0.0
-    apart = abs(log10(size / expected))
+    apart = abs(log10(size) - log10(expected))
     return _SIZED if apart <= _SAME_SIZE else _SIZED * max(0.0, (_OTHER_SIZE - apart) / (_OTHER_SIZE - _SAME_SIZE))
