@@ -69,7 +69,7 @@ def train(arguments: argparse.Namespace, cache: Path) -> list[str]:
     judges = pipeline.fit_judges(rows, weights, seed)
     _say("Calibrating")
     summaries = pipeline.summaries(rows, examples.label, judges, folds)
-    forests = pipeline.fit_forests(summaries, weights, seed)
+    forests = pipeline.fit_forests(summaries, examples.suite, weights, seed)
     del rows, summaries
     members = {"first": first, "ranker": rankers, "judge": judges}
     models = [

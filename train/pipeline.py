@@ -28,6 +28,7 @@ B = TypeVar("B")
 _DISTRACTED = 0.12  # the share of sources that get an unrelated one beside them
 _DRILLS, _ACCOUNT_DRILLS = 900, 260  # sources
 _LARGE = 1500  # figures of a suite
+_PLAIN = 4
 _TURNS = 4  # in which the large suites are left out
 _SHAPES = {"first": ((48, 24), 3), "ranker": ((144, 56), 6), "judge": ((96, 32), 7)}
 """The widths of each network's hidden layers, and its epochs."""
@@ -144,8 +145,10 @@ def summaries(rows: Judged, labels: Array, judges: Sequence[Network], fold: Arra
     return Summaries(summed.matrix, start_of(totals), classes_of(batch, targets, labels))
 
 
-def fit_forests(examples: Summaries, weights: Sequence[Array], seed: int) -> list[Forest]:
-    return list(on_all_cores(lambda weight: fit_forest(examples, weight, seed), weights))
+def fit_forests(examples: Summaries, suites: Array, weights: Sequence[Array], seed: int) -> list[Forest]:
+    """The trees say how sure to be, and a plain statement about accounts is far commoner in use than in the corpus."""
+    plain = np.where(np.isin(suites, ("filing drills", "minimal")), _PLAIN, 1)
+    return list(on_all_cores(lambda weight: fit_forest(examples, weight * plain, seed), weights))
 
 
 class Odds(NamedTuple):

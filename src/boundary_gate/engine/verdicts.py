@@ -8,7 +8,7 @@ from boundary_gate.engine.comparisons import as_worded
 from boundary_gate.engine.ledger import Known
 from boundary_gate.engine.outcome import Outcome, unverified
 from boundary_gate.engine.passes import Passes
-from boundary_gate.engine.presence import cannot_be_absent
+from boundary_gate.engine.presence import cannot_be_absent, without_luck
 from boundary_gate.engine.scorer import Thresholds
 from boundary_gate.engine.scores import Reading, Scores
 from boundary_gate.engine.shown import Calculation
@@ -41,17 +41,12 @@ def rule_on(
     scores: Scores, row: int, settled: Mapping[Figure, Known], thresholds: Thresholds, tolerance: float | None
 ) -> Ruling:
     figure, readings = scores.passes.query.figures[row], scores.readings(row)
-    ruling = _weigh(figure, readings)
+    listed = float(scores.listed[row])
+    ruling = _weigh(figure, readings, listed)
+    if max(ruling.right, ruling.wrong) > _LIKELY and cannot_be_absent(figure, readings, scores):
+        ruling = _as_present(_weigh(figure, without_luck(readings, scores), listed))
     if figure.mood != "asserted":
         return _not_asserted(figure, ruling, thresholds)
-    if ruling.if_wrong and not ruling.if_wrong.holds:
-        ruling.fixable *= float(scores.listed[row])
-    if max(ruling.right, ruling.wrong) > _LIKELY and cannot_be_absent(figure, readings, scores):
-        ruling.is_present = True
-        settling = sum(each.probability for each in readings if each.outcome.settled)
-        ruling.right, ruling.wrong, ruling.fixable = (
-            max(each, min(each / settling, _SUREST)) for each in (ruling.right, ruling.wrong, ruling.fixable)
-        )
     if shown := _shown(figure, settled, tolerance):
         ruling = _with_working(figure, ruling, shown, thresholds)
     if ruling.wrong >= thresholds.refute_at and ruling.if_wrong:
@@ -70,8 +65,20 @@ def rule_on(
     return replace(ruling, outcome=_as_repeat(outcome, scores.passes, row))
 
 
-def _weigh(figure: Figure, readings: Sequence[Reading]) -> Ruling:
-    """Add up the readings under which the figure is right, and those under which it is wrong."""
+def _as_present(ruling: Ruling) -> Ruling:
+    """Share out among the readings what was left for "no candidate"."""
+    settling = sum(each.probability for each in ruling.readings if each.outcome.settled) or 1.0
+    right, wrong, fixable = (
+        max(it, min(it / settling, _SUREST)) for it in (ruling.right, ruling.wrong, ruling.fixable)
+    )
+    return replace(ruling, right=right, wrong=wrong, fixable=fixable, is_present=True)
+
+
+def _weigh(figure: Figure, readings: Sequence[Reading], listed: float) -> Ruling:
+    """Add up the readings under which the figure is right, and those under which it is wrong.
+
+    `listed` is how likely some candidate is to have the right value, if the figure is wrong.
+    """
     right, wrong = ([each for each in readings if getattr(each.outcome, side)] for side in ("accepted", "failing"))
 
     def total(some: Sequence[Reading]) -> float:
@@ -82,9 +89,8 @@ def _weigh(figure: Figure, readings: Sequence[Reading]) -> Ruling:
     sure = min(mass, total(right) / mass) if right else 0.0
 
     ruling = Ruling(right[0].outcome if right else _NOT_FOUND, sure, total(wrong), readings=readings)
-    if stated := next(
-        (each for each in right if each.outcome.entry and each.probability > _RIVAL * right[0].probability), None
-    ):
+    facts = (each for each in right if each.outcome.entry and each.probability > _RIVAL * right[0].probability)
+    if not figure.quantity.other_end and (stated := next(facts, None)):  # many a fact lies within a range
         ruling.outcome = stated.outcome
     if wrong:
         traced = (each for each in wrong if each.outcome.origin and each.probability > _RIVAL * wrong[0].probability)
@@ -94,6 +100,7 @@ def _weigh(figure: Figure, readings: Sequence[Reading]) -> Ruling:
         if (target := best.target) is not None:
             near = max(figure.quantity.step / 2, 1e-3 * abs(target))
             ruling.fixable = total([each for each in valued if abs((each.outcome.target or 0) - target) <= near])
+            ruling.fixable *= 1.0 if ruling.if_wrong.holds else listed
             ruling.if_wrong = replace(ruling.if_wrong, target=target, slack=best.slack)
     return ruling
 
