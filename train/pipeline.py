@@ -161,6 +161,7 @@ class Odds(NamedTuple):
     fixable: float
     fixed: bool
     """Whether the correction that it would get is right."""
+    present: float = 1.0
 
 
 def check_case(checker: Checker, case: Case) -> tuple[list[Result], list[Odds]]:
@@ -179,7 +180,11 @@ def check_case(checker: Checker, case: Case) -> tuple[list[Result], list[Odds]]:
             fix = ruling.if_wrong and ruling.if_wrong.correction(figure, stage.text)[0]
             fixed = bool(fix and label.correct and is_right_fix(fix, *widened(stage.text, label, *spans[at])))
             counts = bool(fix) and (bool(label.correct) or label.label not in "FX")
-            odds.append(Odds(case.suite, label.label, ruling.right, ruling.wrong, ruling.fixable * counts, fixed))
+            odds.append(
+                Odds(
+                    case.suite, label.label, ruling.right, ruling.wrong, ruling.fixable * counts, fixed, ruling.present
+                )
+            )
     return results, odds
 
 

@@ -15,7 +15,7 @@ FALSE_ALARMS = 0.005
 """A handoff has some 15 figures, so this already fails 7% of the correct ones."""
 FALSE_ALARMS_IF_ABSENT, SPOILED_IF_ABSENT = 0.025, 0.003
 """Among true figures whose sentence or row is cut from the source."""
-CERTIFIED, SPOILED, BAD_FIXES = 0.03, 0.0015, 0.03
+CERTIFIED, SPOILED, BAD_FIXES = 0.03, 0.001, 0.03
 _LEAST_FIGURES = 200  # a smaller suite says little about a rate under 1%
 _STEPS = np.arange(100, 200) / 200
 
@@ -31,7 +31,7 @@ def _lowest(keeps: Callable[[float], bool]) -> float:
 
 
 def fit_thresholds(odds: Sequence[Odds]) -> Thresholds:
-    suites, labels, right, wrong, fixable, fixed = map(np.array, zip(*odds, strict=True))
+    suites, labels, right, wrong, fixable, fixed, present = map(np.array, zip(*odds, strict=True))
     suite = np.unique([name.split()[-1] for name in suites], return_inverse=True)[1]
     true, false = np.isin(labels, ("T", "D")), np.isin(labels, ("F", "X"))
     absent = suites == "absent"
@@ -48,7 +48,9 @@ def fit_thresholds(odds: Sequence[Odds]) -> Thresholds:
 
     def corrects_safely(at: float) -> bool:
         made = (wrong >= refute_at) & (fixable >= at)
-        spares = _mean_rate(suite, true, made) <= SPOILED and _mean_rate(suite, absent, made) <= SPOILED_IF_ABSENT
-        return spares and _mean_rate(suite, made, ~fixed) <= BAD_FIXES
+        return _mean_rate(suite, true, made) <= SPOILED and _mean_rate(suite, made, ~fixed) <= BAD_FIXES
 
-    return Thresholds(refute_at, verify_at, _lowest(corrects_safely))
+    correct_at = _lowest(corrects_safely)
+    made = (wrong >= refute_at) & (fixable >= correct_at)
+    present_at = _lowest(lambda at: _mean_rate(suite, absent, made & (present >= at)) <= SPOILED_IF_ABSENT)
+    return Thresholds(refute_at, verify_at, correct_at, present_at)

@@ -116,7 +116,7 @@ def _vetoes(judged: Judged, scores: Scores) -> Iterator[Veto]:
         yield Veto(name="not-asserted", meaning=f"The figure is {judged.figure.mood}, and not asserted.")
     if judged.finding.rule == EITHER_PERIOD:
         yield Veto(name=EITHER_PERIOD, meaning=VETOES[EITHER_PERIOD])
-    if judged.ruling.is_present and scores.shares[NONE][judged.row] >= _FAINT:
+    if judged.ruling.is_plain and scores.shares[NONE][judged.row] >= _FAINT:
         yield Veto(name=NOT_ABSENT, meaning=VETOES[NOT_ABSENT])
     for reading in judged.ruling.readings[:1]:
         if (name := reading.outcome.rule) in VETOES:

@@ -91,6 +91,8 @@ class Thresholds(NamedTuple):
     refute_at: float
     verify_at: float
     correct_at: float
+    present_at: float
+    """How likely the sources must be to hold a figure at all, for it to be corrected."""
 
 
 @dataclass

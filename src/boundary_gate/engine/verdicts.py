@@ -32,8 +32,10 @@ class Ruling:
     """The likeliest way in which it is wrong."""
     fixable: float = 0.0
     """How likely that way's value is to be the right one."""
+    present: float = 0.0
+    """How likely it is to be about a candidate that settles it."""
     readings: Sequence[Reading] = ()
-    is_present: bool = False
+    is_plain: bool = False
     """A veto ruled out that the sources lack it."""
 
 
@@ -51,7 +53,8 @@ def rule_on(
         ruling = _with_working(figure, ruling, shown, thresholds)
     if ruling.wrong >= thresholds.refute_at and ruling.if_wrong:
         outcome = replace(ruling.if_wrong, confidence=ruling.wrong)
-        outcome = outcome if ruling.fixable >= thresholds.correct_at else replace(outcome, target=None)
+        if ruling.fixable < thresholds.correct_at or ruling.present < thresholds.present_at:
+            outcome = replace(outcome, target=None)
         if outcome.entry and outcome.rule == "wrong-value" and not scores.passes.query.each_digits[row].bound:
             outcome = replace(outcome, mistaken=scores.mistaken_for(row, outcome.entry))
         if may_be_of_either_period(figure, outcome, scores.passes.query.figures):
@@ -67,11 +70,11 @@ def rule_on(
 
 def _as_present(ruling: Ruling) -> Ruling:
     """Share out among the readings what was left for "no candidate"."""
-    settling = sum(each.probability for each in ruling.readings if each.outcome.settled) or 1.0
+    settling = ruling.present or 1.0
     right, wrong, fixable = (
         max(it, min(it / settling, _SUREST)) for it in (ruling.right, ruling.wrong, ruling.fixable)
     )
-    return replace(ruling, right=right, wrong=wrong, fixable=fixable, is_present=True)
+    return replace(ruling, right=right, wrong=wrong, fixable=fixable, present=1.0, is_plain=True)
 
 
 def _weigh(figure: Figure, readings: Sequence[Reading], listed: float) -> Ruling:
@@ -89,6 +92,7 @@ def _weigh(figure: Figure, readings: Sequence[Reading], listed: float) -> Ruling
     sure = min(mass, total(right) / mass) if right else 0.0
 
     ruling = Ruling(right[0].outcome if right else _NOT_FOUND, sure, total(wrong), readings=readings)
+    ruling.present = min(1.0, sum(each.probability for each in (*right, *wrong)))
     facts = (each for each in right if each.outcome.entry and each.probability > _RIVAL * right[0].probability)
     if not figure.quantity.other_end and (stated := next(facts, None)):  # many a fact lies within a range
         ruling.outcome = stated.outcome
@@ -131,7 +135,7 @@ def _with_working(figure: Figure, ruling: Ruling, shown: Outcome, thresholds: Th
                 wrong=max(wrong, ruling.wrong),
                 if_wrong=replace(shown, target=ruling.if_wrong.target),
             )
-        return replace(ruling, right=0.0, wrong=max(wrong, ruling.wrong), if_wrong=shown, fixable=wrong)
+        return replace(ruling, right=0.0, wrong=max(wrong, ruling.wrong), if_wrong=shown, fixable=wrong, present=1.0)
     against = sum(each.probability for each in ruling.readings if each.outcome.entry and each.outcome.failing)
     if shown.accepted and against < thresholds.refute_at:
         return replace(
