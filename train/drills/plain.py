@@ -117,7 +117,7 @@ def _change(draft: Draft, new: _Fact, old: _Fact, draw: random.Random) -> None:
         (rate, rate, 100 * (1 - old.value / new.value), rate * draw.uniform(1.1, 2) ** draw.choice((-1, 1)))
     )
     if abs(rate) > 3 and (said == rate or abs(said - rate) > 1.2):
-        figure = Written(*(f"{abs(each):.{places}f}%" for each in (said, rate)), "DF")
+        figure = Written(f"{abs(said):.{places}f}%", f"{abs(rate):.{places}f}%", "DF")
         template = draw.choice(_WORDS["sentences"]["rises" if rate > 0 else "falls"])
         draft.say(template, figure, name=new.name, year=new.year)
 

@@ -303,8 +303,10 @@ def _tried(figure: Figure, profile: Profile, pairs: _Pairs) -> _Tried:
         found.append((operator, quota, flat, scores[flat], compute(operator, x[:, flat], y[:, flat], years)))
     operators, quotas, flats, fits, results = zip(*found, strict=True)
     sizes = list(map(len, flats))
-    repeated = (np.repeat(each, sizes) for each in (operators, quotas))
-    return _Tried(*repeated, np.concatenate(flats), np.concatenate(fits), *np.concatenate(results, axis=1))
+    each_operator, each_quota = (np.repeat(each, sizes) for each in (operators, quotas))
+    return _Tried(
+        each_operator, each_quota, np.concatenate(flats), np.concatenate(fits), *np.concatenate(results, axis=1)
+    )
 
 
 def find_programs(figure: Figure, profile: Profile, digits: Digits, operands: Operands) -> Programs:
@@ -330,5 +332,6 @@ def find_programs(figure: Figure, profile: Profile, digits: Digits, operands: Op
     defined = np.zeros(len(kept), bool)
     for each, listed in pairs.defined.items():
         defined |= (operator[kept] == each) & listed.ravel()[pair[kept]]
-    chosen = (each[kept] for each in (operator, a, b, multiplier, ~by_wording, fit, rank))
-    return Programs(operands, *chosen, defined)
+    return Programs(
+        operands, operator[kept], a[kept], b[kept], multiplier[kept], ~by_wording[kept], fit[kept], rank[kept], defined
+    )

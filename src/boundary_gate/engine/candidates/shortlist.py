@@ -58,7 +58,8 @@ def _word_scores(query: Query, table: Table) -> Array:
     scores = np.bincount(
         rows[key] * size + owners[hits], 1.5 * mine * presence[hits] + 0.8 * theirs * shares[hits], query.size * size
     )
-    return scores.astype(np.float32).reshape(query.size, size).take(table.index.wording, axis=1)
+    of_facts: Array = scores.astype(np.float32).reshape(query.size, size).take(table.index.wording, axis=1)
+    return of_facts
 
 
 def _looked_at(scores: Array, agree: Array) -> tuple[Array, Array, Array]:
