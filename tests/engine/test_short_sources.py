@@ -60,7 +60,7 @@ def test_a_figure_is_worked_out_from_facts_that_stand_together(source, text):
     [
         ("order_month,orders\n2024-01,3120\n2024-02,2875\n", "February 2024 had «2,875|verified» orders."),
         ("school,meals_sep,meals_oct\nElm,6120,5480\nOak,3340,3010\n", "Elm served «5,480|verified» meals in October."),
-        ("school,meals_sep,meals_oct\nElm,6120,5480\nOak,3340,3010\n", "Elm served «6,120|refuted?» meals in October."),
+        ("school,meals_sep,meals_oct\nElm,6120,5480\nOak,3340,3010\n", "Elm served «6,120|refuted» meals in October."),
         ('{"penalty_cents_per_box": 300}', "The penalty is «$3|verified» a box."),
         ('[{"payee": "A", "fee": 7360}, {"payee": "B", "fee": 4625}]', "B's fee was «£46.25|not false»."),
         ('{"visibility_m": 8000, "humidity_pct": 83}', "Visibility is «8 km|not false»."),

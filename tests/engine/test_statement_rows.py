@@ -107,7 +107,7 @@ def test_an_everyday_name_finds_its_row(name, right, wrong):
     "text",
     [
         "Accounts payable were «$1,104 million|verified» in 2024.",
-        "Accounts payable were «$1,872 million|verified?» in 2024.",
+        "Accounts payable were «$1,872 million|verified» in 2024.",
         "Total liabilities were «$5,335 million|derived» in 2024.",
         "Total liabilities were «$5,535 million|not true» in 2024.",
     ],

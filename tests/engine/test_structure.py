@@ -31,7 +31,7 @@ def test_latex(text):
     "text",
     [
         '{"year": 2024, "marine": {"operating_income_millions": «537|verified»}}',
-        '{"year": 2024, "marine": {"operating_income_millions": «843|refuted?|537»}}',
+        '{"year": 2024, "marine": {"operating_income_millions": «843|refuted|537»}}',
         '{"year": 2024, "results": {"operating_income_millions": «843|verified»}}',
         "| 2024 | Value | Note |\n|---|---|---|\n| SG&A growth | «23.4%|derived» | well ahead of sales |",
         "| 2024 | Value | Note |\n|---|---|---|\n| SG&A growth | «11.8%|refuted|23.4%» | well ahead of sales |",
@@ -43,7 +43,7 @@ def test_keys_and_cells(text):
 
 def test_a_line_of_a_list_has_the_period_of_those_above():
     opening = "Revenue was $4,820 million in 2024 and $4,310 million in 2023.\n\n"
-    expect(filing(), f"{opening}- Gross profit: $1,904 million\n- Capex: «$284 million|refuted|$327 million»")
+    expect(filing(), f"{opening}- Gross profit: $1,904 million\n- Capex: «$284 million|refuted?|$327 million»")
 
 
 def test_a_lone_line_after_two_periods_may_be_of_either():
@@ -71,8 +71,8 @@ def test_words_that_say_which_item_is_meant(text):
 def test_a_hedge_does_not_clear_an_earlier_error():
     earlier = expect(filing(), "Cost of sales was «$2,836 million|refuted» in 2024.")
     expect(filing(), "Cost of sales was roughly «$2.8 billion|refuted?|$2.9 billion» in 2024.", previous=[earlier])
-    expect(filing(), "Cost of sales was roughly «$2.9 billion|verified?» in 2024.", previous=[earlier])
-    expect(filing(), "Cost of sales was roughly «$2.8 billion|verified» in 2024.")
+    expect(filing(), "Cost of sales was roughly «$2.9 billion|verified» in 2024.", previous=[earlier])
+    expect(filing(), "Cost of sales was roughly «$2.8 billion|not false» in 2024.")
 
 
 def test_a_multiple_does_not_repeat_a_growth_rate():

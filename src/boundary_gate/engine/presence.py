@@ -6,7 +6,6 @@ from boundary_gate.engine.scores import Reading, Scores
 from boundary_gate.language.claims.figure import Figure
 
 _UNLIKE = ("fact_in_prose", "lacks_basis", "fact_has_relation")
-_UNWORDED = 2e-5
 
 
 def cannot_be_absent(figure: Figure, readings: Sequence[Reading], scores: Scores) -> bool:
@@ -17,8 +16,3 @@ def cannot_be_absent(figure: Figure, readings: Sequence[Reading], scores: Scores
         return False
     best = readings[0]
     return bool(scores.feature(best, "item_and_period_same")) and not any(scores.feature(best, it) for it in _UNLIKE)
-
-
-def without_luck(readings: Sequence[Reading], scores: Scores) -> list[Reading]:
-    """For such a figure: the readings but those that have its digits and nothing of its wording."""
-    return [each for each in readings if scores.feature(each, "about_share") > _UNWORDED or not each.outcome.accepted]

@@ -8,7 +8,7 @@ from boundary_gate.engine.comparisons import as_worded
 from boundary_gate.engine.ledger import Known
 from boundary_gate.engine.outcome import Outcome, unverified
 from boundary_gate.engine.passes import Passes
-from boundary_gate.engine.presence import cannot_be_absent, without_luck
+from boundary_gate.engine.presence import cannot_be_absent
 from boundary_gate.engine.scorer import Thresholds
 from boundary_gate.engine.scores import Reading, Scores
 from boundary_gate.engine.shown import Calculation
@@ -43,10 +43,9 @@ def rule_on(
     scores: Scores, row: int, settled: Mapping[Figure, Known], thresholds: Thresholds, tolerance: float | None
 ) -> Ruling:
     figure, readings = scores.passes.query.figures[row], scores.readings(row)
-    listed = float(scores.listed[row])
-    ruling = _weigh(figure, readings, listed)
+    ruling = _weigh(figure, readings, float(scores.listed[row]))
     if max(ruling.right, ruling.wrong) > _LIKELY and cannot_be_absent(figure, readings, scores):
-        ruling = _as_present(_weigh(figure, without_luck(readings, scores), listed))
+        ruling = _as_present(ruling)
     if figure.mood != "asserted":
         return _not_asserted(figure, ruling, thresholds)
     if shown := _shown(figure, settled, tolerance):

@@ -19,6 +19,8 @@ from boundary_gate.model.records import Verdict
 OTHER_BASIS, OTHER_SCOPE, EITHER_PERIOD = "other-basis", "other-scope", "either-period"
 OTHER_COMPARISON, NOT_YET_ACTUAL, NOT_ABSENT = "other-comparison", "forecast-as-actual", "not-absent"
 _BEYOND_TABLES = frozenset(("~assumed", "~outside", "~altered", "~forecast"))
+DIGITS_ONLY = "digits-only"
+_UNWORDED = 1e-4  # how likely the wording alone makes a candidate
 _ACTUAL = words("actual")
 VETOES = {
     "other-dimension": "The two measure different things, such as money and time.",
@@ -29,6 +31,7 @@ VETOES = {
     OTHER_COMPARISON: "One is a change over a year, and the other from the period before.",
     NOT_YET_ACTUAL: "The figure is given as reported, and the source only expects it.",
     OTHER_SCOPE: "The figure is a named part's and the cell is not, or it is a level and the fact is a change.",
+    DIGITS_ONLY: "A source has the figure's digits, but for something that its wording does not name.",
     NOT_ABSENT: "The figure names just the item and period of a cell, so the sources cannot be lacking it.",
     EITHER_PERIOD: "The figure is undated, and is right for one of the two periods that were last stated.",
 }
@@ -96,6 +99,9 @@ def _veto_on_fact(figure: Figure, outcome: Outcome, feature: Callable[[str], flo
 
 def within_reach(figure: Figure, outcome: Outcome, feature: Callable[[str], float]) -> Outcome:
     """The outcome of a reading, unless the figure has a scope or a basis that its candidate cannot speak for."""
+    of_source = (outcome.entry or feature("fact_rows")) and not feature("fact_is_mention")
+    if outcome.accepted and of_source and feature("about_share") < _UNWORDED:
+        return replace(outcome, verdict=Verdict.UNVERIFIED, rule=DIGITS_ONLY, holds=False, reason=VETOES[DIGITS_ONLY])
     if outcome.settled and outcome.entry and (name := _veto_on_fact(figure, outcome, feature)):
         return replace(outcome, verdict=Verdict.UNVERIFIED, rule=name, holds=False, reason=VETOES[name])
     if not outcome.settled or feature("fact_in_prose") or outcome.origin:

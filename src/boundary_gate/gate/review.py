@@ -34,7 +34,7 @@ class Reviewer:
     overrule: Overrule | None
     options: dict[str, Any]
     """The engine's own settings."""
-    _rulings: dict[Finding, Finding] = field(default_factory=dict)
+    _rulings: dict[Finding, Verdict | None] = field(default_factory=dict)
     """A text may be checked more than once, and the user's judge may be slow."""
 
     def check(self, text: str, *, name: str | None, earlier: Sequence[Report]) -> tuple[Finding, ...]:
@@ -95,9 +95,10 @@ class Reviewer:
     def _overruled(self, finding: Finding) -> Finding:
         if self.overrule is None:
             return finding
-        if finding not in self._rulings:
-            self._rulings[finding] = _with_verdict(finding, settings.verdict(self.overrule(finding)))
-        return self._rulings[finding]
+        key = finding.model_copy(update={"confidence": None})  # which shifts a little once a neighbour is corrected
+        if key not in self._rulings:
+            self._rulings[key] = settings.verdict(self.overrule(finding))
+        return _with_verdict(finding, self._rulings[key])
 
 
 def _with_verdict(finding: Finding, verdict: Verdict | None) -> Finding:
