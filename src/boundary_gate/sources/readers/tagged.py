@@ -1,8 +1,9 @@
 """Records whose values carry their own names: log lines of key=value pairs, and XML elements."""
 
 import re
+from collections import Counter
 from decimal import Decimal
-from html import unescape
+from xml.etree import ElementTree
 
 from boundary_gate.model.limits import Limits, check_limit
 
@@ -12,9 +13,7 @@ _PAIR = re.compile(r'(?<!\S)([A-Za-z_][\w.-]*+)=(?:"([^"]*+)"|(\S*+))')
 _STAMP = re.compile(r"\[?(\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?)[\d.,:+Z-]*+\]?")
 _LEVEL = re.compile(r"\b[A-Z]{4,8}\b")
 _LOOSE_NUMBER = re.compile(r"(?<!\S)[^\w\s]?\d")
-_ATTRIBUTE = re.compile(r"""([\w:.-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
-_ATTRIBUTES = r"""(?:\s++[\w:.-]++\s*+=\s*+(?:"[^"]*+"|'[^']*+'))*+"""
-_TAG = re.compile(rf"([^<]*+)(?:<\?[^>]*+>|<!--.*?-->|<(/?)([\w:.-]++)({_ATTRIBUTES})\s*+(/?)>)", re.S)
+_DECLARATION = re.compile(r"\A<\?xml[^>]*>")
 
 
 def tagged_data(text: str, name: str, limits: Limits) -> object:
@@ -48,28 +47,29 @@ def _log(text: str, name: str, limits: Limits) -> list[dict[str, object]] | None
 
 
 def _elements(text: str, name: str, limits: Limits) -> object:
-    """No DTD is read, so no entity is ever expanded or fetched."""
+    """The text is parsed inside an element, where no DTD may stand, so no entity is ever declared or fetched."""
     check_limit(limits, "max_cells", text.count("</") + text.count("="), name)
-    stack: list[tuple[str, dict[str, list[object]]]] = [("", {})]
-    at = most = 0
-    while at < len(text):
-        if not (found := _TAG.match(text, at)):
-            return None
-        at, (content, closes, tag, attributes, is_empty) = found.end(), found.groups()
-        if (content := unescape(content.strip())) and not closes:  # marked-up prose
-            return None
-        if tag and not closes:
-            pairs = _ATTRIBUTE.findall(attributes)
-            stack.append((tag, {key: [_value(unescape(double or single))] for key, double, single in pairs}))
-            check_limit(limits, "max_depth", len(stack) - 1, name)
-        if closes or is_empty:
-            opened, children = stack.pop()
-            if opened != tag:
-                return None
-            fields = {key: each[0] if len(each) == 1 else each for key, each in children.items()}
-            siblings = stack[-1][1].setdefault(tag, [])
-            siblings.append(fields | {tag: _value(content)} if fields and content else fields or _value(content))
-            most = max(most, len(siblings) * bool(fields))
-    if len(stack) > 1 or most < _FEWEST:
+    try:
+        root = ElementTree.fromstring(f"<root>{_DECLARATION.sub('', text)}</root>")
+    except (ElementTree.ParseError, UnicodeEncodeError):
         return None
-    return {key: each[0] if len(each) == 1 else each for key, each in stack[0][1].items()}
+    is_prose = any((it.tail or "").strip() or (len(it) and (it.text or "").strip()) for it in root.iter())
+    records = (Counter(it.tag for it in parent if len(it) or it.attrib) for parent in root.iter())
+    if is_prose or not any(count >= _FEWEST for each in records for count in each.values()):
+        return None
+
+    def data(element: ElementTree.Element, depth: int) -> object:
+        check_limit(limits, "max_depth", depth, name)
+        listed = {_local(key): [_value(value)] for key, value in element.items()}
+        for child in element:
+            listed.setdefault(_local(child.tag), []).append(data(child, depth + 1))
+        fields = {key: each[0] if len(each) == 1 else each for key, each in listed.items()}
+        content = _value((element.text or "").strip())
+        return fields | {_local(element.tag): content} if fields and content is not None else fields or content
+
+    return data(root, 0)
+
+
+def _local(name: str) -> str:
+    """Without its namespace."""
+    return name.rpartition("}")[2]
