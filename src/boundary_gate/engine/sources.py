@@ -3,7 +3,7 @@
 import re
 import weakref
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from functools import cached_property
 
@@ -20,7 +20,7 @@ from boundary_gate.engine.vocabulary import Vocabulary
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.tokens import label_terms
 from boundary_gate.language.parse.vocabulary import is_item, is_specific, root
-from boundary_gate.model.records import Fact, Finding
+from boundary_gate.model.records import FAILING, Fact, Finding
 from boundary_gate.sources.facts import FactIndex
 from boundary_gate.sources.facts.entries import Entry
 
@@ -89,7 +89,7 @@ class Sources:
 
     def find(self, fact: Fact) -> int | None:
         """The candidate that a fact from an earlier report is, if these sources have it."""
-        if (found := self._cells.find(fact)) is not None:
+        if (found := self._cells.find(fact, _is)) is not None:
             return found
         asked = np.isclose(self.table.all.value[self._own :], float(fact.value), 1e-12, 0)  # a long table's rows
         return next(
@@ -110,7 +110,11 @@ class Sources:
             return None
         if finding.formula:
             return self._by_formula(finding.evidence[0], finding.formula)
-        return self.find(finding.evidence[0])
+        found = self.find(finding.evidence[0])
+        # An error is still one if another edition of the source showed it, and is followed into what is built on it.
+        return (
+            self._cells.find(finding.evidence[0], _is_like) if found is None and finding.verdict in FAILING else found
+        )
 
     @property
     def by_item(self) -> dict[int, Array]:
@@ -136,14 +140,14 @@ class _Cells:
         order = np.argsort(self.table.all.value, kind="stable")
         return self.table.all.value[order], order
 
-    def find(self, fact: Fact) -> int | None:
+    def find(self, fact: Fact, is_it: Callable[[object, Fact], bool]) -> int | None:
         values, order = self._by_value
         value = float(fact.value)
         low, high = np.searchsorted(
             values, [value - abs(value) * 1e-12, np.nextafter(value + abs(value) * 1e-12, np.inf)]
         )
         for at in order[low:high].tolist():
-            if _is(self.table.origins[at], fact):
+            if is_it(self.table.origins[at], fact):
                 return int(at)
         return None
 
@@ -169,6 +173,10 @@ def _by_first_cell(table: Table, start: int) -> dict[tuple[str, str | None], lis
 
 def _is(origin: object, fact: Fact) -> bool:
     return isinstance(origin, Entry) and origin.series.label == fact.label and origin.fact() == fact
+
+
+def _is_like(origin: object, fact: Fact) -> bool:
+    return isinstance(origin, Entry) and origin.series.label == fact.label and origin.fact().period == fact.period
 
 
 def _names(index: FactIndex) -> frozenset[str]:
