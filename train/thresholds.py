@@ -1,6 +1,7 @@
 """Set the probabilities at which the gate speaks, from budgets of mistakes on out-of-fold scores.
 
-A budget holds for the mean over the suites, so that no large suite hides a small one.
+A budget holds for the mean over the suites, so that no large suite hides a small one. That for verifying holds for all
+wrong figures together, since the suites that spend most of it have too few for a rate of their own.
 """
 
 from collections.abc import Callable, Sequence
@@ -44,7 +45,7 @@ def fit_thresholds(odds: Sequence[Odds]) -> Thresholds:
         )
 
     refute_at = _lowest(refutes_safely)
-    verify_at = _lowest(lambda at: _mean_rate(suite, false, right >= at) <= CERTIFIED)
+    verify_at = _lowest(lambda at: bool(np.mean(right[false] >= at) <= CERTIFIED))
 
     def corrects_safely(at: float) -> bool:
         made = (wrong >= refute_at) & (fixable >= at)

@@ -4,7 +4,7 @@ import pytest
 from engine.checking import gate_on
 from engine.filing import filing
 
-from boundary_gate import Gate, SettingError
+from boundary_gate import Gate, Source, SettingError
 
 
 def test_a_refuted_figure_shows_the_fact_and_the_features_that_chose_it():
@@ -73,3 +73,11 @@ def test_refute_at_is_the_probability_at_which_a_figure_fails():
 def test_refute_at_must_be_a_probability_of_at_least_a_half(value):
     with pytest.raises(SettingError, match="refute_at"):
         Gate(refute_at=value)
+
+
+def test_a_limited_result_adds_up_to_no_total():
+    rows = [{"customer": name, "revenue": value} for name, value in (("Ash", 31845), ("Elm", 24012), ("Oak", 18731))]
+    text = "Ash had revenue of $31,845. Total company revenue was $74,588."
+    limited = Source.from_data(rows, query="SELECT customer, revenue FROM sales ORDER BY revenue DESC LIMIT 3")
+    assert Gate(limited).check(text).findings[-1].verdict == "unverified"
+    assert Gate(Source.from_data(rows)).check(text).findings[-1].verdict == "derived"

@@ -154,3 +154,8 @@ def test_digits_that_cannot_be_read(text):
 )
 def test_digits_that_are_read_or_are_names(text):
     assert not has_unread_digits(text)
+
+
+def test_an_attribute_is_named_by_the_elements_around_it():
+    text = '<segment name="Marine"><revenue amount="2760"/></segment>\n<total amount="4820"/>'
+    assert ["Marine" in claim.label for claim in extract_claims(text)] == [True, False]

@@ -14,7 +14,8 @@ from boundary_gate.engine.passes import Passes
 from boundary_gate.engine.profile import Profile
 from boundary_gate.engine.reasons import scale_slip
 from boundary_gate.engine.terms import Term, combine, compound_growth, constant, growth
-from boundary_gate.language.parse.units import PERCENT, is_physical
+from boundary_gate.engine.vetoes import INCOMPLETE_ROWS, VETOES
+from boundary_gate.language.parse.units import MONEY, PERCENT, is_physical
 from boundary_gate.model.records import ACCEPTED, FAILING, Verdict
 from boundary_gate.sources.facts.entries import Entry
 
@@ -65,7 +66,17 @@ class Readings:
         elif rule == "ratio" and self.figure.dimension == PERCENT:
             rule = "share"
         multiplier = float(programs.multiplier[number])
-        return self._judged(lambda source: self._step(programs, operator, a, b, source).times(multiplier), rule, value)
+        outcome = self._judged(
+            lambda source: self._step(programs, operator, a, b, source).times(multiplier), rule, value
+        )
+        if (
+            rule == "sum"
+            and "total" in self.figure.label
+            and outcome.term
+            and self.passes.sources.lack_rows(outcome.term.facts)
+        ):
+            return replace(outcome, verdict=Verdict.UNVERIFIED, rule=INCOMPLETE_ROWS, reason=VETOES[INCOMPLETE_ROWS])
+        return outcome
 
     def _signed(self, target: float, value: Value, *, matters: bool) -> float:
         """The figure keeps its own sign, unless it states one that the right value surely lacks."""
@@ -84,6 +95,8 @@ class Readings:
                 return replace(found, rule="unknown-scale")
             if figure.dimension == PERCENT and figure.sign < 0 < target and not (figure.relation or profile.relation):
                 return replace(found, rule="unclear")  # a negative rate, where the source's is positive
+            if figure.quantity.sign > 0 > target and figure.dimension != MONEY:
+                return replace(found, rule="unclear")  # only money is printed as a negative to show a cost
             return replace(found, verdict=Verdict.VERIFIED, rule="stated")
         if value("unsettled"):
             return replace(found, rule="rounded-in-source")
@@ -146,17 +159,19 @@ class Readings:
     def _judged(self, build: Callable[[bool], Term], rule: str, value: Value) -> Outcome:
         """`build` makes the term in the figure's digits: from the run's figures, or the sources' in their place."""
         term, digits, holds = build(False), self.digits, bool(value("holds")) and not _has_other_sign(value)
+        unsettled = bool(value("unsettled"))
         if holds and (term.wrong or not term.grounded):
             right = build(True)
             if right.right is not None and right.grounded and self._is_nearer(right.right, term.used):
                 term = replace(right, used=right.right, wrong=())
             elif term.wrong:
                 holds = bool(digits.holds(term.used, term.slack + digits.last_digit))
+                unsettled = not holds  # it follows from the right inputs, if they are rounded
         matters = rule == "change" and value("sign_agrees") < 0
         target = None if term.right is None else self._signed(term.right, value, matters=matters)
         rule = self._sign_rule if _has_other_sign(value) else rule
         outcome = computed(term, rule, holds=holds, target=target if term.grounded else None)
-        if not holds and (value("unsettled") or not term.grounded or not term.facts):
+        if not holds and (unsettled or not term.grounded or not term.facts):
             return replace(outcome, verdict=Verdict.UNVERIFIED)
         return outcome
 

@@ -40,6 +40,9 @@ class Sources:
         self.unasked = np.zeros(0, np.int64)
         """The results of queries that no wording asks for, and that only equal some figure."""
         self._cells = _Cells(self.table, indexes)
+        self._partial = {
+            (it.name, at) for it in indexes for at, table in enumerate(it.document.tables) if table.partial
+        }
         self._own = len(self.table)
         self._asked: dict[tuple[str, str | None], list[int]] = {}
         words = self.table.vocabulary.union(*(frame.words for table in self._tables for frame in table.frames))
@@ -95,6 +98,10 @@ class Sources:
         return next(
             (at for at in (self._own + np.flatnonzero(asked)).tolist() if _is(self.table.origins[at], fact)), None
         )
+
+    def lack_rows(self, facts: Sequence[Fact | Entry]) -> bool:
+        """Whether any of these is a cell of a table that is known to be incomplete."""
+        return any(isinstance(it, Entry) and (it.series.source, it.series.group) in self._partial for it in facts)
 
     def _by_formula(self, first: Fact, formula: str) -> int | None:
         key = first.source, first.cell

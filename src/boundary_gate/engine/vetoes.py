@@ -12,6 +12,7 @@ from boundary_gate.engine.query import Query
 from boundary_gate.engine.sources import Sources
 from boundary_gate.engine.wording import Place, Wording
 from boundary_gate.language.claims.figure import Dating, Figure
+from boundary_gate.language.parse.tokens import GAP
 from boundary_gate.language.parse.units import MONEY
 from boundary_gate.language.parse.vocabulary import ITEMS, root, words
 from boundary_gate.model.records import Verdict
@@ -19,7 +20,7 @@ from boundary_gate.model.records import Verdict
 OTHER_BASIS, OTHER_SCOPE, EITHER_PERIOD = "other-basis", "other-scope", "either-period"
 OTHER_COMPARISON, NOT_YET_ACTUAL, NOT_ABSENT = "other-comparison", "forecast-as-actual", "not-absent"
 _BEYOND_TABLES = frozenset(("~assumed", "~outside", "~altered", "~forecast"))
-DIGITS_ONLY = "digits-only"
+DIGITS_ONLY, INCOMPLETE_ROWS = "digits-only", "incomplete-rows"
 _UNWORDED = 1e-4  # how likely the wording alone makes a candidate
 _ACTUAL = words("actual")
 VETOES = {
@@ -30,8 +31,9 @@ VETOES = {
     OTHER_BASIS: "The figure is adjusted, assumed, forecast, a benchmark or openly defined, and the cells are not.",
     OTHER_COMPARISON: "One is a change over a year, and the other from the period before.",
     NOT_YET_ACTUAL: "The figure is given as reported, and the source only expects it.",
-    OTHER_SCOPE: "The figure is a named part's and the cell is not, or it is a level and the fact is a change.",
+    OTHER_SCOPE: "The figure is a named part's and the cell is not, or the candidate is a change and it is none.",
     DIGITS_ONLY: "A source has the figure's digits, but for something that its wording does not name.",
+    INCOMPLETE_ROWS: "The figure is a total, and some of the source's rows are known to be missing.",
     NOT_ABSENT: "The figure names just the item and period of a cell, so the sources cannot be lacking it.",
     EITHER_PERIOD: "The figure is undated, and is right for one of the two periods that were last stated.",
 }
@@ -102,6 +104,8 @@ def within_reach(figure: Figure, outcome: Outcome, feature: Callable[[str], floa
     of_source = (outcome.entry or feature("fact_rows")) and not feature("fact_is_mention")
     if outcome.accepted and of_source and feature("about_share") < _UNWORDED:
         return replace(outcome, verdict=Verdict.UNVERIFIED, rule=DIGITS_ONLY, holds=False, reason=VETOES[DIGITS_ONLY])
+    if GAP in figure.cues and feature("operands_same_series") and feature("first_is_later"):
+        return replace(outcome, verdict=Verdict.UNVERIFIED, rule=OTHER_SCOPE, holds=False, reason=VETOES[OTHER_SCOPE])
     if outcome.settled and outcome.entry and (name := _veto_on_fact(figure, outcome, feature)):
         return replace(outcome, verdict=Verdict.UNVERIFIED, rule=name, holds=False, reason=VETOES[name])
     if not outcome.settled or feature("fact_in_prose") or outcome.origin:

@@ -55,8 +55,8 @@ def _is_figure(key: str, value: str) -> bool:
     return not (key.lower() in _SCORES and value.startswith("0."))
 
 
-def _attributes(tag: re.Match[str]) -> Iterator[Edit]:
-    """A line for each number among an XML tag's attributes, named by the tag and by its other attributes."""
+def _fields(tag: re.Match[str]) -> tuple[list[re.Match[str]], list[str]]:
+    """An XML tag's attributes that are figures, and the values of those that name it."""
     found = list(_ATTRIBUTE.finditer(tag.string, *tag.span("attributes"))) if tag["name"] else []
     figures = [field for field in found if _is_figure(field["key"], field["value"])]
     naming = [
@@ -64,9 +64,14 @@ def _attributes(tag: re.Match[str]) -> Iterator[Edit]:
         for field in found[:12]
         if field not in figures and (field["key"].lower() in _TIME_KEYS or not re.search(r"\d", field["value"]))
     ]
-    done = tag.start()
+    return figures, naming
+
+
+def _attributes(tag: re.Match[str], within: list[str]) -> Iterator[Edit]:
+    """A line for each number among a tag's attributes, named by the elements that it is `within` and by its own."""
+    (figures, naming), done = _fields(tag), tag.start()
     for field in figures:
-        label = " ".join((tag["name"], *naming, field["key"])).replace("_", " ")
+        label = " ".join((*within, tag["name"], *naming, field["key"])).replace("_", " ")
         yield done, field.start("value"), f"\n\n{label}: "
         done = field.end("value")
     if figures:
@@ -82,6 +87,7 @@ class _Tags:
         self.lists = 0
         self.rows: int | None = None  # so far in the open table
         self.in_pipe_row = text.startswith("|")
+        self.open: list[tuple[str, list[str]]] = []  # XML elements, each with the values that name it
         self.last_closed = {tag["name"].lower(): tag.start() for tag in _TAG.finditer(text) if tag["closes"]}
 
     def edits(self) -> Iterator[Edit]:
@@ -94,7 +100,7 @@ class _Tags:
                     unseen = None
             elif _TAGS.get(name) == "unseen" and not tag["closes"] and self.last_closed.get(name, 0) > tag.start():
                 unseen = tag
-            elif name not in _TAGS and name not in _IDLE_TAGS and (fields := list(_attributes(tag))):
+            elif name not in _TAGS and name not in _IDLE_TAGS and (fields := self._element(tag, name)):
                 yield from fields
             elif tag[0] != "\n":
                 yield *tag.span(), self._markdown(tag, name) if name else " "
@@ -102,6 +108,14 @@ class _Tags:
                 yield *tag.span(), " "
             else:
                 self.in_pipe_row = self.text.startswith("|", tag.end())
+
+    def _element(self, tag: re.Match[str], name: str) -> list[Edit]:
+        edits = list(_attributes(tag, [value for _, naming in self.open[-2:] for value in naming]))
+        if tag["closes"] and self.open and self.open[-1][0] == name:
+            self.open.pop()
+        elif not tag["closes"] and not tag[0].endswith("/>") and self.last_closed.get(name, 0) > tag.start():
+            self.open.append((name, _fields(tag)[1]))
+        return edits
 
     def _markdown(self, tag: re.Match[str], name: str) -> str:
         kind, opens = _TAGS.get(name), not tag["closes"]
