@@ -24,7 +24,7 @@ OUTLOOK = "The board raised its sales target to $915 million from $870 million."
         (YEARS, "Revenue in 2024 was up from «$2,391 million|verified» in 2023."),
         (YEARS, "Net income rose 9.7% to «$318 million|verified» in 2024."),
         (OUTLOOK, "The board lowered its sales target to «$915 million|refuted|none»."),
-        (OUTLOOK, "The board lifted its sales target to «$915 million|verified»."),
+        (OUTLOOK, "The board lifted its sales target to «$915 million|verified?»."),
         (YEARS, "Net income peaked at «$318 million|refuted|none» in 2024."),
         (YEARS, "Net income peaked at «$352 million|verified» in 2023."),
         (DEPOTS, "Ashby had the highest count, with «8,420|refuted|none» parcels."),

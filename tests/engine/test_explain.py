@@ -4,7 +4,7 @@ import pytest
 from engine.checking import gate_on
 from engine.filing import filing
 
-from boundary_gate import Gate, Source, SettingError
+from boundary_gate import Gate, SettingError, Source
 
 
 def test_a_refuted_figure_shows_the_fact_and_the_features_that_chose_it():
