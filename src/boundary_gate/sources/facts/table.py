@@ -37,6 +37,7 @@ from boundary_gate.sources.facts.columns import (
     relation_of,
     with_quarters,
 )
+from boundary_gate.sources.facts.currencies import read_note
 from boundary_gate.sources.facts.entries import Entry, Series
 from boundary_gate.sources.facts.settings import Settings
 from boundary_gate.sources.facts.shares import counts_shares
@@ -54,6 +55,7 @@ _COUNTED = words("year_like", "counted")
 _PRICE_EACH = re.compile(r"weighted[ -]average.*(?:price|fair value)|(?:exercise|average) price", re.I)
 _ACTUAL = re.compile(r"\b(?:ended|actuals?)\b", re.I)
 _LEDGER_SIDE = re.compile(r"(?<=\d) ?[DC][Rr]$")
+_TRIANGLE = re.compile("[▲△▼] ?")
 _GOES_ON = (",", "(", "—", "–", "-", "and", "&", "including")
 _INVERTED = re.compile(r"\(increase\)(?: ?/ ?| or | )decrease|decrease(?: ?/ ?| or | )\(increase\)", re.I)
 _MOST_SHARES = 1e11  # No company has more, so a note's scale cannot be meant for such a count.
@@ -65,10 +67,10 @@ class TableFacts:
 
     def __init__(self, table: Table, source: str, group: int, settings: Settings) -> None:
         self.table, self.source, self.group, self.settings = table, source, group, settings
-        self.stub = [read_header(text) for text in table.stub]
-        self.headings = [read_header(text) for text in reversed(table.headings[-4:])]
-        caption = [read_header(_caption(table.before))] if table.before else []
-        heads = [[read_header(text) for text in column] for column in with_quarters(table)]
+        self.stub = [read_note(text) for text in table.stub]
+        self.headings = [read_note(text) for text in reversed(table.headings[-4:])]
+        caption = [read_note(_caption(table.before))] if table.before else []
+        heads = [[read_note(text) for text in column] for column in with_quarters(table)]
         everywhere = set(heads[0]).intersection(*heads) if len(heads) > 1 else set()
         self.around = [*self.stub, *sorted(everywhere, key=lambda h: h.text), *caption, *self.headings]
         # A note such as "(in millions)" may stand over one column and be meant for all. "Sales ($m)" is not.
@@ -185,10 +187,19 @@ class TableFacts:
     def _quantities(self, text: str) -> list[Quantity]:
         if text.endswith(("r", "R")) and self._is_ledger:
             text = _LEDGER_SIDE.sub("", text)
-        elif "▲" in text or "▼" in text:  # Japanese accounts mark a negative with the arrow that elsewhere is a rise.
-            is_japanese = (self.currency and self.currency.symbol == "JPY") or any("▲" in h.text for h in self.around)
-            text = re.sub("[▲▼] ?" if is_japanese else "▼ ?", "-", text)
+        elif _TRIANGLE.search(text):
+            text = _TRIANGLE.sub("-", text) if self._is_japanese else re.sub("▼ ?", "-", text)
         return cell_figures(text, self.settings.mark)
+
+    @cached_property
+    def _is_japanese(self) -> bool:
+        """Japanese accounts mark a negative with the triangle that elsewhere, and beside "▼", is a rise."""
+        if any("▲" in header.text or "△" in header.text for header in self.around):
+            return True
+        shown = "".join(cell.text for row in self.table.rows[:200] for cell in row.cells if cell)
+        units = (self.currency, *(column.unit for column in self.columns))
+        in_yen = any(unit and unit.symbol == "JPY" for unit in units) or (not self.currency and "¥" in shown)
+        return in_yen and "▼" not in shown
 
     @cached_property
     def _is_ledger(self) -> bool:

@@ -33,7 +33,7 @@ _SIGN_GAP = re.compile(r"(?:(?<=[−$(<>≤≥~≈])|(?<=^[-+–—])|(?<=[$(][-
 _MOVE = re.compile(rf"(?i:{any_of(WORDS['rises'])}|(?P<fall>{any_of(WORDS['falls'])})) (?=[$€£]?\d)")
 _RANGE_DASH = re.compile(r"(?<=[\d%)]) [-–—] (?=[$€£(]?\.?\d)")
 # What a cell is made of, once the quantity parser's amounts have each become a "#".
-_ONE = r"[-+−–—<>≤≥~≈±▲(]{0,2}#[+)]?(?: ?%)?"
+_ONE = r"[-+−–—<>≤≥~≈±▲△▼(]{0,2}#[+)]?(?: ?%)?"
 _SEVERAL = rf"{_ONE}(?: ?(?:[-–—±/,;]|to|\+/-) ?{_ONE})?"
 _BRACKET = rf"(?: ?[(\[](?:# CI[:,]? )?{_SEVERAL}[)\]])?"
 _NOUN = r"(?: ?[^\W\d][\w/²³]{0,11}\.?|/\w{1,12})?(?: (?:per|a|/) ?\w{1,12})?"
