@@ -99,7 +99,8 @@ def _read_data(data: object, name: str, limits: Limits, query: "Query | None") -
 
 def _read_text(text: str, name: str, claimed: Format | None, limits: Limits, query: "Query | None") -> list[Document]:
     from boundary_gate.sources.readers.literals import printed_data
-    from boundary_gate.sources.readers.tagged import tagged_data
+    from boundary_gate.sources.readers.tagged import log_records
+    from boundary_gate.sources.readers.xml import xml_data
 
     text = unfenced(text)
     check_values(text, name, limits)
@@ -111,7 +112,9 @@ def _read_text(text: str, name: str, claimed: Format | None, limits: Limits, que
         return _warned(_read_data(data, name, limits, query), warnings)
     if (printed := printed_data(text, name, limits)) is not None:
         return _read_data(printed[0] if len(printed) == 1 else printed, name, limits, query)
-    if found is not Format.HTML and (tagged := tagged_data(text, name, limits)) is not None:
+    if found is not Format.HTML and (
+        tagged := log_records(text, name, limits) or xml_data(text, name, limits, is_claimed=claimed is Format.XML)
+    ):
         return _read_data(tagged, name, limits, query)
     if found is Format.HTML:
         from boundary_gate.sources.readers.html import read_html

@@ -16,6 +16,7 @@ class Format(StrEnum):
     ODS = "OpenDocument"
     CSV = "CSV"
     JSON = "JSON"
+    XML = "XML"
     HTML = "HTML"
     MARKDOWN = "Markdown"
     TEXT = "text"
@@ -31,6 +32,7 @@ SUFFIXES = {
         Format.ODS: ".ods",
         Format.CSV: ".csv .tsv .tab .psv",
         Format.JSON: ".json .jsonl .ndjson",
+        Format.XML: ".xml",
         Format.HTML: ".html .htm .xhtml",
         Format.MARKDOWN: ".md .markdown",
         Format.TEXT: ".txt .text .log .rst",
@@ -47,6 +49,7 @@ _UNSUPPORTED = {
 }
 _HTML_START = re.compile(r"<(?:!doctype html|html|head|body|meta|title)[\s>]", re.I)
 _HTML_FRAGMENT = re.compile(r"<(?:table|div|p|h[1-6]|section|article|main|span|ul|ol|dl|style|document)[\s>]", re.I)
+_HTML_CONTENT = re.compile(r"<(?:t[dhr]|p|div|span|li|h[1-6])[\s>]", re.I)
 _PROLOGUE = re.compile(r"(?:\s|<\?xml[^>]*+>|<!--.*?-->)*+", re.S)
 _DATA_START = re.compile(r"\s*+[\[{]")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
@@ -76,7 +79,7 @@ def text_format(text: str, name: str, claimed: Format | None) -> Format:
 
     if claimed in (Format.JSON, Format.HTML, Format.MARKDOWN):
         return claimed
-    if _is_html(text):
+    if _is_html(text, claimed):
         return Format.HTML
     if is_json(text):
         return Format.JSON
@@ -99,13 +102,16 @@ def unfenced(text: str) -> str:
     return fenced[1] + fenced[2] if fenced else text
 
 
-def _is_html(text: str) -> bool:
+def _is_html(text: str, claimed: Format | None) -> bool:
     prologue = _PROLOGUE.match(text)
     start = prologue.end() if prologue else 0
     if _HTML_START.match(text, start):
         return True
     # Markdown may open and close with a tag, and its tables would be lost in a page.
     is_wrapped = _HTML_FRAGMENT.match(text, start) and text.rstrip().endswith(">")
+    may_be_data = claimed is Format.XML or "<?xml" in text[:start] or text.startswith("<table", start)
+    if is_wrapped and may_be_data and not _HTML_CONTENT.search(text):
+        return False  # Data may have a root called "table" or "document".
     return bool(is_wrapped) and not re.search(r"^(?:\||#{1,6} )", text, re.M)
 
 

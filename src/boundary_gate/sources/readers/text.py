@@ -22,6 +22,7 @@ from boundary_gate.sources.readers.text_tables import (
     line_place,
     printed_tables,
 )
+from boundary_gate.sources.readers.xml import find_xml, has_tagged_figures
 
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_]{1,200}\1:?")
 _LABELLED = re.compile(r"[^:.]{1,40}: ")
@@ -62,9 +63,10 @@ def read_text(
         return queries.get(next(near, -1), query)
 
     if read_data:
-        for used, data in list(find_data(lines, name, limits or Limits())):
-            part = read_data(data, query_above(used[0]))
-            tables[used[0]] = _with_notes([*map(Placed, part.tables), *part.passages], lines, used)
+        for find_pieces in (find_data, find_xml):
+            for used, data in list(find_pieces(lines, name, limits or Limits())):
+                part = read_data(data, query_above(used[0]))
+                tables[used[0]] = _with_notes([*map(Placed, part.tables), *part.passages], lines, used)
     for find in (printed_tables, delimited_tables, aligned_tables, dumped_tables):
         for numbers, blocks in list(find(lines)):
             if above := query_above(numbers[0]):
@@ -72,7 +74,9 @@ def read_text(
                     it._replace(table=above.describe(it.table)) if isinstance(it, Placed) else it for it in blocks
                 ]
             tables.setdefault(numbers[0], []).extend(_with_notes(blocks, lines, numbers))
-    return Document(name, *assemble(_blocks(lines, tables)), opening=text[:OPENING])
+    unread = f"{name} has XML that is broken or mixed with text: the figures in its tags may be lost or mislabelled."
+    warnings = (unread,) if has_tagged_figures("\n".join(lines)) else ()
+    return Document(name, *assemble(_blocks(lines, tables)), opening=text[:OPENING], warnings=warnings)
 
 
 def _take(lines: list[str], used: Sequence[int]) -> None:
