@@ -158,3 +158,22 @@ def test_markup_never_changes_a_figure(rows):
     assert [(value.column, value.text) for value in found] == [
         (("2024",), f"{'$' * split}{amount:,}") for amount, _, split in rows
     ]
+
+
+def regions(south):
+    page = f"<table><tr><th>Region<th>Sales<th>Cost<tr><td>North<td>120<td>11{south}<tr><td>East<td>55<td>33</table>"
+    return {(*it.row, *it.column): it.text for it in values(read(page, "a.html")) if it.text != "n/a"}
+
+
+@pytest.mark.parametrize("style", ["text-decoration:line-through", "visibility:hidden", "opacity:0"])
+def test_an_unseen_row_or_cell_is_left_out_and_keeps_its_place(style):
+    assert regions(f'<tr style="{style}"><td>South<td>340<td>22') == regions("")
+    assert regions(f'<tr><td>South<td style="{style}">340<td>22') == regions("") | {("South", "Cost"): "22"}
+
+
+def test_a_faint_row_is_read():
+    assert regions('<tr style="opacity:0.6"><td>South<td>340<td>22')["South", "Sales"] == "340"
+
+
+def test_a_row_whose_label_is_struck_out_is_no_total():
+    assert regions("<tr><td><s>South</s><td>340<td>22")["n/a", "Sales"] == "340"

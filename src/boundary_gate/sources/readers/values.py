@@ -15,6 +15,8 @@ _GUARDED = re.compile(r'="(.*)"|\'([-+=\d][^\']*)')  # How exports keep a spread
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _FEWEST_PROSE_WORDS = 6
 _MOST_PLAIN_DIGITS = 30
+GAP = "#N/A"
+"""Stands in a cell whose content is not to be read."""
 
 
 def squeeze(text: str) -> str:

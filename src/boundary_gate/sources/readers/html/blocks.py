@@ -39,7 +39,7 @@ _CLASS_RULE = re.compile(r"(?:^|(?<=\}))([^{}]*+)\{([^{}]*+)\}")
 _CSS_ASIDES = re.compile(r"/\*.*?(?:\*/|\Z)|@(?:media|supports)[^{}]*+(?:\{(?:[^{}]*+\{[^{}]*+\}?)*+[^{}]*+\}?)?", re.S)
 _RAISED_STYLE = re.compile(r"vertical-align:(?:super|text-top)|position:relative.*(?<![\w-])top:-")
 _UNSEEN_STYLE = re.compile(
-    r"display:none|visibility:hidden|line-through|(?<![\w-])opacity:0(?![.\d])"
+    r"display:none|visibility:(?:hidden|collapse)|line-through|(?<![\w-])opacity:0(?:\.0+)?(?![.\d])"
     r"|(?<![\w-])(?:left|top|text-indent):-\d{4}"  # off the page
 )
 _BOLD_STYLE = re.compile(r"font(?:-weight)?:(?:bold|[6-9]00)")
@@ -96,6 +96,10 @@ class Page:
         if "display:" in own:
             styles = [style.replace("display:none", "") for style in styles]
         return ";".join([*styles, own, "display:none" * ("hidden" in attributes)])
+
+    def is_unseen(self, node: LexborNode) -> bool:
+        """Whether its own style hides it or strikes it out."""
+        return bool(_UNSEEN_STYLE.search(self.style(node)))
 
     def blocks(self, root: LexborNode | None, as_table: Callable[[LexborNode], _T | None]) -> Iterator[Block | _T]:
         """What stands within `root`. A table that `as_table` does not take is only layout, and is read through."""

@@ -11,12 +11,13 @@ from boundary_gate.model.document import Cell
 from boundary_gate.model.limits import CellBudget
 from boundary_gate.sources.readers.html.blocks import HEADINGS, Page
 from boundary_gate.sources.readers.html.xbrl import tagged_cell, untagged, with_scales
-from boundary_gate.sources.readers.values import has_digit, indent_of, is_figure, squeeze
+from boundary_gate.sources.readers.values import GAP, has_digit, indent_of, is_figure, squeeze
 from boundary_gate.sources.readers.worksheet import spread
 
 MARK = re.compile(r"[^\w$€£¥]{1,3}|o|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]|\d{1,2}(?:\.\d{1,2})++\.?")
 """A bullet, or the number of a clause or footnote, standing alone."""
 _PAGE_PARTS = ", ".join(["table", "pre", *sorted(HEADINGS)])
+_STRUCK = 's, strike, del, [style*="line-through"]'
 _WIDEST_SPAN = 1000  # As in browsers.
 _LONGEST_DATA_CELL = 400
 
@@ -31,19 +32,22 @@ class DataTable(NamedTuple):
 class _Row(NamedTuple):
     cells: list[LexborNode]
     in_head: bool
+    unseen: bool
 
 
 def data_table(table: LexborNode, page: Page, budget: CellBudget) -> DataTable | None:
     rows = list(_rows(table, page))
     # A cell that holds whole parts of a page is not read until the table is known to be data.
-    texts = [[None if cell.css_first(_PAGE_PARTS) else _text(cell, page) for cell in row.cells] for row in rows]
+    texts = [_texts(row, page) for row in rows]
     if not _holds_data(texts):
         return None
     filled = [
         [_text(cell, page) if text is None else text for cell, text in zip(row.cells, line, strict=True)]
         for row, line in zip(rows, texts, strict=True)
     ]
-    caption = " ".join(_text(child, page) for child in table.iter() if child.tag == "caption")
+    caption = " ".join(
+        _text(child, page) for child in table.iter() if child.tag == "caption" and not page.is_unseen(child)
+    )
     caption = with_scales(caption)
     header_rows = len(list(takewhile(_is_header, rows)))
     grid = _lay_out(rows, filled, header_rows, budget)
@@ -57,7 +61,7 @@ def _rows(table: LexborNode, page: Page) -> Iterator[_Row]:
 
     for group in [*shown(table, "thead", "tbody"), *shown(table, "tfoot")]:
         for row in shown(group, "tr"):
-            yield _Row(shown(row, "td", "th"), group.tag == "thead")
+            yield _Row(shown(row, "td", "th"), group.tag == "thead", page.is_unseen(group) or page.is_unseen(row))
 
 
 def _is_header(row: _Row) -> bool:
@@ -65,9 +69,29 @@ def _is_header(row: _Row) -> bool:
     return row.in_head or (len(row.cells) > 1 and bool(named) and all(cell.tag == "th" for cell in named))
 
 
+def _texts(row: _Row, page: Page) -> list[str | None]:
+    """An unseen row or cell keeps its place, as its spans still push other cells aside."""
+    if row.unseen or all(map(page.is_unseen, row.cells)):
+        return [""] * len(row.cells)
+    return [_own_text(cell, page) for cell in row.cells]
+
+
+def _own_text(cell: LexborNode, page: Page) -> str | None:
+    if page.is_unseen(cell):
+        return _gap(cell)
+    if cell.css_first(_PAGE_PARTS):
+        return None
+    return _text(cell, page) or (_gap(cell) if cell.child and cell.css_first(_STRUCK) else "")
+
+
+def _gap(cell: LexborNode) -> str:
+    """What stands for unseen content. With its label left empty, a row would pass for a total."""
+    text = cell.text().strip()
+    is_padding = not any(map(str.isalnum, text)) or MARK.fullmatch(text)
+    return "" if is_padding else GAP
+
+
 def _text(cell: LexborNode, page: Page) -> str:
-    if "visibility:hidden" in page.style(cell):
-        return ""
     return squeeze("\n".join(block.text for block in page.blocks(cell, lambda _: None) if block))
 
 
