@@ -8,8 +8,10 @@ import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from reading import cells, prose, read, seeded, values
+from openpyxl.styles import Font, PatternFill
+from reading import cells, facts, prose, read, seeded, values
 
+from boundary_gate import Source
 from boundary_gate.model.errors import LimitError, SourceError
 from boundary_gate.sources.readers.workbook.number_formats import show_date, show_stored
 
@@ -213,3 +215,41 @@ def test_no_format_code_breaks_a_number(value, code):
     text, number = show_stored(value, code, scale_is_stated=False)
     assert any(map(str.isdigit, text))
     assert number is None or (number < 0) == (value < 0)
+
+
+def test_a_typed_number_takes_no_percent_sign_from_the_cells_above():
+    rows = [["Metric", "Value"], ["Margin", 0.34], ["Growth", 0.05], ["Stores", 55]]
+    assert facts(saved(workbook(rows, {"B2": "0.0%", "B3": "0.0%"})))[-1][1] == "55"
+    assert facts(saved(workbook([["Region", "Share (%)"], ["North", 45], ["South", 55]])))[-1][1] == "55%"
+
+
+@pytest.mark.parametrize(
+    "style, is_seen",
+    [
+        ({"number_format": ";;;"}, False),
+        ({"number_format": "0;;;"}, True),
+        ({"font": Font(color="FFFFFF")}, False),
+        ({"font": Font(color="FFFFFF"), "fill": PatternFill("solid", fgColor="203864")}, True),
+    ],
+)
+def test_an_invisible_cell_is_read_only_on_request(style, is_seen):
+    book = workbook([["Region", "Sales"], ["North", 120], ["South", 340], ["East", 55]])
+    for name, value in style.items():
+        setattr(book.active["B3"], name, value)
+    source = Source.from_bytes(saved(book))
+    assert (340 in [fact.value for fact in source.facts()]) == is_seen == (not source.warnings)
+    assert 340 in [fact.value for fact in Source.from_bytes(saved(book), hidden=True).facts()]
+
+
+@pytest.mark.parametrize("ground, is_seen", [("transparent", False), ("#203864", True)])
+def test_white_text_in_an_ods_file(ground, is_seen):
+    spaces = " ".join(
+        f'xmlns:{short}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for short, name in (("style", "style"), ("fo", "xsl-fo-compatible"))
+    )
+    rows = f"""<style:style {spaces} style:name="w"><style:text-properties fo:color="#FFFFFF"/>
+        <style:table-cell-properties fo:background-color="{ground}"/></style:style>
+        <table:table-row><table:table-cell><text:p>Vans</text:p></table:table-cell>
+        <table:table-cell office:value-type="float" office:value="12"/>
+        <table:table-cell table:style-name="w" office:value-type="float" office:value="34"/></table:table-row>"""
+    assert ("S!C1" in cells(read(ods(rows), "a.ods"))) == is_seen

@@ -143,7 +143,7 @@ def _unit(table: Table, at: int, headers: list[Header]) -> Unit | None:
     cells = [cell.text for row in table.rows[:40] if at < len(row.cells) and (cell := row.cells[at])]
     unit = first_unit(reversed(headers))
     is_mixed = any(CURRENCY_SIGN.search(cell) or "," in cell or ("±" in cell and "%" not in cell) for cell in cells)
-    if cells and _ONE_PERCENTAGE.fullmatch(cells[0]) and not is_mixed:
+    if cells and _ONE_PERCENTAGE.fullmatch(cells[0]) and not is_mixed and not _has_typed_amount(table, at):
         return PERCENT_UNIT
     if unit and _is_initials(headers[-1].text):  # beside "W" and "L", "GB" is one more abbreviation
         others = [column[-1] for column in table.columns if column and _is_initials(column[-1])]
@@ -151,6 +151,12 @@ def _unit(table: Table, at: int, headers: list[Header]) -> Unit | None:
     if unit == PERCENT_UNIT and len(cells) > 2 and all(_THOUSANDTHS.fullmatch(cell) for cell in cells):
         return None  # ".472" under "FG%" is a fraction
     return unit
+
+
+def _has_typed_amount(table: Table, at: int) -> bool:
+    """Print may give only the first percent sign of a column. A typed number shows its own, or is no percentage."""
+    cells = (row.cells[at] for row in table.rows if at < len(row.cells))
+    return any(cell and cell.number is not None and "%" not in cell.text for cell in cells)
 
 
 def _is_initials(header: str) -> bool:

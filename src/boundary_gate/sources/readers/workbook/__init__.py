@@ -14,6 +14,7 @@ from boundary_gate.sources.readers.layout.outline import OPENING
 from boundary_gate.sources.readers.layout.words import is_scale
 from boundary_gate.sources.readers.office import repacked
 from boundary_gate.sources.readers.values import is_figure, squeeze, text_cell
+from boundary_gate.sources.readers.workbook.invisible import without_invisible
 from boundary_gate.sources.readers.workbook.number_formats import show_date, show_stored
 from boundary_gate.sources.readers.workbook.sheet import Sheet, Stored
 from boundary_gate.sources.readers.worksheet import read_worksheet, spread
@@ -30,11 +31,14 @@ def read_workbook(data: bytes, name: str, format: Format, limits: Limits, *, hid
     for sheet in _sheets(data, name, format, CellBudget(limits, name)):
         if sheet.hidden and not hidden:
             continue
+        visible = None if hidden else without_invisible(sheet)
+        sheet = visible or sheet
         rows = set() if hidden else _within({row for row, _ in sheet.cells}, sheet.hidden_rows)
         columns = set() if hidden else _within({column for _, column in sheet.cells}, sheet.hidden_columns)
         parts.append(_read_sheet(sheet, name, budget, rows, columns))
-        if rows or columns:
-            warnings.append(f"{name} has hidden rows or columns in sheet {sheet.name}. Read them with hidden=True.")
+        if visible or rows or columns:
+            unread = "hidden cells" if visible else "hidden rows or columns"
+            warnings.append(f"{name} has {unread} in sheet {sheet.name}. Read them with hidden=True.")
         if sheet.uncalculated:
             warnings.append(
                 f"{name} has no saved result for {sheet.uncalculated:,} of the formulas in sheet {sheet.name}. "
@@ -105,7 +109,7 @@ def _among(used: list[int], span: range) -> range:
 
 
 def _cell(stored: Stored, where: str, scale_is_stated: bool) -> Cell | None:
-    value, code = stored
+    value, code = stored.value, stored.code
     if isinstance(value, str | bool):
         return text_cell(squeeze(str(value)), where)
     if not isinstance(value, int | float):

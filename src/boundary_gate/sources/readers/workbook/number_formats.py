@@ -61,6 +61,12 @@ def show_stored(value: float, code: str, *, scale_is_stated: bool) -> tuple[str,
     return text, number + 0
 
 
+def shows_nothing(code: str, *, is_text: bool) -> bool:
+    """Whether a format such as ";;;" blanks every number, or every text. Its fourth section is the one for text."""
+    sections = code.replace('"', "").replace(" ", "").split(";")
+    return sections[3:] == [""] if is_text else len(sections) > 1 and not any(sections[:3])
+
+
 def show_date(moment: date | time | timedelta, code: str) -> str:
     """As ISO text, and no finer than the format: a column headed "Jan-24" is for a month and not its first day."""
     if isinstance(moment, timedelta):

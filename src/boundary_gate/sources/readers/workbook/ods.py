@@ -17,6 +17,7 @@ _OFFICE, _TABLE, _STYLE, _NUMBER, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{space}:1.0}}"
     for space in ("office", "table", "style", "datastyle", "text")
 )
+_FO = "{urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0}"
 _CELLS = (f"{_TABLE}table-cell", f"{_TABLE}covered-table-cell")
 _DATE_CODES = {"year": "y", "month": "m", "day": "d"}
 _DEEPEST_STYLE = 10
@@ -26,17 +27,17 @@ def ods_sheets(data: bytes, budget: CellBudget) -> Iterator[Sheet]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         shared = [ElementTree.fromstring(archive.read("styles.xml"))] if "styles.xml" in archive.namelist() else []
         content = ElementTree.fromstring(archive.read("content.xml"))
-    codes = _format_codes([*shared, content])
+    codes, white = _format_codes([*shared, content]), _white_styles([*shared, content])
     unseen = {
         style.get(f"{_STYLE}name")
         for style in content.iter(f"{_STYLE}style")
         if any(properties.get(f"{_TABLE}display") == "false" for properties in style)
     }
     for table in content.iterfind(f"{_OFFICE}body/{_OFFICE}spreadsheet/{_TABLE}table"):
-        yield _sheet(table, codes, budget)._replace(hidden=table.get(f"{_TABLE}style-name") in unseen)
+        yield _sheet(table, codes, white, budget)._replace(hidden=table.get(f"{_TABLE}style-name") in unseen)
 
 
-def _sheet(table: Element, codes: dict[str, str], budget: CellBudget) -> Sheet:
+def _sheet(table: Element, codes: dict[str, str], white: set[str], budget: CellBudget) -> Sheet:
     columns = list(_numbered(list(table.iter(f"{_TABLE}table-column")), "columns"))
     starts = [across.start for _, across in columns]
     cells: dict[tuple[int, int], Stored] = {}
@@ -47,12 +48,13 @@ def _sheet(table: Element, codes: dict[str, str], budget: CellBudget) -> Sheet:
         for cell, across in _numbered([child for child in row if child.tag in _CELLS], "columns"):
             owners = [row, columns[bisect_right(starts, across.start) - 1][0]] if columns else [row]
             styles = [cell.get(f"{_TABLE}style-name"), *(it.get(f"{_TABLE}default-cell-style-name") for it in owners)]
-            stored = _stored(cell, codes.get(next(filter(None, styles), "")))
+            style = next(filter(None, styles), "")
+            stored = _stored(cell, codes.get(style))
             if stored is None:
                 uncalculated += f"{_TABLE}formula" in cell.attrib and not len(cell)
                 continue
             budget.spend(len(down) * len(across))
-            cells.update(dict.fromkeys(product(down, across), stored))
+            cells.update(dict.fromkeys(product(down, across), stored._replace(white_on_white=style in white)))
             height, width = _count(cell, "number-rows-spanned"), _count(cell, "number-columns-spanned")
             if height * width > 1:
                 merges.append((range(down.start, down.start + height), range(across.start, across.start + width)))
@@ -99,6 +101,21 @@ def _text(element: Element) -> str:
     if element.tag == f"{_TEXT}line-break":
         return "\n"
     return (element.text or "") + "".join(_text(child) + (child.tail or "") for child in element)
+
+
+def _white_styles(roots: list[Element]) -> set[str]:
+    """The cell styles that are white on white, and have no condition that may paint them."""
+    styles = {style.get(f"{_STYLE}name", ""): style for root in roots for style in root.iter(f"{_STYLE}style")}
+    white = set()
+    for name, style in styles.items():
+        look: dict[str, str] = {}
+        for _ in range(_DEEPEST_STYLE):
+            look = {key: value.lower() for part in style for key, value in part.items()} | look
+            style = styles.get(style.get(f"{_STYLE}parent-style-name", "?"), style)
+        is_painted = look.get(f"{_FO}background-color", "transparent") not in ("transparent", "#ffffff")
+        if look.get(f"{_FO}color") == "#ffffff" and not is_painted and f"{_STYLE}condition" not in look:
+            white.add(name)
+    return white
 
 
 def _format_codes(roots: list[Element]) -> dict[str, str]:

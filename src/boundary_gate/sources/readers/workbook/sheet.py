@@ -9,6 +9,7 @@ class Stored(NamedTuple):
     value: str | float | date | time | timedelta
     code: str = "General"
     """Its number format, in Excel's notation."""
+    white_on_white: bool = False
 
 
 class Sheet(NamedTuple):

@@ -3,14 +3,17 @@
 import io
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 from typing import Any
 
 import xlrd.compdoc  # type: ignore[import-untyped, unused-ignore]
 
 from boundary_gate.model.errors import SourceError
 from boundary_gate.model.limits import CellBudget
+from boundary_gate.sources.readers.values import GAP
 from boundary_gate.sources.readers.workbook.sheet import Sheet, Stored
+
+_WHITE = (255, 255, 255)
 
 
 def xls_sheets(data: bytes, name: str, budget: CellBudget) -> Iterator[Sheet]:
@@ -57,21 +60,32 @@ def _has_loop(data: bytes) -> bool:
 
 
 def _stored(cell: Any, book: Any) -> Stored | None:
-    if cell.ctype == xlrd.XL_CELL_TEXT:
-        return Stored(cell.value)
-    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
-        return Stored(bool(cell.value))
-    if cell.ctype == xlrd.XL_CELL_ERROR:
-        return Stored("#N/A")
-    if cell.ctype not in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
-        return None
-    format = book.format_map.get(book.xf_list[cell.xf_index].format_key)
+    style = book.xf_list[cell.xf_index]
+    format = book.format_map.get(style.format_key)
     code = (format and format.format_str) or "General"
+    if (value := _value(cell, code, book)) is None:
+        return None
+    font, fill = book.font_list[style.font_index], style.background
+    if font.struck_out:
+        return Stored(GAP)
+    ground = book.colour_map.get(fill.pattern_colour_index) if fill.fill_pattern else _WHITE
+    return Stored(value, code, book.colour_map.get(font.colour_index) == ground == _WHITE)
+
+
+def _value(cell: Any, code: str, book: Any) -> str | float | datetime | time | timedelta | None:
+    if cell.ctype == xlrd.XL_CELL_TEXT:
+        return str(cell.value)
+    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+        return bool(cell.value)
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return GAP
     if cell.ctype == xlrd.XL_CELL_NUMBER:
-        return Stored(cell.value, code)
+        return float(cell.value)
+    if cell.ctype != xlrd.XL_CELL_DATE:
+        return None
     with suppress(OverflowError, ValueError):  # Not a date that exists, which Excel shows as ####.
         if "[h" in code.lower():
-            return Stored(timedelta(days=cell.value), code)
-        moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
-        return Stored(moment.time() if 0 <= cell.value < 1 else moment, code)
+            return timedelta(days=cell.value)
+        moment: datetime = xlrd.xldate_as_datetime(cell.value, book.datemode)
+        return moment.time() if 0 <= cell.value < 1 else moment
     return None

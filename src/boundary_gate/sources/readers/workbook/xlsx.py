@@ -13,6 +13,7 @@ import openpyxl  # type: ignore[import-untyped, unused-ignore]
 from openpyxl.utils.cell import coordinate_to_tuple  # type: ignore[import-untyped, unused-ignore]
 
 from boundary_gate.model.limits import CellBudget
+from boundary_gate.sources.readers.values import GAP
 from boundary_gate.sources.readers.workbook.sheet import Sheet, Stored
 
 _MERGE = re.compile(rb"""mergeCell\s++ref=["']([A-Z]{1,3}\d{1,7}):([A-Z]{1,3}\d{1,7})["']""")
@@ -23,7 +24,10 @@ _RECALCULATE = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 _ZERO_FORMULA = re.compile(rb'<c r="([A-Z]{1,3}\d{1,7})"[^<>]*+><f\b[^<>]*+>(?:[^<]*+</f>)?<v>0</v>')
 _HIDDEN = re.compile(rb"""<(?:\w+:)?(row|col)(?=\s[^<>]*?\bhidden=["'](?:1|true))([^<>]*+)""")
 _PLACE = re.compile(rb"""\s(r|min|max)=["'](\d{1,7})["']""")
-_GAP = Stored("#N/A")
+_GAP = Stored(GAP)
+# A table style, a rule or a picture may paint the ground of a cell that has no fill.
+_PAINTED = re.compile(rb"<(?:\w+:)?(?:tablePart|picture)\b|\bdxfId=")
+_WHITES = {("rgb", "FFFFFFFF"), ("rgb", "00FFFFFF"), ("theme", 0), ("indexed", 1), ("indexed", 9)}
 _QUIET = threading.Lock()  # The warning filters belong to the whole process.
 _BLANKS_A_CELL = 100
 """Formatting often reaches to the edge of a sheet, so its blank cells count for little."""
@@ -42,14 +46,16 @@ def xlsx_sheets(data: bytes, budget: CellBudget) -> Iterator[Sheet]:
 
 def _sheet(sheet: Any, archive: zipfile.ZipFile, budget: CellBudget) -> Sheet:
     sheet.reset_dimensions()  # Some programs state a size that is too small.
+    markup = archive.read(sheet._worksheet_path)  # Read-only mode tells nothing of merges, formulas or what is hidden.
+    is_ground_known = not _PAINTED.search(markup)
     cells = {}
     for row, line in enumerate(sheet.iter_rows()):
         filled = [(column, cell) for column, cell in enumerate(line) if cell.value is not None]
         budget.spend(len(filled) + len(line) // _BLANKS_A_CELL or 1)
         for column, cell in filled:
             is_struck = cell.font is not None and cell.font.strike
-            cells[row, column] = _GAP if is_struck else Stored(cell.value, cell.number_format or "General")
-    markup = archive.read(sheet._worksheet_path)  # Read-only mode tells nothing of merges, formulas or what is hidden.
+            is_white = is_ground_known and _is_white_on_white(cell)
+            cells[row, column] = _GAP if is_struck else Stored(cell.value, cell.number_format or "General", is_white)
     merges = []
     for first, last in _MERGE.findall(markup):
         (top, left), (bottom, right) = coordinate_to_tuple(first.decode()), coordinate_to_tuple(last.decode())
@@ -62,6 +68,16 @@ def _sheet(sheet: Any, archive: zipfile.ZipFile, budget: CellBudget) -> Sheet:
     rows = [_span(at[b"r"], at[b"r"]) for kind, at in unseen if kind == b"row" and b"r" in at]
     columns = [_span(at[b"min"], at[b"max"]) for kind, at in unseen if kind == b"col" and {b"min", b"max"} <= set(at)]
     return Sheet(sheet.title, cells, merges, uncalculated, sheet.sheet_state != "visible", rows, columns)
+
+
+def _is_white_on_white(cell: Any) -> bool:
+    if cell.font is None or not _is_white(cell.font.color):
+        return False
+    return cell.fill.fill_type is None or (cell.fill.fill_type == "solid" and _is_white(cell.fill.fgColor))
+
+
+def _is_white(colour: Any) -> bool:
+    return colour is not None and colour.tint >= 0 and (colour.type, colour.value) in _WHITES
 
 
 def _span(first: bytes, last: bytes) -> range:
