@@ -57,6 +57,8 @@ def train(arguments: argparse.Namespace, cache: Path) -> list[str]:
     _say("First pass")
     examples = pipeline.extract(sampled(groups, _FOR_FIRST_PASS), None, cache, seed)
     first = pipeline.fit_first(examples, [examples.weight * mask[examples.group] for mask in masks], seed)
+    _say("Programs")
+    first = pipeline.with_proposers(first, groups, masks, cache, seed)
     _say("Second pass")
     examples = pipeline.with_drills(pipeline.extract(groups, first, cache, seed), groups, first, seed)
     _say(f"Fitting on {len(examples):,} figures")

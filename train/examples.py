@@ -162,18 +162,23 @@ def drill_examples(job: Job, number: int, *, of_accounts: bool) -> Examples | No
     return joined(found) if found else None
 
 
-def _of_case(
-    job: Job, sources: Sources, case: Case, draw: random.Random, seen: set[tuple[str, ...]], *, hides: bool = False
-) -> Iterator[Examples]:
-    timeline, run, truth = Timeline(), list[Said](), dict[Figure, Truth]()
-    is_copy = any(not stage.clean for stage in case.stages) and any(
-        all(s.clean for s in c.stages) for c in job.group.lessons
-    )
-    read = []
+def read_run(case: Case, sources: Sources) -> tuple[list[list[Figure]], Sources]:
+    """The figures of each handoff, and the sources with the queries that they ask for."""
+    timeline, read = Timeline(), []
     for stage in case.stages:
         read.append(read_figures(stage.text, Timeline(None, timeline.topic, set(timeline.mentioned)))[0])
         timeline.recall([each.when for each in read[-1] if each.when and each.when.year])
-    sources = sources.for_figures([figure for figures in read for figure in figures], sources.abbreviations)
+    return read, sources.for_figures([figure for figures in read for figure in figures], sources.abbreviations)
+
+
+def _of_case(
+    job: Job, sources: Sources, case: Case, draw: random.Random, seen: set[tuple[str, ...]], *, hides: bool = False
+) -> Iterator[Examples]:
+    run, truth = list[Said](), dict[Figure, Truth]()
+    is_copy = any(not stage.clean for stage in case.stages) and any(
+        all(s.clean for s in c.stages) for c in job.group.lessons
+    )
+    read, sources = read_run(case, sources)
     for number, (stage, figures) in enumerate(zip(case.stages, read, strict=True)):
         truth |= labels.truths(stage, figures)
         key = tuple(each.text for each in case.stages[: number + 1])

@@ -1,13 +1,13 @@
 """Fit a network, so that the candidates that each label bears out get most of their figure's probability."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from boundary_gate.engine.arrays import Array, ranges
 from boundary_gate.engine.scorer import NONE, Batch, Network, Rows, Tower, log_shares, squashed
 
-_FIGURES_A_STEP = 128
 _RATE, _DECAY, _DROPOUT = 4e-3, 0.7, 0.3
 _LEAST_SPREAD = 0.25  # a rare flag is not blown up into a large input
 _SMOOTHING = 0.002  # a few labels are wrong, and should not be fitted at any cost
@@ -79,11 +79,16 @@ class _Learner:
             value -= rate * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step) * mean / (np.sqrt(square) + 1e-7)
 
 
-def fit(
-    batch: Batch, targets: dict[str, Array], weight: Array, widths: tuple[int, ...], epochs: int, seed: int
-) -> Network:
+class Shape(NamedTuple):
+    widths: tuple[int, ...]
+    """Of the hidden layers."""
+    epochs: int
+    figures_a_step: int = 128
+
+
+def fit(batch: Batch, targets: dict[str, Array], weight: Array, shape: Shape, seed: int) -> Network:
     """Figures with no weight are left out. One with no candidate borne out is about none."""
-    draw, count = np.random.default_rng(seed), len(weight)
+    draw, count, (widths, epochs, figures_a_step) = np.random.default_rng(seed), len(weight), shape
     found = sum(np.bincount(batch[kind].owner, targets[kind], count) for kind in batch)
     targets = targets | {NONE: targets[NONE] | (found == 0)}
     starts = {kind: np.searchsorted(rows.owner, np.arange(count + 1)) for kind, rows in batch.items()}
@@ -96,7 +101,7 @@ def fit(
     }
     chosen = np.flatnonzero(weight)
     order = np.concatenate([draw.permutation(chosen) for _ in range(epochs)])
-    steps = np.array_split(order, len(order) // _FIGURES_A_STEP + 1)
+    steps = np.array_split(order, len(order) // figures_a_step + 1)
     for step, some in enumerate(steps, 1):
         shared, small, borne = _inputs(figures[some]), dict[str, Rows](), dict[str, Array]()
         for kind, rows in batch.items():

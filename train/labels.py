@@ -40,6 +40,10 @@ class Truth(NamedTuple):
     exact: float | None = None
     """What its formula gives, at some power of ten."""
     computed: bool = False
+    inputs: tuple[float, ...] = ()
+    """The magnitudes of its formula's numbers."""
+    steps: tuple[float, ...] = ()
+    """Those of the results along the way."""
 
 
 def _evaluate(node: ast.expr) -> float:
@@ -52,14 +56,23 @@ def _evaluate(node: ast.expr) -> float:
     return float(ast.literal_eval(node))
 
 
+def _with_formula(truth: Truth, formula: str) -> Truth:
+    whole = ast.parse(formula, mode="eval").body
+    inputs, steps = (
+        tuple(size for node in ast.walk(whole) if isinstance(node, kind) and (size := abs(_evaluate(node))))
+        for kind in (ast.Constant, ast.BinOp)
+    )
+    return truth._replace(exact=abs(_evaluate(whole)), inputs=inputs, steps=steps)
+
+
 def truths(stage: Stage, figures: Sequence[Figure]) -> dict[Figure, Truth]:
     found, spans = {}, [(figure.start, figure.end) for figure in figures]
     for label in stage.claims:
         if (at := overlapping(label, spans)) is None:
             continue
-        exact = abs(_evaluate(ast.parse(label.formula, mode="eval").body)) if label.formula else None
         computed = label.label in "DX" or bool(label.formula) or "computed" in label.kind or label.kind == "planted D"
-        truth = Truth(label.label, exact=exact, computed=computed)
+        truth = Truth(label.label, computed=computed)
+        truth = _with_formula(truth, label.formula) if label.formula else truth
         if label.correct:
             written, right = map(amount_of, widened(stage.text, label, *spans[at]))
             if not (written and right):

@@ -11,17 +11,20 @@ import numpy as np
 
 from boundary_gate import Report
 from boundary_gate.engine.arrays import Array
+from boundary_gate.engine.candidates.programs import PROGRAM, STEP
 from boundary_gate.engine.checker import Checker
 from boundary_gate.engine.features.rivalry import finalists
 from boundary_gate.engine.features.summary import start_of, summary
 from boundary_gate.engine.forest import Forest
 from boundary_gate.engine.scorer import NONE, Batch, Model, Network, Thresholds, candidate_names, log_shares
+from boundary_gate.engine.sources import Sources
 from boundary_gate.evaluation.cases import Case
 from boundary_gate.evaluation.metrics import Result, is_right_fix, overlapping, results_of, widened
 from train.boosting import Summaries, classes_of, fit_forest
 from train.data import FOLDS, Group, indexes_of, kind_of, may_train_on
 from train.examples import SMALL, Examples, Job, drill_examples, examples_of, joined
-from train.fitting import fit
+from train.fitting import Shape, fit
+from train.proposing import Choice, Computed, batch_of, computed_figures, has_formulas, program_choice, step_choice
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -30,8 +33,13 @@ _DRILLS, _ACCOUNT_DRILLS = 900, 260  # sources
 _LARGE = 1500  # figures of a suite
 _PLAIN = 4
 _TURNS = 4  # in which the large suites are left out
-_SHAPES = {"first": ((48, 24), 3), "ranker": ((144, 56), 6), "judge": ((96, 32), 7)}
-"""The widths of each network's hidden layers, and its epochs."""
+_SHAPES = {
+    "first": Shape((48, 24), 3),
+    STEP: Shape((24,), 12, 16),
+    PROGRAM: Shape((48, 16), 8, 32),
+    "ranker": Shape((144, 56), 6),
+    "judge": Shape((96, 32), 7),
+}
 _work: Callable[[Any], Any]
 
 
@@ -84,7 +92,39 @@ def with_drills(examples: Examples, groups: Sequence[Group], first: Sequence[Net
 
 def fit_first(examples: Examples, weights: Sequence[Array], seed: int) -> list[Network]:
     batch = examples.candidates.blind
-    return list(on_all_cores(lambda weight: fit(batch, examples.targets, weight, *_SHAPES["first"], seed), weights))
+    return list(on_all_cores(lambda weight: fit(batch, examples.targets, weight, _SHAPES["first"], seed), weights))
+
+
+def with_proposers(
+    first: Sequence[Network], groups: Sequence[Group], masks: Sequence[Array], cache_dir: Path, seed: int
+) -> list[Network]:
+    """Add to each first pass the towers that choose steps and programs."""
+
+    def work(number: int) -> list[tuple[int, Computed]]:
+        group = groups[number]
+        sources, cases = Sources(indexes_of(group.paths, cache_dir)), filter(has_formulas, group.lessons)
+        with np.errstate(all="ignore"):
+            found = (computed_figures(case, sources, first[group.fold]) for case in cases if len(sources.table))
+            return [(number, each) for of_case in found for each in of_case]
+
+    numbers = [number for number, group in enumerate(groups) if any(map(has_formulas, group.lessons))]
+    figures = [each for found in on_all_cores(work, numbers, 4) for each in found]
+
+    def fitted(networks: Sequence[Network], kind: str) -> list[Network]:
+        def choose(at: int) -> Choice | None:
+            (number, each), draw = figures[at], np.random.default_rng([seed, at])
+            with np.errstate(all="ignore"):
+                if kind == STEP:
+                    return step_choice(each, draw)
+                return program_choice(each, draw, networks[groups[number].fold])
+
+        choices = list(on_all_cores(choose, range(len(figures)), 64))
+        rows = batch_of([each for each in choices if each], kind)
+        of_group = [number for (number, _), each in zip(figures, choices, strict=True) if each]
+        towers = on_all_cores(lambda mask: fit(*rows, 1.0 * mask[of_group], _SHAPES[kind], seed)[kind], masks)
+        return [network | {kind: tower} for network, tower in zip(networks, towers, strict=True)]
+
+    return fitted(fitted(first, STEP), PROGRAM)
 
 
 def prepare(examples: Examples) -> tuple[Batch, dict[str, Array]]:
@@ -104,7 +144,7 @@ def prepare(examples: Examples) -> tuple[Batch, dict[str, Array]]:
 def fit_rankers(examples: Examples, weights: Sequence[Array], seed: int) -> list[Network]:
     """A planted copy has its original's wording, and teaches a ranker nothing more."""
     rows, new = prepare(examples), examples.suite != "planted"
-    return list(on_all_cores(lambda weight: fit(*rows, weight * new, *_SHAPES["ranker"], seed), weights))
+    return list(on_all_cores(lambda weight: fit(*rows, weight * new, _SHAPES["ranker"], seed), weights))
 
 
 def _out_of_fold(networks: Sequence[Network], batch: Batch, fold: Array) -> dict[str, Array]:
@@ -134,7 +174,7 @@ def judged_rows(examples: Examples, rankers: Sequence[Network], fold: Array) -> 
 
 
 def fit_judges(rows: Judged, weights: Sequence[Array], seed: int) -> list[Network]:
-    return list(on_all_cores(lambda weight: fit(*rows, weight, *_SHAPES["judge"], seed), weights))
+    return list(on_all_cores(lambda weight: fit(*rows, weight, _SHAPES["judge"], seed), weights))
 
 
 def summaries(rows: Judged, labels: Array, judges: Sequence[Network], fold: Array) -> Summaries:
@@ -219,10 +259,10 @@ def left_out(
         # Each stage is fitted on its own third of the other sources, as the stages before it see them.
         others = ~np.isin(examples.group, examples.group[np.isin(kinds, unseen)])
         some = examples.only(others & (examples.group % 3 == 0))
-        ranker = fit(*prepare(some), some.weight, *_SHAPES["ranker"], seed)
+        ranker = fit(*prepare(some), some.weight, _SHAPES["ranker"], seed)
         some = examples.only(others & (examples.group % 3 > 0))
         rows, for_judge = judged_rows(some, [ranker], 0 * some.group), some.group % 3 == 1
-        judge = fit(*rows, some.weight * for_judge, *_SHAPES["judge"], seed)
+        judge = fit(*rows, some.weight * for_judge, _SHAPES["judge"], seed)
         forest = fit_forest(summaries(rows, some.label, [judge], 0 * some.group), some.weight * ~for_judge, seed)
         results = []
         for group in groups:

@@ -7,12 +7,13 @@ import numpy as np
 
 from boundary_gate.engine.arrays import Array, chosen, stack, widened
 from boundary_gate.engine.candidates.mentions import Said, mentions_in, run_table
-from boundary_gate.engine.candidates.operands import distinct, operand_quality
-from boundary_gate.engine.candidates.programs import Operands, Programs, find_programs
+from boundary_gate.engine.candidates.operands import OF_OPERANDS, Operands, distinct, operand_quality, where_told
+from boundary_gate.engine.candidates.pairs import Pairs
+from boundary_gate.engine.candidates.programs import Programs, find_programs
 from boundary_gate.engine.candidates.shortlist import shortlist
 from boundary_gate.engine.features.context import context_features, relations
 from boundary_gate.engine.features.figure import figure_features
-from boundary_gate.engine.features.programs import OF_OPERANDS, program_rows
+from boundary_gate.engine.features.programs import program_rows
 from boundary_gate.engine.features.rivalry import Candidates
 from boundary_gate.engine.matching import Matches, match
 from boundary_gate.engine.order import settling_order
@@ -76,7 +77,7 @@ class Passes:
 
     def link(self, network: Network) -> None:
         """The first pass: which fact, if any, each figure is about, and whether it may be computed."""
-        batch, rows = self.first_batch(), self.query.rows
+        batch, rows, self._first = self.first_batch(), self.query.rows, network
         share = np.zeros(self.stated.shape)
         shares = log_shares(logits_of(network, batch), batch)
         share[self.stated] = np.exp(shares["fact"])
@@ -103,8 +104,28 @@ class Passes:
 
     def candidates(self) -> Candidates:
         """The second pass: facts, the run's figures, measures and programs, with what linked figures say of them."""
+        query, found = self.query, self.stated_candidates()
+        self.programs: dict[int, Programs] = {}
+        for row, operands in self.operands.items():
+            figure, own = query.figures[row], self.figures.matrix[row]
+            pairs = Pairs(figure, query.profiles[row], operands)
+            if len((programs := find_programs(figure, query.each_digits[row], pairs, self._first, own)).a):
+                self.programs[row] = programs
+        if self.programs:
+            rows = program_rows(query, self.programs, self._related)
+            worded = ~np.concatenate([each.by_value for each in self.programs.values()])
+            keys = np.column_stack([rows.target, np.zeros((len(worded), 3)), worded])
+            blind_rows, value_rows = (
+                Rows(list(each), stack(each, worded.shape), rows.owner) for each in (rows.features, rows.values)
+            )
+            self.program_numbers = np.arange(len(worded)) - np.searchsorted(rows.owner, rows.owner)
+            self._add(found, "program", blind_rows, value_rows, keys)
+        return found
+
+    def stated_candidates(self) -> Candidates:
+        """All but the programs, for which it chooses the operands."""
         query, run = self.query, [*self.earlier, *self.said]
-        related = relations(run, query.size)
+        self._related = related = relations(run, query.size)
         anchors = self.sources.table.at(np.array([*(said.fact or 0 for said in self.earlier), *self._best], np.int64))
         sureness = np.array([*(said.agrees for said in self.earlier), *(self._sure * self._agrees)], np.float64)
         self.run = table = run_table(run, query.figures, self.owners[0], self.sources)
@@ -142,16 +163,7 @@ class Passes:
         self._add(
             found, "fact", Rows(names, blind[listed], owner), Rows(list(local.values), values[listed], owner), keys
         )
-        self.programs = self._programs(blind, names, usable, np.hstack([self.facts.overlap.near, local.overlap.near]))
-        if self.programs:
-            rows = program_rows(query, self.programs, related)
-            worded = ~np.concatenate([each.by_value for each in self.programs.values()])
-            keys = np.column_stack([rows.target, np.zeros((len(worded), 3)), worded])
-            blind_rows, value_rows = (
-                Rows(list(each), stack(each, worded.shape), rows.owner) for each in (rows.features, rows.values)
-            )
-            self.program_numbers = np.arange(len(worded)) - np.searchsorted(rows.owner, rows.owner)
-            self._add(found, "program", blind_rows, value_rows, keys)
+        self._choose_operands(blind, names, usable, np.hstack([self.facts.overlap.near, local.overlap.near]))
         return found
 
     def _add(self, found: Candidates, kind: str, blind: Rows, values: Rows, keys: Array) -> None:
@@ -201,7 +213,7 @@ class Passes:
         )
         return {name: widened(each, 0, width - len(run)) for name, each in zip(_MENTION_FEATURES, values, strict=True)}
 
-    def _programs(self, blind: Array, names: list[str], usable: Array, near: Array) -> dict[int, Programs]:
+    def _choose_operands(self, blind: Array, names: list[str], usable: Array, near: Array) -> None:
         query, facts = self.query, Profile(*self.data)
         features = blind[..., [names.index(name) for name in OF_OPERANDS]]
         of = dict(zip(OF_OPERANDS, np.moveaxis(features, -1, 0), strict=True))
@@ -217,26 +229,22 @@ class Passes:
             np.maximum(query.weights[..., Place.NEAR] ** 2, query.weights[..., Place.IMPLIED] * 0.6) * query.importance
         )
         asked /= np.maximum(asked.sum(1, keepdims=True), 1)
+        told = np.pad(where_told([*self.earlier, *self.said]), ((self.width, len(self.run)), (0, 0)))
         self.operand_slots: dict[int, Array] = {}
-        found = {}
+        self.operands: dict[int, Operands] = {}
         for row in np.flatnonzero(self.may_be_computed).tolist():
             slots = distinct(Profile(*self.data[:, row]), quality[row], allowed[row])
             if len(slots) and query.figures[row].quantity.size:
-                own = np.arange(len(slots))
-                operands = Operands(
+                own, self.operand_slots[row] = np.arange(len(slots)), slots
+                self.operands[row] = Operands(
                     self.data[:, row, slots],
                     near[row, slots] * asked[row],
                     quality[row, slots],
-                    np.maximum(of["period_same"][row, slots], 0.6 * of["period_named"][row, slots]),
-                    of["period_before"][row, slots],
                     features[row, slots],
+                    told[slots],
                     np.column_stack([own, own]),
                     np.full(len(own), -1),
                 )
-                programs = find_programs(query.figures[row], query.profiles[row], query.each_digits[row], operands)
-                if len(programs.a):
-                    found[row], self.operand_slots[row] = programs, slots
-        return found
 
     def behind(self, row: int, slot: int) -> tuple[Any, Profile]:
         """What a figure's candidate was made from: the number of a source's, a figure of the run, or a measure."""

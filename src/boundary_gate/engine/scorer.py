@@ -55,6 +55,10 @@ class Tower:
         hidden = (squashed(figures) @ weights[:shared] + bias)[owner]
         if len(weights) > shared:
             hidden += squashed(rows) @ weights[shared:]
+        return self.after_first(hidden)
+
+    def after_first(self, hidden: Array) -> Array:
+        """The logits, given what the first layer puts out."""
         for weights, bias in self.layers[1:]:
             hidden = np.maximum(hidden, 0) @ weights + bias
         logits: Array = hidden[:, 0]
@@ -98,7 +102,7 @@ class Thresholds(NamedTuple):
 @dataclass
 class Model:
     networks: dict[str, Network]
-    """"first" links figures to facts, "ranker" says what a figure is about, and "judge" weighs its value."""
+    """By stage: "first" links facts and lists programs, "ranker" weighs the wording, and "judge" the value."""
     calibrator: Forest
     """It corrects the judge's totals for each figure."""
     thresholds: Thresholds

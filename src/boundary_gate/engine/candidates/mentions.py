@@ -81,9 +81,8 @@ def _in_place_of(fact: Profile, profile: Profile, kind: Kind, said: Said, source
         into = said.figure.factor / worth
     else:
         into, kind = 1.0, theirs
-        profile = profile._replace(
-            dimension=fact.dimension or profile.dimension, unit_size=fact.unit_size, scale_known=fact.scale_known
-        )
+        unit = fact if fact.dimension else profile  # a bare column is in the unit that the figure gives it
+        profile = profile._replace(dimension=unit.dimension, unit_size=unit.unit_size, scale_known=fact.scale_known)
     value = quantity.size * worth * into * (-1 if fact.value < 0 else 1)
     return profile._replace(value=value, source_value=fact.value * into, slack=quantity.step * worth * into / 2), kind
 

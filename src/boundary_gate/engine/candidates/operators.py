@@ -28,6 +28,9 @@ class Operator(IntEnum):
 
 
 _O = Operator
+ADDITIVE = (_O.DIFFERENCE, _O.SUM, _O.MEAN)
+FIRST_STEPS = (_O.DIFFERENCE, _O.SUM, _O.RATIO)
+"""Their results may be the operands of a second step."""
 SCALINGS = (_O.COMPLEMENT, _O.YEARLY, _O.MONTHLY)
 """Their result is in their operand's unit."""
 UNARY = (*SCALINGS, _O.REDUCTION, _O.RECIPROCAL)

@@ -1,20 +1,19 @@
 """Arithmetic that a figure may be the result of: one step over facts and the run's figures, or two.
 
-Programs are found both by wording and by value. The weights here only keep the right one on the list.
+Programs are found both by wording and by value. Two small networks keep the right one on the list.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from boundary_gate.engine.agreement import Digits, orders_apart
 from boundary_gate.engine.arrays import Array, code, same, top
-from boundary_gate.engine.candidates.definitions import Input, definitions
+from boundary_gate.engine.candidates.operands import Operands
 from boundary_gate.engine.candidates.operators import (
+    ADDITIVE,
+    FIRST_STEPS,
     SCALINGS,
-    UNARY,
     Operator,
     compute,
     compute_each,
@@ -22,61 +21,24 @@ from boundary_gate.engine.candidates.operators import (
     step_scale,
     years_between,
 )
-from boundary_gate.engine.profile import IS_MONEY, IS_PERCENT, IS_POINTS, Profile
+from boundary_gate.engine.candidates.pairs import Pairs, Tried
+from boundary_gate.engine.profile import IS_MONEY, IS_PERCENT, Profile
+from boundary_gate.engine.scorer import Network
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
 
+STEP, PROGRAM = "step", "program"
+"""The towers that choose first steps, and programs."""
 _O = Operator
-_ADDITIVE = (_O.DIFFERENCE, _O.SUM, _O.MEAN)
-_KEEPS_UNIT = np.isin(list(_O), (*_ADDITIVE, *SCALINGS))
-# How many programs of each operator are listed for their wording.
-_QUOTAS = {
-    PERCENT: {
-        _O.GROWTH: 10,
-        _O.RATIO: 16,
-        _O.DIFFERENCE: 5,
-        _O.SUM: 3,
-        _O.MEAN: 2,
-        _O.SHARE_OF_BOTH: 3,
-        _O.COMPOUND_GROWTH: 3,
-        _O.COMPLEMENT: 2,
-        _O.REDUCTION: 2,
-    },
-    POINTS: {_O.DIFFERENCE: 16},
-    MULTIPLE: {_O.RATIO: 20},
-    None: {
-        _O.DIFFERENCE: 14,
-        _O.SUM: 7,
-        _O.MEAN: 4,
-        _O.RATIO: 9,
-        _O.PRODUCT: 6,
-        _O.YEARLY: 1,
-        _O.MONTHLY: 1,
-        _O.RECIPROCAL: 1,
-    },
+_KEEPS_UNIT = np.isin(list(_O), (*ADDITIVE, *SCALINGS))
+_OPERATORS = {
+    PERCENT: (*ADDITIVE, _O.RATIO, _O.GROWTH, _O.SHARE_OF_BOTH, _O.COMPOUND_GROWTH, _O.COMPLEMENT, _O.REDUCTION),
+    POINTS: (_O.DIFFERENCE,),
+    MULTIPLE: (_O.RATIO,),
+    None: (*ADDITIVE, _O.RATIO, _O.PRODUCT, _O.YEARLY, _O.MONTHLY, _O.RECIPROCAL),
 }
-_FIRST_STEPS = {_O.DIFFERENCE: 6, _O.SUM: 3, _O.RATIO: 5}
-_TRIED, _BY_VALUE = 400, 10  # pairs for each operator, and programs that are kept for their value
+_STEPS, _BY_WORDING, _BY_VALUE = 14, 30, 8
 _FIELD = {name: at for at, name in enumerate(Profile._fields)}
-_SYMBOLS = {"-": _O.DIFFERENCE, "+": _O.SUM, "/": _O.RATIO}
-
-
-class Operands(NamedTuple):
-    """What one figure may be computed from. The last axis of `data`, and the first of the others, is the operand."""
-
-    data: Array
-    near: Array
-    """How near each of the figure's words stands to it, times how much that word matters to the figure."""
-    quality: Array
-    now: Array
-    """It is of the figure's period."""
-    base: Array
-    """It is of the period that the figure is compared with."""
-    features: Array
-    parts: Array
-    """The two operands that it is a step over; its own number twice if it is none."""
-    step: Array
-    """The operator of that step, or -1."""
 
 
 @dataclass
@@ -91,7 +53,7 @@ class Programs:
     """Turns the result into the figure's digits."""
     by_value: Array
     score: Array
-    rank: Array
+    """The log of each one's share among all that were tried."""
     defined: Array
     """The lexicon defines what the figure names by this operator over these items."""
 
@@ -118,96 +80,15 @@ class Programs:
         return result * self.multiplier, moved * self.multiplier
 
 
-class _Pairs:
-    """Every ordered pair of operands: which operators suit it, and how well it fits the figure's wording."""
-
-    def __init__(self, figure: Figure, profile: Profile, operands: Operands) -> None:
-        self.profile, self.operands = profile, operands
-        self.facts = facts = Profile(*operands.data)
-        a, b = Profile(*operands.data[:, :, None]), facts
-        self.a, self.b = a, b
-        mass = operands.near.sum(1)
-        weight = np.maximum(operands.near.max(0), 1e-6)
-        cover = mass[:, None] + mass - (operands.near / weight) @ operands.near.T
-        self.fit = 3 * cover + operands.quality[:, None] + operands.quality
-        first, second = operands.parts.T
-        self.apart = (first[:, None] != first) & (first[:, None] != second) & (second[:, None] != first)
-        self.apart &= (second[:, None] != second) & ~(same(a.place, b.place) & (a.place > 0))
-        # One figure often stands in several places, and a + b - a is no way to come by b.
-        sizes = np.abs(facts.value)
-        repeats = (sizes[:, None] == sizes) & (sizes > 50 * facts.slack)
-        repeats = repeats[first] | repeats[second]
-        self.apart &= ~(repeats[:, first] | repeats[:, second])
-        self.comparable = (sizes[:, None] < 3000 * sizes) & (3000 * sizes[:, None] > sizes)
-        rate = (facts.dimension == IS_PERCENT) | (facts.dimension == IS_POINTS)
-        bare = facts.dimension == 0
-        loose = bare[:, None] & (~rate | (a.rate_like > 0))
-        self.rate = rate | (bare & (facts.rate_like > 0))
-        self.alike = ((a.dimension == b.dimension) & (a.unit_size == b.unit_size)) | loose | loose.T
-        dated = (a.order != 0) & (b.order != 0)
-        self.later = dated & (a.order > b.order)
-        same_time = a.order == b.order
-        series = same(a.series, b.series) | same(a.name, b.name) * (a.header == b.header)
-        now, base = operands.now, operands.base
-        beside = 0.4 * same(a.group, b.group) + 0.4 * (same(a.column, b.column) | same(a.line, b.line))
-        self.over_time = self.later * (series * (1.5 + 0.5 * (a.months == b.months)) + 0.8 * now[:, None] + 0.8 * base)
-        self.at_once = same_time * (0.5 + 0.4 * now[:, None] + 0.4 * now + beside) + ~dated * ~same_time * 0.5
-        self.larger_first = np.where(dated & ~same_time, self.later, np.abs(a.value) > np.abs(b.value))
-        self.defined: dict[Operator, Array] = {}
-        for _, formula in definitions(figure.label) or definitions(figure.subject):
-            if isinstance(formula, tuple) and isinstance(formula[1], Input) and isinstance(formula[2], Input):
-                both = (a.item == code(formula[1].item)) & (b.item == code(formula[2].item)) & same_time
-                if (operator := _SYMBOLS.get(formula[0])) is not None:
-                    self.defined[operator] = both | self.defined.get(operator, False)
-        changes = figure.relation in ("change", "cagr") or len(figure.periods) > 1
-        self.either = np.maximum(self.over_time * (1.3 if changes else 0.8), self.at_once)
-
-    def scores(self, operator: Operator) -> Array:
-        """How well each pair fits under an operator; minus infinity where the operator does not suit it."""
-        a, b, rate, either = self.a, self.b, self.rate, self.either
-        if operator in UNARY:
-            is_ratio = (b.dimension == 0) & (b.value > 0) & (b.value < 3) & (b.slack < 0.01)
-            suited = {_O.COMPLEMENT: rate, _O.REDUCTION: is_ratio, _O.RECIPROCAL: rate & (self.profile.dimension == 0)}
-            valid = np.diag(suited.get(operator, ~rate))
-            return np.where(valid & (self.operands.step < 0), self.fit + self.at_once, -np.inf)
-        if operator in _ADDITIVE:
-            ordered = self.larger_first | (operator == _O.DIFFERENCE and self.defined.get(operator, False))
-            valid, fit = self.alike & ordered & self.comparable, either
-            if operator == _O.SUM:  # a total may already hold the other operand, if both are of one column
-                valid &= ~((a.operation + b.operation > 0) & same(a.column, b.column) & same(a.header, b.header))
-        elif operator == _O.RATIO:
-            # A percentage is a share of the like; a price for each unit is not.
-            valid = (rate[:, None] == rate) & (self.alike | (self.profile.dimension != IS_PERCENT))
-            fit = np.maximum(self.at_once + 0.5 * b.total, 0.6 * self.over_time)
-            fit = fit - 0.7 * (np.abs(a.value) > np.abs(b.value)) * (self.profile.dimension == IS_PERCENT)
-        elif operator == _O.PRODUCT:
-            valid = np.triu(~((a.dimension == IS_MONEY) & (b.dimension == IS_MONEY)) & ~(rate[:, None] & rate))
-            fit = self.at_once
-        elif operator == _O.SHARE_OF_BOTH:
-            valid, fit = self.alike & (a.value > 0) & (b.value > 0) & (b.total == 0), self.at_once
-        elif operator == _O.COMPOUND_GROWTH:
-            valid, fit = self.alike & self.later & (a.order - b.order > 18), self.over_time
-        else:
-            valid, fit = self.alike & self.comparable, either - 0.5 * rate
-        if operator in self.defined:
-            fit = fit + 2.5 * self.defined[operator]
-        return np.where(valid & self.apart, self.fit + fit, -np.inf)
+def steps_of(pairs: Pairs) -> Tried:
+    """Every change, sum and ratio that may be a first step."""
+    at, a, b = np.nonzero([pairs.suiting(operator) for operator in FIRST_STEPS])
+    return Tried(np.array(FIRST_STEPS)[at], a, b, np.zeros(len(a)))
 
 
-def _with_first_steps(figure: Figure, profile: Profile, operands: Operands) -> Operands:
-    """Add the likeliest changes, sums and ratios as operands of a second step."""
-    pairs, count = _Pairs(figure, profile, operands), len(operands.quality)
-    found = [
-        (operator, scores, top(scores, quota))
-        for operator, quota in _FIRST_STEPS.items()
-        for scores in [pairs.scores(operator).ravel()]
-    ]
-    step, chosen = (
-        np.array([(op, at) for op, scores, best in found for at in best if scores[at] > -np.inf], np.int64)
-        .reshape(-1, 2)
-        .T
-    )
-    a, b = np.divmod(chosen, count)
+def with_steps(pairs: Pairs, steps: Tried) -> Operands:
+    """The operands, and after them the results of some steps."""
+    operands, (step, a, b, _) = pairs.operands, steps
     facts, data = pairs.facts, operands.data[:, a].copy()
     new, scale = Profile(*data), step_scale(step, facts, a, b)
     new.value[:], new.slack[:] = (
@@ -224,8 +105,8 @@ def _with_first_steps(figure: Figure, profile: Profile, operands: Operands) -> O
     new.rate_like[divides] = 0
     keep = np.isfinite(new.value) & (new.value != 0)
     added = Operands(
-        data.T, np.maximum(operands.near[a], operands.near[b]), (operands.quality[a] + operands.quality[b]) / 2 - 0.9,
-        operands.now[a], operands.base[a], np.maximum(operands.features[a], operands.features[b]),
+        data.T, np.maximum(operands.near[a], operands.near[b]), (operands.quality[a] + operands.quality[b]) / 2,
+        np.maximum(operands.features[a], operands.features[b]), operands.told[a] * [0, 1, 1],
         np.column_stack([a, b]), step,
     )  # fmt: skip
     both = [
@@ -235,22 +116,18 @@ def _with_first_steps(figure: Figure, profile: Profile, operands: Operands) -> O
     return Operands(both[0].T, *both[1:])
 
 
-def _suited(figure: Figure, profile: Profile, pairs: _Pairs) -> Iterator[tuple[Operator, int, Array]]:
-    """The operators whose result the figure could be, each with its quota and its pairs' scores."""
+def _suited(figure: Figure, pairs: Pairs) -> dict[Operator, Array]:
+    """The operators whose result the figure could be, each with its pairs."""
     dimension = pairs.facts.dimension
-    is_rate = figure.dimension in (PERCENT, POINTS)
-    like = (
-        pairs.rate | ((dimension == 0) & (np.abs(pairs.facts.value) <= 100))
-        if is_rate
-        else (dimension == 0) | (dimension == profile.dimension)
-    )
-    like = like if figure.dimension else np.ones(len(dimension), bool)
-    for operator, quota in _QUOTAS.get(figure.dimension, _QUOTAS[None]).items():
-        scores = pairs.scores(operator)
-        if operator in (*_ADDITIVE, *SCALINGS):
-            scores = np.where(like[:, None] & like, scores - is_rate * ~pairs.rate, -np.inf)
-        if operator != _O.COMPOUND_GROWTH or figure.relation in ("cagr", "change", "average"):
-            yield operator, quota, scores.ravel()
+    if figure.dimension in (PERCENT, POINTS):
+        like = pairs.rate | ((dimension == 0) & (np.abs(pairs.facts.value) <= 100))
+    else:
+        like = (dimension == 0) | (dimension == pairs.profile.dimension) | (figure.dimension is None)
+    return {
+        operator: pairs.suiting(operator) & (like[:, None] & like if _KEEPS_UNIT[operator] else True)
+        for operator in _OPERATORS.get(figure.dimension, _OPERATORS[None])
+        if operator != _O.COMPOUND_GROWTH or figure.relation in ("cagr", "change", "average")
+    }
 
 
 def _multipliers(figure: Figure, operator: Array, facts: Profile, a: Array, b: Array, result: Array) -> Array:
@@ -278,60 +155,48 @@ def _multipliers(figure: Figure, operator: Array, facts: Profile, a: Array, b: A
     return multiplier
 
 
-class _Tried(NamedTuple):
-    """The best-fitting pairs under each operator, and their results."""
-
-    operator: Array
-    quota: Array
-    pair: Array
-    fit: Array
-    written: Array
-    stated: Array
-
-
-def _tried(figure: Figure, profile: Profile, pairs: _Pairs) -> _Tried:
-    facts, count = pairs.facts, len(pairs.fit)
+def programs_of(figure: Figure, digits: Digits, pairs: Pairs) -> tuple[Tried, Array, Array]:
+    """Every program whose result is of the figure's kind and near its size, its multiplier, and whether it agrees."""
+    facts, count = pairs.facts, len(pairs.rate)
     sign_a, sign_b = signs(facts, np.arange(count)[:, None], np.arange(count))
     values = np.array([facts.value, facts.source_value])
     x, y = (sign_a * values[..., None]).reshape(2, -1), (sign_b * values[:, None]).reshape(2, -1)
-    found = []
-    for operator, quota, scores in _suited(figure, profile, pairs):
-        flat = np.flatnonzero(scores > -np.inf)
-        if len(flat) > _TRIED:
-            flat = flat[scores[flat] >= np.partition(scores[flat], -_TRIED)[-_TRIED]]
-        years = years_between(facts, *np.divmod(flat, count)) if operator == _O.COMPOUND_GROWTH else flat
-        found.append((operator, quota, flat, scores[flat], compute(operator, x[:, flat], y[:, flat], years)))
-    operators, quotas, flats, fits, results = zip(*found, strict=True)
-    sizes = list(map(len, flats))
-    each_operator, each_quota = (np.repeat(each, sizes) for each in (operators, quotas))
-    return _Tried(
-        each_operator, each_quota, np.concatenate(flats), np.concatenate(fits), *np.concatenate(results, axis=1)
-    )
-
-
-def find_programs(figure: Figure, profile: Profile, digits: Digits, operands: Operands) -> Programs:
-    operands = _with_first_steps(figure, profile, operands)
-    pairs = _Pairs(figure, profile, operands)
-    facts, (operator, quota, pair, fit, written, stated) = pairs.facts, _tried(figure, profile, pairs)
-    a, b = np.divmod(pair, len(operands.quality))
+    flats = {operator: np.flatnonzero(suited) for operator, suited in _suited(figure, pairs).items()}
+    results = []
+    for each, flat in flats.items():
+        years = years_between(facts, *np.divmod(flat, count)) if each == _O.COMPOUND_GROWTH else flat
+        results.append(compute(each, x.take(flat, 1), y.take(flat, 1), years))
+    operator = np.repeat(list(flats), [len(flat) for flat in flats.values()])
+    (a, b), (written, stated) = np.divmod(np.concatenate(list(flats.values())), count), np.hstack(results)
     multiplier = _multipliers(figure, operator, facts, a, b, written)
     # Only a rounded figure of the run moves a result. What a source prints is what the writer computed with.
-    coarse = facts.slack * np.maximum(facts.mention, operands.step >= 0) / np.abs(facts.value)
+    coarse = facts.slack * np.maximum(facts.mention, pairs.operands.step >= 0) / np.abs(facts.value)
     slack = digits.last_digit + np.minimum(coarse[a] + coarse[b], 0.01) * digits.size
     agrees = digits.equals(written * multiplier, slack) | digits.equals(stated * multiplier, digits.last_digit)
     # A result that is one of its operands again was not computed.
     for side in (a, b):
         agrees &= (np.abs(written / facts.value[side] - 1) > 0.003) | (operator == _O.MEAN)
-    fit = np.where(np.isfinite(written + stated), fit - 2 * orders_apart(digits, stated * multiplier), -999)
-    order = np.argsort(1e4 * operator - fit, kind="stable")
-    rank = np.empty(len(order))
-    rank[order] = np.arange(len(order)) - np.searchsorted(operator[order], operator[order])
-    by_wording = (rank < quota) & (fit > -999)
-    by_value = np.flatnonzero(agrees & ~by_wording & (fit > -999))
-    kept = np.concatenate([order[by_wording[order]], by_value[top(fit[by_value], _BY_VALUE)]])
-    defined = np.zeros(len(kept), bool)
-    for each, listed in pairs.defined.items():
-        defined |= (operator[kept] == each) & listed.ravel()[pair[kept]]
-    return Programs(
-        operands, operator[kept], a[kept], b[kept], multiplier[kept], ~by_wording[kept], fit[kept], rank[kept], defined
-    )
+    apart = orders_apart(digits, stated * multiplier)
+    kept = np.isfinite(written + stated) & (agrees | (apart < 1))
+    return Tried(operator, a, b, apart).take(kept), multiplier[kept], agrees[kept]
+
+
+def likeliest_steps(pairs: Pairs, network: Network, features: Array) -> Tried:
+    steps = steps_of(pairs)
+    return steps.take(top(pairs.logits(network[STEP], features, steps), _STEPS))
+
+
+def find_programs(figure: Figure, digits: Digits, pairs: Pairs, network: Network, features: Array) -> Programs:
+    """`features` are the figure's own."""
+    pairs = Pairs(figure, pairs.profile, with_steps(pairs, likeliest_steps(pairs, network, features)))
+    tried, multiplier, agrees = programs_of(figure, digits, pairs)
+    logits = pairs.logits(network[PROGRAM], features, tried)
+    worded = top(logits, _BY_WORDING)
+    agrees[worded] = False
+    others = np.flatnonzero(agrees)
+    kept = np.concatenate([worded, others[top(logits[others], _BY_VALUE)]])
+    highest = logits.max(initial=0)
+    score = logits[kept] - highest - np.log(np.exp(logits - highest).sum())
+    operator, a, b, _ = tried.take(kept)
+    by_value = np.arange(len(kept)) >= len(worded)
+    return Programs(pairs.operands, operator, a, b, multiplier[kept], by_value, score, pairs.defined[operator, a, b])

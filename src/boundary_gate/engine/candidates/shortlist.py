@@ -16,7 +16,7 @@ from boundary_gate.engine.wording import Place
 from boundary_gate.sources.facts.calendar import Timing
 
 _LOOKED_AT = 400
-_FACTS, _AGGREGATES, _BY_VALUE, _OPERANDS = 24, 10, 6, 18
+_FACTS, _AGGREGATES, _BY_VALUE, _OPERANDS = 24, 10, 6, 22
 # Retrieval only has to keep the right candidate in the list. The scorer does the ranking.
 _BESIDE = 0.3
 _SEEN = (

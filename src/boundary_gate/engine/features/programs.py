@@ -6,28 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from boundary_gate.engine.agreement import Digits, orders_apart
-from boundary_gate.engine.arrays import Array, Features, code, same
+from boundary_gate.engine.arrays import Array, Features, same
+from boundary_gate.engine.candidates.operands import OF_OPERANDS
 from boundary_gate.engine.candidates.operators import SCALINGS, Operator
+from boundary_gate.engine.candidates.pairs import of_operand, of_pair
 from boundary_gate.engine.candidates.programs import Programs
 from boundary_gate.engine.features.values import value_features
-from boundary_gate.engine.profile import IS_MONEY, IS_PERCENT, Profile
+from boundary_gate.engine.profile import Profile
 from boundary_gate.engine.query import Query
-from boundary_gate.language.parse.units import TIME
-
-OF_OPERANDS = (
-    "recall_label_in_near", "recall_near_in_near", "recall_left_in_label", "recall_right_in_label",
-    "recall_implied_in_label", "precision_label_in_near", "precision_label_in_label", "precision_column_in_near",
-    "precision_sentence_in_near", "telling_nearest", "item_in_name", "item_differs", "rivals_have_nearest",
-    "rivals_have_name", "lacks_basis", "lacks_label", "lacks_name", "word_side", "rare_near_behind_best",
-    "precision_label_in_near_behind_best", "period_same", "period_other_stated", "period_named", "period_before",
-    "year_near", "fact_age", "fact_period_is_short", "fact_is_total", "fact_in_prose", "fact_in_main_statement",
-    "only_fact_is_change", "fact_has_other_basis", "fact_is_mention", "fact_rows", "fact_is_measure", "fact_is_mean",
-    "number_is_a_neighbours", "other_source_nearer", "sentence_same_line", "nearby_same_group", "run_same_line",
-    "contrary_word", "unsaid_in_label", "unsaid_label_words", "sources_lack_label", "neighbours_in_line",
-    "query_fit", "both_name_just_item", "fact_narrowed", "fact_is_small_count", "fact_in_label", "like_rivals_larger",
-    "mention_in_sentence", "mention_in_handoff", "mention_nearness", "mention_likeness", "mention_has_fact",
-    "mention_parallel", "mention_same_period",
-)  # fmt: skip
 
 
 class ProgramRows(NamedTuple):
@@ -54,61 +40,37 @@ def program_rows(query: Query, programs: dict[int, Programs], related: dict[str,
         Profile(*np.concatenate([each.operands.data[:, getattr(each, side)] for each in listed], axis=1))
         for side in "ab"
     )
-    operator, months = joined("operator"), a.order - b.order
+    operator, score = joined("operator"), joined("score")
     near_a, near_b = of_operands("near", "a"), of_operands("near", "b")
-    best = np.concatenate([np.full(len(each.a), each.score.max(initial=0)) for each in listed])
-    dated = (a.order != 0) & (b.order != 0)
+    best = np.concatenate([np.full(len(each.a), each.score[0]) for each in listed])
     features: Features = {
         **{f"is_{each.name.lower()}": operator == each for each in Operator},
-        **{
-            f"operands_same_{name}": same(getattr(a, name), getattr(b, name))
-            for name in ("series", "name", "header", "line", "column", "group", "order", "dimension", "item")
-        },
-        "operands_same_document": a.document == b.document,
-        "operands_same_length": a.months == b.months,
-        "operands_adjoin": (np.abs(a.place - b.place) == 1) & (a.place * b.place > 0),
-        "first_is_later": dated * np.sign(months),
-        "a_year_apart": np.abs(months - 12) < 1,
-        "years_apart": dated * np.minimum(np.abs(months) / 24, 2),
-        "first_is_larger": np.abs(a.value) > np.abs(b.value),
-        "sizes_apart": np.abs(np.log10(np.abs(a.value / b.value))).clip(0, 4) / 2,
-        "has_negative": (a.value < 0) | (b.value < 0),
+        **of_pair(a, b, of_operands("told", "a").T, of_operands("told", "b").T),
         "both_lack_basis": np.minimum(
             *(of_operands("features", side)[:, OF_OPERANDS.index("lacks_basis")] for side in "ab")
         ),
         "is_defined": joined("defined"),
-        "both_of_run": a.mention * b.mention,
         "words_covered": np.maximum(near_a, near_b).sum(1),
         "words_only_first": np.maximum(near_a - near_b, 0).sum(1),
         "words_only_second": np.maximum(near_b - near_a, 0).sum(1),
         "words_left_over": np.concatenate([np.full(len(each.a), each.operands.near.max(0).sum()) for each in listed])
         - np.maximum(near_a, near_b).sum(1),
-        "fit_behind_best": np.minimum(best - joined("score"), 4) / 2,
-        "rank_in_operator": np.log1p(np.minimum(joined("rank"), 16)) / 2,
+        "proposed": np.maximum(score, -12) / 4,
+        "proposed_behind_best": np.minimum(best - score, 8) / 4,
     }
     for side, label, facts in (("a", "first", a), ("b", "second", b)):
-        step = of_operands("step", side)
-        features |= {
-            f"{label}_{name}": values for name, values in zip(OF_OPERANDS, of_operands("features", side).T, strict=True)
-        }
-        features |= {
-            f"{label}_is_{each.name.lower()}": step == each
-            for each in (Operator.DIFFERENCE, Operator.SUM, Operator.RATIO)
-        }
-        features[f"{label}_is_money"] = facts.dimension == IS_MONEY
-        features[f"{label}_is_time"] = facts.dimension == code(TIME)
-        features[f"{label}_is_bare"] = facts.dimension == 0
-        features[f"{label}_is_rate"] = (facts.dimension == IS_PERCENT) | (facts.rate_like > 0)
-        features[f"{label}_dimension_same"] = facts.dimension == query.profile.dimension[owner, 0]
+        own = dict(zip(OF_OPERANDS, of_operands("features", side).T, strict=True))
+        own |= of_operand(facts, of_operands("step", side), query.profile.dimension[owner, 0])
+        features |= {f"{label}_{name}": values for name, values in own.items()}
     digits = Digits(*(each[owner, 0] for each in query.digits))
-    values, target = _values(query, listed, owner, digits, a, b)
+    values, target = _values(query, listed, owner, digits, a, b, features["first_is_later"] > 0)
     features["orders_apart"] = orders_apart(digits, target)
     features |= _echoes(owner, operator, a, b, values, related)
     return ProgramRows(owner, features, values, target)
 
 
 def _values(
-    query: Query, listed: Sequence[Programs], owner: Array, digits: Digits, a: Profile, b: Profile
+    query: Query, listed: Sequence[Programs], owner: Array, digits: Digits, a: Profile, b: Profile, later: Array
 ) -> tuple[Features, Array]:
     written, slack, stated = np.concatenate([programs.as_written() for programs in listed], axis=1)
     slack = np.minimum(slack, 0.02 * digits.size) + digits.last_digit
@@ -118,15 +80,13 @@ def _values(
     equal = from_source | digits.equals(written, slack)
     holds = equal | digits.bounds(stated)
     operator, sign = np.concatenate([each.operator for each in listed]), query.profile.sign[owner, 0]
-    directed = (operator == Operator.GROWTH) | (
-        (operator == Operator.DIFFERENCE) & (a.order > b.order) & (b.order != 0)
-    )
+    directed = (operator == Operator.GROWTH) | ((operator == Operator.DIFFERENCE) & later)
     directed &= (
         (a.value > 0) | (b.value > 0) | (a.signed + b.signed == 0)
     )  # a loss that "rose" may have gone either way
     loss = np.isin(operator, (Operator.RATIO, *SCALINGS)) & (target < 0) & (sign >= 0)
     worded = np.array([figure.direction for figure in query.figures])[owner] != 0
-    over_time = (a.order > b.order) & (same(a.series, b.series) | same(a.name, b.name)) & (a.value * b.value > 0)
+    over_time = later & (same(a.series, b.series) | same(a.name, b.name)) & (a.value * b.value > 0)
     opposed = (directed & worded & over_time & (sign * target < 0)) | (
         loss & (sign > 0) & (query.profile.relation[owner, 0] != 1)
     )

@@ -32,6 +32,7 @@ from boundary_gate.language.parse.vocabulary import (
 _PROFITS = family(frozenset({"@profit"})) - {"@eps"}
 _WHOLE = frozenset(label_terms("total, consolidated"))
 _PRONOUNS, _SUBJECTS = words("pronouns"), words("soft_subjects")
+_EARNING = words("earning")
 
 
 def _is_per_share(figure: Figure) -> bool:
@@ -188,7 +189,7 @@ def _take_over(figure: Figure, source: Figure, lacks_part: bool) -> None:
     figure.subject, figure.owner = source.subject, source.owner
     figure.noun = figure.noun or (source.noun if figure.dimension is None else "")
     if figure.relation is None and not figure.polarity and figure.dimension == source.dimension:
-        figure.polarity = source.polarity
+        figure.polarity = source.polarity if _EARNING.isdisjoint(token.text for token in figure.phrase) else 0
     if lacks_part:
         figure.phrase = (*_as_tokens(label), *figure.phrase)
     elif not has_content(list(figure.phrase)) and (

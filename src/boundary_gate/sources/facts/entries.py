@@ -144,7 +144,7 @@ class Series:
     in_label: bool = False
     """Its figures help to name another, as a rank or "net of $57" in a row's label does. They are in no total."""
     inverted: bool = False
-    """Its row prints a rise as a negative, as "(Increase) decrease in inventories" does."""
+    """A fall is printed as a positive, as under "Fall in pressure" or "(Increase) decrease in inventories"."""
     parts: tuple[Entry, ...] = ()
     """The amounts that its one figure is made of, as the 125 mg of "125 mg/5 mL" is. They are no facts themselves."""
     _entries: list[Entry] = field(default_factory=list)

@@ -12,7 +12,7 @@ from boundary_gate.language.parse.headers import MONEY_TERMS, Header, read_heade
 from boundary_gate.language.parse.periods import When, combine
 from boundary_gate.language.parse.quantities import Quantity, read_millicores
 from boundary_gate.language.parse.tokens import tokenize
-from boundary_gate.language.parse.units import MONEY, PERCENT, Unit
+from boundary_gate.language.parse.units import MONEY, PERCENT, Unit, any_of
 from boundary_gate.language.parse.vocabulary import (
     ITEMS,
     PER_SHARE,
@@ -58,6 +58,7 @@ _LEDGER_SIDE = re.compile(r"(?<=\d) ?[DC][Rr]$")
 _TRIANGLE = re.compile("[▲△▼] ?")
 _GOES_ON = (",", "(", "—", "–", "-", "and", "&", "including")
 _INVERTED = re.compile(r"\(increase\)(?: ?/ ?| or | )decrease|decrease(?: ?/ ?| or | )\(increase\)", re.I)
+_FALL, _RISE = (re.compile(rf"\b(?:{any_of(words('direction', kind))})\b", re.I) for kind in ("down_nouns", "up_nouns"))
 _MOST_SHARES = 1e11  # No company has more, so a note's scale cannot be meant for such a count.
 _CAPTION = 300  # characters of a lead-in that are read as the table's
 
@@ -234,7 +235,7 @@ class TableFacts:
             label = f"{row.sections[-1].rstrip(': ')}: {label}"
         narrowing, quote, stands_for = section - self.settings.entity, partial(_quote, row), self._stands_for(row)
         headless = self._headless and not period_of((*labels, *sections))
-        inverted = any("crease" in text and _INVERTED.search(text) for text in (*row.labels, *row.sections[-1:]))
+        inverted = any(map(_counts_falls, (*row.labels, *row.sections[-1:])))
         subject = name - self.settings.entity or name
         rate_like = self._of_rates or _is_rate(subject | header_terms(sections[:1]))
         for (terms, relation, _, own_cues), columns in self._kinds.items():
@@ -245,7 +246,8 @@ class TableFacts:
                     row=name, header=columns[0].text, line=id(row), column=columns[0].at, page=self.table.page,
                     relation=relation or own, primary=self.primary, stands_for=stands_for, records=self.table.records,
                     cues=cues | own_cues,
-                    rate_like=rate_like or _is_rate(terms), headless=headless, inverted=inverted,
+                    rate_like=rate_like or _is_rate(terms), headless=headless,
+                    inverted=inverted or _counts_falls(columns[0].text),
                 )  # fmt: skip
         if any(row.cells):
             yield from self._label_series(row, name, narrowing)
@@ -416,6 +418,10 @@ def _basis_of(sections: list[Header]) -> Terms:
 def _is_note(header: Header) -> bool:
     text = header.text.lower()
     return text.startswith(("(", "in ")) or " in " in text or bool(header.periods)
+
+
+def _counts_falls(label: str) -> bool:
+    return bool(_FALL.search(label) and (_INVERTED.search(label) or not _RISE.search(label)))
 
 
 def _is_rate(terms: Terms) -> bool:
