@@ -20,11 +20,12 @@ from boundary_gate.engine.vocabulary import Vocabulary
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.tokens import label_terms
 from boundary_gate.language.parse.vocabulary import is_item, is_specific, root
+from boundary_gate.model.document import Table as SourceTable
 from boundary_gate.model.records import FAILING, Fact, Finding
 from boundary_gate.sources.facts import FactIndex
 from boundary_gate.sources.facts.entries import Entry
 
-_SETS_KEPT = 4
+_SETS_KEPT, _SHORT = 4, 50
 _JOINS_KEPT = 64
 _joins: "deque[weakref.ref[Sources]]" = deque()
 
@@ -40,9 +41,6 @@ class Sources:
         self.unasked = np.zeros(0, np.int64)
         """The results of queries that no wording asks for, and that only equal some figure."""
         self._cells = _Cells(self.table, indexes)
-        self._partial = {
-            (it.name, at) for it in indexes for at, table in enumerate(it.document.tables) if table.partial
-        }
         self._own = len(self.table)
         self._asked: dict[tuple[str, str | None], list[int]] = {}
         words = self.table.vocabulary.union(*(frame.words for table in self._tables for frame in table.frames))
@@ -100,8 +98,13 @@ class Sources:
         )
 
     def lack_rows(self, facts: Sequence[Fact | Entry]) -> bool:
-        """Whether any of these is a cell of a table that is known to be incomplete."""
-        return any(isinstance(it, Entry) and (it.series.source, it.series.group) in self._partial for it in facts)
+        """Whether these are cells of a table that is known to be incomplete, or all that a column with gaps has."""
+        cells = {it: it.series for it in facts if isinstance(it, Entry) and not it.series.prose}
+        for source, group, column in {(it.source, it.group, it.column) for it in cells.values()}:
+            for table in (t for it in self.indexes if it.name == source for t in it.document.tables[group : group + 1]):
+                if table.partial or _filled(table, column) == len(cells) < len(table.rows):
+                    return True
+        return False
 
     def _by_formula(self, first: Fact, formula: str) -> int | None:
         key = first.source, first.cell
@@ -167,6 +170,12 @@ class _Cells:
         for at in np.flatnonzero(plain & (facts.narrowed == 0)).tolist():
             found[int(facts.item[at])].append((facts.prose[at] - facts.primary[at], sizes[at], at))
         return {item: np.array([at for *_, at in sorted(listed)]) for item, listed in found.items()}
+
+
+def _filled(table: SourceTable, column: int) -> int:
+    """How many cells of a column hold a number, in a short table of records."""
+    rows = table.rows if table.records and len(table.rows) <= _SHORT else ()
+    return sum(any(map(str.isdigit, cell.text)) for row in rows for cell in row.cells[column : column + 1] if cell)
 
 
 def _by_first_cell(table: Table, start: int) -> dict[tuple[str, str | None], list[int]]:

@@ -12,6 +12,7 @@ from boundary_gate.engine.query import Query
 from boundary_gate.engine.sources import Sources
 from boundary_gate.engine.wording import Place, Wording
 from boundary_gate.language.claims.figure import Dating, Figure
+from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.tokens import GAP
 from boundary_gate.language.parse.units import MONEY
 from boundary_gate.language.parse.vocabulary import ITEMS, root, words
@@ -20,7 +21,8 @@ from boundary_gate.model.records import Verdict
 OTHER_BASIS, OTHER_SCOPE, EITHER_PERIOD = "other-basis", "other-scope", "either-period"
 OTHER_COMPARISON, NOT_YET_ACTUAL, NOT_ABSENT = "other-comparison", "forecast-as-actual", "not-absent"
 _BEYOND_TABLES = frozenset(("~assumed", "~outside", "~altered", "~forecast"))
-DIGITS_ONLY, INCOMPLETE_ROWS = "digits-only", "incomplete-rows"
+DIGITS_ONLY, INCOMPLETE_ROWS, OTHER_EXTREME = "digits-only", "incomplete-rows", "other-extreme"
+_EXTREMES = [frozenset(load("comparisons")[name].split()) for name in ("minimum", "maximum")]
 _UNWORDED = 1e-4  # how likely the wording alone makes a candidate
 _ACTUAL = words("actual")
 VETOES = {
@@ -32,6 +34,7 @@ VETOES = {
     OTHER_COMPARISON: "One is a change over a year, and the other from the period before.",
     NOT_YET_ACTUAL: "The figure is given as reported, and the source only expects it.",
     OTHER_SCOPE: "The figure is a named part's and the cell is not, or the candidate is a change and it is none.",
+    OTHER_EXTREME: "One is a maximum, and the other a minimum.",
     DIGITS_ONLY: "A source has the figure's digits, but for something that its wording does not name.",
     INCOMPLETE_ROWS: "The figure is a total, and some of the source's rows are known to be missing.",
     NOT_ABSENT: "The figure names just the item and period of a cell, so the sources cannot be lacking it.",
@@ -91,7 +94,14 @@ def _has_other_scope(figure: Figure, feature: Callable[[str], float]) -> bool:
     return bool(figure.owner and feature("lacks_name") and feature("rivals_have_name"))
 
 
+def _is_other_extreme(figure: Figure, header: str) -> bool:
+    said, heads = {word for token in figure.tokens for word in token.text.split()}, header.lower().rstrip(".")
+    return any(heads in own and said & other and not said & own for own, other in (_EXTREMES, _EXTREMES[::-1]))
+
+
 def _veto_on_fact(figure: Figure, outcome: Outcome, feature: Callable[[str], float]) -> str | None:
+    if outcome.entry and _is_other_extreme(figure, outcome.entry.series.header):
+        return OTHER_EXTREME
     if feature("compared_alike") < 0:
         return OTHER_COMPARISON
     if feature("fact_is_forecast") * feature("forecast_differs") and any(t.text in _ACTUAL for t in figure.tokens[:60]):

@@ -17,7 +17,7 @@ from boundary_gate.sources.readers.layout.words import DIGIT, DIVISION_ERROR, WO
 
 _MOST_FIGURES = 12
 _YEAR_QUARTER = re.compile(r"((?:19|20)\d\d)Q([1-4])")
-_SHORT_CODE = re.compile(r"[A-Z]{2,3}")
+_CODE = re.compile(r"[\w-]+")
 _WORDY = re.compile(r"[A-Za-z]{3}|\d[/-]\d+[/-]")
 _NUMBERED_NAME = re.compile(r"[^\W\d][\w .]*[ #]\d{1,4}|[\w.:/-]*[^\W\d][.:/-]?\d[\w.:/-]*|\d{4}-\d\d[\d :.-]*")
 
@@ -54,7 +54,7 @@ def read_labels(table: Table, row: Row) -> list[Header]:
     headers = label_headers(table, row)
     labels = [read_header(as_period(label, head.lower())) for label, head in zip(row.labels, headers, strict=True)]
     for at, label in enumerate(row.labels if table.records else ()):
-        if labels[at].unit and _SHORT_CODE.fullmatch(label) and _holds_places(headers[at]):
+        if labels[at].unit and _CODE.fullmatch(label) and _holds_names(table, at, headers[at]):
             labels[at] = labels[at]._replace(unit=None)
     bounds = _bounds(headers)
     if bounds and (period := range_as_period(*(row.labels[at] for at in bounds))):
@@ -62,9 +62,15 @@ def read_labels(table: Table, row: Row) -> list[Header]:
     return labels
 
 
-def _holds_places(header: str) -> bool:
-    """Under such a header, "GB" is a country and no gigabyte."""
-    return any(word in load("rows")["columns"]["countries"].split() for word in words(header))
+def _holds_names(table: Table, at: int, header: str) -> bool:
+    """Among countries "GB" is no gigabyte, and among teams "ml" is no millilitre."""
+    columns = load("rows")["columns"]
+    if not set(columns["countries"].split()).isdisjoint(words(header)):
+        return True
+    if len(table.columns) < 2 or not set(columns["kinds"].split()).isdisjoint(words(header)):
+        return False
+    labels = {row.labels[at] for row in table.rows[:200] if at < len(row.labels)}
+    return 3 * sum(bool(read_header(label).unit) for label in labels) <= len(labels)
 
 
 @lru_cache(maxsize=256)

@@ -149,7 +149,8 @@ def _measure(cells: Sequence[Placed], lines: dict[int, int]) -> Measure:
     values, units, ids = np.full(len(lines), np.nan), np.zeros(len(lines), np.int32), np.full(len(lines), -1)
     values[at] = [np.nan if cell.profile.bound else cell.entry.value for cell in cells]
     ids[at] = [cell.id for cell in cells]
-    units[at] = kinds = numbered((cell.entry.unit, cell.entry.currency) for cell in cells)[1]
+    usual = next((cell.entry.currency for cell in cells if cell.entry.currency), None)
+    units[at] = kinds = numbered((cell.entry.unit, cell.entry.currency or usual) for cell in cells)[1]
     samples = [cells[first] for first in np.unique(kinds, return_index=True)[1]]
     periods = {cell.entry.when for cell in cells}
     return Measure(

@@ -13,16 +13,19 @@ from boundary_gate.sources.readers.fields import words
 
 _MOST_WEIGHTS = 2
 _MOST_STATES = 12  # values of a column that may say why a cell is empty
-_FEWEST_SERIAL = 6
+_FEWEST_SERIAL, _SAMPLED = 6, 5000
 
 
 def names_rows(measure: Measure) -> bool:
-    """Whether its numbers are ids or ranks: by its header, or since they count up from row to row."""
+    """Whether its numbers are ids or ranks: by its header, or since they count up from row to row, or in rounds."""
     if not measure.is_whole or measure.samples[0].kind.unit:
         return False
     said = words(measure.header)
     if not COLUMNS["ids"].isdisjoint(said[-1:]) and "per" not in said:
         return True
+    values, counts = np.unique(measure.values[:_SAMPLED], return_counts=True)
+    if len(values) > 2 and np.all(np.diff(values) == 1) and counts.min() == counts.max() > 1:
+        return bool(counts.sum() >= 2 * _FEWEST_SERIAL)  # as the week does, in a row for each team and week
     steps = np.diff(measure.values[:200])
     return len(steps) >= _FEWEST_SERIAL and bool(np.all(steps > 0) and np.median(steps) <= 3 < measure.values[-1])
 
