@@ -44,3 +44,21 @@ def test_a_figure_that_fails_for_its_words_taints_nothing():
     first = expect(gate, "Revenue fell to «$2,764 million|refuted» in 2024.")
     assert first.findings[0].rule == "wrong-trend"
     expect(gate, "Net margin in 2024 = $318 million / $2,764 million = «11.5%|derived»", previous=[first])
+
+
+@pytest.mark.parametrize("label, verdict", [("Fall", "not false"), ("Change", "not true")])
+def test_a_row_of_falls_prints_them_as_positives(label, verdict):
+    source = f"| Outcome | Placebo | Tablet |\n|---|---|---|\n| {label} in pulse, mmHg | 6.1 | 13.4 |"
+    expect(gate_on(source), f"On the tablet, pulse fell by «13.4 mmHg|{verdict}».")
+
+
+def test_a_loss_does_not_carry_over_to_what_was_made():
+    source = "| Season | Profit (loss) |\n|---|---|\n| 2012 | -$1,400,000 |\n| 2014 | $1,060,000 |"
+    expect(gate_on(source), "The club lost $1.40m in 2012, made «$1.06m|not false» in 2014.")
+    expect(gate_on(source), "The club lost $1.40m in 2012 and «$1.06m|not true» in 2014.")
+
+
+def test_a_minimum_is_no_maximum():
+    gate = gate_on("| Parameter | Min | Max |\n|---|---|---|\n| Clock rate (MHz) | 14.5 | |\n| Supply (V) | 3 | 26 |")
+    expect(gate, "The maximum clock rate is «14.5 MHz|unverified».")
+    expect(gate, "The minimum clock rate is «14.5 MHz|verified».")

@@ -1,7 +1,7 @@
 """Queries that no word asks for, and rows in shapes that are no table at first sight."""
 
 import pytest
-from engine.checking import asked
+from engine.checking import asked, expect, gate_on
 
 from boundary_gate import Source
 from boundary_gate.engine.sources import Sources
@@ -78,3 +78,26 @@ def test_a_report_title_heads_no_column(gap, is_header):
     header = "KILN             PCS     CRACKED\n----------  --------  ----------"
     data = f"SITE           FIRST      SECOND\n{gap}{header}\n{rows}"
     assert any("SECOND" in fact.label for fact in Source.from_text(data).facts()) == is_header
+
+
+def test_a_name_that_looks_like_a_unit_is_one_only_among_units():
+    rows = "a,{},410,3\nb,{},520,4\nc,{},330,5\nd,{},140,6"
+    teams = "bucket,owner,size,files\n" + rows.format("ml", "web", "media", "audit")
+    assert 1400 in asked(teams, "The total size is 1,500.").values()
+    units = "bucket,owner,size,files\n" + rows.format("ml", "kg", "km", "audit")
+    assert 1400 not in asked(units, "The total size is 1,500.").values()
+
+
+@pytest.mark.parametrize("weeks, is_key", [((1, 2, 3, 4), True), ((1, 2, 2, 4), False)])
+def test_a_column_that_counts_in_rounds_names_rows(weeks, is_key):
+    lines = [
+        f"{week},{kiln},{100 * week + at}" for week in weeks for at, kiln in enumerate(("Alder", "Birch", "Cedar"))
+    ]
+    found = asked("\n".join(["wk,kiln,pcs", *lines]), "In week 4 the kilns fired 1,250 pcs in all.")
+    assert ("the sum of pcs for wk 4, over 3 rows" in found) == is_key
+
+
+@pytest.mark.parametrize("missing, verdict", [("n/a", "unverified"), ("0", "derived")])
+def test_the_cells_that_a_column_has_are_no_total_if_it_lacks_one(missing, verdict):
+    data = f"Depot,Crates\nQuay,642\nMill,{missing}\nGlebe,417\nWeir,533"
+    expect(gate_on(data), f"Total crates across all four depots were «1,592|{verdict}».")

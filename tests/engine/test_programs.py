@@ -1,0 +1,60 @@
+"""Which programs are listed for a figure."""
+
+import numpy as np
+import pytest
+from engine.checking import expect, gate_on
+
+from boundary_gate.engine.candidates.pairs import Pairs
+from boundary_gate.engine.candidates.programs import PROGRAM, STEP, programs_of
+from boundary_gate.engine.checker import Checker
+from boundary_gate.engine.scorer import shipped_model
+
+PANTRY = "site,parcels,weight\nQuay,2783,35736\nMill,3811,38637\nGlebe,1260,17010\n"
+CLINIC = "| Clinic | Booked | Missed, share |\n|---|---|---|\n| Quay | 1,330 | 471 |\n| Mill | 1,420 | 286 |"
+
+
+def passes_of(source, text):
+    checker = Checker(gate_on(source).sources[0]._indexes)
+    return checker.judge(text, checker.context(None, ())._replace(keeps_scores=True))[-1].scores.passes
+
+
+def listed(source, text):
+    """The results of the programs that the last figure's wording alone lists."""
+    passes = passes_of(source, text)
+    programs = passes.programs[passes.query.size - 1]
+    with np.errstate(all="ignore"):
+        return np.round(np.abs(programs.as_written()[2][~programs.by_value]), 1).tolist()
+
+
+@pytest.mark.parametrize("written", ["12.8", "14.9"])
+def test_a_bare_column_is_in_the_unit_that_the_run_gives_it(written):
+    assert 12.8 in listed(
+        PANTRY, f"Quay gave out 2,783 parcels, with a weight of 35,736 kg. That is {written} kg per parcel."
+    )
+
+
+@pytest.mark.parametrize("written", ["35.4", "45.3"])
+def test_a_count_under_a_rates_name_may_be_a_share_of_another(written):
+    assert 35.4 in listed(CLINIC, f"Quay missed 471 of its 1,330 bookings. That is a rate of {written}%.")
+
+
+def test_a_period_with_no_year_is_not_before_one_that_has():
+    source = "# Second quarter\n\nMargin was 13.3%, compared to 14.8% in the second quarter of 2024."
+    expect(gate_on(source), "Margin fell «150 bps|not false» to 13.3%.")
+    dated = "| | Q2 2025 | Q2 2024 |\n|---|---|---|\n| Operating margin | 13.3% | 14.8% |"
+    expect(gate_on(dated), "In Q2 2025, operating margin rose «150 bps|not true» to 13.3%.")
+
+
+@pytest.mark.parametrize("kind", [STEP, PROGRAM])
+def test_pairs_are_scored_as_they_were_in_training(kind):
+    passes = passes_of(CLINIC, "Quay missed 35.4% of its bookings.")
+    query, tower = passes.query, shipped_model().networks["first"][kind]
+    with np.errstate(all="ignore"):
+        pairs = Pairs(query.figures[0], query.profiles[0], passes.operands[0])
+        tried = programs_of(query.figures[0], query.each_digits[0], pairs)[0]
+        rows, quick = pairs.rows(tried), pairs.logits(tower, passes.figures.matrix[0], tried)
+    assert tower.names == [*passes.figures.names, *rows.names], "The features have changed: run python -m train."
+    assert len(quick) > 10
+    assert np.allclose(
+        quick, tower.logits(passes.figures.matrix, rows.matrix.astype(np.float32), rows.owner), atol=0.05
+    )
