@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from boundary_gate import Source
-from boundary_gate.engine.scorer import NONE, Rows, log_shares, logits_of
+from boundary_gate.engine.scorer import NONE, Rows, log_shares, logits_of, shipped_model
 from boundary_gate.engine.sources import Sources
 from boundary_gate.evaluation.cases import Case, read_cases
 from train import pipeline
@@ -15,9 +15,10 @@ from train.boosting import Summaries, fit_forest
 from train.cutting import cut
 from train.data import PROJECT, Group, may_train_on
 from train.drills.plain import drill
-from train.fitting import fit
+from train.fitting import Shape, fit
 from train.merging import merged
 from train.planting import planted
+from train.proposing import computed_figures, program_choice, step_choice
 from train.statements import read_statements
 from train.thresholds import fit_thresholds
 
@@ -133,7 +134,7 @@ def test_fitting_learns_which_candidate_is_meant_and_when_none_is():
         "fact": Rows(["telling", "noise", "more noise"], rows.reshape(-1, 3), np.repeat(np.arange(3000), 4)),
     }
     targets, weight = {NONE: np.zeros(3000, bool), "fact": meant.ravel()}, 1.0 * (np.arange(3000) < 2500)
-    network, again = (fit(batch, targets, weight, (16, 8), 40, seed=1) for _ in range(2))
+    network, again = (fit(batch, targets, weight, Shape((16, 8), 40), seed=1) for _ in range(2))
     shares = log_shares(logits_of(network, batch), batch)
     chosen = np.column_stack([shares["fact"].reshape(-1, 4), shares[NONE]]).argmax(1)
     assert (chosen == np.column_stack([meant, ~meant.any(1)]).argmax(1))[2500:].mean() > 0.85
@@ -162,3 +163,20 @@ def test_examples_mark_the_candidates_that_their_labels_bear_out(tmp_path):
     assert {"T", "F"} <= set(labels)
     assert holds[labels == "T"].mean() > 0.9
     assert holds[labels == "F"].mean() < 0.3
+
+
+@pytest.mark.parametrize("written, formula, steps", [("24.7", "317/1283*100", 0), ("36.5", "(317+151)/1283*100", 1)])
+def test_a_formula_marks_the_steps_and_programs_behind_it(written, formula, steps):
+    source = Source.from_text("Of 1,283 loaves, 317 were burnt and 151 were flat. Another 89 came back.")
+    text = f"The bakery lost {written}% of its loaves."
+    claim = {"start": 16, "end": 21, "kind": "computed", "label": "D", "formula": formula}
+    case = Case.model_validate(
+        {"id": "a", "sources": ["a"], "stages": [{"text": text, "clean": True, "claims": [claim]}]}
+    )
+    first, draw = shipped_model().networks["first"], np.random.default_rng(0)
+    with np.errstate(all="ignore"):
+        (figure,) = computed_figures(case, Sources(source._indexes), first)
+        step, program = step_choice(figure, draw), program_choice(figure, draw, first)
+    assert (step.right.sum() if step else 0) == steps
+    assert program.rows.column("is_ratio")[program.right].all()
+    assert program.rows.column("first_is_sum")[program.right].tolist() == [steps]
