@@ -121,11 +121,24 @@ def _date(match: re.Match[str]) -> When | None:
     opens_question = name == "May" and not match.start() and _WORD_FOLLOWS.match(match.string, match.end())
     if not (_year(match) or day) and (opens_question or not name[0].isupper()):
         return None  # "may" and "march" are verbs too
+    if name == "may" and not _year(match) and _is_count_before_verb(match):
+        return None
     if name.isdigit() and day and month > 12:
         month, day = int(day), name
     if not 0 < month < 13 or (day and not 0 < int(day) < 32):
         return None
     return When(_year(match), month=month, day=int(day) if day else None)
+
+
+def _is_count_before_verb(match: re.Match[str]) -> bool:
+    """As in "the other 23 may be sold", but not "on 23 may we met"."""
+    before = match.string[max(0, match.start() - 12) : match.start()].lower().split()[-1:]
+    is_dated = not (_DATING | {"on", "from"}).isdisjoint(before)
+    return (
+        match[0].removesuffix(" may").isdecimal()
+        and not is_dated
+        and bool(_WORDS_AFTER.match(match.string, match.end()))
+    )
 
 
 def _quarter(match: re.Match[str]) -> When:

@@ -62,6 +62,11 @@ _SIGN_WORD = re.compile(
 _LEDGER_SIDE = re.compile(r" ?(?:(?P<debit>Dr|DR)|Cr|CR|cr)\b(?!\.? [A-Z][a-z])")
 _DEBIT = re.compile(r"\d ?D[Rr]\b")
 _MINUTES_AFTER_HOURS = re.compile(r"(?<=\dh) ?[0-5]?\dm\b|(?<![\w.])\d\d?m(?= ?[0-5]?\ds\b)")
+_CENTS = re.compile(r"[cC]\b(?![-/]\w)")
+_PRICES = re.compile(rf"\b(?:{any_of(words('shorthand', 'prices'))})\b", re.I)
+_AFTER_DAYS = any_of(words("direction", "higher") | words("direction", "lower") | words("linking"))
+_DAYS = re.compile(rf" ?d(?= *(?:$|[,;|→]|\.(?!\w)| (?:{_AFTER_DAYS})\b))")
+_CIRCA = re.compile(r"(?<![\w.])c\.(?=\d{1,3}(?![\w+*-]))")
 _CPU = re.compile(r"\bcpus?\b", re.I)
 _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
 _MINUTE_OF_PLAY = re.compile(
@@ -87,6 +92,7 @@ _NAMING_WORDS = words("not_claims", "after")
 _NAMING_IF_LONG = _NAMING_WORDS | words("not_claims", "after_if_long")
 _CAPS = frozenset(phrases(load("words")["qualifiers"]["caps"]))
 _WORD_BEFORE = re.compile(r"([A-Za-z&]+\.?) $")
+_NO_VERSION = re.compile(r"(?:\d[%a-zA-Z]{0,2} v|/V) $")  # "39 v 40", "Kt/V 1.2"
 _DIGITS_FOLLOW = re.compile(r" \([$€£]?\d[\d,.]{0,20}%?\)")
 _TAKEN_BACK = re.compile(r",? (?:sorry|excuse me|I mean|make that),", re.IGNORECASE)
 _NUMBER_FOLLOWS = re.compile(r" *[-−(]?[$€£\d]")
@@ -149,6 +155,8 @@ def find_quantities(text: str, mark: DecimalMark | None = ".") -> list[Quantity]
     """Every amount in a text from which dates and other names made of digits have been blanked."""
     if "+" in text or not text.isascii():
         text = _OTHER_SIGNS.sub(_plain_sign, text)
+    if "c." in text:
+        text = _CIRCA.sub("~ ", text)
     return join_neighbours(text, list(_scan(text, mark)))
 
 
@@ -243,7 +251,7 @@ def _in_digits(text: str, match: re.Match[str], floor: int, mark: DecimalMark | 
         quantity.end = closed.end()
     if (quantity.step < 1 or not text[: quantity.start].strip()) and _TRAILING_MINUS.match(text, quantity.end):
         quantity.sign, quantity.end = -1, quantity.end + 1
-    if not (_read_ledger_side(text, quantity) or _read_clock_part(text, quantity)):
+    if not (_read_ledger_side(text, quantity) or _read_clock_part(text, quantity) or _read_letter(text, quantity)):
         _read_suffix(text, quantity)
     if text[quantity.end : quantity.end + 1].isalpha() and not _GLUED_NOUN.match(text, quantity.end):
         return None
@@ -303,8 +311,25 @@ def _read_clock_part(text: str, quantity: Quantity) -> bool:
     return True
 
 
+def _read_letter(text: str, quantity: Quantity) -> bool:
+    """The units of "EPS 27c" and "a wait of 14d". "Table 2c", "180C" and "7d average" have none."""
+    start, end = quantity.start, quantity.end
+    cents = _CENTS.match(text, end)
+    letter = cents or _DAYS.match(text, end)
+    if not letter or quantity.unit or _is_named(text, start):
+        return False
+    if cents and not _PRICES.search(text, max(0, start - 24), end + 14):
+        return False
+    if text[start : letter.end()] in ("2d", "3d"):
+        return False
+    quantity.unit, quantity.end = NAMED_UNITS["cent" if cents else "day"], letter.end()
+    return True
+
+
 def _is_named(text: str, start: int, names: frozenset[str] = _NAMING_WORDS) -> bool:
     before = _WORD_BEFORE.search(text, max(0, start - 14), start)
+    if before and _NO_VERSION.search(text, max(0, start - 12), start):
+        return False
     return bool(before and before[1].lower() in names) and not _is_rank(text, start)
 
 

@@ -42,6 +42,7 @@ _NUMERIC_NAMES = (
     r"|(?<![\d.])\d{1,3}\.\d\d?(?:\.\d{1,3})+(?!\d)"  # versions
     r"|\b\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b\.?)?|\b\d\d?(?:\.\d\d)? ?[ap]\.?m\b\.?|\b24/7\b"  # times
     r"|(?:\+\d{1,2} ?)?\(\d{3}\) ?\d{3}-\d{4}|\b(?:1-)?\d{3}-\d{3}-\d{4}\b"  # phone numbers
+    r"|(?<=\b[Oo]n )(?:[0-3]\d-0[1-9]|0[1-9]-[0-3]\d)\b(?![-/.]\d)"  # a day and a month, in either order
     r"|\b\d\d?(?= decimals?\b)"
     r"|\b\d\d(?:\.\d)?%(?= ?(?:CI|CrI|[Cc]onfidence [Ii]nterval|credible interval))"
 )
