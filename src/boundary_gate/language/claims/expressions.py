@@ -88,7 +88,7 @@ def find_expressions(tokens: list[Token]) -> list[Expression]:
         parser = _Parser(tokens, at)
         tree = parser.sum(0, 0)
         if isinstance(tree, Operation) and tree.left is not ZERO and not parser.dangling:
-            expression = Expression(_mark_constants(tree), at, parser.at - 1)
+            expression = Expression(tree if _is_count_of_whole(tree) else _mark_constants(tree), at, parser.at - 1)
             found.append(_without_edge_words(expression, tokens) if expression.numeric else expression)
             at = parser.at
         else:
@@ -105,7 +105,7 @@ def _without_edge_words(expression: Expression, tokens: list[Token]) -> Expressi
     while tokens[first].kind in ("word", "period"):
         first += 1
     is_equated = any(token.text in ("=", "≈") for token in tokens[last + 1 : last + 2])  # "95 sold + 28 shut = 123"
-    is_equated &= all(leaf.words for leaf in inner)
+    is_equated &= sum(bool(leaf.words) for leaf in inner) >= min(2, len(inner))
     while tokens[last].kind in ("word", "period") and not is_equated:
         last -= 1
     return Expression(expression.tree, first, last)
@@ -113,6 +113,16 @@ def _without_edge_words(expression: Expression, tokens: list[Token]) -> Expressi
 
 def _is_plain(quantity: Quantity) -> bool:
     return not (quantity.scale or quantity.dimension not in (None, "time")) and quantity.step == 1
+
+
+def _is_count_of_whole(tree: Operation) -> bool:
+    """In "5/964" and "4/12" on their own, the small numbers are counts and no constants."""
+    amounts = [leaf.token.quantity for leaf in (tree.left, tree.right) if isinstance(leaf, Leaf) and leaf.token]
+    counts = [amount.number for amount in amounts if amount and _is_plain(amount) and not amount.unit]
+    if tree.operator != "/" or len(counts) != 2:
+        return False
+    part, whole = counts
+    return 1 < part < 13 and part < whole and (whole < 13 or whole not in _CONSTANTS)
 
 
 def _mark_constants(node: Node, operator: str = "") -> Node:

@@ -46,6 +46,8 @@ def is_arithmetic(expression: Expression, tokens: list[Token]) -> bool:
         return False  # "$40/month for 20 users"
     if tree.operator == "+" and left.quantity.unit and [t.text for t in tree.right.words[:1]] in (["of"], ["in"]):
         return False  # "40 GB + 12 GB of indexes" names two things
+    if tree.operator == "+" and {left.quantity.dimension, right.quantity.dimension} == {MONEY, PERCENT}:
+        return False  # "a fee of 2% plus $300"
     if tree.operator == "-":
         return (
             left.quantity.number > right.quantity.number > 0
