@@ -8,6 +8,7 @@ from boundary_gate.language.parse.units import TIME
 from boundary_gate.language.parse.vocabulary import words
 
 _NUMBERED, _TIMING = words("numbered"), words("timing")
+_BASES = (100, 1_000, 10_000, 100_000, 1_000_000)
 
 
 def take_descriptors(tokens: list[Token]) -> list[Quantity]:
@@ -28,6 +29,13 @@ def mark_times(figures: list[Figure], slots: list[Slot]) -> None:
             ends_range = at > 0 and figures[at - 1].describes and figures[at - 1].quantity.ranged
             counts_from = any(token.text in ("after", "before") for token in slot.tail[:1])
             figure.describes = slot.lead in _TIMING or ends_range or counts_from
+
+
+def mark_bases(figures: list[Figure], slots: list[Slot]) -> None:
+    """The 1,000 of "7 deaths per 1,000" says what the rate is counted in."""
+    for figure, slot in zip(figures, slots, strict=True):
+        if slot.lead == "per" and figure.unit is None and figure.quantity.size in _BASES:
+            figure.describes = True
 
 
 def _is_number_of_name(tokens: list[Token], at: int) -> bool:

@@ -8,8 +8,9 @@ import re
 from boundary_gate.language.claims.figure import Figure, Mood
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.lexicon import load
+from boundary_gate.language.parse.tokens import Token
 from boundary_gate.language.parse.units import any_of
-from boundary_gate.language.parse.vocabulary import phrases
+from boundary_gate.language.parse.vocabulary import is_item, phrases
 
 _LISTED = {kind: phrases(text) if "," in text else text.split() for kind, text in load("words")["moods"].items()}
 _ANY = {kind: rf"\b(?:{any_of(listed)})\b" for kind, listed in _LISTED.items()}
@@ -34,6 +35,7 @@ _PRESUMES = re.compile(_ANY["presuming"], re.IGNORECASE)
 _SUPPOSES = re.compile(rf"(?:^\W*|\b(?:and|that|even|we|I|let's|let us) ){_ANY['supposing']}", re.IGNORECASE)
 _POLITE = re.compile(_ANY["polite"], re.IGNORECASE)
 _COURTESY = re.compile(rf"\bif (?:I|my|memory)\b[^,\d]{{0,40}}?{_ANY['polite']}", re.IGNORECASE)
+_COURTEOUS_CLAUSE = re.compile(rf"\bif (?:I|my|memory)\b[^,\d]{{0,40}}?{_ANY['courteous']}(?=[,)])", re.IGNORECASE)
 _HEDGING = re.compile(_ANY["supposing"], re.IGNORECASE)
 _DENIES = re.compile(
     rf"{_NOT} (?:(?:be|been|reach|total|equal|come to|amount to|stand at|have|"
@@ -57,6 +59,15 @@ _POINTS_BACK = re.compile(r"(?:, which|,? but (?:that|this)(?: figure| number| v
 _REPORTS = re.compile(rf"{_ANY['reporting']}|\b(?:figure|claim|value|number) (?:of|that)\b|(?:^|\b[Tt]he |['’]s )\W?$")
 _BY_MISTAKE = re.compile(r" (?:by mistake|in error)\b")
 _YEAR = re.compile(r"\b(?:FY ?)?(?:19|20)\d\d\b")
+
+
+def set_aside_courtesy(tokens: list[Token], text: str) -> None:
+    """The words of "if I read the chart correctly" name nothing, unless they are a name or an item."""
+    if clause := _COURTEOUS_CLAUSE.search(text):
+        for token in tokens:
+            is_plain = token.term and not (token.capital or is_item(token.term))
+            if is_plain and clause.start() <= token.start < clause.end():
+                token.term = ""
 
 
 def read_moods(figures: list[Figure], segment: Segment) -> None:

@@ -6,7 +6,17 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise, takewhile
 
-from boundary_gate.language.claims import basis, descriptors, inheritance, labels, moods, names, sides, timing
+from boundary_gate.language.claims import (
+    basis,
+    descriptors,
+    inheritance,
+    labels,
+    moods,
+    names,
+    shorthand,
+    sides,
+    timing,
+)
 from boundary_gate.language.claims.clauses import COPULAS, Slot, is_spread, share_out
 from boundary_gate.language.claims.expressions import Expression, Node, find_expressions, leaves, spell_out_fractions
 from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure, Terms
@@ -59,6 +69,8 @@ class Reader:
             self.timeline.new_line()
         dates_end = segment.text.rfind(":") + 1 if _is_one_number(segment) else None
         tokens = spell_out_fractions(tokenize(segment.text, self.mark, dates_end=dates_end))
+        tokens = shorthand.expand(tokens, segment.text)
+        moods.set_aside_courtesy(tokens, segment.text)
         set_aside_citations(tokens, segment, self.timeline)
         self.timeline.place_quarters(tokens, segment)
         said = frozenset([token.term for token in tokens if token.term and token.term[0] != "~"])
@@ -210,6 +222,7 @@ class Reader:
             if figure.dating == Dating.NONE and figure.when:
                 figure.dating = Dating.ASSUMED
         descriptors.mark_times(figures, slots)
+        descriptors.mark_bases(figures, slots)
         return figures
 
     def _pair(self, figures: list[Figure], slots: list[Slot], segment: Segment, own: sides.Sides | None) -> None:

@@ -11,10 +11,11 @@ from boundary_gate.language.parse.headers import Header
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token
 from boundary_gate.language.parse.units import MONEY, MULTIPLE
-from boundary_gate.language.parse.vocabulary import is_specific
+from boundary_gate.language.parse.vocabulary import is_specific, words
 
 _LIST_GLUE = frozenset((",", "and", "vs", "versus", "&", "/", "|", "→"))
 _VERSUS = re.compile(r"\b(?:vs|versus)\b", re.IGNORECASE)
+_PRECEDING = words("years_back", "preceding")
 _FILLERS = frozenset(("the", "in", "to", "with", "of", "that", "same", "period", "its", "their"))
 
 
@@ -188,6 +189,8 @@ def date_figures(
         if not figure.versus and (not is_aside or anchor is None):
             anchor = figure
     _date_backwards(figures, slots)
+    _date_prior_years(figures, slots, standing[0])
+    _take_year_from_comparison(figures)
     stated = [figure.when for figure in figures if figure.when and not figure.versus and "~forecast" not in figure.cues]
     timeline.mentioned.update(when for figure in figures for when in (figure.when, *figure.periods) if when)
     looks_back = len(stated) < 2 and any(t.when.back for t in tokens if t.when) and not any(f.versus for f in figures)
@@ -288,7 +291,9 @@ def _is_comparison(slot: Slot, figure: Figure, anchor: Figure | None) -> bool:
     compares = any(token.text in COMPARISONS and (token.text, slot.lead) != ("from", "of") for token in slot.head[-4:])
     is_out_of = figure.dimension is None and figure.quantity.start == anchor.quantity.end + 1  # "31/60"
     is_out_of &= figure.quantity.step == 1 and anchor.quantity.size <= figure.quantity.size
-    return aside or (slot.lead == "/" and not is_out_of) or compares or is_last_years
+    is_prior = figure.unit == anchor.unit and not _PRECEDING.isdisjoint(token.text for token in slot.head[-2:])
+    is_prior &= slot.head[0].text in (",", ";") if slot.head else False  # "$5, prior $4"
+    return aside or (slot.lead == "/" and not is_out_of) or compares or is_last_years or is_prior
 
 
 def _repeats_item(slot: Slot, figure: Figure, anchor: Figure) -> bool:
@@ -339,3 +344,25 @@ def _date_backwards(figures: list[Figure], slots: list[Slot]) -> None:
             figure.periods = (later.when,)
         elif not later.versus and figure.dating < Dating.STATED and slots[at + 1].lead == "and":
             figure.when, figure.dating = later.when, Dating.ASSUMED
+
+
+def _date_prior_years(figures: list[Figure], slots: list[Slot], standing: When | None) -> None:
+    """The figures of "$5 and $4 in the two prior years" are taken to go back a year at a time."""
+    for at, slot in enumerate(slots):
+        count = next((token.when.years for token in slot.tail if token.when and token.when.back), 0)
+        first = at + 1 - count
+        if not count or first < 0 or any(s.lead not in (",", "and") for s in slots[first + 1 : at + 1]):
+            continue
+        now = next((figure.when for figure in reversed(figures[:first]) if not figure.versus), standing) or When()
+        for back, figure in enumerate(figures[first : at + 1], 1):
+            figure.when, figure.dating, figure.versus, figure.periods = now.earlier(back), Dating.ASSUMED, True, ()
+
+
+def _take_year_from_comparison(figures: list[Figure]) -> None:
+    """A second quarter with no year that is compared with Q2 2024 is taken to be Q2 2025."""
+    dated = {f.when for f in figures if f.versus and f.dating == Dating.STATED and f.when and f.when.year}
+    if len(dated) != 1 or not (old := dated.pop()).quarter:
+        return
+    for figure in figures:
+        if not figure.versus and figure.when == old._replace(year=None):
+            figure.when, figure.dating = old.earlier(-1), Dating.ASSUMED

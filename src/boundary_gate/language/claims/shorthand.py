@@ -1,0 +1,62 @@
+"""Rewrite the tokens of a handoff's terse notation as those of the usual wording."""
+
+from boundary_gate.language.claims.clauses import COMPARISONS
+from boundary_gate.language.parse.periods import When
+from boundary_gate.language.parse.tokens import Token
+from boundary_gate.language.parse.vocabulary import words
+
+_AGO, _BEFORE = words("years_back", "ago"), words("years_back", "before")
+_PRECEDING = words("years_back", "preceding")
+_COUNTS = range(2, 11)
+
+
+def expand(tokens: list[Token], text: str) -> list[Token]:
+    """The tokens of a sentence, with its shorthand read."""
+    if "·" in text:
+        _read_dots(tokens, text)
+    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if token.text == "v" and not token.capital and before.quantity and after.quantity:
+            token.text, token.term = "vs", ""
+    if "years" in text:
+        for at in range(len(tokens) - 1, 0, -1):
+            _read_years_back(tokens, at)
+    return tokens
+
+
+def _read_dots(tokens: list[Token], text: str) -> None:
+    """The dots of "sales $5 · 20 orders" part a list. Among bare numbers, or in an equation, they multiply."""
+    dots = [at for at, token in enumerate(tokens) if token.text == "·" and text[token.start - 1] == " "]
+    has_words = any(token.kind == "word" for at in dots for token in tokens[max(0, at - 1) : at + 2])
+    if has_words and " = " not in text and "≈" not in text:
+        for at in dots:
+            tokens[at].text = ";"
+
+
+def _read_years_back(tokens: list[Token], at: int) -> None:
+    """Make a period of the end of "$5 two years before", and of "$5 and $4 in the two prior years"."""
+    quantity = tokens[at].quantity
+    if not (quantity and quantity.spelled and quantity.qualifier == "exact" and quantity.size in _COUNTS):
+        return
+    count, before = int(quantity.size), tokens[at - 1]
+    in_years = quantity.unit is not None and quantity.unit.symbol == "year"
+    word = tokens[at + 1].text if at + 1 < len(tokens) else ""
+    # "Two years before the sale" is a length of time.
+    looks_back = word in _AGO or (word in _BEFORE and all(token.kind == "mark" for token in tokens[at + 2 : at + 3]))
+    if in_years and looks_back and (before.quantity or before.text in COMPARISONS):
+        _merge(tokens, at, at + 1, When(back=count))
+    elif in_years and looks_back and _follows_list(tokens, at):
+        _merge(tokens, at, at + 1, When(back=1, years=count))
+    elif in_years and before.text in _PRECEDING and _follows_list(tokens, at - 1):
+        _merge(tokens, at - 1, at, When(back=1, years=count))
+    elif word in _PRECEDING and [t.text for t in tokens[at + 2 : at + 3]] == ["years"] and _follows_list(tokens, at):
+        _merge(tokens, at, at + 2, When(back=1, years=count))
+
+
+def _follows_list(tokens: list[Token], at: int) -> bool:
+    shape = ["#" if token.quantity else token.text for token in tokens[max(0, at - 4) : at]]
+    return shape == ["and", "#", "in", "the"]
+
+
+def _merge(tokens: list[Token], first: int, last: int, when: When) -> None:
+    text = " ".join(token.text for token in tokens[first : last + 1])
+    tokens[first : last + 1] = [Token("period", tokens[first].start, tokens[last].end, text, when=when)]
