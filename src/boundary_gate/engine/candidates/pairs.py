@@ -1,5 +1,6 @@
 """Every ordered pair of a figure's operands: which operators suit it, and how likely the figure is to mean it."""
 
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -134,39 +135,41 @@ class Pairs:
             valid = self._alike & self._comparable
         return np.asarray(valid & self._apart)
 
-    def _features(self) -> tuple[list[str], Array, list[str], Array]:
-        """The names and the values of each operand's features, and of each pair's."""
-        operands, count = self.operands, len(self.rate)
+    def _features(self) -> tuple[list[str], Array, Features]:
+        """The names and the values of each operand's features, and each pair's features."""
+        operands = self.operands
         mass = operands.near.sum(1)
+        each = of_operand(self.facts, operands.step, self.profile.dimension)
+        each |= {"words": mass, "words_behind_best": mass.max() - mass, "quality": operands.quality}
+        unary = np.hstack([operands.features, stack(each, mass.shape)])
+        unary[~np.isfinite(unary)] = 0
         shared = (operands.near / np.maximum(operands.near.max(0), 1e-6)) @ operands.near.T
-        each = of_operand(self.facts, operands.step, self.profile.dimension) | {
-            "words": mass,
-            "words_behind_best": mass.max() - mass,
-            "quality": operands.quality,
-        }
-        both = self._related | {"words_shared": shared}
-        unary = np.hstack([operands.features, stack(each, (count,))])
-        return [*OF_OPERANDS, *each], np.nan_to_num(unary), list(both), np.nan_to_num(stack(both, (count, count)))
+        return [*OF_OPERANDS, *each], unary, self._related | {"words_shared": shared}
 
     def rows(self, tried: Tried) -> Rows:
         """What `logits` works from, spelt out for training."""
-        of_each, unary, of_both, binary = self._features()
-        operator, a, b, apart = tried
+        (of_each, unary, both), (operator, a, b, apart) = self._features(), tried
         own = [np.eye(len(Operator))[operator], self.defined[operator, a, b][:, None], apart[:, None]]
-        names = [*(f"{side}_{name}" for side in ("first", "second") for name in of_each), *of_both, *_OWN]
-        return Rows(names, np.hstack([unary[a], unary[b], binary[a, b], *own], dtype=np.float16), np.zeros_like(a))
+        names = [*(f"{side}_{name}" for side in ("first", "second") for name in of_each), *both, *_OWN]
+        matrix = np.hstack([unary[a], unary[b], stack(both, self._apart.shape)[a, b], *own], dtype=np.float16)
+        return Rows(names, matrix, np.zeros_like(a))
 
     def logits(self, tower: Tower, figure: Array, tried: Tried) -> Array:
         """The first layer is a sum, so each operand and each pair goes through it once, whatever the operator."""
-        _, unary, _, binary = self._features()
+        _, unary, both = self._features()
         (weights, bias), (count, width) = tower.layers[0], unary.shape
-        ends = np.cumsum([len(figure), width, width, binary.shape[-1], len(Operator), 1])
-        of_figure, first, second, of_both, of_operator, defined, apart = np.split(weights, ends)
+        ends = [0, *accumulate((len(figure), width, width, len(both), len(_OWN)))]
+        of_figure, first, second, of_both, of_own = (weights[start:end] for start, end in pairwise(ends))
+        binary = np.empty((len(both), count, count), np.float32)
+        for row, values in zip(binary, both.values(), strict=True):
+            row[...] = values if values.dtype == bool else squashed(values)
         unary = squashed(unary)
-        hidden = (squashed(binary.reshape(count * count, -1)) @ of_both).reshape(count, count, -1)
+        hidden = (binary.reshape(len(both), -1).T @ of_both).reshape(count, count, -1)
         hidden += (unary @ first + (squashed(figure) @ of_figure + bias))[:, None]
         hidden += unary @ second
-        hidden = hidden[tried.a, tried.b] + of_operator[tried.operator]
-        own = np.column_stack([self.defined[tried.operator, tried.a, tried.b], np.sqrt(tried.apart)])
-        hidden += own.astype(np.float32) @ np.vstack([defined, apart])
+        hidden = hidden.reshape(count * count, -1).take(tried.a * count + tried.b, 0)
+        own = np.zeros((len(hidden), len(_OWN)), np.float32)
+        own[np.arange(len(own)), tried.operator] = 1
+        own[:, -2], own[:, -1] = self.defined[tried.operator, tried.a, tried.b], np.sqrt(tried.apart)
+        hidden += own @ of_own
         return tower.after_first(hidden)
