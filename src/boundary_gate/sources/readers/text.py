@@ -21,6 +21,7 @@ from boundary_gate.sources.readers.text_tables import (
     is_rule,
     line_place,
     printed_tables,
+    ruled_tables,
 )
 from boundary_gate.sources.readers.xml import find_xml, has_tagged_figures
 
@@ -67,7 +68,7 @@ def read_text(
             for used, data in list(find_pieces(lines, name, limits or Limits())):
                 part = read_data(data, query_above(used[0]))
                 tables[used[0]] = _with_notes([*map(Placed, part.tables), *part.passages], lines, used)
-    for find in (printed_tables, delimited_tables, aligned_tables, dumped_tables):
+    for find in (printed_tables, delimited_tables, ruled_tables, aligned_tables, dumped_tables):
         for numbers, blocks in list(find(lines)):
             if above := query_above(numbers[0]):
                 blocks = [

@@ -16,6 +16,7 @@ from boundary_gate.sources.readers.layout.words import DIGIT, WORDS, Kind, bare_
 from boundary_gate.sources.readers.markdown import bar_cells, shown
 from boundary_gate.sources.readers.printouts.frames import find_frames
 from boundary_gate.sources.readers.printouts.pairs import find_field_blocks, find_triplets
+from boundary_gate.sources.readers.printouts.ruled import find_ruled
 from boundary_gate.sources.readers.printouts.shells import is_gap, names_types, stated_rows
 from boundary_gate.sources.readers.values import indent_of, text_cell, without_nan
 
@@ -69,6 +70,14 @@ def printed_tables(lines: list[str]) -> Found:
             if tables and taken.isdisjoint(frame.used):
                 taken.update(frame.used)
                 yield frame.used, tables
+
+
+def ruled_tables(lines: list[str]) -> Found:
+    """Fixed-width reports of records. Any other table with such a rule is left to be read by its layout."""
+    for frame in find_ruled(lines):
+        blocks = _from_grid([[text_cell(shown(text)) for text in row] for row in frame.rows], frame.numbers, 1)
+        if len(blocks) == 1 and isinstance(blocks[0], Placed) and blocks[0].table.records:
+            yield frame.used, blocks
 
 
 def _delimiter(line: str) -> str:
