@@ -31,7 +31,7 @@ _SCALE = re.compile(
     rf"|(?:(?<![\d,.] )|(?<=\b20\d\d ))"
     rf"\b(?P<plural>thousands|millions|billions)(?= of (?:\S+ )?(?:dollars|euros|shares|pounds)|\)|$)"
     rf"|(?:(?<![a-z])(?:{_CURRENCY}) ?['’]?|\(|\bin )(?P<short>{any_of(_SHORT_SCALES)})(?![\w&'’])(?!(?<=\(\w)[)/])"
-    r"(?<!\(t)(?<!in t)(?! ?[=<>≤≥]|-[a-z])"  # "(t = 24)", "in B-cells"
+    r"(?<!\(t)(?<!in t)(?! ?[=<>≤≥±]|-[a-z]|[,; (]+S[DE])"  # "(t = 24)", "in B-cells", "(M, SD)"
     rf"|\b(?P<glued>[kmb])(?:usd|eur|gbp)\b"
     rf"|(?P<zeros>(?<![\d,.])(?<!\b\d['’\s])(?<!\b\d\d['’\s])(?<!\b\d{{3}}['’\s])(?:000s?)\b(?![,.]\d))",
     re.IGNORECASE,
@@ -42,15 +42,35 @@ _MAY_SET_SCALE = re.compile(
     rf"|[kmb](?:usd|eur|gbp)|(?:\(|\bin |(?:{any_of(map(str.lower, CURRENCY_MARKS))}) ?['’]?)"
     rf"(?:{any_of(_SHORT_SCALES)})\b"
 )
-_CURRENCY_ALONE = re.compile(rf"(?<![A-Za-z])({_CURRENCY})(?! ?\(?[1-9])(?![a-z]{{3}})|\b(dollars|euros)\b")
+# "(100 million yen)" is a scale, since yen are counted so. "(100 million euros)" is an amount.
+_MULTIPLE_OF_SCALE = re.compile(
+    rf"(?:(?P<said>\bunits?: ?|\(in )|\()(?P<times>100?) (?P<word>{any_of(SCALE_WORDS)})"
+    rf"(?(said)\b|(?= (?:of )?(?:{any_of(load('units')['currencies']['myriads'])})\)$))",
+    re.I,
+)
+_CURRENCY_ALONE = re.compile(
+    rf"(?<![A-Za-z])({_CURRENCY})(?! ?\(?(?:[1-9]|0\.\d*[1-9]|0(?: to | ?[-–])))(?![a-z]{{3}})|\b(dollars|euros)\b"
+)
+_SHELL_PROMPT = re.compile(r"^\$ (?=[a-z][\w./-]* (?:\S+ ){0,3}--?[a-z])")
 _PHYSICAL = ("mass", "volume", "length", "area", "energy", "power", "data")
+_COMPOUNDED = (*_PHYSICAL, "substance", "potency")
 _UNIT_NAMES = any_of(NAMED_UNITS)
+_KEYS = load("units")["keys"]
 _UNIT_NOTE = re.compile(
     rf"(?:\((?:in )?(?:US )?|\bunits?: |(?<!-)\bin (?=\S+$)|, (?=\S+$))({_UNIT_NAMES})(?: ?\)|$| per\b|/)", re.I
 )
 # "order_month" and "price_per_kwh" end in a unit's name, and are not in that unit.
-_UNIT_SUFFIX = re.compile(rf"(?<=[a-z] )(?<!\bper )(?!(?:year|month|week|day|hour)$)({_UNIT_NAMES})$", re.IGNORECASE)
+_UNIT_SUFFIX = re.compile(
+    rf"(?:(?<=[a-z] )|(?<=\b[pq]\d\d ))(?<!\bper )(?!(?:{any_of(_KEYS['no_units'].split())})$)({_UNIT_NAMES})$", re.I
+)
 _UNIT_INSIDE = re.compile(r"(?:^|(?<=[a-z] ))(years|months|weeks|days|hours|minutes|seconds|cents)(?= [a-z])")
+_UNIT_FIRST = re.compile(rf"^({any_of(_KEYS['leading'].split())})(?= [a-z])", re.I)
+# "usd_seat_mo" is in dollars, whatever it ends in. "eur_usd" and "usd_rate" are not.
+_CURRENCY_FIRST = re.compile(rf"^({any_of(_KEYS['currencies'].split())})(?= per | \w+ (?:{_UNIT_NAMES})$)", re.I)
+_SCALED_CURRENCY = re.compile(r"\b[kmb](usd|eur|gbp)\b", re.I)
+_MEASURED_IN = re.compile(
+    rf"\b(?:{any_of(words('year_like', 'measures').union(load('layout')['lengths']))}) ({_UNIT_NAMES})$", re.I
+)
 _COMPOUND = re.compile(rf"(?:^|\(|, )({_UNIT_NAMES})/({_UNIT_NAMES})(?:\)|$)", re.IGNORECASE)
 _KEY_MONTH = re.compile(rf"\b(?:{any_of(MONTHS.keys() - {'may', 'march'})})\b")
 # Converters drop the line break of "Year Ended\nJune 30".
@@ -103,7 +123,7 @@ _MILLIMETRES = re.compile(r"\((?:in )?mm\)")
 _PRICES_OF = re.compile(
     r"^\W?(?:in )?(?:(?:constant|chained|real) \(?\d{4}\)?|\d{4} constant) (?:dollars|prices)\W?$", re.I
 )
-_UNSIGNED = re.compile(r"income tax|credit loss|loan loss|loss rat(?:io|e)")
+_UNSIGNED = re.compile(any_of(phrases(load("words")["unsigned"])))
 MONEY_TERMS = frozenset(map(stem, words("money")))
 NEGATIVE, POSITIVE = words("negative"), words("positive")
 
@@ -127,6 +147,8 @@ class Header(NamedTuple):
 @lru_cache(maxsize=2048)
 def find_scale(text: str) -> float | None:
     """The scale that a note such as "(in millions)" or "€m" sets."""
+    if "10" in text and (multiple := _MULTIPLE_OF_SCALE.search(text)):
+        return int(multiple["times"]) * SCALE_WORDS[multiple["word"].lower()]
     match = _MAY_SET_SCALE.search(text.lower()) and (_SCALE.search(_SHARES_IN.sub(" ", text)) or _SCALE.search(text))
     if not match:
         return 1.0 if _UNSCALED.search(text) else None
@@ -148,13 +170,24 @@ def _find_minor(text: str) -> float | None:
     return 1e-6 if found["micros"] else 0.01
 
 
+def _unit_in_key(key: str) -> re.Match[str] | None:
+    return _CURRENCY_FIRST.match(key) or _UNIT_SUFFIX.search(key) or _UNIT_INSIDE.search(key) or _UNIT_FIRST.match(key)
+
+
+def _unit_after_measure(text: str) -> re.Match[str] | None:
+    """The unit of "Length km". "Population GB" has none."""
+    found = _MEASURED_IN.search(text) if len(text) < 30 else None
+    unit = unit_named(found[1]) if found and found[1].islower() else None
+    return found if unit and unit.dimension in _PHYSICAL else None
+
+
 def _find_unit(text: str, is_key: bool) -> Unit | None:
     if "/" in text and (compound := _COMPOUND.search(text)):
         top, bottom = (NAMED_UNITS[name.lower().replace("-", " ")] for name in compound.groups())
-        if top.dimension in _PHYSICAL and bottom.dimension in _PHYSICAL:
+        if top.dimension in _COMPOUNDED and bottom.dimension in _COMPOUNDED:
             return per(top, bottom)
-    in_key = (_UNIT_SUFFIX.search(text) or _UNIT_INSIDE.search(text)) if is_key else None
-    named = _UNIT_NOTE.search(text) or in_key or _UNIT_ALONE.fullmatch(text)
+    in_key = _unit_in_key(text) if is_key else _unit_after_measure(text)
+    named = _UNIT_NOTE.search(text) or in_key or _UNIT_ALONE.fullmatch(text) or _SCALED_CURRENCY.search(text)
     unit = unit_named(named[1]) if named else None
     # A lone letter is more often a plural or a footnote: "item(s)", but "time (s)".
     is_clear = named and (len(named[1]) > 1 or named[1] in "%gt" or (named[1] in "sh" and _TIMED.search(text)))
@@ -177,7 +210,7 @@ def read_header(text: str) -> Header:
     """Parse a label. Its scale note and its periods are not among its terms."""
     spaced = split_key(text.strip())
     is_key = spaced != text.strip()
-    spaced = _GLUED_MONTH.sub(" ", spaced)
+    spaced = _GLUED_MONTH.sub(" ", _SHELL_PROMPT.sub("", spaced))
     spaced = _KEY_MONTH.sub(lambda month: month[0].title(), spaced) if is_key else spaced
     spaced = _without_outlook(_CURRENCY_FIELD.sub(lambda code: code[0].upper(), spaced))
     spaced = _UNIT_IN_SQUARE.sub(r"(\1)", spaced) if "[" in spaced else spaced
@@ -185,10 +218,11 @@ def read_header(text: str) -> Header:
     if _MILLIMETRES.search(spaced) and not _is_about_money(spaced):
         spaced = _MILLIMETRES.sub("(millimetres)", spaced)
     scale, unit = find_scale(spaced), _find_unit(spaced, is_key)
-    plain = re.sub(r",? ?\bexcept\b[^)]*", "", _SCALE.sub(" ", spaced), flags=re.I) if scale else spaced
+    plain = _without_scale(spaced) if scale else spaced
     if unit:
         plain = _CURRENCY_ALONE.sub(" ", _COMPOUND.sub(" ", plain) if "/" in unit.symbol else plain)
-        plain = _UNIT_SUFFIX.sub(" ", plain) if unit.dimension == MONEY else plain
+        if unit.dimension == MONEY and not _CURRENCY_FIRST.match(plain):
+            plain = _UNIT_SUFFIX.sub(" ", plain)
         plain = _UNIT_NOTE.sub(" ", plain) if unit.dimension != PERCENT and not _UNIT_NOTE.fullmatch(plain) else plain
     plain = _NOTES.sub(" ", _OWNERS.sub(" ", _DEDUCTION.sub(" net", _ASIDE.sub("", plain))))
     plain = _YEAR_IN_KEY.sub(r"\1,", plain) if is_key else plain
@@ -212,6 +246,10 @@ def read_header(text: str) -> Header:
     return Header(
         text.strip(), terms, periods, scale, unit, sign, scale and _find_share_scale(spaced), _find_minor(spaced)
     )
+
+
+def _without_scale(text: str) -> str:
+    return re.sub(r",? ?\bexcept\b[^)]*", "", _SCALE.sub(" ", _MULTIPLE_OF_SCALE.sub(" ", text)), flags=re.I)
 
 
 def _without_outlook(title: str) -> str:

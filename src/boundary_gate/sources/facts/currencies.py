@@ -16,7 +16,7 @@ _NAMES = any_of(
 _SCALES = any_of(SCALE_WORDS)
 # A scale after a number is an amount and no note: "a loan of 5 million yen".
 _NOTE = re.compile(
-    rf"(?:(?:^|[(:,] ?|\bin )(?P<scale>{_SCALES})(?: of)?|(?:^|\()in) (?:\w+ )??(?P<after>{_NAMES})\b"
+    rf"(?:(?:^|[(:,] ?|\bin )(?P<times>100? )?(?P<scale>{_SCALES})(?: of)?|(?:^|\()in) (?:\w+ )??(?P<after>{_NAMES})\b"
     rf"|\b(?P<before>{_NAMES}),? (?:in )?(?:{_SCALES})\b",
     re.IGNORECASE,
 )
@@ -28,7 +28,7 @@ def read_note(text: str) -> Header:
     header = read_header(text)
     if header.unit and (header.unit.dimension != MONEY or header.unit.scale != 1):
         return header
-    notes = list(_NOTE.finditer(text))
+    notes = [note for note in _NOTE.finditer(text) if header.scale or not note["times"]]
     named = {NAMED_UNITS.get((note["after"] or note["before"]).lower()) for note in notes}
     if len(named) != 1 or not (unit := named.pop()):
         return header

@@ -41,7 +41,7 @@ from boundary_gate.sources.facts.currencies import read_note
 from boundary_gate.sources.facts.entries import Entry, Series
 from boundary_gate.sources.facts.settings import Settings
 from boundary_gate.sources.facts.shares import counts_shares
-from boundary_gate.sources.facts.units import noted_unit
+from boundary_gate.sources.facts.units import labels_with_units, noted_unit
 from boundary_gate.sources.readers.fields import words as key_words
 from boundary_gate.sources.readers.layout.words import WORDS, words_of
 
@@ -292,16 +292,17 @@ class TableFacts:
             if cell.text.endswith("m") and quantities:
                 read_millicores(quantities[0], series.label)
             shares = self._counts_shares(row, column)
+            noting = labels_with_units(labels, column) if self.table.records else labels
             minor = self._minor(labels, column, series)
             is_count = series.rate_like or shares or (not minor and self._is_count(series, row, column))
-            currency = None if is_count else self._currency(row, column)
+            currency = None if is_count else self._currency(series, row, column)
             when = None if series.headless else self._when(labels, sections, column)
             for at, quantity in enumerate(quantities):
                 typed = cell.number if at == 0 else None
                 number = float(quantity.number if typed is None else abs(typed))
                 in_brackets = quantity.bracketed and at == 0 and not column.asides
                 negative = quantity.sign < 0 or in_brackets or (loss and signed and not series.relation)
-                unit = quantity.unit or noted_unit(labels, sections, column, self.unit, quantities, at)
+                unit = quantity.unit or noted_unit(noting, sections, column, self.unit, quantities, at)
                 if shares and unit and unit.dimension == MONEY and not quantity.unit:
                     unit = None
                 is_each = each and not shares and (quantity.step < 0.1 or "@eps" in named) and number < 1000
@@ -353,12 +354,14 @@ class TableFacts:
         if not self.minor or series.rate_like:
             return None
         said = key_words(column.text or series.label)
-        is_money = names_item(series.name) or not MONEY_TERMS.isdisjoint(series.name)
+        is_money = _names_money(series.name)
         is_plural = bool(said) and said[-1].endswith("s")
         return None if WORDS["counts"].intersection(said) or (is_plural and not is_money) else self.minor
 
-    def _currency(self, row: Row, column: Column) -> Unit | None:
+    def _currency(self, series: Series, row: Row, column: Column) -> Unit | None:
         if self.currency is None:
+            if not self.scale and column.at in self._unmarked_columns and not _names_money(series.name):
+                return None
             shown = next(
                 (c.text for r in (row, *self.table.rows[:3]) for c in r.cells if c and CURRENCY_SIGN.search(c.text)), ""
             )
@@ -367,13 +370,25 @@ class TableFacts:
             return self._shown_units[shown]
         return column.unit if column.unit and column.unit.dimension == MONEY else self.currency
 
+    @cached_property
+    def _unmarked_columns(self) -> set[int]:
+        """The columns with a name of their own and no currency sign, which take none from their neighbours."""
+        rows = self.table.rows[:40]
+        marked = {at for row in rows for at, cell in enumerate(row.cells) if cell and CURRENCY_SIGN.search(cell.text)}
+        names = {column.terms for column in self.columns if column.at in marked}
+        return {column.at for column in self.columns if column.terms and column.terms not in names}
+
     def _is_count(self, series: Series, row: Row, column: Column) -> bool:
         """Whether whole numbers count things, whatever the currency: a stored column, or a row such as "Stores"."""
         cells = (other.cells[column.at] for other in self.table.rows[:20] if column.at < len(other.cells))
-        if column.unit or names_item(series.name) or series.name & MONEY_TERMS:
+        if column.unit or _names_money(series.name):
             return False
         if self.table.records:
-            return all(cell.text.isdecimal() for cell in cells if cell)
+            # A sum of money may have thousands separators too, so with them the header must name things.
+            names_things = not (_COUNTED | WORDS["counts"]).isdisjoint(key_words(column.text)[-1:])
+            return all(
+                (cell.text.replace(",", "") if names_things else cell.text).isdecimal() for cell in cells if cell
+            )
         is_counted = len(row.labels) == 1 and row.labels[0].lower().rpartition(" ")[2] in _COUNTED
         return is_counted and not self.scale and all(cell.text.isdecimal() for cell in row.cells if cell)
 
@@ -416,6 +431,10 @@ def _basis_of(sections: list[Header]) -> Terms:
 def _is_note(header: Header) -> bool:
     text = header.text.lower()
     return text.startswith(("(", "in ")) or " in " in text or bool(header.periods)
+
+
+def _names_money(terms: Terms) -> bool:
+    return names_item(terms) or not MONEY_TERMS.isdisjoint(terms)
 
 
 def _is_rate(terms: Terms) -> bool:

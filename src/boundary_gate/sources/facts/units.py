@@ -2,7 +2,7 @@
 
 import re
 
-from boundary_gate.language.parse.headers import Header
+from boundary_gate.language.parse.headers import Header, read_header
 from boundary_gate.language.parse.quantities import Quantity
 from boundary_gate.language.parse.units import MONEY, PERCENT, PERCENT_UNIT, Unit, is_physical
 from boundary_gate.sources.facts.columns import Column, first_unit
@@ -25,6 +25,13 @@ def noted_unit(
     else:
         unit = _nearest(first_unit(labels), column.unit, first_unit(sections), outer)
     return None if unit and unit.dimension == PERCENT and cell[0].number >= 1000 else unit
+
+
+def labels_with_units(labels: list[Header], column: Column) -> list[Header]:
+    """A record's labels, as far as they bear on a column's unit. Under "size_gb", the owner "ml" is only a name."""
+    if not (column.unit and column.text.isidentifier() and read_header(column.text).unit):
+        return labels
+    return [label._replace(unit=None) if label.unit and label.text.isidentifier() else label for label in labels]
 
 
 def _speaks_of_spread(headers: list[Header], column: Column) -> bool:
