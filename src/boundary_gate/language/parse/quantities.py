@@ -354,7 +354,9 @@ def _read_sign(text: str, quantity: Quantity, prefix: re.Match[str], closed: re.
     elif closed or (prefix["open"] and (closed := _CLOSE.match(text, quantity.end))):
         suffixed = quantity.end > closed.end()
         quantity.start, quantity.end = prefix.start("open"), max(quantity.end, closed.end())
-        quantity.bracketed = not suffixed
+        # "5.9 (1.1) days" is a mean with its spread, and "(1.1)%" is a negative.
+        follows_number = text[max(0, quantity.start - 2) : quantity.start].rstrip(" ").isdecimal()
+        quantity.bracketed = not suffixed or (follows_number and is_physical(quantity.dimension))
         quantity.sign = 0 if quantity.bracketed else -1
     elif prefix["inner"] and (closed := _CLOSE.match(text, quantity.end)):
         quantity.sign, quantity.end = -1, closed.end()

@@ -37,6 +37,7 @@ CHANGE_VERBS = frozenset().union(
 # Strings of digits that name something.
 _NUMERIC_NAMES = (
     r"(?<=[A-Za-z]{2})@\d+|(?<=[χτIR]\^)2|(?<=[Cc]hi\^)2"  # statistics: Recall@10, χ^2
+    r"|(?<=[A-Za-z]\^[-−–])(?<!\b[ex]\^.)\d\b"  # the power of a unit: min^-1
     r"|\b(?:480|720|1080|1440|2160)p(?=@| at \d| (?:HD|video|resolution|record|display|screen|stream))|\b1080p\b"
     r"|\b(?:10-?[KQ]|8-K|20-F|6-K|11-K|40-F)s?\b(?:/A)?|\b40[13] ?\([kb]\)"  # forms
     r"|(?<![\d.])\d{1,3}\.\d\d?(?:\.\d{1,3})+(?!\d)"  # versions
