@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from boundary_gate.language.parse.units import NAMED_UNITS, SCALES, any_of
-from boundary_gate.language.parse.vocabulary import item_names, singular, words
+from boundary_gate.language.parse.vocabulary import STOP, item_names, singular, words
 from boundary_gate.model.records import Period
 
 
@@ -83,6 +83,8 @@ _COUNT = rf"(?P<count>\d\d?|{any_of(_COUNTS)})"
 _FULL_YEAR = r"(?:19[5-9]|20[0-6])\d"
 _YEAR = rf"(?P<year>{_FULL_YEAR})(?!\d)"
 _SHORT = rf"(?P<year>{_FULL_YEAR}|\d\d)(?![\d%]|[.,]\d)"
+_RECENT = r"(?:1[5-9]|2\d)"
+_F_CODE = re.compile(rf"\bF(?!{_RECENT})\d\d\b")
 _FISCAL = r"(?:fiscal|financial|calendar)(?:[ -]years?)?|fy|cy"
 _ENDED = (
     rf"(?:[ -]periods?)? (?:then )?(?:end(?:ed|ing)"
@@ -97,6 +99,8 @@ _COUNTED, _COUNTING, _MEASURES, _DATING = (
     words("year_like", key) for key in ("counted", "counting", "measures", "dating")
 )
 _DATED = words("year_like", "dated")
+_BEFORE_YEAR = _DATING | words("year_like", "comparing")
+_WORD_BEFORE = re.compile(r"\b([A-Za-z]{3,}) $")
 _COPULAS, _DATE_KEYS = words("copulas"), tuple(words("date_keys"))
 _WORDS_AFTER = re.compile(r" (?:(?:new|more|other|full-time|part-time) )?(?!(?:in|and|at|as|on|for)\b)(?P<noun>[a-z]+)")
 _WORD_FOLLOWS = re.compile(r" (?:I|we|you|the|be|also|not|have|cause|contain|include|require)\b")
@@ -146,6 +150,16 @@ def _half(match: re.Match[str]) -> When:
 def _split_year(match: re.Match[str]) -> When | None:
     first = int(match["year"])
     return When(first + 1, straddles=True) if int(match["next"]) == (first + 1) % 100 else None
+
+
+def _short_fiscal_year(match: re.Match[str]) -> When | None:
+    """A year in "for F21" and "Group F21 sales", and a code in "gate F21" and near "F07"."""
+    text, (start, end) = match.string, match.span()
+    before, after = _WORD_BEFORE.search(text, max(0, start - 20), start), _WORDS_AFTER.match(text, end)
+    word = before[1].lower() if before else ""
+    is_noun = word and word not in STOP and word not in _BEFORE_YEAR and not word.endswith(("ed", "s"))
+    is_named = is_noun and word not in item_names() and not (after and singular(after["noun"]) in item_names())
+    return None if is_named or _F_CODE.search(text, max(0, start - 200), end + 200) else When(_year(match), months=12)
 
 
 def _is_count(text: str, start: int, end: int) -> bool:
@@ -221,7 +235,8 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
         rf"|(?P<n>\d|{any_of(_COUNTS)})[ -]years?(?= (?:average|avg|cagr|compound|period|mean|total|trend)))\b",
         lambda m: When(years=int(_COUNTS.get((m["count"] or m["n"]).lower()) or m["count"] or m["n"])),
     ),
-    "fiscal year": (rf"(?:(?:{_FISCAL})[ -]?['’]?|f(?=\d\d\b)){_SHORT}[ae]?\b", lambda m: When(_year(m), months=12)),
+    "fiscal year": (rf"(?:{_FISCAL})[ -]?['’]?{_SHORT}[ae]?\b", lambda m: When(_year(m), months=12)),
+    "short fiscal year": (rf"(?-i:F)(?={_RECENT}\b){_SHORT}", _short_fiscal_year),
     "whole year": (
         rf"(?:fiscal |financial )?years?{_ENDED}|full[ -](?:fiscal )?year\b|(?-i:FY)\b"
         r"|(?:for|over|during) the (?:whole )?year\b(?!-| to | end(?:ed|ing))",

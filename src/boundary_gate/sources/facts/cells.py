@@ -17,6 +17,7 @@ from boundary_gate.sources.readers.layout.words import DIGIT, DIVISION_ERROR, WO
 
 _MOST_FIGURES = 12
 _YEAR_QUARTER = re.compile(r"((?:19|20)\d\d)Q([1-4])")
+_F_CODE = re.compile(r"F\d\d")
 _SHORT_CODE = re.compile(r"[A-Z]{2,3}")
 _WORDY = re.compile(r"[A-Za-z]{3}|\d[/-]\d+[/-]")
 _NUMBERED_NAME = re.compile(r"[^\W\d][\w .]*[ #]\d{1,4}|[\w.:/-]*[^\W\d][.:/-]?\d[\w.:/-]*|\d{4}-\d\d[\d :.-]*")
@@ -79,6 +80,8 @@ def as_period(label: str, head: str) -> str:
     """A bare 3 under "quarter" or "month" is a period, and so is "2024Q3" as pandas prints it."""
     if found := _YEAR_QUARTER.fullmatch(label):
         return f"Q{found[2]} {found[1]}"
+    if _F_CODE.fullmatch(label) and head.isidentifier() and WORDS["period_fillers"].isdisjoint(words(head)):
+        return label.lower()  # "F21" under "gate" is a code, and only a capital makes it a year
     if label.isdecimal() and head in ("quarter", "qtr", "q") and 0 < int(label) < 5:
         return f"Q{int(label)}"
     return (

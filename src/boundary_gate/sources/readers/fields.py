@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from boundary_gate.language.parse.quantities import find_quantities
 from boundary_gate.model.document import Cell
+from boundary_gate.sources.readers.layout.words import WORDS
 from boundary_gate.sources.readers.plain import Node
 from boundary_gate.sources.readers.values import has_digit, is_figure, is_year, show_number, squeeze
 
@@ -79,6 +80,14 @@ def is_passage(key: str, value: str) -> bool:
         return False
     is_measured = " " in value.strip() and value[0].isdigit() and any(found.unit for found in find_quantities(value))
     return len(value.split()) >= _FEWEST_STATEMENT_WORDS or _is_remark(key) or key.lower() in VALUE_KEYS or is_measured
+
+
+def is_ordinal_key(key: str, list_key: str) -> bool:
+    """Whether a field may number its record, as "lane" does among "lanes", and "stage" does anywhere."""
+    named = words(key)
+    if len(named) != 1 or named[0] in _PERIOD_WORDS:
+        return False
+    return named[0] in WORDS["numbered"] or words(list_key)[-1:] in ((f"{named[0]}s",), (f"{named[0]}es",))
 
 
 def is_time_key(key: str) -> bool:

@@ -13,6 +13,7 @@ from boundary_gate.sources.readers.fields import (
     as_label,
     child_path,
     is_context,
+    is_ordinal_key,
     is_passage,
     words,
 )
@@ -33,6 +34,7 @@ _NAMING_KEYS = ("name", "title", "label", "company", "entity")
 _MOST_HEADINGS = 20
 _LONGEST_NOTE = 300
 _FEWEST_COUNTED = 2  # records with no numbers
+_ORDINALS = frozenset(range(1000))
 _SPARSEST = 10
 """Records of many kinds in one list would make a table that has over this many cells for each that is filled."""
 
@@ -211,6 +213,7 @@ class _TreeReader:
             self._text(cell.text, place._replace(path=cell.where or place.path))
 
     def _records(self, records: list[_Fields], place: _Place, paths: list[str]) -> None:
+        records = _with_numbers_as_names(records, place.keys[-1] if place.keys else "")
         fields = len({keys for record in records for keys in record})
         is_sparse = fields * len(records) > _SPARSEST * sum(map(len, records))
         kinds: dict[frozenset[_Keys], list[tuple[_Fields, str]]] = {}
@@ -363,6 +366,24 @@ def _are_tags(items: list[Node]) -> bool:
     return 0 < len(items) < 5 and all(
         isinstance(it, str) and len(it) < 50 and not has_digit(it[:1]) and not is_figure(it) for it in items
     )
+
+
+def _with_numbers_as_names(records: list[_Fields], list_key: str) -> list[_Fields]:
+    """In {"lanes": [{"lane": 1, "samples": [...]}, {"lane": 2, ...}]}, "lane 1" names a record and all within it."""
+    if len(records) < 2 or not any(isinstance(value, list) for value, _ in records[0].values()):
+        return records
+    for keys in records[0]:
+        if len(keys) > 1 or not is_ordinal_key(keys[0], list_key):
+            continue
+        values = [record[keys].value if keys in record else None for record in records]
+        numbers = [int(value) for value in values if isinstance(value, Decimal) and value in _ORDINALS]
+        if numbers and numbers == list(range(numbers[0], numbers[0] + len(records))):
+            name = " ".join(words(keys[0]))
+            return [
+                record | {keys: _Field(f"{name} {number}", record[keys].path)}
+                for record, number in zip(records, numbers, strict=True)
+            ]
+    return records
 
 
 def _sort_fields(records: list[_Fields]) -> tuple[list[_Keys], list[_Keys]]:
