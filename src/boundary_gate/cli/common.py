@@ -54,7 +54,7 @@ EncodingOption = Annotated[
     str | None, typer.Option(help="The encoding of text files that are neither UTF-8 nor Windows-1252, such as cp1251.")
 ]
 HiddenOption = Annotated[
-    bool, typer.Option("--hidden", help="Read the hidden sheets, rows and columns of workbooks too.")
+    bool, typer.Option("--hidden", help="Read a workbook's hidden sheets, rows and columns, and its invisible cells.")
 ]
 DataFormatOption = Annotated[DataFormat, typer.Option("--format", help="How to print the result.")]
 
