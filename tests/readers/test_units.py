@@ -71,3 +71,9 @@ def test_the_currency_of_another_column(header, figure):
 def test_a_multiple_of_a_scale(caption, value, unit):
     read = Source.from_text(f"{caption}\n\n| | 2024 |\n|-|-|\n| North | 125 |\n| South | 190 |").facts()
     assert [(fact.value, fact.unit) for fact in read if fact.label == "North"] == [(value, unit)]
+
+
+@pytest.mark.parametrize("title, figure", [("Survey", "12.7"), ("Survey (in thousands)", "12.7 thousand")])
+def test_the_scale_of_one_column_is_not_the_documents(title, figure):
+    header = "group,people aged 19 / number '000,people aged 19 / score,pets / number '000"
+    assert facts(f"{title}\n{header}\nNorth,349,12.7,38\nSouth,568,21.8,27\n", "survey.csv")[1][1] == figure

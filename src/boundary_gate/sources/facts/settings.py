@@ -103,7 +103,9 @@ def _noted_scale(document: Document) -> float | None:
         return None
     opening = document.passages[:60]
     texts = [*(passage.text for passage in opening), *{heading for passage in opening for heading in passage.headings}]
-    scales = {find_scale(text) for text in texts} - {None}
+    # A column's header may be kept as a passage too, and is no note on the other columns.
+    headers = {" / ".join(column) for table in document.tables for column in table.columns}
+    scales = {find_scale(text) for text in texts if text not in headers} - {None}
     return scales.pop() if len(scales) == 1 else None
 
 
