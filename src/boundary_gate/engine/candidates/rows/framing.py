@@ -159,14 +159,18 @@ def _measure(cells: Sequence[Placed], lines: dict[int, int]) -> Measure:
     )  # fmt: skip
 
 
-def is_date(label: str) -> bool:
-    header = read_header(as_period(label, ""))
+def _is_date(label: str, head: str) -> bool:
+    header = read_header(as_period(label, head.lower()))
     return bool(header.periods) and not header.terms
 
 
 def _groups(rows: Sequence[tuple[Table, Row]]) -> list[Group]:
     groups = (Group(header, *numbered(labels)) for header, labels in label_columns(rows))
-    return [group for group in groups if not all(is_date(it) for it in group.values if it and it.lower() not in TOTALS)]
+    return [
+        group
+        for group in groups
+        if not all(_is_date(it, group.header) for it in group.values if it and it.lower() not in TOTALS)
+    ]
 
 
 def as_group(measure: Measure) -> Group | None:
