@@ -21,7 +21,7 @@ from boundary_gate.engine.scorer import MODEL_FILE, Model, Thresholds
 from train import pipeline, report
 from train.data import load_groups, may_train_on, sampled
 from train.examples import HIDDEN_IN_FILING
-from train.thresholds import fit_thresholds
+from train.thresholds import fit_thresholds, sweep
 
 _PROVISIONAL = Thresholds(0.8, 0.8, 0.8, 0.8)
 _FOR_FIRST_PASS, _FOR_THRESHOLDS, _FOR_LEFT_OUT = 0.3, 0.2, 0.1  # shares of the cases
@@ -88,9 +88,9 @@ def train(arguments: argparse.Namespace, cache: Path) -> list[str]:
         arguments.folds.mkdir(parents=True, exist_ok=True)
         model.save(arguments.folds / f"fold-{fold}.npz")
     _say(f"Wrote {arguments.model}, with {thresholds}. Scoring out of fold")
-    results = pipeline.check(groups, lambda group: models[group.fold], cache)[0]
+    results, odds = pipeline.check(groups, lambda group: models[group.fold], cache)
     targets = json.loads(arguments.targets.read_bytes()) if arguments.targets else {}
-    found = report.summary(results, examples, thresholds, targets, seed)
+    found = report.summary(results, examples, thresholds, targets, seed) | {"sweep": sweep(odds)}
     report.write(found, arguments.scores, results, arguments.mistakes)
 
     _say("Leaving each suite out")

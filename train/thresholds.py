@@ -18,6 +18,7 @@ FALSE_ALARMS_IF_ABSENT, SPOILED_IF_ABSENT = 0.025, 0.003
 """Among true figures whose sentence or row is cut from the source."""
 CERTIFIED, SPOILED, BAD_FIXES = 0.03, 0.001, 0.03
 _LEAST_FIGURES = 200  # a smaller suite says little about a rate under 1%
+_SWEPT = (0.7, 0.8, 0.85, 0.9, 0.95)
 _STEPS = np.arange(100, 200) / 200
 
 
@@ -31,9 +32,24 @@ def _lowest(keeps: Callable[[float], bool]) -> float:
     return float(next((step for step in _STEPS if keeps(step)), _STEPS[-1]))
 
 
+def _suites(names: Sequence[str]) -> Array:
+    return np.unique([name.split()[-1] for name in names], return_inverse=True)[1]
+
+
+def sweep(odds: Sequence[Odds]) -> dict[str, dict[str, float]]:
+    """What other values of `refute_at` would give, in percent, as means over the suites."""
+    suites, labels, _, wrong, *_ = map(np.array, zip(*odds, strict=True))
+    suite = _suites(suites.tolist())
+    among = {"caught": labels == "F", "false_alarm": np.isin(labels, ("T", "D")), "absent": suites == "absent"}
+    return {
+        str(at): {name: round(100 * _mean_rate(suite, some, wrong >= at), 2) for name, some in among.items()}
+        for at in _SWEPT
+    }
+
+
 def fit_thresholds(odds: Sequence[Odds]) -> Thresholds:
     suites, labels, right, wrong, fixable, fixed, present = map(np.array, zip(*odds, strict=True))
-    suite = np.unique([name.split()[-1] for name in suites], return_inverse=True)[1]
+    suite = _suites(suites.tolist())
     true, false = np.isin(labels, ("T", "D")), np.isin(labels, ("F", "X"))
     absent = suites == "absent"
 
