@@ -29,7 +29,7 @@ from train.proposing import Choice, Computed, batch_of, computed_figures, has_fo
 A = TypeVar("A")
 B = TypeVar("B")
 _DISTRACTED = 0.12  # the share of sources that get an unrelated one beside them
-_DRILLS, _ACCOUNT_DRILLS = 900, 260  # sources
+_DRILLS, _ACCOUNT_DRILLS = 900, 420  # sources
 _LARGE = 1500  # figures of a suite
 _PLAIN = 4
 _TURNS = 4  # in which the large suites are left out

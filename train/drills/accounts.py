@@ -2,7 +2,8 @@
 
 import random
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from boundary_gate import Source
@@ -31,10 +32,21 @@ def _year(revenue: float, draw: random.Random, places: int) -> dict[str, float]:
     return of | {"net": of["operating"] - of["interest"] - of["tax"]}
 
 
+def _change(item: str, year: int, base: int, unit: str) -> Formula:
+    return lambda of: (of[item, year] - of[item, base]) * (100 / of[item, base] if unit == "%" else 1)
+
+
+def _measure(definition: list[str], year: int) -> Formula:
+    first, operator, second, unit = definition
+    if operator == "-":
+        return lambda of: of[first, year] - of[second, year]
+    return lambda of: of[first, year] / of[second, year] * (100 if unit == "%" else 1)
+
+
 class _Accounts:
     def __init__(self, draw: random.Random) -> None:
         last, revenue, self.places = draw.randrange(2021, 2026), 10 ** draw.uniform(2.7, 4.6), draw.randrange(2)
-        self.years = list(range(last, last - draw.choice((2, 2, 3)), -1))
+        self.years = list(range(last, last - draw.choice((2, 3, 3)), -1))
         self.values = {
             (item, year): value
             for year in self.years
@@ -113,37 +125,61 @@ class _Writer(Draft):
         labels = "TF" if key[0] in self.accounts.printed else "UU"
         self._say(kind, [Written(next(pair), next(pair), labels)], name=self._name(key[0]), year=key[1])
 
-    def _result(self, formula: Formula, unit: str, lead: str = "") -> Written:
-        right, value = formula(self.accounts.values), formula(self.accounts.values | self.misstated)
-        slips = value == right and self.draw.random() < 0.4
-        written = self._written(self._moved(value) if slips else value, unit)
-        return Written(written, self._written(right, unit), "DF" if slips else "DX", lead)
+    def _result(self, formula: Formula, unit: str, lead: str = "", confused: Sequence[Formula] = ()) -> Written:
+        """`confused` are the formulas that a careless writer may take for it."""
+        draw, values = self.draw, self.accounts.values
+        right, value = formula(values), formula(values | self.misstated)
+        if slips := value == right and draw.random() < 0.45:
+            others = [
+                other for each in confused if (other := each(values)) * right > 0 and abs(other / right - 1) > 0.03
+            ]
+            value = draw.choice(others) if others and draw.random() < 0.6 else self._moved(value)
+        return Written(self._written(value, unit), self._written(right, unit), "DF" if slips else "DX", lead)
 
     def change(self, item: str, year: int) -> None:
-        unit, new, old = self.draw.choice("%%$"), (item, year), (item, year - 1)
+        draw, years, values = self.draw, self.accounts.years, self.accounts.values
+        pairs, units = list(pairwise(years)), draw.choice(("%", "%", "%", "$", "$", "$%"))
+
+        def result(unit: str, lead: str) -> Written:
+            confused = [_change(item, *pair, unit) for pair in (*pairs, (years[0], years[-1]))]
+            confused += [_change(draw.choice(self.accounts.printed), year, year - 1, unit)]
+            confused += [lambda of: 100 - 100 * of[item, year - 1] / of[item, year]] * (unit == "%")  # the wrong base
+            return self._result(_change(item, year, year - 1, unit), unit, lead, confused)
+
+        rate = _change(item, year, year - 1, "%")
+        if rate(values) * (said := rate(values | self.misstated)) > 1:
+            moved = draw.choice(("rose", "grew", "was up") if said > 0 else ("fell", "declined"))
+            kind = "growth" if units == "%" and said > 0 and draw.random() < 0.3 else "change"
+            figures = [result(unit, lead) for unit, lead in zip(units, ("", ", or "), strict=False)]
+            self._say(kind, figures, name=self._name(item), year=year, moved=moved)
+
+    def compound_growth(self, item: str) -> None:
+        last, *_, first = years = self.accounts.years
 
         def formula(of: dict[Key, float]) -> float:
-            return (of[new] - of[old]) * (100 / of[old] if unit == "%" else 1)
+            return float(100 * (of[item, last] / of[item, first]) ** (1 / (last - first)) - 100)
 
-        if formula(self.accounts.values) * (said := formula(self.accounts.values | self.misstated)) > 1:
-            moved = self.draw.choice(("rose", "grew", "was up") if said > 0 else ("fell", "declined"))
-            self._say("change", [self._result(formula, unit)], name=self._name(item), year=year, moved=moved)
+        confused = [_change(item, *pair, "%") for pair in (*pairwise(years), (last, first), (last, first))]
+        values = self.accounts.values | self.misstated
+        if values[item, last] > 1.03 * values[item, first] > 0 and formula(self.accounts.values) > 1:
+            figures = [self._result(formula, "%", "", confused)]
+            self._say("compound", figures, name=self._name(item), year=last, before=first)
 
     def measure(self, name: str, year: int, kind: str, definition: list[str]) -> None:
         first, operator, second, unit = definition
         keys = (first, year), (second, year)
 
-        def formula(of: dict[Key, float]) -> float:
-            a, b = (of[key] for key in keys)
-            return a - b if operator == "-" else a / b * (100 if unit == "%" else 1)
-
+        formula = _measure(definition, year)
+        confused = [_measure(definition, other) for other in self.accounts.years]
+        confused += [_measure(each, year) for each in _WORDS["measures"].values() if each[2:] == definition[2:]]
+        confused += [lambda of: 100 - formula(of)] * (unit == "%")
         values = self.accounts.values
         shown = [
             Written(self._written((values | self.misstated)[key], "$"), self._written(values[key], "$"), lead=lead)
             for lead, key in zip(("", f" {operator} "), keys, strict=True)
         ] * (kind == "working")
         if formula(values | self.misstated) > 0:
-            self._say(kind, [*shown, self._result(formula, unit, " = " * bool(shown))], name=name, year=year)
+            self._say(kind, [*shown, self._result(formula, unit, " = " * bool(shown), confused)], name=name, year=year)
 
     def build_on(self, key: Key) -> None:
         """Some sentence that uses an item."""
@@ -159,6 +195,8 @@ class _Writer(Draft):
             self.measure(name, year, draw.choice(("level", "level", "working")), definition)
         elif item in _WORDS["statements"]["Consolidated Statements of Income"][1:] and chance > 0.8:
             self.measure(self._name(item), year, "share", [item, "/", "revenue", "%"])
+        elif len(self.accounts.years) > 2 and draw.random() < 0.15:
+            self.compound_growth(item)
         else:
             self.change(item, max(year, self.accounts.years[-2]))
 
@@ -167,7 +205,7 @@ def _run(accounts: _Accounts, draw: random.Random) -> tuple[Stage, ...]:
     # Sales and profits stand for one another too loosely for one to be missing.
     item = draw.choice([*accounts.printed, "revenue", "cost", draw.choice(("inventory", "capex", "interest", "debt"))])
     key, first = (item, draw.choice([accounts.years[0], *accounts.years])), _Writer(accounts, {}, draw)
-    if item not in accounts.printed or draw.random() < 0.7:
+    if item not in accounts.printed or draw.random() < 0.6:
         first.level(key, errs=draw.random() < 0.6)
     if item not in accounts.printed:
         return first.stages()
