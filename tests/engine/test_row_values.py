@@ -91,7 +91,7 @@ def test_a_name_that_looks_like_a_unit_is_one_only_among_units():
 @pytest.mark.parametrize("weeks, is_key", [((1, 2, 3, 4), True), ((1, 2, 2, 4), False)])
 def test_a_column_that_counts_in_rounds_names_rows(weeks, is_key):
     lines = [
-        f"{week},{kiln},{100 * week + at}" for week in weeks for at, kiln in enumerate(("Alder", "Birch", "Cedar"))
+        f"{week},{kiln},{100 * week - 17 * at}" for week in weeks for at, kiln in enumerate(("Alder", "Birch", "Cedar"))
     ]
     found = asked("\n".join(["wk,kiln,pcs", *lines]), "In week 4 the kilns fired 1,250 pcs in all.")
     assert ("the sum of pcs for wk 4, over 3 rows" in found) == is_key
