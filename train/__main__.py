@@ -71,7 +71,8 @@ def train(arguments: argparse.Namespace, cache: Path) -> list[str]:
     judges = pipeline.fit_judges(rows, weights, seed)
     _say("Calibrating")
     summaries = pipeline.summaries(rows, examples.label, judges, folds)
-    forests = pipeline.fit_forests(summaries, examples.suite, weights, seed)
+    seen = pipeline.as_seen(examples.only(examples.suite == pipeline.MINIMAL), rankers, judges)
+    forests = pipeline.fit_forests(summaries, examples.suite, seen, weights, seed)
     del rows, summaries
     members = {"first": first, "ranker": rankers, "judge": judges}
     models = [

@@ -32,6 +32,7 @@ _DISTRACTED = 0.12  # the share of sources that get an unrelated one beside them
 _DRILLS, _ACCOUNT_DRILLS = 900, 420  # sources
 _LARGE = 1500  # figures of a suite
 _PLAIN = 4
+MINIMAL = "minimal"
 _TURNS = 4  # in which the large suites are left out
 _SHAPES = {
     "first": Shape((48, 24), 3),
@@ -185,10 +186,29 @@ def summaries(rows: Judged, labels: Array, judges: Sequence[Network], fold: Arra
     return Summaries(summed.matrix, start_of(totals), classes_of(batch, targets, labels))
 
 
-def fit_forests(examples: Summaries, suites: Array, weights: Sequence[Array], seed: int) -> list[Forest]:
-    """The trees say how sure to be, and a plain statement about accounts is far commoner in use than in the corpus."""
-    plain = np.where(np.isin(suites, ("filing drills", "minimal")), _PLAIN, 1)
-    return list(on_all_cores(lambda weight: fit_forest(examples, weight * plain, seed), weights))
+def as_seen(examples: Examples, rankers: Sequence[Network], judges: Sequence[Network]) -> list[Summaries]:
+    """The examples as each model's own networks score them."""
+    fold = np.zeros(len(examples), int)
+    return [
+        summaries(judged_rows(examples, [ranker], fold), examples.label, [judge], fold)
+        for ranker, judge in zip(rankers, judges, strict=True)
+    ]
+
+
+def fit_forests(
+    examples: Summaries, suites: Array, seen: Sequence[Summaries], weights: Sequence[Array], seed: int
+) -> list[Forest]:
+    """The trees say how sure to be, and a plain statement about accounts is far commoner in use than in the corpus.
+
+    A network has met the plainest wording in training, so its trees also learn from how it scores the minimal pairs.
+    """
+    plain = np.where(np.isin(suites, ("filing drills", MINIMAL)), _PLAIN, 1)
+
+    def work(at: int) -> Forest:
+        both, weight = Summaries(*map(np.concatenate, zip(examples, seen[at], strict=True))), weights[at] * plain
+        return fit_forest(both, np.concatenate([weight, weight[suites == MINIMAL]]), seed)
+
+    return list(on_all_cores(work, range(len(weights))))
 
 
 class Odds(NamedTuple):
