@@ -72,7 +72,8 @@ def train(arguments: argparse.Namespace, cache: Path) -> list[str]:
     _say("Calibrating")
     summaries = pipeline.summaries(rows, examples.label, judges, folds)
     seen = pipeline.as_seen(examples.only(examples.suite == pipeline.MINIMAL), rankers, judges)
-    forests = pipeline.fit_forests(summaries, examples.suite, seen, weights, seed)
+    caution = pipeline.caution(examples, groups)
+    forests = pipeline.fit_forests(summaries, examples.suite, seen, [each * caution for each in weights], seed)
     del rows, summaries
     members = {"first": first, "ranker": rankers, "judge": judges}
     models = [

@@ -31,7 +31,7 @@ B = TypeVar("B")
 _DISTRACTED = 0.12  # the share of sources that get an unrelated one beside them
 _DRILLS, _ACCOUNT_DRILLS = 900, 420  # sources
 _LARGE = 1500  # figures of a suite
-_PLAIN = 4
+_PLAIN, _LACKING = 4, 2.5
 MINIMAL = "minimal"
 _TURNS = 4  # in which the large suites are left out
 _SHAPES = {
@@ -193,6 +193,12 @@ def as_seen(examples: Examples, rankers: Sequence[Network], judges: Sequence[Net
         summaries(judged_rows(examples, [ranker], fold), examples.label, [judge], fold)
         for ranker, judge in zip(rankers, judges, strict=True)
     ]
+
+
+def caution(examples: Examples, groups: Sequence[Group]) -> Array:
+    """A passage behind a single answer is the likeliest source to lack a true figure, so those that do count more."""
+    of_runs = np.array([any(len(case.stages) > 1 for case in group.lessons) for group in groups])
+    return np.where(np.isin(examples.suite, ("hidden", "absent")) & ~of_runs[examples.group], _LACKING, 1)
 
 
 def fit_forests(
