@@ -149,7 +149,8 @@ def test_a_threshold_is_the_lowest_that_keeps_its_budget():
     assert fit_thresholds(quiet + odds("T", 0, 0.737, 10)).refute_at == 0.74
     assert fit_thresholds(quiet + odds("F", 0.817, 0, 30)).verify_at == 0.82
     cut = [pipeline.Odds("absent", "A", 0, wrong, wrong, False, wrong) for wrong in (0.942, *[0] * 99)]
-    assert fit_thresholds(quiet + cut).present_at == 0.945
+    assert fit_thresholds(quiet + cut)[-2:] == (0.945, 0.5)
+    assert fit_thresholds(quiet + [each._replace(is_of_prose=True) for each in cut])[-2:] == (0.5, 0.945)
 
 
 def test_examples_mark_the_candidates_that_their_labels_bear_out(tmp_path):

@@ -228,6 +228,7 @@ class Odds(NamedTuple):
     fixed: bool
     """Whether the correction that it would get is right."""
     present: float = 1.0
+    is_of_prose: bool = False
 
 
 def check_case(checker: Checker, case: Case) -> tuple[list[Result], list[Odds]]:
@@ -246,11 +247,8 @@ def check_case(checker: Checker, case: Case) -> tuple[list[Result], list[Odds]]:
             fix = ruling.if_wrong and ruling.if_wrong.correction(figure, stage.text)[0]
             fixed = bool(fix and label.correct and is_right_fix(fix, *widened(stage.text, label, *spans[at])))
             counts = bool(fix) and (bool(label.correct) or label.label not in "FX")
-            odds.append(
-                Odds(
-                    case.suite, label.label, ruling.right, ruling.wrong, ruling.fixable * counts, fixed, ruling.present
-                )
-            )
+            chances = ruling.right, ruling.wrong, ruling.fixable * counts
+            odds.append(Odds(case.suite, label.label, *chances, fixed, ruling.present, ruling.is_of_prose))
     return results, odds
 
 

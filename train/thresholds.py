@@ -48,7 +48,7 @@ def sweep(odds: Sequence[Odds]) -> dict[str, dict[str, float]]:
 
 
 def fit_thresholds(odds: Sequence[Odds]) -> Thresholds:
-    suites, labels, right, wrong, fixable, fixed, present = map(np.array, zip(*odds, strict=True))
+    suites, labels, right, wrong, fixable, fixed, present, of_prose = map(np.array, zip(*odds, strict=True))
     suite = _suites(suites.tolist())
     true, false = np.isin(labels, ("T", "D")), np.isin(labels, ("F", "X"))
     absent = suites == "absent"
@@ -69,5 +69,11 @@ def fit_thresholds(odds: Sequence[Odds]) -> Thresholds:
 
     correct_at = _lowest(corrects_safely)
     made = (wrong >= refute_at) & (fixable >= correct_at)
-    present_at = _lowest(lambda at: _mean_rate(suite, absent, made & (present >= at)) <= SPOILED_IF_ABSENT)
-    return Thresholds(refute_at, verify_at, correct_at, present_at)
+
+    def spares_absent(at: float, in_prose_at: float) -> bool:
+        is_sure = present >= np.where(of_prose, in_prose_at, at)
+        return _mean_rate(suite, absent, made & is_sure) <= SPOILED_IF_ABSENT
+
+    in_prose_at = _lowest(lambda at: spares_absent(_STEPS[-1], at))
+    present_at = _lowest(lambda at: spares_absent(at, in_prose_at))
+    return Thresholds(refute_at, verify_at, correct_at, present_at, in_prose_at)

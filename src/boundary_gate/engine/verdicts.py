@@ -38,6 +38,11 @@ class Ruling:
     is_plain: bool = False
     """A veto ruled out that the sources lack it."""
 
+    @property
+    def is_of_prose(self) -> bool:
+        """Whether it would be wrong against a fact in a sentence."""
+        return bool(self.if_wrong and self.if_wrong.entry and self.if_wrong.entry.series.prose)
+
 
 def rule_on(
     scores: Scores, row: int, settled: Mapping[Figure, Known], thresholds: Thresholds, tolerance: float | None
@@ -52,7 +57,8 @@ def rule_on(
         ruling = _with_working(figure, ruling, shown, thresholds)
     if ruling.wrong >= thresholds.refute_at and ruling.if_wrong:
         outcome = replace(ruling.if_wrong, confidence=ruling.wrong)
-        if ruling.fixable < thresholds.correct_at or ruling.present < thresholds.present_at:
+        present_at = thresholds.present_in_prose_at if ruling.is_of_prose else thresholds.present_at
+        if ruling.fixable < thresholds.correct_at or ruling.present < present_at:
             outcome = replace(outcome, target=None)
         if outcome.entry and outcome.rule == "wrong-value" and not scores.passes.query.each_digits[row].bound:
             outcome = replace(outcome, mistaken=scores.mistaken_for(row, outcome.entry))
