@@ -12,7 +12,7 @@ from boundary_gate.language.parse.headers import MONEY_TERMS, Header, read_heade
 from boundary_gate.language.parse.periods import When, combine
 from boundary_gate.language.parse.quantities import Quantity, read_millicores
 from boundary_gate.language.parse.tokens import tokenize
-from boundary_gate.language.parse.units import MONEY, PERCENT, Unit, any_of
+from boundary_gate.language.parse.units import MONEY, PERCENT, Unit
 from boundary_gate.language.parse.vocabulary import (
     ITEMS,
     PER_SHARE,
@@ -41,6 +41,7 @@ from boundary_gate.sources.facts.currencies import read_note
 from boundary_gate.sources.facts.entries import Entry, Series
 from boundary_gate.sources.facts.settings import Settings
 from boundary_gate.sources.facts.shares import counts_shares
+from boundary_gate.sources.facts.signs import LEDGER_SIDE, TRIANGLE, counts_falls, is_japanese, is_ledger
 from boundary_gate.sources.facts.units import labels_with_units, noted_unit
 from boundary_gate.sources.readers.fields import words as key_words
 from boundary_gate.sources.readers.layout.words import WORDS, words_of
@@ -54,11 +55,7 @@ _IN_PERCENT = re.compile(r"(?:[(,] ?|\bin )(?:%|per ?cent)\)")
 _COUNTED = words("year_like", "counted")
 _PRICE_EACH = re.compile(r"weighted[ -]average.*(?:price|fair value)|(?:exercise|average) price", re.I)
 _ACTUAL = re.compile(r"\b(?:ended|actuals?)\b", re.I)
-_LEDGER_SIDE = re.compile(r"(?<=\d) ?[DC][Rr]$")
-_TRIANGLE = re.compile("[▲△▼] ?")
 _GOES_ON = (",", "(", "—", "–", "-", "and", "&", "including")
-_INVERTED = re.compile(r"\(increase\)(?: ?/ ?| or | )decrease|decrease(?: ?/ ?| or | )\(increase\)", re.I)
-_FALL, _RISE = (re.compile(rf"\b(?:{any_of(words('direction', kind))})\b", re.I) for kind in ("down_nouns", "up_nouns"))
 _MOST_SHARES = 1e11  # No company has more, so a note's scale cannot be meant for such a count.
 _CAPTION = 300  # characters of a lead-in that are read as the table's
 
@@ -187,25 +184,18 @@ class TableFacts:
 
     def _quantities(self, text: str) -> list[Quantity]:
         if text.endswith(("r", "R")) and self._is_ledger:
-            text = _LEDGER_SIDE.sub("", text)
-        elif _TRIANGLE.search(text):
-            text = _TRIANGLE.sub("-", text) if self._is_japanese else re.sub("▼ ?", "-", text)
+            text = LEDGER_SIDE.sub("", text)
+        elif TRIANGLE.search(text):
+            text = TRIANGLE.sub("-", text) if self._is_japanese else re.sub("▼ ?", "-", text)
         return cell_figures(text, self.settings.mark)
 
     @cached_property
     def _is_japanese(self) -> bool:
-        """Japanese accounts mark a negative with the triangle that elsewhere, and beside "▼", is a rise."""
-        if any("▲" in header.text or "△" in header.text for header in self.around):
-            return True
-        shown = "".join(cell.text for row in self.table.rows[:200] for cell in row.cells if cell)
-        units = (self.currency, *(column.unit for column in self.columns))
-        in_yen = any(unit and unit.symbol == "JPY" for unit in units) or (not self.currency and "¥" in shown)
-        return in_yen and "▼" not in shown
+        return is_japanese(self.table, self.around, self.columns, self.currency)
 
     @cached_property
     def _is_ledger(self) -> bool:
-        """Beside a debit, "Cr" is a credit and not crore."""
-        return any(cell and cell.text.endswith(("Dr", "DR")) for row in self.table.rows[:200] for cell in row.cells)
+        return is_ledger(self.table)
 
     @property
     def periods(self) -> list[When]:
@@ -235,7 +225,7 @@ class TableFacts:
             label = f"{row.sections[-1].rstrip(': ')}: {label}"
         narrowing, quote, stands_for = section - self.settings.entity, partial(_quote, row), self._stands_for(row)
         headless = self._headless and not period_of((*labels, *sections))
-        inverted = any(map(_counts_falls, (*row.labels, *row.sections[-1:])))
+        inverted = any(map(counts_falls, (*row.labels, *row.sections[-1:])))
         subject = name - self.settings.entity or name
         rate_like = self._of_rates or _is_rate(subject | header_terms(sections[:1]))
         for (terms, relation, _, own_cues), columns in self._kinds.items():
@@ -247,7 +237,7 @@ class TableFacts:
                     relation=relation or own, primary=self.primary, stands_for=stands_for, records=self.table.records,
                     cues=cues | own_cues,
                     rate_like=rate_like or _is_rate(terms), headless=headless,
-                    inverted=inverted or _counts_falls(columns[0].text),
+                    inverted=inverted or counts_falls(columns[0].text),
                 )  # fmt: skip
         if any(row.cells):
             yield from self._label_series(row, name, narrowing)
@@ -315,7 +305,7 @@ class TableFacts:
                         cell.scale
                         or minor
                         or (self._share_scale(number, labels, sections, column) if shares else scale)
-                        or (1.0 if _LEDGER_SIDE.search(cell.text) else None)  # A ledger is kept in whole amounts.
+                        or (1.0 if LEDGER_SIDE.search(cell.text) else None)  # A ledger is kept in whole amounts.
                     )
                 if unit and unit.dimension == MONEY and unit.scale < 1 and self.currency:
                     unit = unit._replace(symbol=self.currency.symbol)  # Many currencies have cents.
@@ -433,10 +423,6 @@ def _basis_of(sections: list[Header]) -> Terms:
 def _is_note(header: Header) -> bool:
     text = header.text.lower()
     return text.startswith(("(", "in ")) or " in " in text or bool(header.periods)
-
-
-def _counts_falls(label: str) -> bool:
-    return bool(_FALL.search(label) and (_INVERTED.search(label) or not _RISE.search(label)))
 
 
 def _names_money(terms: Terms) -> bool:

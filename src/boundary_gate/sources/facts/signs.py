@@ -1,0 +1,35 @@
+"""The ways in which a table shows a sign without a minus: ledger sides, triangles, and labels that count falls."""
+
+import re
+from collections.abc import Iterable
+
+from boundary_gate.language.parse.headers import Header
+from boundary_gate.language.parse.units import Unit, any_of
+from boundary_gate.language.parse.vocabulary import words
+from boundary_gate.model.document import Table
+from boundary_gate.sources.facts.columns import Column
+
+LEDGER_SIDE = re.compile(r"(?<=\d) ?[DC][Rr]$")
+TRIANGLE = re.compile("[▲△▼] ?")
+_INVERTED = re.compile(r"\(increase\)(?: ?/ ?| or | )decrease|decrease(?: ?/ ?| or | )\(increase\)", re.I)
+_FALL, _RISE = (re.compile(rf"\b(?:{any_of(words('direction', kind))})\b", re.I) for kind in ("down_nouns", "up_nouns"))
+
+
+def is_ledger(table: Table) -> bool:
+    """Beside a debit, "Cr" is a credit and not crore."""
+    return any(cell and cell.text.endswith(("Dr", "DR")) for row in table.rows[:200] for cell in row.cells)
+
+
+def is_japanese(table: Table, around: Iterable[Header], columns: Iterable[Column], currency: Unit | None) -> bool:
+    """Japanese accounts mark a negative with the triangle that elsewhere, and beside "▼", is a rise."""
+    if any("▲" in header.text or "△" in header.text for header in around):
+        return True
+    shown = "".join(cell.text for row in table.rows[:200] for cell in row.cells if cell)
+    units = (currency, *(column.unit for column in columns))
+    in_yen = any(unit and unit.symbol == "JPY" for unit in units) or (not currency and "¥" in shown)
+    return in_yen and "▼" not in shown
+
+
+def counts_falls(label: str) -> bool:
+    """Whether a fall is printed as a positive under this label."""
+    return bool(_FALL.search(label) and (_INVERTED.search(label) or not _RISE.search(label)))
