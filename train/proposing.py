@@ -11,7 +11,7 @@ from boundary_gate.engine.candidates.mentions import Said
 from boundary_gate.engine.candidates.operands import Operands
 from boundary_gate.engine.candidates.operators import compute_each
 from boundary_gate.engine.candidates.pairs import Pairs, Tried
-from boundary_gate.engine.candidates.programs import likeliest_steps, programs_of, steps_of, with_steps
+from boundary_gate.engine.candidates.programs import programs_of, steps_of, with_likeliest_steps
 from boundary_gate.engine.checker import in_parts
 from boundary_gate.engine.passes import Passes
 from boundary_gate.engine.profile import Profile
@@ -110,9 +110,7 @@ def step_choice(each: Computed, draw: np.random.Generator) -> Choice | None:
 
 def program_choice(each: Computed, draw: np.random.Generator, network: Network) -> Choice | None:
     pairs = Pairs(each.figure, each.profile, each.operands)
-    pairs = Pairs(
-        each.figure, each.profile, with_steps(pairs, likeliest_steps(pairs, network, each.features.matrix[0]))
-    )
+    pairs = with_likeliest_steps(each.figure, pairs, network, each.features.matrix[0])
     return _choice(each, pairs, *_right_programs(each, pairs), draw)
 
 

@@ -86,7 +86,7 @@ def steps_of(pairs: Pairs) -> Tried:
     return Tried(np.array(FIRST_STEPS)[at], a, b, np.zeros(len(a)))
 
 
-def with_steps(pairs: Pairs, steps: Tried) -> Operands:
+def _with_steps(pairs: Pairs, steps: Tried) -> Operands:
     """The operands, and after them the results of some steps."""
     operands, (step, a, b, _) = pairs.operands, steps
     facts, data = pairs.facts, operands.data[:, a].copy()
@@ -181,14 +181,16 @@ def programs_of(figure: Figure, digits: Digits, pairs: Pairs) -> tuple[Tried, Ar
     return Tried(operator, a, b, apart).take(kept), multiplier[kept], agrees[kept]
 
 
-def likeliest_steps(pairs: Pairs, network: Network, features: Array) -> Tried:
+def with_likeliest_steps(figure: Figure, pairs: Pairs, network: Network, features: Array) -> Pairs:
+    """The pairs again, with the results of the likeliest first steps among their operands."""
     steps = steps_of(pairs)
-    return steps.take(top(pairs.logits(network[STEP], features, steps), _STEPS))
+    steps = steps.take(top(pairs.logits(network[STEP], features, steps), _STEPS))
+    return Pairs(figure, pairs.profile, _with_steps(pairs, steps))
 
 
 def find_programs(figure: Figure, digits: Digits, pairs: Pairs, network: Network, features: Array) -> Programs:
     """`features` are the figure's own."""
-    pairs = Pairs(figure, pairs.profile, with_steps(pairs, likeliest_steps(pairs, network, features)))
+    pairs = with_likeliest_steps(figure, pairs, network, features)
     tried, multiplier, agrees = programs_of(figure, digits, pairs)
     logits = pairs.logits(network[PROGRAM], features, tried)
     worded = top(logits, _BY_WORDING)
