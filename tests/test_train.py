@@ -12,7 +12,7 @@ from boundary_gate.engine.sources import Sources
 from boundary_gate.evaluation.cases import Case, read_cases
 from train import pipeline
 from train.boosting import Summaries, fit_forest
-from train.cutting import cut
+from train.cutting import cuts
 from train.data import PROJECT, Group, may_train_on
 from train.drills.plain import drill
 from train.fitting import Shape, fit
@@ -84,12 +84,12 @@ def test_a_drill_labels_a_figure_wrong_only_if_it_differs_from_the_right_one(of_
 
 def test_a_cut_source_lacks_just_the_sentence_or_row_behind_the_figure():
     prose = "Costs were $311.9 million. Revenue was $482.6 million.\n\nDebt was $90 million."
-    rest, shorter = cut(case(), prose, random.Random(0))
+    ((rest, shorter),) = cuts(case(), prose, random.Random(0))
     assert rest == "Costs were $311.9 million. \n\nDebt was $90 million."
     assert [claim.label for claim in shorter.stages[0].claims] == ["A"]
     table = "item,thousands\nCosts,311900\nRevenue,482612\nDebt,90000\n"
-    assert cut(case(), table, random.Random(0))[0] == "item,thousands\nCosts,311900\nDebt,90000\n"
-    assert cut(case(), prose.replace("482.6", "428.6"), random.Random(0)) is None
+    assert next(cuts(case(), table, random.Random(0)))[0] == "item,thousands\nCosts,311900\nDebt,90000\n"
+    assert not list(cuts(case(), prose.replace("482.6", "428.6"), random.Random(0)))
 
 
 def test_errors_share_a_text_only_if_they_touch_different_figures():
@@ -148,6 +148,9 @@ def test_a_threshold_is_the_lowest_that_keeps_its_budget():
     quiet = odds("T", 0.99, 0, 990) + odds("F", 0, 0.99, 300)
     assert fit_thresholds(quiet + odds("T", 0, 0.737, 10)).refute_at == 0.74
     assert fit_thresholds(quiet + odds("F", 0.817, 0, 30)).verify_at == 0.82
+    for is_of_run, lowest in ((False, 0.5), (True, 0.74)):
+        alarms = [each._replace(is_of_run=is_of_run) for each in quiet + odds("T", 0, 0.737, 4)]
+        assert fit_thresholds(alarms).refute_at == lowest
     cut = [pipeline.Odds("absent", "A", 0, wrong, wrong, False, wrong) for wrong in (0.942, *[0] * 99)]
     assert fit_thresholds(quiet + cut)[-2:] == (0.945, 0.5)
     assert fit_thresholds(quiet + [each._replace(is_of_prose=True) for each in cut])[-2:] == (0.5, 0.945)

@@ -72,8 +72,7 @@ def train(arguments: argparse.Namespace, cache: Path) -> list[str]:
     _say("Calibrating")
     summaries = pipeline.summaries(rows, examples.label, judges, folds)
     seen = pipeline.as_seen(examples.only(examples.suite == pipeline.MINIMAL), rankers, judges)
-    caution = pipeline.caution(examples, groups)
-    forests = pipeline.fit_forests(summaries, examples.suite, seen, [each * caution for each in weights], seed)
+    forests = pipeline.fit_forests(summaries, examples.suite, seen, weights, seed)
     del rows, summaries
     members = {"first": first, "ranker": rankers, "judge": judges}
     models = [
@@ -83,7 +82,9 @@ def train(arguments: argparse.Namespace, cache: Path) -> list[str]:
 
     _say("Thresholds")
     some = sampled(groups, _FOR_THRESHOLDS, may_train_on)
-    thresholds = fit_thresholds(pipeline.check(some, lambda group: models[group.fold], cache)[1])
+    odds = pipeline.check(some, lambda group: models[group.fold], cache)[1]
+    cut = pipeline.check_cut(groups, lambda group: models[group.fold], seed)[1]
+    thresholds = fit_thresholds(odds + cut)
     *models, shipped = (replace(model, thresholds=thresholds) for model in models)
     shipped.save(arguments.model)
     for fold, model in enumerate(models if arguments.folds else ()):
@@ -92,7 +93,7 @@ def train(arguments: argparse.Namespace, cache: Path) -> list[str]:
     _say(f"Wrote {arguments.model}, with {thresholds}. Scoring out of fold")
     results, odds = pipeline.check(groups, lambda group: models[group.fold], cache)
     targets = json.loads(arguments.targets.read_bytes()) if arguments.targets else {}
-    found = report.summary(results, examples, thresholds, targets, seed) | {"sweep": sweep(odds)}
+    found = report.summary(results, examples, thresholds, targets, seed) | {"sweep": sweep(odds + cut)}
     report.write(found, arguments.scores, results, arguments.mistakes)
 
     _say("Leaving each suite out")

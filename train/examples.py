@@ -2,14 +2,13 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from boundary_gate import Source, SourceError
 from boundary_gate.engine.arrays import Array
 from boundary_gate.engine.candidates.aggregates import Aggregate
 from boundary_gate.engine.candidates.mentions import Said
@@ -23,9 +22,8 @@ from boundary_gate.evaluation.cases import Case
 from boundary_gate.language.claims import read_figures
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.claims.timeline import Timeline
-from boundary_gate.sources.facts import FactIndex
 from train import labels
-from train.cutting import cut
+from train.cutting import CUT, cut_sources
 from train.data import Group, indexes_of
 from train.drills.filings import filing_drills
 from train.drills.plain import drill
@@ -33,10 +31,9 @@ from train.labels import Truth
 from train.planting import planted
 
 _REPEATED = 0.35  # the share of a copy's true figures that are kept, since the correct text has them all
-_HIDDEN, _HIDDEN_FIGURES = 0.9, 0.3  # the share of correct texts that get a copy with facts cut, and of their figures
-_TEXTS = (".md", ".txt", ".csv", ".html")
+_HIDDEN, _HIDDEN_FIGURES = 0.7, 0.3  # the share of correct texts that get a copy with facts cut, and of their figures
+_CUTS = 3  # of a short text
 HIDDEN_IN_FILING = "filing hidden"
-SMALL = 20_000  # bytes
 # Plain wording with near misses is scarce, and must be got right. A minimal pair that must stay unverified is mostly
 # settled by a veto, and would teach the scorer to doubt.
 _SUITE_WEIGHTS = {
@@ -129,27 +126,21 @@ def examples_of(job: Job) -> Examples | None:
     found: list[Examples] = []
     with np.errstate(all="ignore"):
         for case in lessons if len(sources.table) else ():
-            shorter = _cut(job, case, others, draw)
+            # The project's statements are many and loosely worded, and so are easy to find missing.
+            is_short = len(case.stages) == 1 and case.suite != "statements"
+            wanted = _CUTS if is_short else int(draw.random() < _HIDDEN)
+            shorter = list(islice(cut_sources(case, job.group.paths, draw), wanted))
             found += _of_case(job, sources, case, draw, seen, hides=not (shorter or case.suite == "statements"))
-            found += _of_case(job, *shorter, draw, set()) if shorter else ()
+            for indexes, lacking in shorter:
+                if len((rest := Sources([*indexes, *others])).table):
+                    named = lacking.model_copy(update={"suite": CUT if is_short else "hidden"})
+                    found += _of_case(job, rest, named, draw, set())
             if case.suite != "minimal" and (copy := planted(case, sources.table.all, draw)):
                 found += _of_case(job, sources, copy, draw, seen)
         if len(job.group.paths) == 1 and path.suffix == ".pdf":
             for case in filing_drills(sources, lessons[0], draw):
                 found += _of_case(job, sources, case, draw, seen)
     return joined(found) if found else None
-
-
-def _cut(job: Job, case: Case, others: Sequence[FactIndex], draw: random.Random) -> tuple[Sources, Case] | None:
-    """A short text is cut and read again, which leaves no trace of what it lost. Other sources have facts hidden."""
-    path = job.group.paths[0]
-    if len(job.group.paths) > 1 or path.suffix not in _TEXTS or path.stat().st_size > SMALL or draw.random() > _HIDDEN:
-        return None
-    with suppress(SourceError):
-        if found := cut(case, path.read_text(encoding="utf-8", errors="replace"), draw):
-            sources = Sources([*Source.from_bytes(found[0].encode(), name=path.name)._indexes, *others])
-            return (sources, found[1]) if len(sources.table) else None
-    return None
 
 
 def drill_examples(job: Job, number: int, *, of_accounts: bool) -> Examples | None:

@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -21,8 +22,9 @@ from boundary_gate.engine.sources import Sources
 from boundary_gate.evaluation.cases import Case
 from boundary_gate.evaluation.metrics import Result, is_right_fix, overlapping, results_of, widened
 from train.boosting import Summaries, classes_of, fit_forest
+from train.cutting import CUT, SMALL, cut_sources
 from train.data import FOLDS, Group, indexes_of, kind_of, may_train_on
-from train.examples import SMALL, Examples, Job, drill_examples, examples_of, joined
+from train.examples import Examples, Job, drill_examples, examples_of, joined
 from train.fitting import Shape, fit
 from train.proposing import Choice, Computed, batch_of, computed_figures, has_formulas, program_choice, step_choice
 
@@ -31,8 +33,10 @@ B = TypeVar("B")
 _DISTRACTED = 0.12  # the share of sources that get an unrelated one beside them
 _DRILLS, _ACCOUNT_DRILLS = 900, 420  # sources
 _LARGE = 1500  # figures of a suite
-_PLAIN, _LACKING = 4, 2.5
 MINIMAL = "minimal"
+# Plain statements about accounts, and short passages that lack a true figure.
+_COMMONER = {"filing drills": 4, MINIMAL: 4, CUT: 2.5, "absent": 2.5}
+_WITH_ABSENT = ("ragtruth", "cochrane", "trials", "fetaqa", "tables", "hitab", "summaries")
 _TURNS = 4  # in which the large suites are left out
 _SHAPES = {
     "first": Shape((48, 24), 3),
@@ -195,23 +199,17 @@ def as_seen(examples: Examples, rankers: Sequence[Network], judges: Sequence[Net
     ]
 
 
-def caution(examples: Examples, groups: Sequence[Group]) -> Array:
-    """A passage behind a single answer is the likeliest source to lack a true figure, so those that do count more."""
-    of_runs = np.array([any(len(case.stages) > 1 for case in group.lessons) for group in groups])
-    return np.where(np.isin(examples.suite, ("hidden", "absent")) & ~of_runs[examples.group], _LACKING, 1)
-
-
 def fit_forests(
     examples: Summaries, suites: Array, seen: Sequence[Summaries], weights: Sequence[Array], seed: int
 ) -> list[Forest]:
-    """The trees say how sure to be, and a plain statement about accounts is far commoner in use than in the corpus.
+    """The trees say how sure to be, so they are fitted on a mix that is nearer to use than the corpus's.
 
     A network has met the plainest wording in training, so its trees also learn from how it scores the minimal pairs.
     """
-    plain = np.where(np.isin(suites, ("filing drills", MINIMAL)), _PLAIN, 1)
+    mix = np.array([_COMMONER.get(suite, 1) for suite in suites.tolist()])
 
     def work(at: int) -> Forest:
-        both, weight = Summaries(*map(np.concatenate, zip(examples, seen[at], strict=True))), weights[at] * plain
+        both, weight = Summaries(*map(np.concatenate, zip(examples, seen[at], strict=True))), weights[at] * mix
         return fit_forest(both, np.concatenate([weight, weight[suites == MINIMAL]]), seed)
 
     return list(on_all_cores(work, range(len(weights))))
@@ -229,11 +227,12 @@ class Odds(NamedTuple):
     """Whether the correction that it would get is right."""
     present: float = 1.0
     is_of_prose: bool = False
+    is_of_run: bool = False
 
 
 def check_case(checker: Checker, case: Case) -> tuple[list[Result], list[Odds]]:
     reports: list[Report] = []
-    results, odds = list[Result](), list[Odds]()
+    results, odds, is_of_run = list[Result](), list[Odds](), len(case.stages) > 1
     for number, stage in enumerate(case.stages):
         judged = checker.judge(stage.text, checker.context(None, reports))
         reports.append(Report(text=stage.text, findings=tuple(each.finding for each in judged)))
@@ -241,14 +240,14 @@ def check_case(checker: Checker, case: Case) -> tuple[list[Result], list[Odds]]:
         spans = [(each.figure.start, each.figure.end) for each in judged]
         for label in stage.claims:
             if (at := overlapping(label, spans)) is None:
-                odds.append(Odds(case.suite, label.label, 0, 0, 0, False))
+                odds.append(Odds(case.suite, label.label, 0, 0, 0, False, is_of_run=is_of_run))
                 continue
             figure, ruling = judged[at].figure, judged[at].ruling
             fix = ruling.if_wrong and ruling.if_wrong.correction(figure, stage.text)[0]
             fixed = bool(fix and label.correct and is_right_fix(fix, *widened(stage.text, label, *spans[at])))
             counts = bool(fix) and (bool(label.correct) or label.label not in "FX")
             chances = ruling.right, ruling.wrong, ruling.fixable * counts
-            odds.append(Odds(case.suite, label.label, *chances, fixed, ruling.present, ruling.is_of_prose))
+            odds.append(Odds(case.suite, label.label, *chances, fixed, ruling.present, ruling.is_of_prose, is_of_run))
     return results, odds
 
 
@@ -260,9 +259,31 @@ def check(
         checker = Checker(indexes_of(group.paths, cache_dir), model=model_for(group))
         return [check_case(checker, case) for case in group.cases]
 
-    found = [
-        each for part in on_all_cores(work, [at for at, group in enumerate(groups) if group.cases], 8) for each in part
-    ]
+    return _gathered(work, groups)
+
+
+def check_cut(
+    groups: Sequence[Group], model_for: Callable[[Group], Model], seed: int
+) -> tuple[list[Result], list[Odds]]:
+    """Check correct short texts against their sources with a figure's sentence or row cut: a larger `absent`."""
+
+    def work(number: int) -> list[tuple[list[Result], list[Odds]]]:
+        group, draw = groups[number], random.Random(f"{seed} cut {number}")
+        return [
+            check_case(Checker(indexes, model=model_for(group)), lacking)
+            for case in group.cases
+            if len(case.stages) == 1 and case.suite in _WITH_ABSENT and may_train_on(case)
+            for indexes, lacking in islice(cut_sources(case, group.paths, draw), 1)
+        ]
+
+    return _gathered(work, groups)
+
+
+def _gathered(
+    work: Callable[[int], list[tuple[list[Result], list[Odds]]]], groups: Sequence[Group]
+) -> tuple[list[Result], list[Odds]]:
+    numbers = [at for at, group in enumerate(groups) if group.cases]
+    found = [each for part in on_all_cores(work, numbers, 8) for each in part]
     return [result for results, _ in found for result in results], [each for _, odds in found for each in odds]
 
 

@@ -10,12 +10,14 @@ import numpy as np
 
 from boundary_gate.engine.arrays import Array
 from boundary_gate.engine.scorer import Thresholds
+from train.cutting import CUT
 from train.pipeline import Odds
 
-FALSE_ALARMS = 0.005
-"""A handoff has some 15 figures, so this already fails 7% of the correct ones."""
+FALSE_ALARMS, FALSE_ALARMS_IN_RUNS = 0.005, 0.0035
+"""A run's handoff has some 20 figures, so its budget already fails 7% of the correct ones."""
 FALSE_ALARMS_IF_ABSENT, SPOILED_IF_ABSENT = 0.025, 0.003
-"""Among true figures whose sentence or row is cut from the source."""
+"""Among true figures whose sentence or row is cut from the source, in each of the two suites of those."""
+_LACKING = ("absent", CUT)
 CERTIFIED, SPOILED, BAD_FIXES = 0.03, 0.001, 0.03
 _LEAST_FIGURES = 200  # a smaller suite says little about a rate under 1%
 _SWEPT = (0.7, 0.8, 0.85, 0.9, 0.95)
@@ -40,7 +42,8 @@ def sweep(odds: Sequence[Odds]) -> dict[str, dict[str, float]]:
     """What other values of `refute_at` would give, in percent, as means over the suites."""
     suites, labels, _, wrong, *_ = map(np.array, zip(*odds, strict=True))
     suite = _suites(suites.tolist())
-    among = {"caught": labels == "F", "false_alarm": np.isin(labels, ("T", "D")), "absent": suites == "absent"}
+    among = {"caught": labels == "F", "false_alarm": np.isin(labels, ("T", "D"))}
+    among |= {name: suites == name for name in _LACKING}
     return {
         str(at): {name: round(100 * _mean_rate(suite, some, wrong >= at), 2) for name, some in among.items()}
         for at in _SWEPT
@@ -48,16 +51,19 @@ def sweep(odds: Sequence[Odds]) -> dict[str, dict[str, float]]:
 
 
 def fit_thresholds(odds: Sequence[Odds]) -> Thresholds:
-    suites, labels, right, wrong, fixable, fixed, present, of_prose = map(np.array, zip(*odds, strict=True))
+    suites, labels, right, wrong, fixable, fixed, present, of_prose, of_run = map(np.array, zip(*odds, strict=True))
     suite = _suites(suites.tolist())
     true, false = np.isin(labels, ("T", "D")), np.isin(labels, ("F", "X"))
-    absent = suites == "absent"
+
+    def if_absent(hit: Array) -> float:
+        return max(_mean_rate(suite, suites == name, hit) for name in _LACKING)
 
     def refutes_safely(at: float) -> bool:
         alarms = wrong >= at
         return (
             _mean_rate(suite, true, alarms) <= FALSE_ALARMS
-            and _mean_rate(suite, absent, alarms) <= FALSE_ALARMS_IF_ABSENT
+            and _mean_rate(suite, true & of_run, alarms) <= FALSE_ALARMS_IN_RUNS
+            and if_absent(alarms) <= FALSE_ALARMS_IF_ABSENT
         )
 
     refute_at = _lowest(refutes_safely)
@@ -72,7 +78,7 @@ def fit_thresholds(odds: Sequence[Odds]) -> Thresholds:
 
     def spares_absent(at: float, in_prose_at: float) -> bool:
         is_sure = present >= np.where(of_prose, in_prose_at, at)
-        return _mean_rate(suite, absent, made & is_sure) <= SPOILED_IF_ABSENT
+        return if_absent(made & is_sure) <= SPOILED_IF_ABSENT
 
     in_prose_at = _lowest(lambda at: spares_absent(_STEPS[-1], at))
     present_at = _lowest(lambda at: spares_absent(at, in_prose_at))

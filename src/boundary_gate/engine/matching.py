@@ -6,7 +6,7 @@ import numpy as np
 
 from boundary_gate.engine.agreement import nearest_reading, orders_apart
 from boundary_gate.engine.arrays import Array, Features, same
-from boundary_gate.engine.features.facts import behind_best, best_of, fact_features, standing
+from boundary_gate.engine.features.facts import among_siblings, behind_best, best_of, fact_features, standing
 from boundary_gate.engine.features.values import value_features
 from boundary_gate.engine.features.words import Overlap, contrast, overlap
 from boundary_gate.engine.profile import OPERATIONS, Profile
@@ -68,6 +68,7 @@ def match(
     features |= contrast(query, found, against.overlap, against.rivals)
     features |= standing(facts, against.facts, against.rivals)
     features |= behind_best(features, best_of(against.features, against.rivals > 0))
+    features |= among_siblings(features, facts, against.features, against.facts, against.rivals)
     nearness = owners[1][query.rows, facts.document.astype(np.int64)]
     features["other_source_nearer"] = (owners[1].max(1, keepdims=True) - nearness) * (facts.place != 0)
     units = [figure.unit for figure in query.figures]

@@ -24,7 +24,8 @@ Value = Callable[[str], float]
 _O = Operator
 _SYMBOLS = {_O.DIFFERENCE: "-", _O.SUM: "+", _O.RATIO: "/", _O.PRODUCT: "*"}
 _RULES = {_O.DIFFERENCE: "difference", _O.SUM: "sum", _O.MEAN: "average", _O.RATIO: "ratio", _O.GROWTH: "change",
-          _O.SHARE_OF_BOTH: "share", _O.COMPOUND_GROWTH: "cagr", _O.COMPLEMENT: "share"}  # fmt: skip
+          _O.SHARE_OF_BOTH: "share", _O.COMPOUND_GROWTH: "cagr", _O.COMPLEMENT: "share",
+          _O.BASE: "ratio"}  # fmt: skip
 _CITED = 12  # cells of an aggregate
 
 
@@ -241,6 +242,11 @@ class Readings:
                 return combine("-", constant(1), x)
             case _O.RECIPROCAL:
                 return combine("/", constant(100), x)
+            case _O.RAISED | _O.LOWERED:
+                rate = (y.negated() if y.used < 0 else y).times(0.01)
+                return combine("*", x, combine("+" if operator == _O.RAISED else "-", constant(1), rate))
+            case _O.BASE:
+                return combine("/", x, y).times(100)
             case _O.YEARLY | _O.MONTHLY:
                 return combine("*" if operator == _O.YEARLY else "/", x, constant(12))
         return combine(_SYMBOLS[operator], x, y)

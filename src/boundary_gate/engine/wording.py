@@ -10,7 +10,9 @@ from typing import TypeAlias
 from boundary_gate.engine.vocabulary import INITIALS
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.periods import When
+from boundary_gate.language.parse.quantities import Quantity
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token, split_key, tokenize
+from boundary_gate.language.parse.units import MONEY, PERCENT, POINTS
 from boundary_gate.language.parse.vocabulary import SOFT, STATEMENTS, STOP, root, stem, words
 
 
@@ -50,6 +52,7 @@ _LETTERS = re.compile(r"[a-z]{2,}")
 _REACH = 48  # tokens on each side
 _FADE = 0.15  # for each word that stands between
 _PLACES = len(Place)
+_LARGEST_QUALIFIER = 1000
 
 
 @lru_cache(maxsize=1 << 16)
@@ -132,6 +135,13 @@ def _phrase_after(tokens: Sequence[Token], at: int) -> list[Token]:
     return run[:2] if following[len(run) : len(run) + 1] and following[len(run)].quantity else run
 
 
+def _may_qualify(other: Quantity, figure: Figure) -> bool:
+    """Whether another number may say whom or what the figure is of, as an age, a dose or a term does."""
+    is_plain = other.step == 1 and other.size < _LARGEST_QUALIFIER and not other.scale
+    is_alike = other.dimension == figure.dimension and (other.unit or figure.quantity.step == 1)
+    return is_plain and not is_alike and other.dimension not in (MONEY, PERCENT, POINTS)
+
+
 def _add_sentence(wording: Wording, figure: Figure, at: int) -> None:
     tokens = figure.tokens
     # In "32 days after hip surgery and 12 days after knee surgery", the hip is the first figure's alone.
@@ -143,8 +153,9 @@ def _add_sentence(wording: Wording, figure: Figure, at: int) -> None:
         between, reach = 0, 1.0
         for token in side:
             if token.quantity:
-                add(wording, token_words(token), Place.NUMBER, 1 / (1 + _FADE * between), 0.4 / (1 + _FADE * between))
-                reach *= 0.5
+                qualifies, fade = _may_qualify(token.quantity, figure), 1 / (1 + _FADE * between)
+                add(wording, token_words(token), Place.NUMBER, fade, (0.4 + 0.45 * reach * qualifies) * fade)
+                reach *= 0.9 if qualifies else 0.5
             elif said := token_words(token):
                 nearness = (1.0 if id(token) in own else 0.3 + 0.3 * reach) / (1 + _FADE * between)
                 add(wording, said, place, reach / (1 + 3 * _FADE * between), nearness)

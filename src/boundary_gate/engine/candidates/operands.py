@@ -22,7 +22,8 @@ OF_OPERANDS = (
     "contrary_word", "unsaid_in_label", "unsaid_label_words", "sources_lack_label", "neighbours_in_line",
     "query_fit", "both_name_just_item", "fact_narrowed", "fact_is_small_count", "fact_in_label", "like_rivals_larger",
     "mention_in_sentence", "mention_in_handoff", "mention_nearness", "mention_likeness", "mention_has_fact",
-    "mention_parallel", "mention_same_period",
+    "mention_parallel", "mention_same_period", "same_noun", "fact_noun_near", "recall_name_in_near",
+    "parallel_same_line", "sentence_same_column", "run_same_place",
 )  # fmt: skip
 
 

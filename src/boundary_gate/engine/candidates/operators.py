@@ -25,14 +25,21 @@ class Operator(IntEnum):
     """What a ratio such as a relative risk falls short of 1 by."""
     RECIPROCAL = 12
     """A percentage as one in so many."""
+    RAISED = 13
+    """An amount with a percentage of itself added."""
+    LOWERED = 14
+    BASE = 15
+    """The whole that an amount is a percentage of."""
 
 
 _O = Operator
 ADDITIVE = (_O.DIFFERENCE, _O.SUM, _O.MEAN)
-FIRST_STEPS = (_O.DIFFERENCE, _O.SUM, _O.RATIO)
+FIRST_STEPS = (_O.DIFFERENCE, _O.SUM, _O.RATIO, _O.PRODUCT)
 """Their results may be the operands of a second step."""
 SCALINGS = (_O.COMPLEMENT, _O.YEARLY, _O.MONTHLY)
 """Their result is in their operand's unit."""
+BY_RATE = (_O.RAISED, _O.LOWERED, _O.BASE)
+"""Their first operand is an amount, and their second a percentage."""
 UNARY = (*SCALINGS, _O.REDUCTION, _O.RECIPROCAL)
 
 
@@ -72,6 +79,12 @@ def compute(operator: int, x: Array, y: Array, years: Array) -> Any:
             return 1 - x
         case _O.RECIPROCAL:
             return 100 / x
+        case _O.RAISED:
+            return x * (1 + np.abs(y) / 100)
+        case _O.LOWERED:
+            return x * (1 - np.abs(y) / 100)
+        case _O.BASE:
+            return 100 * x / y
     return x * 12 if operator == _O.YEARLY else x / 12
 
 

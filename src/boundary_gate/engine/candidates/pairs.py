@@ -8,7 +8,7 @@ import numpy as np
 from boundary_gate.engine.arrays import Array, Features, code, same, stack
 from boundary_gate.engine.candidates.definitions import Input, definitions
 from boundary_gate.engine.candidates.operands import OF_OPERANDS, Operands
-from boundary_gate.engine.candidates.operators import ADDITIVE, FIRST_STEPS, UNARY, Operator
+from boundary_gate.engine.candidates.operators import ADDITIVE, BY_RATE, FIRST_STEPS, UNARY, Operator
 from boundary_gate.engine.profile import IS_MONEY, IS_PERCENT, IS_POINTS, OPERATIONS, Profile
 from boundary_gate.engine.scorer import Rows, Tower, squashed
 from boundary_gate.language.claims.figure import Figure
@@ -17,6 +17,7 @@ from boundary_gate.language.parse.units import TIME
 _O = Operator
 _SYMBOLS = {"-": _O.DIFFERENCE, "+": _O.SUM, "/": _O.RATIO}
 _SHARED = ("series", "name", "header", "line", "column", "group", "order", "dimension", "item", "noun", "word_before")
+_TOLD_NEAR = 0.1  # fewer than ten figures apart
 _OWN = (*(f"is_{each.name.lower()}" for each in Operator), "is_defined", "orders_apart")
 
 
@@ -127,6 +128,10 @@ class Pairs:
             )
         elif operator == _O.PRODUCT:
             valid = np.triu(~((a.dimension == IS_MONEY) & (b.dimension == IS_MONEY)) & ~(sure[:, None] & sure))
+        elif operator in BY_RATE:  # the two stand together, or every amount would go with every percentage
+            together = self._related["operands_told_together"] | self._related["operands_same_line"]
+            together |= self._related["operands_told_near"] > _TOLD_NEAR
+            valid = together & ~rate[:, None] & (b.dimension == IS_PERCENT) & (self.operands.step < 0)
         elif operator == _O.SHARE_OF_BOTH:
             valid = self._alike & (a.value > 0) & (b.value > 0)
         elif operator == _O.COMPOUND_GROWTH:

@@ -12,6 +12,7 @@ from boundary_gate.engine.arrays import Array, code, same, top
 from boundary_gate.engine.candidates.operands import Operands
 from boundary_gate.engine.candidates.operators import (
     ADDITIVE,
+    BY_RATE,
     FIRST_STEPS,
     SCALINGS,
     Operator,
@@ -35,7 +36,7 @@ _OPERATORS = {
     PERCENT: (*ADDITIVE, _O.RATIO, _O.GROWTH, _O.SHARE_OF_BOTH, _O.COMPOUND_GROWTH, _O.COMPLEMENT, _O.REDUCTION),
     POINTS: (_O.DIFFERENCE,),
     MULTIPLE: (_O.RATIO,),
-    None: (*ADDITIVE, _O.RATIO, _O.PRODUCT, _O.YEARLY, _O.MONTHLY, _O.RECIPROCAL),
+    None: (*ADDITIVE, _O.RATIO, _O.PRODUCT, _O.YEARLY, _O.MONTHLY, _O.RECIPROCAL, *BY_RATE),
 }
 _STEPS, _BY_WORDING, _BY_VALUE = 14, 30, 8
 _FIELD = {name: at for at, name in enumerate(Profile._fields)}
@@ -81,7 +82,7 @@ class Programs:
 
 
 def steps_of(pairs: Pairs) -> Tried:
-    """Every change, sum and ratio that may be a first step."""
+    """Every change, sum, ratio and product that may be a first step."""
     at, a, b = np.nonzero([pairs.suiting(operator) for operator in FIRST_STEPS])
     return Tried(np.array(FIRST_STEPS)[at], a, b, np.zeros(len(a)))
 
@@ -100,9 +101,12 @@ def _with_steps(pairs: Pairs, steps: Tried) -> Operands:
         data[_FIELD[name]] = (field[a] * 31 + field[b] + 1e6 * (step + 1)) * (field[a] != 0)
     divides, money = step == _O.RATIO, facts.dimension[a] == IS_MONEY
     new.dimension[:] = np.where(divides, np.where(scale == 100, IS_PERCENT, money * IS_MONEY), new.dimension)
+    # A product is in the unit of its price, or of the amount that a percentage is taken of.
+    of_second = (step == _O.PRODUCT) & ((facts.dimension[b] == IS_MONEY) | (facts.dimension[a] == IS_PERCENT))
+    new.dimension[of_second], new.unit_size[of_second] = facts.dimension[b[of_second]], facts.unit_size[b[of_second]]
     new.scale_known[:] = np.where(scale == 100, 1, facts.scale_known[a] * facts.scale_known[b])
     new.signed[:], new.place[:], new.item[:], new.total[:] = 1, 0, 0, step == _O.SUM
-    new.rate_like[divides] = 0
+    new.rate_like[divides | (step == _O.PRODUCT)] = 0
     keep = np.isfinite(new.value) & (new.value != 0)
     added = Operands(
         data.T, np.maximum(operands.near[a], operands.near[b]), (operands.quality[a] + operands.quality[b]) / 2,
@@ -123,8 +127,9 @@ def _suited(figure: Figure, pairs: Pairs) -> dict[Operator, Array]:
         like = pairs.rate | ((dimension == 0) & (np.abs(pairs.facts.value) <= 100))
     else:
         like = (dimension == 0) | (dimension == pairs.profile.dimension) | (figure.dimension is None)
+    units = dict.fromkeys(BY_RATE, like[:, None]) | dict.fromkeys((*ADDITIVE, *SCALINGS), like[:, None] & like)
     return {
-        operator: pairs.suiting(operator) & (like[:, None] & like if _KEEPS_UNIT[operator] else True)
+        operator: pairs.suiting(operator) & units.get(operator, True)
         for operator in _OPERATORS.get(figure.dimension, _OPERATORS[None])
         if operator != _O.COMPOUND_GROWTH or figure.relation in ("cagr", "change", "average")
     }

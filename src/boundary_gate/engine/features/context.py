@@ -13,10 +13,10 @@ from boundary_gate.engine.wording import Place, importance
 _SHARED = ("place", "line", "column", "group", "order", "name", "header", "document")
 """What a candidate may share with the fact of another figure: "place" is being that very fact."""
 _PAIRS = {
-    "previous": ("place", "line", "column", "group", "order", "header"),
+    "previous": ("place", "line", "column", "group", "order", "header", "document"),
     "next": ("place", "line", "column", "group", "order", "header"),
-    "sentence": ("place", "line", "column", "group", "order", "name", "header"),
-    "parallel": ("place", "line", "column", "group", "order", "name", "header"),
+    "sentence": _SHARED,
+    "parallel": _SHARED,
     "nearby": ("place", "line", "column", "group", "order", "document"),
     "like_worded": ("place", "line", "column", "group", "order", "name", "header"),
     "like_dated": ("column", "order"),

@@ -112,6 +112,17 @@ def standing(facts: Profile, rivals: Profile, weight: Array) -> Features:
     return shares | {"like_rivals": total}
 
 
+def among_siblings(features: Features, facts: Profile, rivals: Features, theirs: Profile, weight: Array) -> Features:
+    """How far a candidate is behind the best of its own row, column and table: a cell is picked by each in turn."""
+    found = {}
+    for place in ("line", "column", "group"):
+        siblings = same(getattr(facts, place)[..., None], getattr(theirs, place)[:, None]) & (weight[:, None] > 0)
+        for name in ("rare_near", "precision_near_in_near", "telling_nearest"):
+            best = (siblings * rivals[name][:, None]).max(-1)
+            found[f"{name}_behind_own_{place}"] = np.maximum(best - features[name], 0)
+    return found
+
+
 def best_of(features: Features, rivals: Array) -> dict[str, Array]:
     return {name: (features[name] * rivals).max(1, keepdims=True) for name in _RANKED}
 
