@@ -51,7 +51,7 @@ def as_cell(key: str, value: Node, where: str) -> Cell | None:
     if not isinstance(value, str) or not is_figure(text := squeeze(value)):
         return None
     last = words(key)[-1:]
-    is_label = not last or last[0] in _NAME_WORDS or _names_something(key, text)
+    is_label = not last or last[0] in _NAME_WORDS or "_" in text or _names_something(key, text)
     return None if is_label else Cell(text, where)
 
 
@@ -62,6 +62,11 @@ def as_label(key: str, value: Node) -> str | None:
     if not isinstance(value, str) or len(text := squeeze(value)) > _LONGEST_LABEL or "://" in text:
         return None
     return None if _is_remark(key) and has_digit(text) else text or None
+
+
+def is_description(label: str) -> bool:
+    """Whether a label may say what a column holds, as "forced outage hours" does."""
+    return " " in label and not any(word[0].isdigit() for word in label.split())
 
 
 def is_context(key: str, label: str) -> bool:

@@ -4,11 +4,21 @@ from boundary_gate.sources.readers.fields import as_label
 from boundary_gate.sources.readers.plain import Node, distinct_keys
 
 _COLUMN_KEYS = frozenset({"columns", "column_names", "columnnames", "cols", "fields", "header", "headers"})
+_FEWEST_RECORDS = 3
 
 
 def is_record(node: dict[str, Node]) -> bool:
     """A list's item that is itself a whole reply, with column names and rows, is not one row."""
     return not column_names(node) and not parallel_lists(node)
+
+
+def around_records(items: list[Node]) -> dict[int, dict[str, Node]]:
+    """A first or last item that shares no field with the records between, as the header line of an export does."""
+    objects = [item for item in items if isinstance(item, dict)]
+    if len(objects) < max(len(items), _FEWEST_RECORDS + 1) or objects[1].keys() != objects[2].keys():
+        return {}
+    fields = {key for item in objects[1:-1] for key in item}
+    return {at: objects[at] for at in (0, len(objects) - 1) if fields.isdisjoint(objects[at])}
 
 
 def is_flat(node: Node) -> bool:

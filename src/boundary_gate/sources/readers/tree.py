@@ -11,6 +11,7 @@ from boundary_gate.sources.readers.fields import (
     as_cell,
     as_label,
     child_path,
+    is_description,
     is_passage,
 )
 from boundary_gate.sources.readers.grid import tables_from_grid
@@ -19,7 +20,7 @@ from boundary_gate.sources.readers.layout.outline import OPENING
 from boundary_gate.sources.readers.paging import are_all_pages, has_more
 from boundary_gate.sources.readers.plain import LEFT_OUT, Node, distinct_keys
 from boundary_gate.sources.readers.queries import Query, parse_sql
-from boundary_gate.sources.readers.shapes import column_names, is_record, parallel_lists, rows_of
+from boundary_gate.sources.readers.shapes import around_records, column_names, is_record, parallel_lists, rows_of
 from boundary_gate.sources.readers.tree_places import (
     MOST_HEADINGS,
     Place,
@@ -130,9 +131,15 @@ class _TreeReader:
                 self._grid(grid, place)
             return
         records, paths, is_whole = [], [], are_all_pages(items)
+        about = {} if is_whole else around_records(items)
+        for each in about.values():
+            place = place.told(share_labels(each)[0])
+            place = place._replace(partial=place.partial or has_more({**each, "": items[len(about) :]}))
         for index, item in enumerate(items):
             at = place.item(index)
-            if is_whole:
+            if index in about:
+                self.visit(item, at)
+            elif is_whole:
                 self.visit(item, at._replace(is_page=True))
             elif isinstance(item, dict) and is_record(item) and not _is_reply(item):
                 records.append(dict(flatten(item, (), at.path)))
@@ -189,7 +196,9 @@ class _TreeReader:
                     inner = place.told(own).about(own if len(records) > 1 else [])
                     self.visit(value, inner._replace(path=at, keys=(*place.keys, *map(squeeze, keys))))
         if rows:
-            units = {key: (f"({label})",) for key, label in place.context if unit_named(label)}
+            # A field around the records that has a column's name is its unit, or its entry in a legend.
+            told = ((key, label) for key, label in place.context if unit_named(label) or is_description(label))
+            units = {key: (f"({label})" if unit_named(label) else label,) for key, label in told}
             headers = tuple((*filter(None, map(squeeze, keys)), *units.get(keys[-1], ())) for keys in columns)
             over_labels = (*(key for key, _ in place.subject), *names)
             self._add(Table(headers, tuple(rows), over_labels, place.table_headings(), place.note, records=True), place)
