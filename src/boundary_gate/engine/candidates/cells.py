@@ -1,5 +1,6 @@
 """The cells of a table as candidates."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import takewhile
@@ -30,6 +31,7 @@ from boundary_gate.sources.facts.entries import Entry, Series
 from boundary_gate.sources.readers.fields import VALUE_KEYS
 
 _NUMBERS_OF_A_ROW = 10
+_DIGITS = re.compile(r"\d*\.?\d+")
 
 
 def of_entry(builder: TableBuilder, index: FactIndex, entry: Entry, largest: float = 0.0) -> dict[str, Any]:
@@ -54,8 +56,20 @@ def of_entry(builder: TableBuilder, index: FactIndex, entry: Entry, largest: flo
 
 def _own_header(table: document.Table, row: document.Row, entry: Entry) -> str:
     """Columns such as "in_tok" and "out_tok" make one series, which has the first one's header."""
-    places = (at for at, cell in enumerate(row.cells) if cell and cell.where and cell.where == entry.where)
-    return next((" ".join(table.columns[at]) for at in places), "") if table.records else ""
+    if not table.records:
+        return ""
+    places = [at for at, cell in enumerate(row.cells) if cell and cell.where and cell.where == entry.where]
+    if len(places) != 1:  # only the row has a place
+        later = [(at, cell) for at, cell in enumerate(row.cells) if cell and at >= entry.series.column]
+        places = [at for at, cell in later if _bare(cell.text) == abs(entry.number)]
+        before = takewhile(lambda other: other is not entry, entry.series.entries)
+        places = places[sum(abs(other.number) == abs(entry.number) for other in before) :]
+    return " ".join(table.columns[places[0]]) if places else ""
+
+
+def _bare(text: str) -> float | None:
+    found = _DIGITS.search(text.replace(",", ""))
+    return float(found[0]) if found else None
 
 
 def add_table(
@@ -135,7 +149,8 @@ def add_table(
                 **of_unit(entry.unit or entry.currency),
                 **of_entry(builder, index, entry, highest * (highest <= 100)),
             )
-            own = _own_header(source, row, entry) if len(entries) > 1 and len(orders) < 2 else ""
-            named = (own, [*column, *label_words(own), *spelt_out(own)]) if own else (header, column)
+            own = _own_header(source, row, entry) if len(entries) > 1 and not series.in_label else ""
+            kept = [word for word in column if len(orders) < 2 or word not in label_words(header)]
+            named = (own, [*kept, *label_words(own), *spelt_out(own)]) if own else (header, column)
             cells.append(Placed(builder.add(profile, entry), entry, row, profile, builder.kind_of(profile), *named))
     return cells

@@ -69,6 +69,8 @@ def add_tables(builder: TableBuilder, index: FactIndex) -> list[Frame]:
         parts.append(Part(group, table, add_table(builder, index, table.rows, series, title), title))
         add_across_periods(builder, parts[-1].cells, index.calendar)
     frames = list(frames_of(parts, index))
+    for cell in (cell for frame in frames for cell in frame.naming):
+        builder.profiles[cell] = builder.profiles[cell]._replace(in_label=1)
     # Asking each of a long report's tables about each figure would cost far more than it finds.
     if sum(not frame.records for frame in frames) > _FEW_TABLES:
         results = Results(builder, builder.origins)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from boundary_gate.engine.arrays import code
@@ -12,16 +13,18 @@ from boundary_gate.engine.candidates.rows.leads import Leads
 from boundary_gate.engine.candidates.rows.lexicon import CUES, MARKS
 from boundary_gate.engine.query import Synonyms, worded
 from boundary_gate.engine.vocabulary import Vocabulary
-from boundary_gate.engine.wording import Place, position, token_words
+from boundary_gate.engine.wording import Place, label_words, position, token_words
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import Token
-from boundary_gate.language.parse.units import Unit, unit_named
+from boundary_gate.language.parse.units import TIME, Unit, unit_named
 
 _REACH = 40  # tokens on each side
 _LINE_REACH = 160  # characters on each side
 _ID = re.compile(r"(?<![\w.-])(?:[A-Za-z]+ )?([A-Za-z_-]*\d(?:[.-]?\w)*)")
+_CLAUSE_END = re.compile(r"[;\n]|\. (?=[A-Z])")
 _LEAD = 0.55
+_PAUSES = {",": 0.85, ";": 0.6}  # how much of a word's nearness reaches past each
 _LED_CUES = ("mean", "median", "weighted", "week")
 _CUES_OF = {word: [name for name, listed in CUES.items() if word in listed] for it in CUES.values() for word in it}
 
@@ -70,6 +73,9 @@ class Asking:
                 found[at] = quantity.size * (quantity.scale or 1), quantity.unit
             elif nearness and token.text.isdecimal():
                 found[at] = float(token.text), unit_named(self.text(at + 1))
+            elif token.text.partition(" ")[0] in MARKS["articles"]:  # "over an hour", in one token or two
+                unit = unit_named(token.text.partition(" ")[2] or self.text(at + 1))
+                found |= {at: (1.0, unit)} if unit and unit.dimension == TIME else {}
         return found
 
     @cached_property
@@ -83,13 +89,75 @@ class Asking:
     @cached_property
     def ids(self) -> dict[tuple[str, ...], float]:
         """How near each word with a digit stands on its line, alone and with the word before it."""
+        found = [(nearness, it[0], it[1]) for it, nearness in self.on_line(_ID)]
+        return {id_key(label): nearness for nearness, *labels in sorted(found) for label in labels}
+
+    @cached_property
+    def at(self) -> int:
+        """Its own place among its tokens, or -1 in a table."""
+        return next((at for at, each in enumerate(self.tokens) if not each.nearness), -1)
+
+    @cached_property
+    def is_paired(self) -> bool:
+        """Whether only "and" stands between it and a figure of its kind."""
+        beside = (self.numbers.get(self.at + 2 * side) for side in (-1, 1) if self.text(self.at + side) == "and")
+        return self.at >= 0 and any(each and each[1] == self.figure.quantity.unit for each in beside)
+
+    @cached_property
+    def trailing(self) -> dict[str, bool]:
+        """The words that follow other figures, and whether each does so as its own words do: "5 in May, 7 in June"."""
+        if self.at < 0:
+            return {}
+        own, link = set(self._after(self.at)), self._link(self.at)
+        return {
+            word: bool(own and link) and self._link(at) == link
+            for at in self.numbers
+            for word in self._after(at)
+            if word not in own
+        }
+
+    def _link(self, at: int) -> str:
+        """The word such as "in" or "for" that comes after a figure, or after its noun."""
+        return self.text(at + 1 + bool(self.term(at + 1)))
+
+    def _after(self, at: int) -> list[str]:
+        following = (token for token, _ in self.tokens[at + 1 : at + 4])
+        phrase = takewhile(lambda token: token.kind == "word" and token.text != "and", following)
+        return [word for token in phrase for word in token_words(token)]
+
+    @cached_property
+    def other_words(self) -> tuple[str, ...]:
+        """Those by which it means the rows that are not named."""
+        return label_words(" ".join(("other", *(it.text for it, _ in self.tokens if it.text in CUES["others"]))))
+
+    @cached_property
+    def earlier(self) -> str:
+        """The text just before it, whatever sentences and lines that holds."""
+        text, start = self.figure.shown.original if self.figure.shown else "", self.figure.start
+        return text[max(0, start - 2 * _LINE_REACH) : start]
+
+    @cached_property
+    def initials(self) -> str:
+        """A letter for each token that is a telling word, and a space for each other."""
+        return "".join(token.text[0] if token.kind == "word" and token.term else " " for token, _ in self.tokens)
+
+    def on_line(self, pattern: re.Pattern[str]) -> list[tuple[re.Match[str], float]]:
+        """The matches on its line, and how near each stands. What picks rows mostly comes before their figures."""
         text, start, end = self.figure.shown.original if self.figure.shown else "", self.figure.start, self.figure.end
         before = text[max(0, start - _LINE_REACH) : start].rpartition("\n")[2]
-        after = text[end : end + _LINE_REACH].partition("\n")[0]
-        # An id mostly comes before its figures.
-        found = [(0.95 / (1 + (len(before) - it.end()) / 80), it[0], it[1]) for it in _ID.finditer(before)]
-        found += [(0.85 / (1 + it.start() / 30), it[0], it[1]) for it in _ID.finditer(after)]
-        return {id_key(label): nearness for nearness, *labels in sorted(found) for label in labels}
+        after = _CLAUSE_END.split(text[end : end + _LINE_REACH], 1)[0]
+        found = [(it, 0.95 / (1 + (len(before) - it.end()) / 80)) for it in pattern.finditer(before)]
+        return found + [(it, 0.85 / (1 + it.start() / 30)) for it in pattern.finditer(after)]
+
+    def denies(self, words: Sequence[str]) -> float:
+        """How near a phrase such as "not overdue" or "no outcome" stands, for one of these words."""
+        denied = (
+            nearness
+            for at, (token, nearness) in enumerate(self.tokens)
+            if token.text in MARKS["negation"]
+            and any(word in words for it, _ in self.tokens[at + 1 : at + 3] for word in token_words(it))
+        )
+        return max(denied, default=0.0)
 
     def nearness(self, words: Iterable[str]) -> float:
         return max([0.0, *filter(None, map(self.near.get, map(code, words)))])
@@ -116,13 +184,18 @@ def askings(figures: Sequence[Figure], synonyms: Synonyms, vocabulary: Vocabular
             before = last.tokens if last.block == figure.block and last.start < figure.start else ()
             carried = near if before else {}
         tokens = _tokens(figure)
-        goes_on = bool(before and tokens and tokens[0].token.text in MARKS["continuing"])
+        goes_on = bool(before) and _goes_on(tokens)
         if goes_on:
             tokens[:0] = [Near(token, 0.45) for token in before[:_REACH]]
         near = _near(figure, synonyms, vocabulary)
         for word, weight in carried.items():
             if (faded := weight * (0.7 if goes_on else 0.35)) > max(0.1, near.get(word, 0.0)):
                 near[word] = faded
+        if goes_on and any(
+            it.text.partition(" ")[0] in CUES["together"] for it in figure.tokens[:1]
+        ):  # all that were named
+            for word in (code(word) for token in before[:_REACH] if token.term for word in token_words(token)):
+                near[word] = max(near.get(word, 0.0), _LEAD)
         lead, cues = leads.over(figure.start), _cues(figure, tokens, near)
         for name in (name for token in lead for name in _CUES_OF.get(token.text, ()) if name in _LED_CUES):
             cues[name] = max(cues[name], _LEAD)
@@ -132,6 +205,12 @@ def askings(figures: Sequence[Figure], synonyms: Synonyms, vocabulary: Vocabular
             for word in (code(word) for token in said if not token.quantity for word in token_words(token)):
                 known[word] = max(known.get(word, 0.0), weight)
         yield Asking(figure, known, [*(Near(token, _LEAD) for token in lead), *tokens], cues)
+
+
+def _goes_on(tokens: Sequence[Near]) -> bool:
+    """Whether a sentence opens as "They took" or "Between them" does."""
+    first, second, *_ = *(word for token, _ in tokens[:2] for word in token.text.split()), "", ""
+    return first in MARKS["continuing"] or (first in CUES["together"] and second in MARKS["continuing"])
 
 
 def _near(figure: Figure, synonyms: Synonyms, vocabulary: Vocabulary) -> dict[int, float]:
@@ -147,15 +226,22 @@ def _near(figure: Figure, synonyms: Synonyms, vocabulary: Vocabulary) -> dict[in
 def _tokens(figure: Figure) -> list[Near]:
     at, tokens = position(figure), figure.tokens
     if figure.tabular or at < 0:
-        return [Near(token, 0.9) for token in figure.phrase[:_REACH] if token.quantity is not figure.quantity]
+        # In "last night, all jobs: 5", the label is only the last part of what picks the rows.
+        lead = () if any(token.quantity for token in tokens[: max(at, 0)]) else tokens[: max(at, 0)][:_REACH]
+        return [
+            *(Near(token, 0.7) for token in lead if not any(token.text == it.text for it in figure.phrase)),
+            *(Near(token, 0.9) for token in figure.phrase[:_REACH] if token.quantity is not figure.quantity),
+        ]
     own = set(map(id, figure.phrase))
     sides = []
     for side in (tokens[max(0, at - _REACH) : at][::-1], tokens[at + 1 : at + _REACH]):
         found, reach = [], 1.0
         for between, token in enumerate(side):
             found.append(Near(token, reach * (1.0 if id(token) in own else 0.75) / (1 + 0.06 * between)))
-            reach *= 0.75 if token.quantity else 0.85 if token.text in (",", ";") else 1.0
+            reach *= 0.75 if token.quantity else _PAUSES.get(token.text, 1.0)
         sides.append(found)
+    clause = len(list(takewhile(lambda it: it.token.text != ";", sides[1])))
+    sides[1][clause:] = [Near(token, nearness / 2) for token, nearness in sides[1][clause:]]
     before = sides[0][::-1]
     for place, (token, nearness) in enumerate(before):  # in "28 in May to 57", May is the first figure's
         if token.when and place > 1 and before[place - 2].token.quantity and before[place - 1].token.kind == "word":

@@ -1,21 +1,25 @@
 """The rows that a figure's wording may pick by their numbers: those past a threshold, and the top few."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 import numpy as np
 
 from boundary_gate.engine.arrays import Array
 from boundary_gate.engine.candidates.rows.asking import Asking, Bound, Ranking
-from boundary_gate.engine.candidates.rows.conditions import NAMED, Condition
+from boundary_gate.engine.candidates.rows.conditions import GUESSED, NAMED, Condition
 from boundary_gate.engine.candidates.rows.frame import Frame, Group, Measure, packed
-from boundary_gate.engine.wording import label_words, number_word
-from boundary_gate.language.parse.units import unit_named
+from boundary_gate.engine.candidates.rows.lexicon import MARKS, time_unit
+from boundary_gate.engine.wording import label_words, number_word, token_words
+from boundary_gate.language.parse.units import Unit, unit_named
 
 _MOST_TESTED = 2  # columns for one threshold
 
 
 def by_threshold(asking: Asking, frame: Frame) -> Iterator[Condition]:
     for bound in asking.bounds:
+        if bound.low == frame.size and bound.high is None and frame.dates:  # "over 25 days" is all of 25 daily rows
+            continue
         fitting = [(score, each) for each in frame.measures if (score := _suits(asking, bound, each)) > 0]
         found = (
             (score, condition)
@@ -24,24 +28,73 @@ def by_threshold(asking: Asking, frame: Frame) -> Iterator[Condition]:
         )
         for _, (score, condition) in zip(range(_MOST_TESTED), found, strict=False):
             yield condition._replace(gain=bound.nearness * min(1.0, 0.5 + score / 2) - NAMED)
-    for measure in frame.measures:
-        if measure.is_flag and asking.nearness(measure.words) > NAMED:
-            own = tuple(word for word in measure.words if not unit_named(word) and word not in label_words("days"))
-            if (nearness := asking.nearness(own)) > NAMED:
-                yield Condition(
-                    "threshold", f"{measure.header} over 0", own, packed(measure.values > 0), nearness - 0.45
-                )
+    yield from _by_flag(asking, frame)
+    yield from _by_comparison(asking, frame)
+    yield from _by_value(asking, frame)
+
+
+def _by_value(asking: Asking, frame: Frame) -> Iterator[Condition]:
+    """The rows with just one number in a column, as in "3-bed homes" and "a single night"."""
+    sizes = [(at, size, at + 2) for at, (size, _) in asking.numbers.items() if asking.text(at + 1) == "-"]
+    sizes += [(at, 1.0, at + 1) for at, (token, _) in enumerate(asking.tokens) if token.text in MARKS["single"]]
+    for at, size, noun in sizes if frame.records else ():
+        said = label_words(asking.text(noun))
+        for measure in (each for each in frame.measures if each.is_whole and not set(said).isdisjoint(each.words)):
+            text, gain = f"{measure.header} of {number_word(size)}", asking.tokens[at].nearness - NAMED
+            yield Condition("threshold", text, (number_word(size), *said), packed(measure.values == size), gain)
+
+
+def _by_flag(asking: Asking, frame: Frame) -> Iterator[Condition]:
+    """The rows that are not 0 in a column where many are. A count of them seldom uses the header's word."""
+    figure, flags = asking.figure, [each for each in frame.measures if each.is_flag]
+    may_count = not figure.dimension and figure.quantity.step == 1 and figure.quantity.size < frame.size
+    for measure in flags:
+        own = tuple(word for word in measure.words if not unit_named(word) and word not in label_words("days"))
+        nearness = asking.nearness(own)
+        if nearness > NAMED and (denied := asking.denies(own)):
+            yield Condition("threshold", f"{measure.header} of 0", own, packed(measure.values == 0), denied - NAMED)
+        if nearness > NAMED or (may_count and len(flags) <= _MOST_TESTED):
+            gain = nearness - 0.45 if nearness > NAMED else GUESSED
+            yield Condition("threshold", f"{measure.header} over 0", own, packed(measure.values > 0), gain)
+
+
+def _by_comparison(asking: Asking, frame: Frame) -> Iterator[Condition]:
+    """The rows where one column is past another, as in "sold above list" and "under budget"."""
+    for at, (token, nearness) in enumerate(asking.tokens if frame.records else ()):
+        if not (sign := (token.text in MARKS["exceeds"]) - (token.text in MARKS["trails"])):
+            continue
+        after = takewhile(lambda it: it.kind == "word", (it.token for it in asking.tokens[at + 1 : at + 4]))
+        said = {word for each in after for word in token_words(each)}
+        mark = max(frame.measures, key=lambda it: len(said.intersection(it.words)), default=None)
+        if mark is None or said.isdisjoint(mark.words):
+            continue
+        alike = [it for it in frame.measures if it is not mark and _is_comparable(it, mark)]
+        for measure in sorted(alike, key=lambda it: -asking.nearness(set(it.words) - said))[:_MOST_TESTED]:
+            if rows := packed(sign * (measure.values - mark.values) > 0):
+                text = f"{measure.header} {'over' if sign > 0 else 'under'} {mark.header}"
+                yield Condition("threshold", text, (*token_words(token), *mark.words), rows, nearness - NAMED)
+
+
+def _is_comparable(one: Measure, other: Measure) -> bool:
+    """Of one unit and size, and not always on the same side, as a low and a high estimate are."""
+    if one.samples[0].kind.unit != other.samples[0].kind.unit or not one.typical / 2 < other.typical < one.typical * 2:
+        return False
+    return bool(np.any(one.values >= other.values) and np.any(one.values <= other.values))
+
+
+def _unit(measure: Measure) -> Unit | None:
+    return measure.samples[0].kind.unit or time_unit(measure.header)
 
 
 def _suits(asking: Asking, bound: Bound, measure: Measure) -> float:
-    unit = measure.samples[0].kind.unit or measure.samples[0].kind.currency
+    unit = _unit(measure) or measure.samples[0].kind.currency
     if bound.unit and unit:
         return (bound.unit.dimension == unit.dimension) * (0.7 + asking.nearness(measure.words))
     return asking.nearness(measure.words) + 0.1 * (not measure.is_count or not bound.unit)
 
 
 def _past(bound: Bound, measure: Measure) -> Condition:
-    unit = measure.samples[0].kind.unit
+    unit = _unit(measure)
     worth = bound.unit.size / unit.size if bound.unit and unit else 1.0
     rows = ~np.isnan(measure.values)
     if bound.low is not None:
@@ -78,7 +131,11 @@ def leading_rows(ranking: Ranking, frame: Frame) -> Condition | None:
 
 def rows_in_hand(asking: Asking, frame: Frame) -> Iterator[Condition]:
     """All the rows of a partial result, for a figure that says that it is about those alone."""
-    if frame.partial and (nearness := asking.cues["sample"]):
+    if not frame.partial:
+        return
+    these = (at for at, (size, _) in asking.numbers.items() if size == frame.size)
+    said = (asking.tokens[at].nearness for at in these if asking.text(at - 1) in MARKS["pointing"])
+    if nearness := max([asking.cues["sample"], *said]):
         yield _ranked(Ranking("first", frame.size, nearness), "", frame.counted, settles=True)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from boundary_gate.engine.candidates.rows.asking import Asking
-from boundary_gate.engine.candidates.rows.frame import Group, packed
-from boundary_gate.engine.candidates.rows.lexicon import ALL_BUT, CUES, NO, YES
+from boundary_gate.engine.candidates.rows.frame import Group, Measure, packed
+from boundary_gate.engine.candidates.rows.lexicon import ALL_BUT, BLANKS, NO, YES
 from boundary_gate.engine.wording import importance, label_words
 from boundary_gate.language.parse.headers import read_header
 from boundary_gate.sources.facts.long import Names, spelling
@@ -20,6 +20,7 @@ _FAINTEST, _IN_SENTENCE = 0.12, 0.28
 _MANY, _FAR = 6, 0.5  # among many values with a word of the figure's, those with only far words are passed over
 _LONGEST_NAME = 9  # tokens, as a UUID has
 _TOPIC, _CARRIED = 0.12, -0.15  # the gains of the only value that a handoff names, and of the last one named
+_TAKEN, _PAIRED = 0.5, 0.2
 _MOST_NAMED, _MOST_GUESSED = 3, 8
 
 
@@ -37,6 +38,8 @@ class Condition(NamedTuple):
     is_time: bool = False
     settles: bool = False
     """All the rows that it means are there, even if the table lacks others."""
+    filled: Measure | None = None
+    """The column that its rows have a value in, if that is all that picks them."""
 
 
 class Mention(NamedTuple):
@@ -79,10 +82,26 @@ def _mentions(asking: Asking, group: Group) -> list[Mention]:
     if group.ids and (written := {group.ids[key]: near for key, near in asking.ids.items() if key in group.ids}):
         others = (it._replace(nearness=it.nearness / 2) for it in found if written.keys().isdisjoint(it.values))
         found = [*(Mention(nearness, [value], group.words_of(value)) for value, nearness in written.items()), *others]
+    for value, label in group.short_forms:  # "ota" for "online travel agencies"
+        if value not in hits and (at := asking.initials.find(label)) >= 0:
+            run = asking.tokens[at : at + len(label)]
+            said_for = tuple(word for token, _ in run for word in label_words(token.text))
+            found.append(Mention(max(it.nearness for it in run), [value], (*group.words_of(value), *said_for)))
     for value, label in enumerate(group.values) if group.divides_quantities and asking.figure.unit else ():
         if read_header(label).unit == asking.figure.unit:
             found.append(Mention(0.9, [value], group.words_of(value)))
+    found = _without_taken(asking, found)
     return sorted((each for each in found if each.nearness > _FAINTEST), key=lambda each: -each.nearness)
+
+
+def _without_taken(asking: Asking, found: list[Mention]) -> list[Mention]:
+    """In "69 cats and 81 dogs, 76 of them strays", each kind has its own figure, and neither is the next one's."""
+    if not found or asking.cues["together"] > _FAR or not (trailing := asking.trailing):
+        return found
+    taken = [each for each in found if not trailing.keys().isdisjoint(each.words)]
+    if len(taken) < 2:
+        taken = [each for each in taken if any(map(trailing.get, each.words))]
+    return [each._replace(nearness=_TAKEN * each.nearness) if each in taken else each for each in found]
 
 
 def _spelt(asking: Asking, group: Group, names: Names) -> list[Mention]:
@@ -126,6 +145,7 @@ class Naming:
     def __init__(self, group: Group, askings: Sequence[Asking]) -> None:
         self.group = group
         self._mentions = {id(each): _mentions(each, group) for each in (() if group.is_unique else askings)}
+        self._blank = [] if group.names else group.called({"", *BLANKS})
         self._last: dict[int, int] = {}
         named: list[int] = []
         for key, found in self._mentions.items():
@@ -143,11 +163,17 @@ class Naming:
         named = _mentions(asking, group) if group.is_unique else self._mentions[id(asking)]
         yield from _by_name(asking, group, named)
         yield from _all_but(asking, group, named)
+        if self._blank and (nearness := asking.denies(group.header_words)):
+            blank = _condition("named", group, self._blank, group.header_words, nearness - NAMED)
+            yield blank._replace(text=f"rows with no {group.header}")
         if group.is_yes_or_no:
             if (nearness := asking.nearness(group.header_words)) > _FAINTEST:
                 for value in range(len(group.values)):
                     yield _condition("named", group, [value], group.header_words, nearness - NAMED - 0.1)
             return
+        if len(group.values) == 2 and not group.is_unique and asking.is_paired:  # "they averaged 32 and 26"
+            gain = max([_PAIRED, *(each.nearness - NAMED for each in named[:1] if each.nearness < _FAR)])
+            yield from (named_value(group, value)._replace(gain=gain) for value in (0, 1))
         is_unsaid = not named or named[0].nearness < _IN_SENTENCE
         yield from self._guessed if is_unsaid else ()
         if (last := self._last.get(id(asking))) is not None and (is_unsaid or self._is_topic):
@@ -173,11 +199,9 @@ def _all_but(asking: Asking, group: Group, named: Sequence[Mention]) -> Iterator
         return left_out._replace(text=f"all but {left_out.text}", rows=~left_out.rows, settles=False)
 
     if (cue := asking.cues["others"]) and named:
-        cues = [token.text for token, _ in asking.tokens if token.text in CUES["others"]]
-        said = label_words(" ".join(("other", *cues)))
         for count in {1, min(len(named), 2), len(named)}:
             values = [value for each in named[:count] for value in each.values]
-            yield rest(values, said, cue - NAMED - 0.05 * count)
+            yield rest(values, asking.other_words, cue - NAMED - 0.05 * count)
     for word, excluded in ALL_BUT.items() if len(group.values) <= _MOST_GUESSED else ():
         if nearness := asking.nearness(label_words(word)):
             values = [at for at, value in enumerate(group.values) if not excluded.isdisjoint(words(value))]

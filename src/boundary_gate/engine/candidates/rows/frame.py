@@ -13,10 +13,12 @@ from boundary_gate.engine.arrays import Array, code
 from boundary_gate.engine.candidates.rows.lexicon import (
     COLUMNS,
     NO,
+    PACKS,
     STATISTICS,
     SUBTOTALS,
     YES,
     country_words,
+    long_form,
     spelt_out,
 )
 from boundary_gate.engine.profile import Kind, Profile
@@ -31,11 +33,18 @@ from boundary_gate.sources.readers.fields import words
 
 _ID_PART = re.compile(r"\d+|[^\W\d_]+|[^\w -]")
 _NUMBERED = re.compile(r"(?![\d,]+(?:\.\d+)?$).*\d")
+_MOST_SHORT = 12
+_SERIAL = re.compile(r"(\D{0,12})(\d{1,3})")
+_PERIOD_NAMES = ((1, "day"), (7, "week"), (31, "month"), (92, "quarter"), (366, "year"))
 
 
 def id_key(label: str) -> tuple[str, ...]:
     """The same for "GLP-1", "GLP 1" and "glp1"."""
     return tuple(_ID_PART.findall(label.lower()))
+
+
+def _is_unit(label: str) -> bool:
+    return bool(read_header(label).unit or unit_named(label) or "/" in label or label.lower() in PACKS)
 
 
 def packed(rows: Array) -> int:
@@ -69,9 +78,8 @@ class Group:
         said = words(self.header)
         if self.names or len(self.values) < 2 or COLUMNS["kinds"].isdisjoint(said[-1:]):
             return False
-        is_numbered = all(map(_NUMBERED.match, self.values))  # as flats are
-        is_unclear = said[-1].startswith("unit") and (len(said) > 1 or is_numbered)  # as "business_unit" is
-        return not is_unclear or any(read_header(value).unit or unit_named(value) for value in self.values[:20])
+        # A unit may as well be a ward, a flat or a part of a business.
+        return not said[-1].startswith("unit") or any(map(_is_unit, self.values[:20]))
 
     @cached_property
     def mixes_statistics(self) -> bool:
@@ -87,7 +95,25 @@ class Group:
     def ids(self) -> dict[tuple[str, ...], int]:
         """The values such as "MW-4" and "6.4.0", whose digits running text does not keep as words."""
         values = () if self.names else enumerate(self.values)
-        return {id_key(label): at for at, label in values if len(label) < 24 and _NUMBERED.match(label)}
+        found = {id_key(label): at for at, label in values if len(label) < 24 and _NUMBERED.match(label)}
+        if found and self.numbering:  # "bay 3" is "B3" under "bay"
+            names = [name for word in words(self.header)[:1] for name in (word, long_form(word))]
+            return {(name, str(number)): at for at, number in enumerate(self.numbering[0]) for name in names} | found
+        return found
+
+    @cached_property
+    def short_forms(self) -> list[tuple[int, str]]:
+        """The values that may be initials, in lower case. Two letters are some two words' by chance."""
+        values = enumerate(self.values if len(self.values) <= _MOST_SHORT else ())
+        return [(at, label.lower()) for at, label in values if 2 < len(label) < 6 and label.isalpha()]
+
+    @cached_property
+    def numbering(self) -> tuple[list[int], frozenset[str]] | None:
+        """Where its values are such as "W36" and "W37": the number of each, and the words for what they number."""
+        found = [] if self.names else list(filter(None, map(_SERIAL.fullmatch, self.values)))
+        if not 2 < len(found) == len(self.values) or len({each[1] for each in found}) > 1:
+            return None
+        return [int(each[2]) for each in found], frozenset((*self.header_words, *label_words(found[0][1])))
 
     def rows_of(self, value: int) -> int:
         if (rows := self._rows.get(value)) is None:
@@ -223,6 +249,10 @@ class Frame:
     """Sums across like columns."""
     name: str = ""
     """What tells it from its document's other frames with the same columns, such as its query's filter."""
+    minutes: Array | None = None
+    """Each row's time of day, from midnight."""
+    naming: list[int] = field(default_factory=list)
+    """The cells that only number their rows, among the document's candidates."""
     add_row: Callable[[Any, int], dict[int, int]] | None = None
     """For a long table: adds a row to a `TableBuilder`, and gives the number there of the cell in each column."""
 
@@ -243,6 +273,16 @@ class Frame:
         """It prints a total, and not only subtotals."""
         labels = (" ".join(self.rows[at].labels).replace("-", "") for at in np.flatnonzero(~self.counted).tolist())
         return any(SUBTOTALS.isdisjoint(words(label)) for label in labels)
+
+    @cached_property
+    def periods(self) -> Group | None:
+        """Its dates as a column, where several rows share one, so that the days or the months can be counted."""
+        if not self.dates or self.add_row or not self.dates.first[self.counted].all():
+            return None
+        days, codes = np.unique(self.dates.first, return_inverse=True)
+        length = 7 if self.dates.longest == 1 and np.all(np.diff(days) % 7 == 0) else self.dates.longest
+        name = next((name for most, name in _PERIOD_NAMES if 0.9 * most <= length <= most), None)
+        return Group(name, list(map(str, days)), codes) if name and len(days) < len(codes) else None
 
     @cached_property
     def kinds(self) -> list[Array]:

@@ -3,19 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from boundary_gate.engine.arrays import Array
 from boundary_gate.engine.candidates.rows.frame import Frame, Group, Measure, Sample
-from boundary_gate.engine.candidates.rows.lexicon import BLANKS, SUBTOTALS, TOTALS
+from boundary_gate.engine.candidates.rows.lexicon import BLANKS, COLUMNS, SUBTOTALS, TOTALS
 from boundary_gate.engine.candidates.rows.measures import classify, names_rows
 from boundary_gate.engine.candidates.rows.spans import dates_of
 from boundary_gate.engine.profile import Kind, Profile
 from boundary_gate.engine.wording import number_word
 from boundary_gate.language.parse.headers import read_header
 from boundary_gate.language.parse.periods import When
+from boundary_gate.language.parse.vocabulary import is_item
 from boundary_gate.model.document import Row, Table
 from boundary_gate.sources.facts import FactIndex
 from boundary_gate.sources.facts.cells import as_period, read_labels
@@ -27,6 +29,9 @@ from boundary_gate.sources.readers.fields import words
 T = TypeVar("T", bound=Hashable)
 _POSITION = re.compile(r"\[\d+\]")
 _FIELD_NAME = re.compile(r"\w*[a-z](?:_[a-z]|[A-Z])\w*")
+_LAST_KEYS = re.compile(r'(?:\.\w+|\["[^"]*"\]){2}$')
+_BAND = re.compile(r"\d[a-z]* ?(?:[-–] ?\d|\+$)|^[<>≤≥]")
+_TIME = re.compile(r"(?:^|[T ])([012]\d):([0-5]\d)")
 _MOST_TRIED = 200_000  # rows, in all the trials of whether one is a sum of others
 _MOST_TWINS = 20
 _MOST_CODES = 24  # of a column of ids that groups rows, such as the hour
@@ -91,11 +96,22 @@ def _list_of(part: Part) -> object:
     """The same for the tables that nested data holds in one place of like parents, such as each day's results."""
     table = part.table
     path = table.rows[0].where or "" if table.rows else ""
-    if not table.records or len(_POSITION.findall(path)) < 2 or any(cell.profile.age for cell in part.cells):
+    if not table.records or not table.rows or any(cell.profile.age for cell in part.cells):
+        return part.number
+    if len(keys := table.rows[0].sections) > 1 and path.startswith("$") and _names_a_part(keys[-1]):
+        # Records kept by period under each of several names, as in {"sites": {"north": {"2024": {...}}}}.
+        return _LAST_KEYS.sub("", path), frozenset(table.columns), table.stub, table.headings[:-1]
+    if len(_POSITION.findall(path)) < 2:
         return part.number
     # A heading that is no label of the rows, such as a query's filter, sets a table apart.
     own = {f"{header}: {label}" for header, label in zip(table.stub, table.rows[0].labels, strict=False)}
-    return _POSITION.sub("", path), table.columns, table.stub, frozenset(table.headings) - own
+    return _POSITION.sub("", path), frozenset(table.columns), table.stub, frozenset(table.headings) - own
+
+
+def _names_a_part(key: str) -> bool:
+    """As "north" does. "budget" and "revenue" name a version and a quantity, which are not added to the next."""
+    header = read_header(" ".join(words(key)))
+    return COLUMNS["versions"].isdisjoint(words(key)) and not header.periods and not any(map(is_item, header.terms))
 
 
 def _frame(parts: Sequence[Part], index: FactIndex) -> Frame:
@@ -111,7 +127,14 @@ def _frame(parts: Sequence[Part], index: FactIndex) -> Frame:
     for cell in cells:
         columns[cell.profile.column if len(parts) == 1 else (cell.header, cell.entry.part)].append(cell)
     measures = [_measure(column, lines) for column in columns.values()]
-    groups, ids = _groups(rows), [each for each in measures if first.table.records and names_rows(each)]
+    labels = label_columns(rows)
+    groups = _groups(labels)
+    ids = [each for each in measures if first.table.records and names_rows(each)]
+    if len(parts) == 1 and (bands := _bands(first.table)):
+        groups += bands.values()
+        banded = {cell.id for cell in cells if cell.entry.series.column in bands and not cell.entry.series.in_label}
+        measures = [each for each in measures if banded.isdisjoint(each.ids.tolist())]
+        ids = [each for each in ids if each in measures]
     measures = [each for each in measures if each not in ids and not np.isnan(each.values).all()]
     counted = ~total_rows(groups, measures, len(rows))
     counted[[lines[id(cell.row)] for cell in cells if _is_total(cell, first.table)]] = False
@@ -122,6 +145,8 @@ def _frame(parts: Sequence[Part], index: FactIndex) -> Frame:
         dates, counted, title, index.calendar, first.table.records, any(part.table.partial for part in parts),
         periods.pop() if len(periods) == 1 else None,
     )  # fmt: skip
+    frame.minutes = _minutes(labels, ids)
+    frame.naming = [cell for each in ids for cell in each.ids.tolist() if cell >= 0]
     classify(frame)
     return frame
 
@@ -164,8 +189,29 @@ def _is_date(label: str, head: str) -> bool:
     return bool(header.periods) and not header.terms
 
 
-def _groups(rows: Sequence[tuple[Table, Row]]) -> list[Group]:
-    groups = (Group(header, *numbered(labels)) for header, labels in label_columns(rows))
+def _bands(table: Table) -> dict[int, Group]:
+    """The columns of bands such as "0-7d" and "31d+", whose numbers measure nothing."""
+    found = {}
+    for at, header in enumerate(table.columns if table.records else ()):
+        values, codes = numbered(it.text if at < len(row.cells) and (it := row.cells[at]) else "" for row in table.rows)
+        if 1 < len(values) <= min(_MOST_CODES, len(codes) / 2) and all(map(_BAND.search, values)):
+            found[at] = Group(" ".join(header), values, codes)
+    return found
+
+
+def _minutes(labels: Sequence[tuple[str, list[str]]], ids: Sequence[Measure]) -> Array | None:
+    """Each row's time of day, from a column of times or of hours."""
+    for _, column in labels:
+        times = list(takewhile(bool, map(_TIME.search, column)))
+        minutes = np.array([60 * int(time[1]) + int(time[2]) for time in times if time])
+        if len(times) == len(column) and np.ptp(minutes):
+            return minutes
+    hours = (each.values for each in ids if not COLUMNS["hours"].isdisjoint(words(each.header)[-1:]))
+    return next((60 * each for each in hours if np.nanmax(each) < 24), None)
+
+
+def _groups(columns: Sequence[tuple[str, list[str]]]) -> list[Group]:
+    groups = (Group(header, *numbered(labels)) for header, labels in columns)
     return [
         group
         for group in groups

@@ -10,6 +10,7 @@ _LEADING = re.compile(r"#+ .*|\*\*[^*]+\*\*|.*:\**")
 _SENTENCE_END = re.compile(r"[.!?] (?=[A-Z])")
 _SALUTATION = re.compile(rf"(?im)^(?:{'|'.join(sorted(MARKS['greeting']))}) (.{{1,60}})[,:]$")
 _SAMPLE = re.compile(rf"(?i)\b(?:{'|'.join(sorted(CUES['sample']))})\b")
+_NEW_SUBJECT = re.compile(rf"(?i)\n\n(?!(?:{'|'.join(sorted(MARKS['pointing']))})\b)")
 _LONGEST = 200
 
 
@@ -38,6 +39,6 @@ class Leads:
         return self._tokens[lead]
 
     def is_sample(self, start: int) -> bool:
-        """Whether its paragraph has said that it is about a sample."""
+        """Whether its paragraph, or one that it points back to, has said that it is about a sample."""
         at = bisect_right(self._samples, start)
-        return at > 0 and self._text.find("\n\n", self._samples[at - 1], start) < 0
+        return at > 0 and not _NEW_SUBJECT.search(self._text, self._samples[at - 1], start)

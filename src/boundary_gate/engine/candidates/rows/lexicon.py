@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from boundary_gate.engine.wording import label_words
 from boundary_gate.language.lexicon import load
+from boundary_gate.language.parse.units import TIME, Unit, unit_named
 from boundary_gate.sources.readers.fields import words
 
 _ROWS = load("rows")
@@ -16,6 +17,7 @@ MARKS, COLUMNS = ({name: frozenset(it.split()) for name, it in _ROWS[part].items
 TOTALS, BLANKS = (frozenset(_ROWS["values"][name].split(", ")) for name in ("totals", "blanks"))
 YES, NO = (frozenset(_ROWS["values"][name].split()) for name in ("yes", "no"))
 SUBTOTALS, STATISTICS = (frozenset(_ROWS["values"][name].split()) for name in ("subtotals", "statistics"))
+PACKS = frozenset(_ROWS["values"]["packs"].split())
 ORDINALS: list[str] = _ROWS["ordinals"].split()
 WEEKDAYS: dict[str, list[int]] = _ROWS["weekdays"]
 ALL_BUT = {word: frozenset(listed.split()) for word, listed in _ROWS["all_but"].items()}
@@ -24,7 +26,23 @@ ALL_BUT = {word: frozenset(listed.split()) for word, listed in _ROWS["all_but"].
 @lru_cache(maxsize=4096)
 def spelt_out(header: str) -> tuple[str, ...]:
     """The words that the short forms in a header stand for: "passengers" for "pax"."""
-    return tuple(word for short in words(header) for word in label_words(_ROWS["short"].get(short, "")))
+    said = [*map(long_form, words(header)), _suffix(header)]
+    return tuple(word for each in said for word in label_words(each))
+
+
+def long_form(short: str) -> str:
+    return str(_ROWS["short"].get(short, ""))
+
+
+def _suffix(header: str) -> str:
+    return str(_ROWS["suffixes"].get(header.rpartition("_")[2], "")) if "_" in header else ""
+
+
+@lru_cache(maxsize=4096)
+def time_unit(header: str) -> Unit | None:
+    """Seconds for "wait_s". That is too little to convert a figure by, but enough to try a threshold with."""
+    units = (unit_named(word) for word in (_suffix(header), *words(header)) if len(word) > 3)
+    return next((unit for unit in units if unit and unit.dimension == TIME), None)
 
 
 def country_words(label: str, header: str) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from boundary_gate.sources.readers.fields import words
 _MOST_WEIGHTS = 2
 _MOST_STATES = 12  # values of a column that may say why a cell is empty
 _FEWEST_SERIAL, _SAMPLED = 6, 5000
+_LONG_STEP = 10  # ids seldom skip so many, where a sorted column of counts does
 
 
 def names_rows(measure: Measure) -> bool:
@@ -27,7 +28,9 @@ def names_rows(measure: Measure) -> bool:
     if len(values) > 2 and np.all(np.diff(values) == 1) and counts.min() == counts.max() > 1:
         return bool(counts.sum() >= 2 * _FEWEST_SERIAL)  # as the week does, in a row for each team and week
     steps = np.diff(measure.values[:200])
-    return len(steps) >= _FEWEST_SERIAL and bool(np.all(steps > 0) and np.median(steps) <= 3 < measure.values[-1])
+    if len(steps) < _FEWEST_SERIAL or not np.all(steps > 0):
+        return False
+    return bool(np.median(steps) <= 3 < measure.values[-1] and np.mean(steps > _LONG_STEP) < 0.25)
 
 
 def classify(frame: Frame) -> None:

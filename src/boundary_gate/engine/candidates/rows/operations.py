@@ -8,14 +8,15 @@ from boundary_gate.engine.arrays import code
 from boundary_gate.engine.candidates.rows.asking import Asking
 from boundary_gate.engine.candidates.rows.conditions import NAMED
 from boundary_gate.engine.candidates.rows.frame import Frame, Group, Measure
+from boundary_gate.engine.candidates.rows.lexicon import MARKS
 from boundary_gate.engine.candidates.rows.measures import across, may_be_added
-from boundary_gate.engine.wording import importance
+from boundary_gate.engine.wording import importance, label_words
 from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, TIME, unit_named
 from boundary_gate.sources.facts.calendar import Timing
 
 CUED = 0.3
 RATES = (PERCENT, POINTS, MULTIPLE)
-_COUNTED = 0.45
+_COUNTED, _SPANNED = 0.45, 0.7
 _DAY = unit_named("days")
 
 
@@ -124,6 +125,10 @@ class Columns:
             _COUNTED if is_whole and not figure.dimension else 0.25 if is_whole or figure.dimension == PERCENT else -0.3
         )
         yield Operation("count"), score - 0.15 * any(each.is_count for each in self.frame.measures)
+        at = asking.at
+        if is_whole and asking.text(at - 1) in MARKS["spanning"] and (periods := self.frame.periods):
+            said = label_words(" ".join(map(asking.text, range(at, at + 1 + 2 * (not is_days)))))
+            yield from [(Operation("count", distinct=periods), _SPANNED)] * (periods.header_words[0] in said)
         for group in self._groups if is_whole else ():
             nearness = asking.nearness(group.header_words)
             if not group.is_unique and (nearness > 0.5 or asking.cues["distinct"] >= CUED):

@@ -15,6 +15,7 @@ from boundary_gate.engine.candidates.rows.spans import NO_YEAR, Span, named, spa
 from boundary_gate.engine.wording import label_words, period_words
 from boundary_gate.language.claims.figure import Dating
 from boundary_gate.language.parse.periods import When
+from boundary_gate.language.parse.tokens import tokenize
 from boundary_gate.language.parse.units import TIME, unit_named
 from boundary_gate.sources.facts.calendar import Calendar
 
@@ -24,6 +25,7 @@ _MOST_OPTIONS = 6
 _CARRIED = -0.1  # the gain of the period that was last stated
 _NTH = re.compile(r"([0-3]?\d)(?:st|nd|rd|th)")
 _MOST_PERIODS = 40
+_SIDES, _BARE = MARKS["before"] | MARKS["after"] | MARKS["since"], MARKS["bare"]
 
 
 def _length(asking: Asking, at: int) -> tuple[int, bool] | None:
@@ -64,7 +66,7 @@ class Timetable:
         dated = (dates.first > 0) & frame.counted
         self.whole = Span(int(dates.first[dated].min()), int(dates.last[dated].max())) if dated.any() else Span(1, 1)
         self._made: dict[Span, Condition | None] = {}
-        self._stated_by = {id(asking): [*self._stated(asking), *self._counted(asking)] for asking in askings}
+        self._stated_by = {id(it): [*self._stated(it), *self._counted(it), *self._either_side(it)] for it in askings}
         self._last: dict[int, Span] = {}
         last = None
         for key, spans in self._stated_by.items():
@@ -188,10 +190,27 @@ class Timetable:
                 yield _ending(last, *length), gain
             elif text in MARKS["latest"] or (text in MARKS["last"] and asking.text(at + 1) in MARKS["night"]):
                 yield Span(int(self.dates.first.max()), last), gain
-            elif (nth := _NTH.fullmatch(text)) and last - first < 31 and self.dates.longest == 1:
-                for day in (day for day in range(first, last + 1) if date.fromordinal(day).day == int(nth[1])):
-                    spans = (Span(day, day), *self._open_ended(asking.text(at - 2), Span(day, day)))
-                    yield from ((each, gain) for each in spans)
+            elif day := self._day(text):
+                yield from ((each, gain) for each in (day, *self._open_ended(asking.text(at - 2), day)))
+
+    def _day(self, text: str) -> Span | None:
+        """The day that "12th" is, among rows of a month or less."""
+        first, last = self.whole
+        if not (nth := _NTH.fullmatch(text)) or last - first >= 31 or self.dates.longest > 1:
+            return None
+        return next((Span(it, it) for it in range(first, last + 1) if date.fromordinal(it).day == int(nth[1])), None)
+
+    def _either_side(self, asking: Asking) -> Iterator[tuple[Span, float]]:
+        """A bare "before", "after" or "since" is about the date that was last given."""
+        for at, (token, nearness) in enumerate(asking.tokens):
+            following = asking.tokens[at + 1].token if token.text in _SIDES and at + 1 < len(asking.tokens) else None
+            if token.text not in _SIDES or (following and following.kind != "mark" and following.text not in _BARE):
+                continue
+            dated = (self._span(it.when) if it.when else self._day(it.text) for it in tokenize(asking.earlier)[::-1])
+            if span := next(filter(None, dated), None):
+                # The day or the week on which something changed may count as after it.
+                leads = (token.text, "since") if token.text in MARKS["after"] else (token.text,)
+                yield from ((each, nearness - NAMED) for lead in leads for each in self._open_ended(lead, span))
 
     def _open_ended(self, lead: str, span: Span) -> Iterator[Span]:
         first, last = self.whole

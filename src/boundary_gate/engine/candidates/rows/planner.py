@@ -21,6 +21,7 @@ _SAME_SIZE, _OTHER_SIZE = log10(3), log10(15)
 _WHOLE = 0.2
 _HINTED = 0.3  # the gain of a column, or of rows, that a figure nearby equals a result of
 _TAKEN = 0.5
+_OTHER_GAPS = 0.4  # the cost of leaving rows out of one column for what another lacks
 _PLAIN = (("sum", 0.0), ("mean", -0.1), ("maximum", -0.3), ("minimum", -0.35))
 _PLAIN_SELECTIONS = 5
 _COUNT = Operation("count")
@@ -70,6 +71,8 @@ class Planner:
                 if score + most < floor and selection.conditions:
                     break
                 score += _of_size(sizes[operation.measure], selection, operation)
+                if operation.measure and any(it.filled not in (None, operation.measure) for it in selection.conditions):
+                    score -= _OTHER_GAPS
                 if taken and (selection.rows, operation) in taken:  # it is another figure's
                     score -= _TAKEN
                 if (score >= floor or (is_whole and score > best - 2)) and self._is_meant(asking, selection, operation):

@@ -8,7 +8,8 @@ from boundary_gate.engine.candidates.rows.asking import Asking
 from boundary_gate.engine.candidates.rows.bounds import by_threshold, leading_rows, rows_in_hand, top_rows
 from boundary_gate.engine.candidates.rows.conditions import NAMED, Condition, Naming
 from boundary_gate.engine.candidates.rows.frame import Frame, Measure
-from boundary_gate.engine.candidates.rows.gaps import by_gaps
+from boundary_gate.engine.candidates.rows.gaps import by_gaps, by_lost_readings
+from boundary_gate.engine.candidates.rows.numbered import by_clock, by_number
 from boundary_gate.engine.candidates.rows.periods import Timetable
 
 _BEAM, _MOST_CONDITIONS = 8, 4
@@ -40,10 +41,11 @@ class Selector:
     def selections(self, asking: Asking, measures: Sequence[Measure]) -> list[Selection]:
         """Best first. `measures` are those that the top few may be ranked by, the likeliest first."""
         frame, everything = self.frame, self._everything
-        columns = [list(naming.conditions(asking)) for naming in self._namings]
+        columns = [[*it.conditions(asking), *by_number(asking, it.group)] for it in self._namings]
         if self._timetable:
             columns += [self._timetable.conditions(asking), self._timetable.weekdays(asking)]
-        columns += [list(by_threshold(asking, frame)), self._gaps]
+        columns += [list(by_clock(asking, frame)), list(by_threshold(asking, frame))]
+        columns.append([*self._gaps, *by_lost_readings(asking, frame)])
         columns.append(
             [*filter(None, (leading_rows(it, frame) for it in asking.rankings)), *rows_in_hand(asking, frame)]
         )
