@@ -63,6 +63,7 @@ def test_the_query_that_is_asked(data, text, formula, value):
         (WEEKS, "On shelves 2-4 we put 1,900 loaves.", "2 to 4"),
         (WEEKS, "The last two vans took 2,000 loaves.", "5 to 6"),
         (HOURS, "There were 500 entries; we shut from 9:00 to 11:00.", "09:00"),
+        (HOURS, "Rain at noon left the car park all but empty for a while, and later came 240 entries.", "12:00"),
         (JOBS, "Of the jobs, 2 came in over the summer.", "invoice over"),
         (JOBS, "The 3-day jobs had invoices of 1,400.", "rooms of"),
         (DAYS, "A firing takes 9 days.", "different day"),

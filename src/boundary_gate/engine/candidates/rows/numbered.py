@@ -16,6 +16,7 @@ _RANGE = re.compile(rf"(?i)\b([a-z]+) ?(\d{{1,3}}) ?(?:{_THROUGH}|(and)) ?(?:\1 
 _CLOCK = re.compile(r"(?i)(?<![\d:.])(?:([012]?\d)(?::([0-5]\d)|(?= ?[ap]m\b))(?: ?([ap])m\b)?|\bnoon\b)")
 _JOINS = re.compile(rf"(?i) ?(?:{_THROUGH}) ?")
 _LISTS = re.compile(r",? (?:and )?")
+_BESIDE = 0.6  # a single time that stands further off is mostly another figure's
 _BARE = 0.2  # the cost of "the last three", which does not say three what
 
 
@@ -48,7 +49,7 @@ def by_clock(asking: Asking, frame: Frame) -> Iterator[Condition]:
     if frame.minutes is None:
         return
     minutes = frame.minutes
-    found = _times(asking.on_line(_CLOCK))
+    found = [each for each in _times(asking.on_line(_CLOCK)) if len(each[0]) > 1 or each[2] >= _BESIDE]
     if cue := asking.cues["window"]:
         earlier = _times([(clock, cue) for clock in _CLOCK.finditer(asking.earlier)])
         found = [each for each in earlier if len(each[0]) > 1][-1:] + found
