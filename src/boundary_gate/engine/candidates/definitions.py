@@ -55,6 +55,12 @@ def inputs_of(formula: Formula) -> Iterator[Input]:
         yield from inputs_of(formula[2])
 
 
+@cache
+def variants_of(formula: Formula) -> int:
+    """How many ways its inputs can be defined, as debt is with and without its current part. The first two count."""
+    return 1 + any(len(formulas_of(each.item)) > 1 for each in inputs_of(formula))
+
+
 def named_by(measure: str, formula: Formula) -> list[str]:
     """The items in a measure's name. An item's margin is named by both."""
     return [measure, next(inputs_of(formula)).item] if measure == "@margin" else [measure]

@@ -9,7 +9,7 @@ import numpy as np
 
 from boundary_gate.engine.agreement import RATES, nearest_reading, notation_of, worths
 from boundary_gate.engine.arrays import Array, code
-from boundary_gate.engine.candidates.definitions import Formula, Input, definitions, named_by
+from boundary_gate.engine.candidates.definitions import Formula, Input, definitions, named_by, variants_of
 from boundary_gate.engine.ledger import Known
 from boundary_gate.engine.profile import OPERATIONS, Kind, Profile, of_label, of_period, of_unit
 from boundary_gate.engine.sources import Sources
@@ -100,10 +100,14 @@ def run_table(run: Sequence[Said], figures: Sequence[Figure], owners: Array, sou
     misstated = {said.fact: said for said in run if said.fact is not None and not said.agrees}
     wanted = dict.fromkeys(each for row, figure in enumerate(figures) for each in _wanted(figure, owners[row]))
     for item, formula, when, document in list(wanted)[:_MOST_MEASURES]:
-        used: list[int] = []
-        with suppress(LookupError, ArithmeticError):
-            tree = _resolve(formula, when, document, sources, used)
-            _add_measure(builder, named_by(item, formula), _as_written(tree, misstated), used, sources)
+        found: list[Tree] = []
+        for variant in range(variants_of(formula)):
+            used: list[int] = []
+            with suppress(LookupError, ArithmeticError):
+                tree = _resolve(formula, when, document, sources, used, variant)
+                if tree not in found:
+                    found.append(tree)
+                    _add_measure(builder, named_by(item, formula), _as_written(tree, misstated), used, sources)
     return builder.build()
 
 
@@ -119,10 +123,12 @@ def _wanted(figure: Figure, owners: Array) -> Iterator[tuple[str, Formula, When,
         yield from ((item, formula, each, at) for each in periods for at in np.flatnonzero(owners)[:4].tolist())
 
 
-def _resolve(formula: Formula, when: When, document: int, sources: Sources, used: list[int], depth: int = 0) -> Tree:
-    """Raises LookupError if the document lacks an input."""
+def _resolve(
+    formula: Formula, when: When, document: int, sources: Sources, used: list[int], variant: int, depth: int = 0
+) -> Tree:
+    """An input that the document lacks is worked out by its `variant` definition. Raises LookupError if it has none."""
     if isinstance(formula, tuple):
-        left, right = (_resolve(side, when, document, sources, used, depth) for side in formula[1:])
+        left, right = (_resolve(side, when, document, sources, used, variant, depth) for side in formula[1:])
         return (formula[0], left, right)
     if not isinstance(formula, Input):
         return formula
@@ -133,7 +139,7 @@ def _resolve(formula: Formula, when: When, document: int, sources: Sources, used
         used.append(int(ids[(np.minimum(timing, Timing.ALSO) * 2 + 3 * facts.primary[ids] * (timing > 2)).argmax()]))
         return used[-1]
     inner = definitions(frozenset([formula.item])) if depth < 2 else ()
-    return _resolve(inner[0][1], dated, document, sources, used, depth + 1)
+    return _resolve(inner[min(variant, len(inner) - 1)][1], dated, document, sources, used, variant, depth + 1)
 
 
 def mentions_in(tree: Tree) -> list[Said]:

@@ -64,15 +64,22 @@ def share_out(tokens: list[Token], anchors: list[int]) -> list[Slot]:
         if token.kind == "mark":
             depth = max(0, depth + (token.text in ("(", "[")) - (token.text in (")", "]")))
         if position == at:
-            slot.depth = depth + bool(token.quantity and token.quantity.bracketed)
+            slot.depth = depth + bool(token.quantity and (token.quantity.bracketed or _is_signed_rate(token)))
             slot, at = next(anchored, (slot, -1))
     _bridge_aside(slots)
-    for mean, spread in pairwise(slots):
-        if is_spread(spread) and not (spread.head or mean.tail):  # the words after "6 ± 2" are about the 6
-            mean.tail = list(spread.tail)
+    for first, second in pairwise(slots):  # the words after "6 ± 2" or "35 (12%)" are about both
+        is_share = second.depth > first.depth and second.token.text.endswith("%)")
+        is_share &= [token.text for token in first.head[-1:]] != ["of"]  # the 70 of "19 of 70 (27%)" is the whole
+        if (is_spread(second) or is_share) and not (second.head or first.tail):
+            first.tail = list(second.tail)
     for slot in slots:
         slot.lead = next((token.text for token in reversed(slot.head) if token.text not in _NO_LEADS), "")
     return slots
+
+
+def _is_signed_rate(token: Token) -> bool:
+    """The brackets of "(+3%)" are part of its token."""
+    return token.text[:1] == "(" and token.text.endswith("%)")
 
 
 def _bridge_aside(slots: list[Slot]) -> None:
@@ -189,6 +196,8 @@ def _ends_tail(gap: list[Token], at: int, is_last: bool) -> bool:
     token = gap[at]
     if token.kind == "mark":
         joins_periods = at and all(t.when is not None for t in gap[at - 1 : at + 2 : 2]) and at + 1 < len(gap)
+        if at and at + 1 < len(gap) and gap[at + 1].when is not None:  # "at end-2023"
+            joins_periods = joins_periods or (gap[at - 1].end, token.end) == (token.start, gap[at + 1].start)
         return token.text != "/" and not (joins_periods and token.text in ("-", "–"))
     if token.text == "and" and is_last:
         return not (at and gap[at - 1].term and at + 1 < len(gap) and gap[at + 1].term)

@@ -1,20 +1,19 @@
 """Complete a figure's label from the figures, headings and sentences before it."""
 
-from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content, has_item
-from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure, Terms
+from itertools import pairwise
+
+from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content
+from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.claims.labels import (
     firm_terms,
     header_terms,
-    name_of,
     names_item,
-    own_clause,
     plain_names,
     terms_of,
 )
 from boundary_gate.language.claims.names import capitalised
 from boundary_gate.language.claims.segment import Segment
-from boundary_gate.language.claims.sides import pair_with_later
-from boundary_gate.language.parse.periods import When
+from boundary_gate.language.claims.wordlists import listed
 from boundary_gate.language.parse.tokens import Token, label_terms, tokenize
 from boundary_gate.language.parse.units import MONEY
 from boundary_gate.language.parse.vocabulary import (
@@ -32,7 +31,7 @@ from boundary_gate.language.parse.vocabulary import (
 _PROFITS = family(frozenset({"@profit"})) - {"@eps"}
 _WHOLE = frozenset(label_terms("total, consolidated"))
 _PRONOUNS, _SUBJECTS = words("pronouns"), words("soft_subjects")
-_EARNING = words("earning")
+_EARNING, _WHOLES, _ASIDES = words("earning"), listed("wholes"), listed("asides")
 
 
 def _is_per_share(figure: Figure) -> bool:
@@ -48,14 +47,33 @@ def _restates_per_share(figure: Figure, previous: Figure | None) -> bool:
     return any(item.unit == "each" or (item.per_share and (is_sure or not item.everyday)) for item in items)
 
 
-def counterpart(figure: Figure, previous: Figure, earlier: list[Figure]) -> Figure:
+def _is_set_aside(figure: Figure) -> bool:
+    """As in "including a $2 million charge"."""
+    before = [token.text for token in figure.tokens[:80] if token.start < figure.quantity.lead][-2:]
+    return len(before) == 2 and before[0] in _ASIDES and before[1] in ("a", "an", "the") and figure.relation is None
+
+
+def counterpart(figure: Figure, slot: Slot, previous: Figure, earlier: list[Figure]) -> Figure | None:
     """In "$8 million ($2.76 a share), against $11 million ($3.78)", each amount goes on from the last of its kind."""
+    resumes = any(token.text in COMPARISONS or token.text == "it" for token in slot.head[:3])
+    if resumes and not slot.depth and not has_content(slot.head) and _is_set_aside(previous):
+        return next((other for other in reversed(earlier[:-1]) if other.relation is None), None)
     if figure.dimension != MONEY or previous.dimension != MONEY or any(map(is_specific, figure.label)):
         return previous
     scaled = bool(figure.quantity.scale)
     unlike = _is_per_share(previous) if scaled else bool(previous.quantity.scale)
     like = (f for f in reversed(earlier[-6:]) if f.dimension == MONEY and _is_per_share(f) != scaled)
     return next(like, previous) if unlike else previous
+
+
+def reaches_back(figure: Figure, slot: Slot, farther: Figure | None, segment: Segment) -> bool:
+    """Whether only the paragraph before can name it, as with "That is up 5%", or "2021: $5" under "By year"."""
+    if not (farther and names_item(farther.label | farther.subject)):
+        return False
+    if figure.label or segment.labels or any(is_specific(term) for term in header_terms(segment.frames[:1])):
+        return False
+    opening = slot.head[:1]
+    return any(token.text in ("that", "this") or (token.when is not None and slot.lead == ":") for token in opening)
 
 
 def inherit(
@@ -65,8 +83,12 @@ def inherit(
     in_head = [token for token in figure.phrase if token.start < figure.quantity.start]
     lacks_part = figure.relation == "share" and not has_content(in_head) and not segment.labels
     spoken_of = previous or last_sentence
-    if spoken_of and figure.label & PART_WORDS and not plain_names(figure.label):  # "the segment's sales"
-        figure.label |= plain_names(spoken_of.label)
+    if spoken_of and figure.label & PART_WORDS and not plain_names(figure.label) and not _is_some_part(slot):
+        figure.label |= plain_names(spoken_of.label)  # "the segment's sales"
+    if previous and _is_the_wholes(slot) and not has_content(slot.tail):
+        said = previous.label if names_item(previous.label) else previous.subject
+        if items := frozenset(filter(is_item, said)):
+            figure.label = figure.firm = items | {"total"}
     if figure.dimension == MONEY and not names_item(figure.label) and (item := _unsaid_item(figure, slot, previous)):
         figure.label, figure.firm = (figure.label - {"lost"}) | {item}, (figure.firm - {"lost"}) | {item}
         figure.polarity = -1 if item == "@profit" else 0
@@ -78,6 +100,9 @@ def inherit(
     if names_item(figure.label) and not lacks_part:
         return
     has_subject = previous is not None and any(token.text in _SUBJECTS for token in in_head[:3])  # "while costs rose"
+    if previous and slot.tail and slot.tail[0].text.removesuffix("s") + "s" in _SUBJECTS:  # "with a $2 million charge"
+        is_amount = figure.relation is None and figure.dimension == MONEY
+        has_subject |= is_amount and [token.text for token in slot.head[-1:]] in (["a"], ["an"])
     wordless = lacks_part or _restates_per_share(figure, previous)
     wordless |= not (has_subject or any(map(is_specific, figure.label)))
     if previous and slot.lead in ("→", "vs", "versus") and not has_content(slot.head):
@@ -115,6 +140,29 @@ def inherit(
         figure.phrase = (*_as_tokens(words), *figure.phrase) if lacks_part else figure.phrase
     if not names_item(figure.label | figure.subject):
         figure.subject |= next((header_terms([h]) for h in segment.frames if names_item(h.terms)), NO_TERMS)
+    if (
+        not (previous or figure.subject or segment.opens_line)
+        and last_sentence
+        and _is_next_in_rank(figure, last_sentence)
+    ):
+        figure.subject = frozenset(filter(is_item, last_sentence.label))
+
+
+def _is_next_in_rank(figure: Figure, last: Figure) -> bool:
+    """As in "Asia followed with $4 million", where only a name says what the amount is."""
+    items = {term for other in last.sentence if other.dimension == MONEY for term in other.label if is_item(term)}
+    is_alike = len(items) == 1 and figure.dimension == last.dimension == MONEY and figure.relation is None
+    return is_alike and bool(figure.label) and figure.label == capitalised(figure.phrase)
+
+
+def _is_some_part(slot: Slot) -> bool:
+    return any(a.text == "a" and b.term in PART_WORDS for a, b in pairwise(slot.head))
+
+
+def _is_the_wholes(slot: Slot) -> bool:
+    """As in "43% of the firm's $9 billion"."""
+    said = [token.text for token in slot.head[-3:]]
+    return len(said) == 3 and said[0] == "the" and said[1] in _WHOLES and said[2] == "s"
 
 
 def _is_from_operations(figure: Figure, slot: Slot) -> bool:
@@ -130,10 +178,16 @@ def _unsaid_item(figure: Figure, slot: Slot, previous: Figure | None) -> str | N
     return "@revenue" if earned and slot.lead == "on" and not figure.label else None
 
 
-def join_range(low: Figure, high: Figure, low_slot: Slot) -> None:
+def join_range(low: Figure, high: Figure, low_slot: Slot, high_slot: Slot) -> None:
     """The ends of "EPS of $1.19 to $1.23 a share" have one label."""
     is_restated = any(token.text == "or" for token in high.phrase[:1])  # "$8 million or $2.76 a share"
-    if low.quantity.ranged and (low.dimension, low.relation) == (high.dimension, high.relation) and not is_restated:
+    is_move = (low_slot.lead, high_slot.lead) == ("from", "to") and not has_content([*low_slot.tail, *high_slot.head])
+    is_move &= not names_item(high.label - low.label)  # "from 3% in 2001 to 2% in 2011 among men"
+    if (
+        (low.quantity.ranged or is_move)
+        and (low.dimension, low.relation) == (high.dimension, high.relation)
+        and not is_restated
+    ):
         is_unnamed = low_slot.lead == "from" and not has_content(low_slot.head) and not names_item(low.label)
         if is_unnamed and high.label - low.label:
             low.label, low.firm, low.subject = high.label, high.firm, high.subject  # "and from 4 to 6 in controls"
@@ -156,6 +210,8 @@ def take_whole(figure: Figure, whole: Figure, opening: Slot) -> None:
     if is_part and capitalised(figure.phrase):
         item = frozenset(term for term in whole.label if is_item(term) or term in RESTRICTING)
         figure.label, figure.firm = figure.label | item, figure.firm | item
+        if whole.relation == "change":  # "Of the $9 rise, Europe gave $4"
+            figure.relation = "change"
 
 
 def _is_aside(figure: Figure) -> bool:
@@ -199,49 +255,3 @@ def _take_over(figure: Figure, source: Figure, lacks_part: bool) -> None:
         figure.cues |= (
             source.cues & {"~share", "~ratio"} if figure.dimension in (source.dimension, "points") else NO_TERMS
         )
-
-
-def pair_with_earlier(figures: list[Figure], slots: list[Slot], run: list[int]) -> None:
-    """In "A of X and B of Y, compared with P and Q, respectively", P is A's and Q is B's."""
-    earlier, head = figures[max(0, run[0] - len(run)) : run[0]], slots[run[0]].head
-    compares = any(token.text in COMPARISONS for token in head) and not has_content(head)
-    if not compares or len({figure.label for figure in earlier}) < len(run):
-        return
-    said = next((t.when for t in figures[run[0]].tokens if t.when and t.start > slots[run[0] - 1].token.end), None)
-    for figure, model in zip((figures[at] for at in run), earlier, strict=True):
-        figure.label, figure.firm, figure.name = model.label, model.firm, model.name
-        is_other = said and said.year and not (model.when and model.when.year == said.year)
-        figure.when = said if is_other else (model.when or When()).earlier()
-        figure.versus, figure.dating = True, Dating.ASSUMED
-
-
-def pair_items(figures: list[Figure], slots: list[Slot], run: list[int], segment: Segment) -> None:
-    """Deal the names in "A and B were X and Y, respectively" or "A / B: X / Y" out to their figures."""
-    clause, _ = own_clause(slots[run[0]])
-    is_slashed = slots[run[1]].lead == "/"
-    parts: list[list[Token]] = [[]]
-    for token in clause:
-        if token.text in (("/",) if is_slashed else (",", "and")):
-            parts.append([])
-        else:
-            parts[-1].append(token)
-    parts = [part for part in parts if has_content(part)]
-    if len(parts) != len(run):
-        if not is_slashed:
-            pair_with_later([figures[at] for at in run], slots[run[0]], segment)
-        return
-    shared = next((terms_of(part) for part in parts if has_item(part)), terms_of(clause))
-    for at, part in zip(run, parts, strict=True):
-        figure = figures[at]
-        figure.label, figure.firm, figure.name = (
-            per_share(terms_of(part)),
-            firm_terms(part),
-            name_of(part, segment.text),
-        )
-        figure.subject = NO_TERMS if has_item(part) else frozenset(filter(is_item, shared))
-        figure.context -= {term for other in parts if other is not part for term in terms_of(other[-1:])}
-        figure.phrase = tuple(part)
-        if is_slashed:  # the slashes neither divide nor compare
-            figure.subject = figure.scope = NO_TERMS
-            figure.relation = None if figure.relation == "ratio" else figure.relation
-            figure.when, figure.dating, figure.versus = figures[run[0]].when, figures[run[0]].dating, False

@@ -9,6 +9,7 @@ from operator import attrgetter
 from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item, split_head
 from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.claims.segment import Segment
+from boundary_gate.language.claims.wordlists import listed
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import NEGATIVE, Header, sign_of
 from boundary_gate.language.parse.quantities import Quantity
@@ -35,6 +36,7 @@ _OUTGOING = NEGATIVE | words("outgoing")
 _INNER = words("inner")
 _LEGAL_FORMS = frozenset(phrases(load("words")["legal_forms"]))
 _AIMS, _NETTING = words("aims"), words("netting")
+_COMPARATIVES, _REMAINING, _ANNUALISING = listed("comparatives"), listed("remaining"), listed("annualising")
 
 
 def terms_of(tokens: Iterable[Token]) -> Terms:
@@ -91,6 +93,8 @@ def topic_of(tokens: list[Token], segment: Segment) -> Figure | None:
 def _own_words(slot: Slot, clause: list[Token], figure: Figure) -> list[Token]:
     """The head, the tail or both. "A $2 billion gain" is about the gain, whatever the sentence's subject is."""
     tail = [token for token in slot.tail if token.term not in STATEMENTS]
+    if figure.relation == "change" and tail[:1] and tail[0].text in _COMPARATIVES and not has_content(tail[1:2]):
+        tail = tail[1:] if figure.dimension or has_content(clause) else tail  # "48 fewer" counts something unsaid
     if slot.lead == "to" and tail[:1] and tail[0].text == "from":
         return clause
     if not has_content(tail) or figure.relation in ("share", "ratio"):
@@ -189,6 +193,12 @@ def _is_remainder(figure: Figure, slot: Slot) -> bool:
     return (opening == ["net", "of"] or opening[:1] == ["after"]) and has_item(after[1:])
 
 
+def _is_named_remainder(header: Header) -> bool:
+    """As in a row "Left after dividends"."""
+    said = header.text.lower().split()
+    return len(said) > 2 and said[0] in _REMAINING and said[1] in _NETTING
+
+
 def _is_lone_participle(tail: list[Token]) -> bool:
     """In "against 14,000 planned", the word after the figure is not what it counts."""
     return tail[0].text.endswith("ed") and not any(token.term for token in tail[1:2])
@@ -208,7 +218,10 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
     figure.owner = _owner(slot.head)
     if names_item(figure.label) and (any(t.text in _AIMS and not t.capital for t in own) or _is_net_of(own)):
         figure.cues |= {"~altered"}
-    if figure.dimension == MONEY and _is_remainder(figure, slot):
+    is_annualised = not _ANNUALISING.isdisjoint(map(_TEXT, slot.head))
+    if figure.dimension == MONEY and (is_annualised or _is_remainder(figure, slot)):
+        figure.cues |= {"~altered"}
+    if any(map(_is_named_remainder, segment.labels)):
         figure.cues |= {"~altered"}
     figure.trailing = bool(own) and own[0].start > slot.token.start and has_content(slot.head)
     figure.polarity = sign_of(wording) or next((h.sign for h in segment.labels if h.sign), 0)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import count, zip_longest
+from itertools import count, dropwhile, pairwise, takewhile, zip_longest
 from typing import NamedTuple
 
 from boundary_gate.language.claims import blocks
@@ -12,10 +12,13 @@ from boundary_gate.language.claims.inline import read_inline
 from boundary_gate.language.claims.labels import header_terms, plain_names
 from boundary_gate.language.claims.segment import Segment, sentences
 from boundary_gate.language.claims.structure import values
+from boundary_gate.language.claims.timeline import latest
 from boundary_gate.language.claims.tree import Node, read_brackets
 from boundary_gate.language.claims.visible import Visible
+from boundary_gate.language.claims.wordlists import listed
 from boundary_gate.language.claims.yamltext import read_yaml
 from boundary_gate.language.parse.headers import Header, find_scale, read_header
+from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import CHANGE, GAP, quantities_in, tokenize
 from boundary_gate.language.parse.vocabulary import is_item, is_specific, words
 
@@ -30,6 +33,7 @@ _OPENS_AMOUNT = re.compile(r" *[~≈(+−-]*(?:[$€£¥₹] ?\(?\d|(?!(?:19|20)
 _GROUP_SIZE = re.compile(r"\b[nN] ?= ?\d[\d,]*\b")
 _DEEPEST = 3  # texts within texts, such as JSON in a fence in a JSON string
 _AMOUNT_COLUMNS = words("not_claims", "amount_columns")
+_YEAR_CORNERS = listed("year_corners")
 _CHANGES = frozenset((CHANGE, "~yearly", "~sequential"))
 _HEADING, _TITLE, _LEAD_IN = -20, -10, -1  # levels; a list item's is its indent
 
@@ -94,8 +98,33 @@ def _with_items(columns: list[Header]) -> list[Header]:
         is_change = _CHANGES.intersection(() if any(map(is_specific, header_terms([column]))) else column.terms)
         items = tuple(filter(is_item, named[-1].terms)) if is_change and len(named) > 1 else ()
         gap = (GAP,) if is_change == {CHANGE} and len(named) > 2 and _are_rivals(*named[-2:]) else ()
-        named.append(column._replace(terms=(*column.terms, *items, *gap)))
+        periods = column.periods or _periods_changed(column, columns[1 : len(named)])
+        named.append(column._replace(terms=(*column.terms, *items, *gap), periods=periods))
     return named
+
+
+def _periods_changed(column: Header, before: list[Header]) -> tuple[When, ...]:
+    """A column of changes spans the dated columns just before it. "YoY" and "QoQ" say themselves where they start."""
+    if any(map(is_specific, header_terms([column]))) or not ("~cagr" in column.terms or _CHANGES & set(column.terms)):
+        return ()
+    undated = dropwhile(lambda other: not other.periods, reversed(before))
+    run = list(takewhile(lambda other: len(other.periods) == 1, undated))
+    periods = list(
+        dict.fromkeys(other.periods[0] for other in run if other.periods[0].months == run[0].periods[0].months)
+    )
+    if len(periods) < 2 or not all(when.year for when in periods) or any("~forecast" in other.terms for other in run):
+        return ()
+    return tuple(periods) if _CHANGES & set(column.terms) <= {CHANGE} else (latest(periods),)
+
+
+def _with_years(header: list[str]) -> list[str]:
+    """The columns of "FY | 19 | 20 | 21" are years."""
+    corner, *columns = (text.strip() for text in header)
+    years = [int(text[-2:]) for text in columns if re.fullmatch(r"['’]?[012]\d", text)]
+    is_run = len(years) > 1 and all(abs(a - b) == 1 for a, b in pairwise(years)) and min(years) > 9
+    if not (is_run and corner.lower() in _YEAR_CORNERS):
+        return header
+    return [header[0], *(re.sub(r"^['’]?(?=\d\d$)", "FY20", text) for text in columns)]
 
 
 def _are_rivals(first: Header, second: Header) -> bool:
@@ -166,7 +195,10 @@ class _Outline:
         if not rows or not rows[0]:
             return
         header, *body = ([read_inline(cell) for cell in row] for row in rows)
-        columns, table = _with_items([read_header(cell.text) for cell in header]), next(self.tables)
+        columns, table = (
+            _with_items([read_header(text) for text in _with_years([c.text for c in header])]),
+            next(self.tables),
+        )
         of_figures = {at for cells in body for at, cell in enumerate(cells) if at and _OPENS_AMOUNT.match(cell.text)}
         of_figures -= {at for at, column in enumerate(columns) if not _heads_amounts(column.text)}
         for cell, column in zip(header, columns, strict=True):
@@ -202,11 +234,12 @@ class _Outline:
             # With one column of figures, its header ("Value", "Provision") tells none of them apart.
             lone = is_amounts.index(True)
             frames, columns[lone] = (*frames, columns[lone]), columns[lone]._replace(terms=())
+        # A corner such as "% of sales" says what every rate in the table is.
+        corner = (columns[0]._replace(periods=(), unit=None),) if columns[0].terms[:1] == ("~share",) else ()
         for at, cell in enumerate(cells):
             if is_amounts[at]:
-                yield Segment(
-                    0, cell.text, frames, (*row, columns[at]), self.block, shown=cell, cell=(table, number, at)
-                )
+                labels = (*row, *(corner if row and "%" in cell.text else ()), columns[at])
+                yield Segment(0, cell.text, frames, labels, self.block, shown=cell, cell=(table, number, at))
 
     def _line(self, line: Line, after_gap: bool, below: Line | None) -> Iterator[Segment]:
         shown = read_inline(line.shown)

@@ -7,11 +7,13 @@ from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_item
 from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.claims.labels import header_terms, names_item, plain_names, terms_of
 from boundary_gate.language.claims.segment import Segment
+from boundary_gate.language.claims.wordlists import listed
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.tokens import Token
 from boundary_gate.language.parse.vocabulary import RESTRICTING, is_item, is_specific, phrases, words
 
 _OPENERS, _INCLUDING = words("openers"), words("including")
+_HAVING = listed("having")
 _LIST_GLUE = COMPARISONS | {",", ";", "and", "/", ")"}
 _WHOLE = frozenset(phrases(load("words")["whole"]))
 
@@ -49,9 +51,10 @@ def rivals(figure: Figure, slot: Slot, previous: Figure | None) -> Terms:
     if previous is None or figure.dimension != previous.dimension or any(t.text in _INCLUDING for t in slot.head):
         return NO_TERMS
     theirs = capitalised(previous.phrase) - ({previous.owner} if not figure.owner else set())
-    if any(token.text in _WHOLE for token in own):
+    is_total = [token.term or token.text for token in slot.head if token.text not in _LIST_GLUE] == ["total"]
+    if is_total or any(token.text in _WHOLE for token in own):
         return theirs - terms_of(own)
-    if slot.depth:
+    if slot.depth and not (slot.head and slot.token.text.startswith("(")):  # but "North (7%) beat South (5%)"
         return NO_TERMS
     if capitalised(own if slot.lead in COMPARISONS else slot.head) - theirs:
         return (theirs | (previous.scope if figure.owner else NO_TERMS)) - terms_of(own)
@@ -95,7 +98,8 @@ def names_before(slot: Slot, clause: list[Token]) -> Terms:
     if head[0].text in _OPENERS:  # "Among the smaller units, Europe led"
         head = list(dropwhile(lambda token: token.text != ",", head))[1:]
     run = list(takewhile(lambda token: token.capital and token.term, head))
-    apart = run and not any(token is run[0] for token in clause) and not has_item(run)
+    owns = any(token.text in _HAVING for token in head[len(run) : len(run) + 1])  # "Europe had sales of $5 and"
+    apart = run and (owns or not any(token is run[0] for token in clause)) and not has_item(run)
     return plain_names(terms_of(run)) if apart else NO_TERMS
 
 

@@ -11,16 +11,18 @@ from boundary_gate.language.claims import (
     descriptors,
     inheritance,
     labels,
+    lists,
     moods,
     names,
     shorthand,
     sides,
     timing,
 )
+from boundary_gate.language.claims.baselines import Baseline
 from boundary_gate.language.claims.clauses import COPULAS, Slot, is_spread, share_out
 from boundary_gate.language.claims.expressions import Expression, Node, find_expressions, leaves, spell_out_fractions
 from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure, Terms
-from boundary_gate.language.claims.relations import is_signed_change, read_relation, read_trend
+from boundary_gate.language.claims.relations import is_signed_change, read_relation, read_trend, take_line_relation
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.claims.timeline import Timeline, has_only_side_dates, set_aside_citations
 from boundary_gate.language.claims.workings import Workings, is_arithmetic
@@ -36,8 +38,10 @@ _METRES = NAMED_UNITS["m"]
 _LENGTHS = words("shorthand", "lengths")
 _DATE_KEYS = words("date_keys")
 _DETERMINERS = words("determiners")
-_IN_ORDER = re.compile(r"\brespectively\b|\bin that order\b", re.IGNORECASE)
-_FRAME_RELATIONS = {"~cagr": "cagr", CHANGE: "change", "~yearly": "change", "~average": "average", "~share": "share"}
+_FRAME_RELATIONS = {
+    "~cagr": "cagr", CHANGE: "change", "~yearly": "change", "~sequential": "change", "~average": "average",
+    "~share": "share",
+}  # fmt: skip
 
 
 class Reader:
@@ -56,6 +60,8 @@ class Reader:
         self._line_has_figures = False
         self._m_is_million = False
         self._sides = sides.Standing()
+        self._baseline = Baseline()
+        self._farther: Figure | None = None  # what the paragraph before ended on
 
     def read(self, segments: Iterable[Segment]) -> list[Figure]:
         """The figures of the segments, in text order."""
@@ -63,6 +69,7 @@ class Reader:
 
     def _segment(self, segment: Segment) -> list[Figure]:
         if segment.block != self._block:
+            self._farther = self._last
             self._block, self._recent, self._last, self._subjects = segment.block, [], None, names.Subjects()
         if segment.opens_line:
             self._line_has_figures = False
@@ -102,6 +109,7 @@ class Reader:
             if is_question or not (is_aside or basis.lasting_cues({token.term for token in tokens})):
                 announces = not self._line_has_figures
                 self.timeline.note([token.when for token in tokens if token.when], announces=announces)
+                self._baseline.announce(tokens, segment.block)
             self._last = labels.topic_of(tokens, segment) or self._last
             if template:
                 self.workings.define(labels.terms_of(tokens) or labels.header_terms(segment.frames[:1]), template)
@@ -175,8 +183,13 @@ class Reader:
             is_old_level = not figure.quantity.sign and segment.text[figure.quantity.end :][:3].lstrip()[:1] == "→"
             if (previous is None or segment.labels or figure.quantity.sign) and not is_old_level:
                 _relation_from_structure(figure, segment)
-            model = previous and inheritance.counterpart(figure, previous, figures)
-            inheritance.inherit(figure, slot, model, self._last, segment)
+            if figure.relation is None:
+                take_line_relation(figure, slots[0])
+            model = previous and inheritance.counterpart(figure, slot, previous, figures)
+            last = self._last
+            if last is None and inheritance.reaches_back(figure, slot, self._farther, segment):
+                last = self._farther
+            inheritance.inherit(figure, slot, model, last, segment)
             if figures:
                 inheritance.take_whole(figure, figures[0], slots[0])
             rivals = names.rivals(figure, slot, previous) - topic
@@ -190,7 +203,7 @@ class Reader:
             scope |= names.proper_names(slot.head, figure.firm)
             basis.set_basis(figure, slot, segment)
             if figures:
-                inheritance.join_range(figures[-1], figure, slots[len(figures) - 1])
+                inheritance.join_range(figures[-1], figure, slots[len(figures) - 1], slot)
             if figures and is_spread(slot):
                 inheritance.join_spread(figures[-1], figure)
             _drop_scale(figure)
@@ -202,21 +215,15 @@ class Reader:
             if slot.depth and outer is None:  # after "Model A (3B parameters)", the subject is still Model A
                 outer = replace(figure, label=figure.label - labels.terms_of(slot.tail), noun="")
             previous, outer = figure, figure if not slot.depth else outer
-        last = slots[-1].token.start
-        rest = {token.term for token in tokens if token.start > last and token.term}
+        rest = {token.term for token in tokens if token.start > slots[-1].token.start and token.term}
         figures[-1].context |= {term for term in rest if term[0] != "~"}
         if "~outside" in rest:
             figures[-1].cues |= {"~outside"}
-        lists = timing.figure_lists(slots) if len(slots) > 1 else []
-        runs = lists if lists and _IN_ORDER.search(segment.text) else []
-        for run in runs:
-            inheritance.pair_items(figures, slots, run, segment)
+        runs = timing.figure_lists(slots) if len(slots) > 1 else []
+        lists.name_lists(figures, slots, runs, segment)
         timing.date_figures(figures, slots, tokens, segment, self.timeline)
-        for run in lists:
-            if runs:
-                inheritance.pair_with_earlier(figures, slots, run)
-            elif slots[run[1]].lead == "/":
-                inheritance.pair_items(figures, slots, run, segment)
+        self._baseline.date(figures, slots, segment.block)
+        lists.settle_lists(figures, slots, runs, segment)
         basis.settle_guidance(figures, slots)
         for figure in figures:
             if figure.dating == Dating.NONE and figure.when:
@@ -232,7 +239,8 @@ class Reader:
             if spread.quantity.form == "spread":
                 inheritance.join_spread(mean, spread)
                 spread.when, spread.dating, spread.versus = mean.when, mean.dating, mean.versus
-        with_item = (figure for figure in reversed(paired or figures) if labels.names_item(figure.label))
+        main = [f for f, slot in zip(figures, slots, strict=True) if not (slot.depth and f.relation == "share")]
+        with_item = (figure for figure in reversed(paired or main) if labels.names_item(figure.label))
         self._last = next(with_item, figures[0])
 
 

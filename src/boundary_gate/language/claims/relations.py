@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item
 from boundary_gate.language.claims.figure import Figure, Terms
+from boundary_gate.language.claims.wordlists import listed
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token
 from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
 from boundary_gate.language.parse.vocabulary import ITEMS, is_item, is_rate_item, stem, words
@@ -37,6 +38,7 @@ _RANGING = frozenset(
         "according",
     )
 )
+_ENDS_CHANGES = listed("level_leads")
 _RATES = frozenset(map(stem, words("rates") - {"percent", "percentage"}))
 _TIME_CUES = frozenset(("~yearly", "~sequential"))
 
@@ -70,6 +72,17 @@ def is_signed_change(figure: Figure, around: Terms) -> bool:
     is_rate = any(is_rate_item(term) or term in _RATES for term in said | around)
     is_amount = any(ITEMS[term].unit in (None, "each") for term in said if is_item(term))
     return is_amount and not is_rate
+
+
+def take_line_relation(figure: Figure, opening: Slot) -> None:
+    """In "Growth: North 5%, South 7%", the words before the colon speak for every rate of the line."""
+    colon = next((at for at, token in enumerate(opening.head[:10]) if token.text == ":"), 0)
+    if not colon or figure.dimension != PERCENT or has_content(opening.head[:colon]):
+        return
+    if not any(is_rate_item(term) or term in _RATES for term in figure.label):
+        cues = {token.term for token in opening.head[:colon]}
+        figure.relation = "cagr" if "~cagr" in cues else "change" if CHANGE in cues else None
+        figure.cues |= cues & {"~cagr"}
 
 
 def _is_signed_aside(figure: Figure, slot: Slot, previous: Figure) -> bool:
@@ -153,6 +166,13 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
             return "up" if is_gain else token.text
         if not token.term and token.text != "reported":
             break
+    after = [token.text for token in figure.tokens[:120] if token.start >= slot.token.end][:2]
+    if after[:1] in (["up"], ["down"]) and figure.unit and after[1:] in ([], ["."], [","], [";"], ["on"]):
+        is_deposit = after[0] == "down" and not (slot.lead in COPULAS or slot.lead == "still")  # "put 20% down"
+        if not is_deposit and slot.lead not in _LEVEL_LEADS:
+            return after[0]
+    if after[:1] == ["→"] and figure.dimension == MONEY and slot.lead in (",", ":") and not figure.quantity.sign:
+        return None  # "sales keep falling: $9 → $7"
     if figure.dimension == PERCENT and slot.lead != "by" and _is_followed_by_of(figure, slot):
         return None  # "price rises explain 70% of it"
     if slot.lead in _LEVEL_LEADS and figure.dimension == PERCENT and _is_about_growth(clause):
@@ -170,6 +190,8 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
             continue  # "Acme Growth had a return of"
         if _ends_proper_name(clause, len(clause) - 1 - back):
             continue
+        if token.text == "growth" and back and clause[-back].term == "@capex":
+            continue  # "growth capex" is a kind of spending
         if token.text in _FEATS and figure.dimension == "length" and slot.lead != "by":
             continue
         if token.term == CHANGE and token.text not in CHANGE_VERBS:
@@ -283,6 +305,8 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
             and previous.quantity.ranged
             and (before in ("of", "between") or "~forecast" in previous.cues)
         )
+    if slot.lead in _ENDS_CHANGES:
+        return False  # "cut cash by $2, leaving $7"
     if previous.relation == "change" and (slot.lead in _COUNT_LEADS or any(t.text in COPULAS for t in slot.head)):
         return False
     if _shares_verb(figure, slot, previous):

@@ -1,13 +1,21 @@
 """Rewrite the tokens of a handoff's terse notation as those of the usual wording."""
 
 from boundary_gate.language.claims.clauses import COMPARISONS
+from boundary_gate.language.claims.wordlists import listed
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import Token
-from boundary_gate.language.parse.vocabulary import words
+from boundary_gate.language.parse.vocabulary import PER_SHARE, is_item, stem, words
 
 _AGO, _BEFORE = words("years_back", "ago"), words("years_back", "before")
 _PRECEDING = words("years_back", "preceding")
 _COUNTS = range(2, 11)
+_JUST_BEFORE = listed("just_before")
+_SEES, _VIEW, _SHARE, _QUARTERLY = (
+    listed("wires", key) for key in ("forecast_verbs", "forecast_nouns", "share", "quarterly")
+)
+_WIRE_WORDS = _SEES | _VIEW | _SHARE | _QUARTERLY
+QUARTER_BEFORE, MONTH_BEFORE = "prior quarter", "prior month"
+"""The text of the one token that stands for "last quarter" or "the previous month" in a comparison."""
 
 
 def expand(tokens: list[Token], text: str) -> list[Token]:
@@ -20,7 +28,37 @@ def expand(tokens: list[Token], text: str) -> list[Token]:
     if "years" in text:
         for at in range(len(tokens) - 1, 0, -1):
             _read_years_back(tokens, at)
+    for at in range(len(tokens) - 1, -1, -1):
+        if tokens[at].text in _WIRE_WORDS:
+            _read_wire_word(tokens, at)
+        elif tokens[at].text in _JUST_BEFORE:
+            _read_step_back(tokens, at)
     return tokens
+
+
+def _read_wire_word(tokens: list[Token], at: int) -> None:
+    """Read "Sees FY sales", "cuts capex view", "FFO/shr" and "qtrly dividend"."""
+    token, before = tokens[at], tokens[at - 1] if at else None
+    if token.text in _SEES:
+        if any(later.when is not None for later in tokens[at + 1 : at + 3]):
+            token.term = "~forecast"
+    elif token.text in _VIEW:
+        if before and before.term and is_item(before.term):
+            token.term = "~forecast"
+    elif token.text in _QUARTERLY:
+        token.term = token.term and stem("quarterly")
+    elif before and before.text in ("/", "per"):
+        before.kind, before.text, token.term = "word", "per", PER_SHARE
+
+
+def _read_step_back(tokens: list[Token], at: int) -> None:
+    """Outside a comparison, "last quarter" is the one reported on, and "the last quarter of 2022" is a date."""
+    after = [token.text for token in tokens[at + 1 : at + 3]]
+    if after[:1] not in (["quarter"], ["month"]) or after[1:] == ["of"]:
+        return
+    if any(token.text in COMPARISONS for token in tokens[max(0, at - 6) : at]):
+        text = QUARTER_BEFORE if after[0] == "quarter" else MONTH_BEFORE
+        tokens[at : at + 2] = [Token("word", tokens[at].start, tokens[at + 1].end, text)]
 
 
 def _read_dots(tokens: list[Token], text: str) -> None:

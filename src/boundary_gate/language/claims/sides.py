@@ -1,18 +1,22 @@
 """Deal names out to figures that are listed in the same order: "A vs B" over "38% vs 40%"."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from boundary_gate.language.claims.clauses import Slot, has_content
 from boundary_gate.language.claims.figure import NO_TERMS, Figure
 from boundary_gate.language.claims.labels import name_of, names_item, terms_of
+from boundary_gate.language.claims.names import capitalised
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.claims.timing import figure_lists
 from boundary_gate.language.parse.tokens import Token
 from boundary_gate.language.parse.vocabulary import is_item, is_specific, per_share
 
 _LINKS = {"vs": "vs", "versus": "vs", "/": "/"}
+_AFTER_THAN = frozenset(("vs", "versus", "against", "compared"))
+_AMONG = ("in", "among", "with")
+_ARTICLES = ("the", "a", "an", "those", "their", "its")
 _NAMES_GROUP = ("in", "for", "with", "on", "among", "at")
 _LONGEST_NAME = 4  # words
 _LONGEST_HEADING = 40  # tokens
@@ -34,6 +38,7 @@ class Standing:
         self._block = self._depth = 0
 
     def note(self, own: Sides | None, tokens: list[Token], segment: Segment) -> None:
+        own = None if own and own.link == "than" else own
         if not (own or self._sides) or any(token.quantity for token in _outside_brackets(tokens)):
             return
         is_title = segment.opens_line and not segment.text.rstrip().endswith((".", ":"))
@@ -45,11 +50,22 @@ class Standing:
         sides = own or (self._sides if block <= self._block + 1 else None)
         if sides is None:
             return []
-        pairs = (run for run in figure_lists(slots) if len(run) == 2)
+        pairs = [run for run in figure_lists(slots) if len(run) == 2]
+        if sides.link == "than":  # it must speak for the two figures straight after it
+            if len(slots) < 2 or not _follows_than(figures, slots[1], sides):
+                return []
+            pairs = [[0, 1], *([a, b] for a, b in pairs if a > 1 and slots[b].lead in _AFTER_THAN)]
         firsts = [figures[a] for a, b in pairs if _pair(figures[a], figures[b], slots[b], sides)]
         if firsts and not own:
             self._block = block
         return firsts
+
+
+def _follows_than(figures: list[Figure], second: Slot, sides: Sides) -> bool:
+    said = {token.text for token in second.head}
+    is_linked = not _AFTER_THAN.isdisjoint(said) or (said == {"and"} and "respectively" in sides.text)
+    has_names = has_content(second.head) or capitalised(second.tail)
+    return is_linked and not has_names and figures[0].dimension == figures[1].dimension
 
 
 def _outside_brackets(tokens: Sequence[Token]) -> Iterator[Token]:
@@ -62,9 +78,39 @@ def _outside_brackets(tokens: Sequence[Token]) -> Iterator[Token]:
 
 
 def read_sides(tokens: list[Token], text: str) -> Sides | None:
-    """The "A vs B" or "(A / B)" that a sentence has before its figures."""
-    if _LINKS.keys().isdisjoint([token.text for token in tokens]):
+    """The "A vs B", "(A / B)" or "higher in A than in B" that a sentence has before its figures."""
+    said = [token.text for token in tokens]
+    linked = None if _LINKS.keys().isdisjoint(said) else _linked_sides(tokens, text)
+    return linked or (_around_than(tokens, text) if said.count("than") == 1 else None)
+
+
+def _around_than(tokens: list[Token], text: str) -> Sides | None:
+    """The first side has the preposition of the second, or else is the sentence's subject."""
+    opening = list(takewhile(lambda token: not token.quantity, tokens))
+    at = next((n for n, token in enumerate(opening) if token.text == "than"), 0)
+    if not at or at + 1 == len(opening):
         return None
+    before, after = opening[:at], opening[at + 1 :]
+    if after[0].text in _NAMES_GROUP:
+        start = next((n + 1 for n in range(at - 1, -1, -1) if before[n].text == after[0].text), at)
+        after = after[1:]
+    elif (named := len(list(takewhile(_is_naming, reversed(before))))) < at and before[-named - 1].text in _AMONG:
+        start = at - named  # "higher in men than women"
+    else:
+        start = next((n for n, token in enumerate(before) if _is_naming(token)), at)
+        if start and before[start - 1].text in _NAMES_GROUP:
+            return None  # "In Leeds, more men than women"
+    first, second = _name_at(before[start:]), _name_at(after)
+    if not (has_content(first) and has_content(second)) or terms_of(first) == terms_of(second):
+        return None
+    return Sides("than", (first, second), text)
+
+
+def _name_at(tokens: list[Token]) -> list[Token]:
+    return list(takewhile(_is_naming, dropwhile(lambda token: token.text in _ARTICLES, tokens)))[:_LONGEST_NAME]
+
+
+def _linked_sides(tokens: list[Token], text: str) -> Sides | None:
     opening = list(takewhile(lambda token: not token.quantity, _outside_brackets(tokens)))
     end = next((token.start for token in _outside_brackets(tokens) if token.quantity), len(text))
     before = [token for token in tokens if token.start < end]
@@ -99,7 +145,7 @@ def _is_naming(token: Token) -> bool:
 def _pair(first: Figure, second: Figure, slot: Slot, sides: Sides) -> bool:
     """Give two figures a side each, unless their own words say whose they are. `slot` is the second's."""
     own = (*slot.head, *slot.tail, *slot.asides)
-    if _LINKS.get(slot.lead) != sides.link or any(token.when is not None for token in own):
+    if sides.link not in ("than", _LINKS.get(slot.lead)) or any(token.when is not None for token in own):
         return False
     if has_content(slot.tail) and slot.tail[0].text in _NAMES_GROUP:
         return False  # "9% on aspirin vs 14% on placebo"
@@ -107,6 +153,7 @@ def _pair(first: Figure, second: Figure, slot: Slot, sides: Sides) -> bool:
     nearest = (first.label | terms_of(own), first.scope, first.heading)
     said = next((terms for terms in nearest if terms & (left | right)), NO_TERMS)
     is_one_sides = said.isdisjoint(left - right) != said.isdisjoint(right - left)
+    is_one_sides &= sides.link != "than"
     if is_one_sides and left - right and right - left and not (sides.link == "/" and names_item(left & said)):
         return False  # "A: 30 vs 28" compares A with its past
     if names_item(left) and names_item(first.label - left - right):

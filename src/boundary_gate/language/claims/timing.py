@@ -7,22 +7,27 @@ from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content
 from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.claims.timeline import Timeline, has_only_side_dates, latest
+from boundary_gate.language.claims.versus import is_comparison
+from boundary_gate.language.claims.wordlists import listed
 from boundary_gate.language.parse.headers import Header
 from boundary_gate.language.parse.periods import When
-from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token
+from boundary_gate.language.parse.tokens import CHANGE_VERBS, Token
 from boundary_gate.language.parse.units import MONEY, MULTIPLE
-from boundary_gate.language.parse.vocabulary import is_specific, words
+from boundary_gate.language.parse.vocabulary import stem, words
 
 _LIST_GLUE = frozenset((",", "and", "vs", "versus", "&", "/", "|", "→"))
 _VERSUS = re.compile(r"\b(?:vs|versus)\b", re.IGNORECASE)
-_PRECEDING = words("years_back", "preceding")
+_TERMS, _DEADLINES = listed("terms"), words("side_dates", "deadlines")
+_SEQUENCING = listed("sequencing")
+_STARTS = frozenset(map(stem, listed("starts")))
 _FILLERS = frozenset(("the", "in", "to", "with", "of", "that", "same", "period", "its", "their"))
 
 
-def _split(tokens: list[Token], verbs: Sequence[Token] = ()) -> tuple[list[When], list[When]]:
+def _split(tokens: list[Token], verbs: Sequence[Token] = (), *, is_head: bool = False) -> tuple[list[When], list[When]]:
     """The periods among some tokens: those that are the figure's own, and those that it is compared with."""
     own: list[When] = []
     others: list[When] = []
+    due: list[When] = []
     for at, token in enumerate(tokens):
         if token.when is not None:
             before = [earlier.text for earlier in tokens[max(0, at - 5) : at] if earlier.text not in _FILLERS]
@@ -32,7 +37,15 @@ def _split(tokens: list[Token], verbs: Sequence[Token] = ()) -> tuple[list[When]
             compared |= (
                 before[-1:] == ["on"] and not token.when.day and any(earlier.text in CHANGE_VERBS for earlier in verbs)
             )
+            after = [later.text for later in tokens[at + 1 : at + 3]]
+            compared |= before[-1:] == ["at"] and not _TERMS.isdisjoint(after[:1])
+            if is_head and after in (["s"], [",", "when"]):
+                compared = False  # "below 2022's $5", "since 2019, when it was $5"
+            if not _DEADLINES.isdisjoint(before[-2:]):
+                due.append(token.when)
             (others if compared and not token.when.years else own).append(token.when)
+    if due:  # "notes due 2030 at June 30, 2023"
+        own = [when for when in own if when not in due] or own
     return own, others
 
 
@@ -41,6 +54,7 @@ def _frame_period(segment: Segment) -> tuple[When | None, list[When], bool]:
     when: When | None = None
     several: list[When] = []
     firm, is_outlook = True, False
+    is_start = any(not _STARTS.isdisjoint(header.terms) for header in segment.labels)
     for header in (*segment.labels, *segment.frames):
         periods = _complete(_said_once(header))
         if is_outlook and periods and when is None and "~forecast" not in header.terms:
@@ -50,7 +64,8 @@ def _frame_period(segment: Segment) -> tuple[When | None, list[When], bool]:
             continue
         if len(periods) > 1 and not (when and when.year):
             several, firm = several or periods, when is not None and firm
-        when = latest(periods) if when is None else when.within(latest(periods))
+        meant = min(periods, key=lambda each: each.order) if is_start and len(periods) == 2 else latest(periods)
+        when = meant if when is None else when.within(meant)
     return when, several, firm
 
 
@@ -88,7 +103,7 @@ def _period_lists(tokens: list[Token]) -> list[list[When]]:
             lists[-1].append(token.when)
         elif lists[-1] and token.text not in _LIST_GLUE:
             lists.append([])
-    return [_complete(listed) for listed in lists if len(listed) > 1]
+    return [_complete(periods) for periods in lists if len(periods) > 1]
 
 
 def figure_lists(slots: list[Slot]) -> list[list[int]]:
@@ -122,14 +137,13 @@ def date_figures(
     shared = frame_periods
     anchor: Figure | None = None
     for at, (figure, slot) in enumerate(zip(figures, slots, strict=True)):
-        head, head_others = _split(slot.head)
+        head, head_others = _split(slot.head, is_head=True)
         tail, tail_others = _split(slot.tail, slot.head)
         if figure.dimension == MULTIPLE and tail and _opens_with_period(slot.tail):  # "4 times its July level"
             tail, tail_others = [], [*tail, *tail_others]
         if not tail and not any(token.term for token in slot.asides):
             tail = _split(slot.asides)[0]
-        figure.versus = anchor is not None or slot.lead == "from"
-        figure.versus &= _is_comparison(slot, figure, anchor)
+        figure.versus = is_comparison(slot, figure, anchor)
         if at in paired and slot.lead in ("/", "|"):
             figure.versus = False
         is_start = _starts_arrow(figures, slots, at)
@@ -169,13 +183,22 @@ def date_figures(
             figure.when, figure.dating, figure.versus = before.when, before.dating, before.versus
         elif figure.versus:
             _date_comparison(figure, None if is_start else anchor, said or shared, standing)
+            if anchor is None and slot.lead == "from" and said and not said[0].years:
+                if head:  # "From 2019 to 2023 sales fell from"
+                    standing = (_resolve(latest(said), outer, standing[0]), Dating.STATED)
+                elif len(said) == 1 and said[0].year:  # "Since 2019 sales have risen from"
+                    figure.when = said[0]
         elif anchor and (figure.label == anchor.label or not _opens_statement(slot)) and slot.lead != "to":
             figure.when, figure.dating = anchor.when, anchor.dating
+        elif standing[0] is None and anchor and anchor.when and anchor.when.year and not _moves_on(slot):
+            figure.when, figure.dating = anchor.when, Dating.ASSUMED
         else:
             figure.when, figure.dating = standing
         if at not in paired:
             shared = said if len(said) > 1 and (tail_others or not tail) else shared
-            listed = (
+            if not at and said and said[0].years and any(token.text == ":" for token in slot.head):
+                shared = said  # "Five-year growth: A 5%, B 7%"
+            named = (
                 said
                 if len(said) > 1 or head_others or tail_others or (said and said[0].years)
                 else []
@@ -183,7 +206,7 @@ def date_figures(
                 else shared
             )
             figure.periods = tuple(
-                when if when.years else _resolve(when, outer, figure.when or standing[0]) for when in listed
+                when if when.years else _resolve(when, outer, figure.when or standing[0]) for when in named
             )
         is_aside = slot.depth > 0 or not slot.token.text  # in brackets, or a formula
         if not figure.versus and (not is_aside or anchor is None):
@@ -191,9 +214,15 @@ def date_figures(
     _date_backwards(figures, slots)
     _date_prior_years(figures, slots, standing[0])
     _take_year_from_comparison(figures)
-    stated = [figure.when for figure in figures if figure.when and not figure.versus and "~forecast" not in figure.cues]
+    stated = [
+        latest([figure.when, *(figure.periods if "~altered" in figure.cues else ())])  # a what-if is not the topic
+        for figure in figures
+        if figure.when and not figure.versus and "~forecast" not in figure.cues
+    ]
     timeline.mentioned.update(when for figure in figures for when in (figure.when, *figure.periods) if when)
     looks_back = len(stated) < 2 and any(t.when.back for t in tokens if t.when) and not any(f.versus for f in figures)
+    if not (stated or timeline.topic or any(figure.versus or figure.cues or figure.periods for figure in figures)):
+        stated = [token.when for token in tokens if token.when]  # "Of the three units, A did best in 2015"
     if not has_only_side_dates(tokens):
         timeline.note([] if looks_back else stated)
 
@@ -244,6 +273,10 @@ def _opens_statement(slot: Slot) -> bool:
     return has_content(slot.head) or (has_item(slot.tail) and sum(t.kind == "word" for t in slot.head) > 2)
 
 
+def _moves_on(slot: Slot) -> bool:
+    return any(token.text in _SEQUENCING for token in slot.head)
+
+
 def _is_vague(slot: Slot) -> bool:
     return any(token.when and token.text == "last year" for token in (*slot.head, *slot.tail))
 
@@ -254,54 +287,23 @@ def _pair_lists(slots: list[Slot], tokens: list[Token], headed: list[When], segm
         return {}
     lists = _period_lists(tokens)
     paired: dict[int, When] = {}
-    for run in figure_lists(slots) if lists or headed else ():
+    span = [token.when for token in tokens if token.when] or headed
+    for run in figure_lists(slots) if span else ():
         link = slots[run[1]].lead
         is_echo = link in ("vs", "versus") and any(_VERSUS.search(h.text) for h in segment.frames if len(h.periods) > 1)
         for periods in lists or [headed if len(run) > 2 or link in ("/", "|") or is_echo else []]:
             if len(periods) == len(run):
                 paired |= dict(zip(run, periods, strict=True))
+        if len(run) > 2 and len(years := _years_spanned(span)) == len(run):
+            paired |= dict(zip(run, years, strict=True))
     return paired
 
 
-def _is_comparison(slot: Slot, figure: Figure, anchor: Figure | None) -> bool:
-    if slot.lead == "from":
-        is_range = "~forecast" in figure.cues or any(token.text.startswith("rang") for token in slot.head[-3:])
-        if has_content(slot.tail) and not any(
-            token.text in CHANGE_VERBS or token.term == CHANGE or token.text == "to" for token in figure.tokens[:120]
-        ):
-            return False  # "holders benefited from $9M in buybacks"
-        if anchor and figure.noun and figure.noun not in anchor.label | anchor.subject:
-            return False  # "65 hires from 688 applicants"
-        return not (
-            figure.quantity.ranged and is_range and not any(token.text in CHANGE_VERBS for token in slot.head)
-        ) and not (anchor and figure.dimension != anchor.dimension and anchor.relation is None)
-    if anchor and _repeats_item(slot, figure, anchor):
-        return True
-    if (
-        anchor is None
-        or has_content(slot.head)
-        or (has_content(slot.tail[:3]) and not figure.noun and not has_item(slot.tail))
-    ):
-        return False
-    if slot.tail and slot.tail[0].text == "for" and all(token.when is None for token in slot.tail):
-        return False  # "against 2% for the group"
-    aside = slot.depth > 0 and figure.unit == anchor.unit and not slot.tail and figure.relation == anchor.relation
-    aside = aside and not (figure.quantity.ranged and figure.dimension != MONEY)  # an interval: "0.82 (0.77-0.88)"
-    is_last_years = [token.text for token in slot.head[-2:]] == ["last year", "s"] and len(slot.head) < 4
-    compares = any(token.text in COMPARISONS and (token.text, slot.lead) != ("from", "of") for token in slot.head[-4:])
-    is_out_of = figure.dimension is None and figure.quantity.start == anchor.quantity.end + 1  # "31/60"
-    is_out_of &= figure.quantity.step == 1 and anchor.quantity.size <= figure.quantity.size
-    is_prior = figure.unit == anchor.unit and not _PRECEDING.isdisjoint(token.text for token in slot.head[-2:])
-    is_prior &= slot.head[0].text in (",", ";") if slot.head else False  # "$5, prior $4"
-    return aside or (slot.lead == "/" and not is_out_of) or compares or is_last_years or is_prior
-
-
-def _repeats_item(slot: Slot, figure: Figure, anchor: Figure) -> bool:
-    """In "EPS of $2, compared with EPS of $1 in 2022", the second has words of its own and is the same thing."""
-    compares = any(token.text in COMPARISONS for token in slot.head[:2])
-    own = frozenset(filter(is_specific, figure.label))
-    is_dated = any(token.when is not None for token in slot.tail)
-    return compares and is_dated and has_item(slot.head) and own <= anchor.label and figure.unit == anchor.unit
+def _years_spanned(ends: list[When]) -> list[When]:
+    """Each year of "2021-2023"."""
+    if len(ends) != 2 or not (ends[0].year and ends[1].year) or any(end.quarter or end.month for end in ends):
+        return []
+    return [ends[0]._replace(year=year) for year in range(ends[0].year, ends[1].year + 1)]
 
 
 def _date_comparison(
@@ -338,6 +340,8 @@ def _date_backwards(figures: list[Figure], slots: list[Slot]) -> None:
         ):
             figure.when = later.when.earlier(-1)
         elif slots[at + 1].lead == "to" and later.label == figure.label and not later.versus:
+            if figure.versus and figure.when in figure.periods:
+                continue
             figure.when = later.when.earlier() if figure.versus else later.when
             figure.dating = Dating.ASSUMED if figure.versus else Dating.STATED
         elif later.versus and figure.relation == "change" and figure.dating < Dating.STATED:

@@ -211,6 +211,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     "month first": (rf"{_MONTH} {_DAY}(?:, ?{_YEAR}| (?P<bare>{_FULL_YEAR})|{_NOT_AMOUNT})", _date),
     "month's quarter": (rf"{_MONTH}(?: {_YEAR})?[ -](?:quarter|qtr)\b", _quarter_to),
     "month": (rf"{_MONTH}(?:(?:,? (?:of )?|[-'’]| ['’])(?P<year>{_FULL_YEAR}|(?<=[-'’])\d\d)(?!\d))?", _date),
+    "spaced quarter": (rf"q(?P<n>[1-4]) (?P<year>{_RECENT})(?=$|[:)]| vs\b)", _quarter),
     "short quarter": (rf"(?:f?q(?P<n>[1-4]))(?:(?: ?['’]|-| ?fy ?|(?=\d)){_SHORT})?\b", _quarter),
     "quarter first": (rf"(?P<n>[1-4])q(?: ?['’]?(?:fy)?{_SHORT})?\b", _quarter),
     "quarter": (rf"(?P<n>{any_of(_ORDINALS)})[ -](?:fiscal )?(?:quarters?|qtr)\b", _quarter),
@@ -221,6 +222,10 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     "months ended": (
         rf"{_COUNT}[ -]months?{_ENDED}|\((?=\w+ months\))",
         lambda m: When(months=_count(m)) if m["count"] else None,
+    ),
+    "first of two lengths": (
+        rf"(?P<count>three)(?:[ -]months?|-)?(?= and (?:six|nine|twelve)[ -]months?{_ENDED})",
+        lambda m: When(months=_count(m)),
     ),
     "first months": (
         r"(?:(?<=\()(?=\w+ months\))|first )(?P<count>three|six|nine) months\b",
@@ -234,7 +239,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
         lambda m: When(months=3, back=1),
     ),
     "earlier": (
-        r"(?:a|one|the) year (?:earlier|ago|before|prior)\b|year[ -](?:ago|earlier)\b"
+        r"(?:a|one|the) year (?:earlier|ago|before|prior)\b|(?:year|yr)[ -](?:ago|earlier)\b"
         r"|previously\b(?! (?:reported|stated|presented|announced|disclosed))"
         r"|py\b|(?-i:LY)\b|pcp\b"
         r"|(?:prior|previous|preceding|last)[ -](?:fiscal |financial )?(?:year|period)\b(?:[ -]end)?",
@@ -275,11 +280,13 @@ _MAY_START = re.compile(
     r"\b(?:(?=\d)(?:(?<![.,])|(?<=\D[.,])|(?<=\d{4},))"
     rf"(?:{_FULL_YEAR}|\d\d?(?:[-–/]\d|\.\d\d?[-.]\d|[a-z]|[ -](?:{_AFTER_SMALL})))"
     rf"|(?=[a-z])(?:q[1-4]|fq[1-4]|h[12]|f\d|fy|cy|ytd|(?:{_STARTS})\b"
-    r"|quarter|qtrly|years?\b|fiscal|financial y|calendar|fall|autumn|spring|summer|winter|full|py\b|ly\b|pcp\b"
+    r"|quarter|qtrly|years?\b|yr\b|fiscal|financial y|calendar|fall|autumn|spring|summer|winter|full|py\b|ly\b|pcp\b"
     r"|previous|(?:a|one|the|this|current|latest|recent|next|coming|following|prior|preceding|last)"
     r"[ -](?:year|fiscal|financial y|period)"
     rf"|(?:past|last|these|those|both|all|(?:over|across|for|of|during) the) (?:\d\d?\b|whole|year|{any_of(_COUNTS)})))"
 )
+_SHORT_END = re.compile(rf"(?:[-–]| ?→ ?)(?P<year>\d\d)(?![-–/\w]){_NOT_AMOUNT}", re.I)
+_LONGEST_SPAN = 15  # years
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _JOINS = re.compile(r"[ ,(-]{0,3}(?:(?:of|in|for|on|the|ended|ending) ){0,3}", re.I)
 
@@ -305,7 +312,18 @@ def _pieces(text: str) -> Iterator[Dated]:
                     when = when._replace(year=int(bare))
                 yield Dated(*match.span(), when)
                 done = match.end()
+                if end := _end_of_span(text, done, when):
+                    yield end
+                    done = end.end
                 break
+
+
+def _end_of_span(text: str, at: int, first: When) -> Dated | None:
+    """The 17 of "2015-17"."""
+    match = _SHORT_END.match(text, at) if first.year and not (first.quarter or first.month) else None
+    if not (match and first.year and 0 < (years := (int(match["year"]) - first.year) % 100) <= _LONGEST_SPAN):
+        return None
+    return Dated(*match.span("year"), When(first.year + years, months=first.months))
 
 
 def _completes(a: When, b: When) -> bool:

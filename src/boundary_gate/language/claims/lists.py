@@ -1,0 +1,105 @@
+"""Match a list of figures with the list of names or of figures before it."""
+
+import re
+
+from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content, has_item
+from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure
+from boundary_gate.language.claims.labels import firm_terms, name_of, own_clause, terms_of
+from boundary_gate.language.claims.segment import Segment
+from boundary_gate.language.claims.sides import pair_with_later
+from boundary_gate.language.parse.periods import When
+from boundary_gate.language.parse.tokens import Token
+from boundary_gate.language.parse.vocabulary import is_item, per_share
+
+_IN_ORDER = re.compile(r"\brespectively\b|\bin that order\b", re.IGNORECASE)
+
+
+def name_lists(figures: list[Figure], slots: list[Slot], runs: list[list[int]], segment: Segment) -> None:
+    """Label the figures that are listed "respectively". This comes before they are dated."""
+    for number, run in enumerate(runs if runs and _IN_ORDER.search(segment.text) else ()):
+        before = runs[number - 1] if number else []
+        goes_on = len(before) == len(run) and before[-1] + 1 == run[0]
+        if goes_on and not any(has_content([*slots[at].head, *slots[at].tail]) for at in run):
+            for at, model in zip(run, before, strict=True):  # "A and B were X and Y, up P and Q"
+                _copy_label(figures[at], figures[model])
+        else:
+            _pair_items(figures, slots, run, segment)
+
+
+def settle_lists(figures: list[Figure], slots: list[Slot], runs: list[list[int]], segment: Segment) -> None:
+    """Label and date the lists that compare, and those with slashes."""
+    for run in runs:
+        in_order = bool(_IN_ORDER.search(segment.text))
+        if slots[run[1]].lead == "/" and not in_order:
+            _pair_items(figures, slots, run, segment)
+        elif in_order or _mirrors(figures, slots, run):
+            _pair_with_earlier(figures, slots, run)
+
+
+def _copy_label(figure: Figure, model: Figure) -> None:
+    figure.label, figure.firm, figure.name, figure.subject = model.label, model.firm, model.name, model.subject
+
+
+def _mirrors(figures: list[Figure], slots: list[Slot], run: list[int]) -> bool:
+    """Whether a list has the kinds of the figures before it, and neither names nor periods for each of its own."""
+    if run[0] < len(run) or slots[run[-1]].lead != "and" or any(has_content(slots[at].tail) for at in run):
+        return False
+    earlier = figures[run[0] - len(run) : run[0]]
+    said = [
+        token.when for token in figures[run[0]].tokens[:120] if token.when and token.start > slots[run[0]].token.end
+    ]
+    is_alike = all(
+        (model.dimension, model.versus) == (figures[at].dimension, False)
+        for model, at in zip(earlier, run, strict=True)
+    )
+    return is_alike and len(said) < 2 and not any(when.years for when in said)
+
+
+def _pair_with_earlier(figures: list[Figure], slots: list[Slot], run: list[int]) -> None:
+    """In "A of X and B of Y, compared with P and Q", P is A's and Q is B's."""
+    earlier, head = figures[max(0, run[0] - len(run)) : run[0]], slots[run[0]].head
+    compares = any(token.text in COMPARISONS for token in head) and not has_content(head)
+    if not compares or len({(f.label, f.when and f.when.months) for f in earlier}) < len(run):
+        return
+    after = (slots[run[0] - 1].tail or [slots[run[0] - 1].token])[-1].end
+    said = next((t.when for t in figures[run[0]].tokens if t.when and t.start > after), None)
+    for figure, model in zip((figures[at] for at in run), earlier, strict=True):
+        _copy_label(figure, model)
+        now = model.when or When()
+        if said and said.year and said.year != now.year:
+            figure.when = now._replace(year=said.year, day=None) if said == When(said.year) else said
+        else:
+            figure.when = now.earlier()
+        figure.versus, figure.dating = True, Dating.ASSUMED
+
+
+def _pair_items(figures: list[Figure], slots: list[Slot], run: list[int], segment: Segment) -> None:
+    """Deal the names in "A and B were X and Y, respectively" or "A / B: X / Y" out to their figures."""
+    clause, _ = own_clause(slots[run[0]])
+    is_slashed = slots[run[1]].lead == "/"
+    parts: list[list[Token]] = [[]]
+    for token in clause:
+        if token.text in (("/",) if is_slashed else (",", "and")):
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    parts = [part for part in parts if has_content(part)]
+    if len(parts) != len(run):
+        if not is_slashed:
+            pair_with_later([figures[at] for at in run], slots[run[0]], segment)
+        return
+    shared = next((terms_of(part) for part in parts if has_item(part)), terms_of(clause))
+    for at, part in zip(run, parts, strict=True):
+        figure = figures[at]
+        figure.label, figure.firm, figure.name = (
+            per_share(terms_of(part)),
+            firm_terms(part),
+            name_of(part, segment.text),
+        )
+        figure.subject = NO_TERMS if has_item(part) else frozenset(filter(is_item, shared))
+        figure.context -= {term for other in parts if other is not part for term in terms_of(other[-1:])}
+        figure.phrase = tuple(part)
+        if is_slashed:  # the slashes neither divide nor compare
+            figure.subject = figure.scope = NO_TERMS
+            figure.relation = None if figure.relation == "ratio" else figure.relation
+            figure.when, figure.dating, figure.versus = figures[run[0]].when, figures[run[0]].dating, False
