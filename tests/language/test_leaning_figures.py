@@ -56,6 +56,8 @@ def table(*rows):
         (table("Item | 2015-18", "Margin, start | 9%"), "9%", "2015"),
         (table("Item | 2015-18", "Margin, end | 9%"), "9%", "2018"),
         ("Of the three shops, York did best in 2015.\n\nRent was $4, worse than 2014's $3.", "$4", "2015"),
+        ("The 2023 review. Since early 2021, rent has fallen to $4.", "$4", "2023"),
+        ("The 2023 review. In early 2021, rent fell to $4.", "$4", "2021"),
         (table("Age | 19 | 20", "Rent | $3 | $4"), "$3", "None"),
         (table("Item | Q3 23 | Q2 23", "Rent | $3 | $4"), "$4", "Q2 2023"),
     ],
@@ -100,6 +102,9 @@ def test_column_of_changes_spans_the_dated_columns():
         ("Sales: York $5 (+3%), Bath $4 (-2%), total $9.", "$9", "total", "bath"),
         ("EBITDA was $5.\n\nBy year:\n- 2019: $3 (9% of revenue)\n- 2020: $4", "$4", "@ebitda", "@revenue"),
         ("Capex was $12, and $3 higher than planned.", "$3", "@capex", "higher"),
+        ("On an adjusted basis, net income was $5.", "$5", "adjust", "gaap"),
+        ("Adjusted EBIT was $9; on that showing, net income was $5.", "$5", "@net_income", "adjust"),
+        ("Revenue -9%, expense -5%", "-5%", "expens", "@revenue"),
         ("Sees FY revenue $6.4 bln", "$6.4 bln", "@revenue", "see"),
         ("Q2 net loss $9 mln, or $0.37/shr", "$0.37", "@eps", "shr"),
         ("Of 90 adults, 35 (39%) in York agreed.", "35", "york", "total"),
@@ -113,6 +118,10 @@ def test_label(text, written, has, lacks):
 def test_name_alone_goes_on_with_the_only_item_before():
     assert figure("York had sales of $5. Bath followed with $4.", "$4").subject == {"@revenue"}
     assert not figure("York had sales of $5 and capex of $1. Bath followed with $4.", "$4").subject
+
+
+def test_name_in_brackets_stays_in_them():
+    assert not figure("y/y: York -8% (North -4%), Bath -9%", "-9%").scope
 
 
 def test_subject_owns_the_later_figures():

@@ -43,12 +43,20 @@ def set_basis(figure: Figure, slot: Slot, segment: Segment) -> None:
         dropped = frozenset({"gaap"}) - said
     else:
         dropped = _ADJUSTED - header_terms(segment.labels) if _is_unadjusted(slot) else NO_TERMS
+    if said and figure.label.isdisjoint(BASES) and _opens_with_basis(slot):
+        figure.label, figure.firm = figure.label | said, figure.firm | said
     if dropped:
         figure.label, figure.firm = figure.label - dropped, figure.firm - dropped
         figure.subject, figure.scope = figure.subject - dropped, figure.scope - dropped
     elif segment.frames and figure.label.isdisjoint(BASES):
         headed = _basis_over(figure, segment)
         figure.label, figure.firm = figure.label | headed, figure.firm | headed
+
+
+def _opens_with_basis(slot: Slot) -> bool:
+    """As in "On an adjusted basis, EPS was"."""
+    said = [token.text for token in slot.head]
+    return any(word == "basis" and said[at + 1 : at + 2] == [","] for at, word in enumerate(said[:7]))
 
 
 def _is_unadjusted(slot: Slot) -> bool:

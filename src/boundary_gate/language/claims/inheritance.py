@@ -100,6 +100,8 @@ def inherit(
     if names_item(figure.label) and not lacks_part:
         return
     has_subject = previous is not None and any(token.text in _SUBJECTS for token in in_head[:3])  # "while costs rose"
+    if previous and len(slot.head) > 1 and slot.head[0].text == ",":  # "sales -9%, expense -5%"
+        has_subject |= f"{slot.head[1].text}s" in _SUBJECTS
     if previous and slot.tail and slot.tail[0].text.removesuffix("s") + "s" in _SUBJECTS:  # "with a $2 million charge"
         is_amount = figure.relation is None and figure.dimension == MONEY
         has_subject |= is_amount and [token.text for token in slot.head[-1:]] in (["a"], ["an"])

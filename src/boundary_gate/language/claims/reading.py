@@ -158,7 +158,7 @@ class Reader:
         cues = headed = basis.cues_over(segment)
         seen = topic = names.line_topic(tokens)
         scope = frozenset(filter(is_specific, topic)) if not labels.names_item(topic) else NO_TERMS
-        scope = scope or named
+        scope = outer_scope = scope or named
         heading = names.name_over(segment)
         previous: Figure | None = None
         outer: Figure | None = None  # the last figure outside brackets
@@ -197,10 +197,12 @@ class Reader:
             figure.subject = (figure.subject - rivals) | (topic - figure.label)
             if figure.relation is None and is_signed_change(figure, labels.header_terms(segment.frames[:1])):
                 figure.relation = "change"
+            scope = scope if slot.depth else outer_scope  # a name in brackets stays in them
             scope = (names.carried_on(scope, slot, previous) - rivals) | names.names_before(slot, clause)
             figure.scope = NO_TERMS if names.is_whole(figure) else scope - figure.label
             figure.heading = heading - figure.label
             scope |= names.proper_names(slot.head, figure.firm)
+            outer_scope = outer_scope if slot.depth and figures else scope
             basis.set_basis(figure, slot, segment)
             if figures:
                 inheritance.join_range(figures[-1], figure, slots[len(figures) - 1], slot)

@@ -56,7 +56,7 @@ def _read_step_back(tokens: list[Token], at: int) -> None:
     after = [token.text for token in tokens[at + 1 : at + 3]]
     if after[:1] not in (["quarter"], ["month"]) or after[1:] == ["of"]:
         return
-    if any(token.text in COMPARISONS for token in tokens[max(0, at - 6) : at]):
+    if any(token.text in COMPARISONS for token in tokens[max(0, at - 10) : at]):
         text = QUARTER_BEFORE if after[0] == "quarter" else MONTH_BEFORE
         tokens[at : at + 2] = [Token("word", tokens[at].start, tokens[at + 1].end, text)]
 

@@ -20,6 +20,7 @@ _VERSUS = re.compile(r"\b(?:vs|versus)\b", re.IGNORECASE)
 _TERMS, _DEADLINES = listed("terms"), words("side_dates", "deadlines")
 _SEQUENCING = listed("sequencing")
 _STARTS = frozenset(map(stem, listed("starts")))
+_PARTS_OF_PERIOD = listed("parts_of_period")
 _FILLERS = frozenset(("the", "in", "to", "with", "of", "that", "same", "period", "its", "their"))
 
 
@@ -31,6 +32,8 @@ def _split(tokens: list[Token], verbs: Sequence[Token] = (), *, is_head: bool = 
     for at, token in enumerate(tokens):
         if token.when is not None:
             before = [earlier.text for earlier in tokens[max(0, at - 5) : at] if earlier.text not in _FILLERS]
+            if len(before) > 1 and before[-2] == "since" and before[-1] in _PARTS_OF_PERIOD:
+                before.pop()  # "since early 2021"
             compared = bool(before) and before[-1] in COMPARISONS | {"since", "over", "above", "below", "ahead"}
             if before[-1:] == ["over"] and ((not tokens[0].start and at < 3) or "month" in token.text):
                 compared = False  # "over the 12 months to June" is during them
