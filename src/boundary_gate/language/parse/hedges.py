@@ -1,0 +1,56 @@
+"""The words before and after an amount that hedge it, bound it or give it a sign."""
+
+import re
+from typing import TYPE_CHECKING
+
+from boundary_gate.language.lexicon import load
+from boundary_gate.language.parse.units import any_of
+from boundary_gate.language.parse.vocabulary import phrases
+from boundary_gate.model.records import Qualifier
+
+if TYPE_CHECKING:
+    from boundary_gate.language.parse.quantities import Quantity
+
+_SIGN_WORD = re.compile(
+    r"(?:^|[:(=,] ?|\b(?:is|was|are|were|of|to|at|from|by|a|and|about|around|reached|hit) )((?:minus|negative) )$", re.I
+)
+_HEDGES: dict[str, Qualifier] = {
+    phrase: kind for kind in ("about", "over", "under") for phrase in phrases(load("words")["qualifiers"][kind])
+}
+_HEDGE = re.compile(rf"(?:(?<![a-z])|(?![a-z]))({any_of(_HEDGES)})(?: an?| the)? *$", re.I)
+_HEDGE_ENDS = (" a", " an", " the", *{phrase.split()[-1] for phrase in _HEDGES})
+_HEDGE_AFTER = re.compile(
+    r"(\+(?! ?[\d$(])|-plus\b| or (?:more|higher|above)\b)|( or (?:less|fewer|lower)\b)|( or so\b)"
+)
+_CAPS = frozenset(phrases(load("words")["qualifiers"]["caps"]))
+
+
+def read_sign_word(text: str, quantity: "Quantity", floor: int) -> None:
+    """The sign of "was minus three". In "sales minus 3" the word subtracts."""
+    if text[max(0, quantity.start - 3) : quantity.start].lower() not in ("us ", "ve "):
+        return
+    word = _SIGN_WORD.search(text, max(floor, quantity.start - 18), quantity.start)
+    if word and not quantity.sign and not (word[1].lower() == "minus " and word[0].startswith((",", "and"))):
+        quantity.sign, quantity.start = -1, word.start(1)
+
+
+def _may_hedge(before: str) -> bool:
+    """Far quicker than `_HEDGE`, and true of every text that it matches."""
+    return before.rstrip(" ").lower().endswith(_HEDGE_ENDS)
+
+
+def read_hedge(text: str, quantity: "Quantity", floor: int) -> None:
+    quantity.lead = quantity.start
+    reach = max(floor, quantity.start - 24)
+    if _may_hedge(text[reach : quantity.start]) and (hedge := _HEDGE.search(text, reach, quantity.start)):
+        quantity.qualifier, quantity.lead = _HEDGES[hedge[1].lower().replace("-", " ")], hedge.start()
+        quantity.is_cap = hedge[1].lower() in _CAPS
+        is_named = hedge[0].rstrip().endswith(" the") and text.startswith(" of ", quantity.end)
+        if is_named and quantity.qualifier != "about" and not quantity.is_cap:
+            quantity.qualifier = "exact"  # "more than the $5 of dividends" compares something else with it
+        if hedge[1].lower() == "up to" and re.search(
+            r"(?:went|rose|was|is|moved|edged) $", text[floor : hedge.start()]
+        ):
+            quantity.qualifier, quantity.lead, quantity.is_cap = "exact", quantity.start, False
+    elif after := _HEDGE_AFTER.match(text, quantity.end):
+        quantity.qualifier = "over" if after[1] else "under" if after[2] else "about"
