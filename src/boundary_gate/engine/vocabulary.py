@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from boundary_gate.engine.arrays import code
 from boundary_gate.language.lexicon import load
-from boundary_gate.language.parse.tokens import label_terms
+from boundary_gate.language.parse.tokens import rough_terms
 from boundary_gate.language.parse.vocabulary import ITEMS, Trie, item_names, root, set_phrases, stem
 
 # How much of a match a narrower item or a related word is, and a word that is spelt alike.
@@ -19,13 +19,13 @@ INITIALS = "^"
 
 @cache
 def _listed() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-    """For each word of related.toml: those that it may stand for, and those that it rules out."""
+    """For each word of related.toml and contrasts.toml: those that it may stand for, and those that it rules out."""
     related, opposed = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
-    for line in load("related")["groups"].splitlines():
-        group = {root(term) for word in line.split() for term in (*label_terms(word), stem(word))}
+    for line in "".join(load("related").values()).splitlines():
+        group = {root(term) for word in line.split() for term in (*rough_terms(word), stem(word))}
         for word in group:
             related[word] |= group
-    for line in load("related")["contrasts"].splitlines():
+    for line in "".join(load("contrasts").values()).splitlines():
         sides = [{root(stem(word)) for word in side.split()} for side in line.split("|")]
         for side in sides:
             for word in side:

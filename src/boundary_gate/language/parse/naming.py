@@ -9,6 +9,11 @@ _RANK_BEFORE = re.compile(rf"\b(?:{any_of(words('ranks', 'before'))})(?: at| in)
 _CHARTED = re.compile(
     rf"\b(?:{any_of(words('ranks', 'charting'))})(?: [^;]{{0,70}}\b(?:at|to|and)| at| to)? (?:No\. ?|number |#)$", re.I
 )
+_CHARTS = any_of(words("ranks", "charts"))
+_IN_CHART = re.compile(
+    rf"(?:(?<=No\. )|(?<=#))\d{{1,3}} (?:(?:on|in) the (?:[\w.]+ ){{0,4}})?(?:{_CHARTS})\b",
+    re.I,
+)
 _RANK_AFTER = re.compile(rf"[ -](?:{any_of(words('ranks', 'after'))})\b", re.I)
 _NAMING_WORDS = words("not_claims", "after")
 _NAMING_IF_LONG = _NAMING_WORDS | words("not_claims", "after_if_long")
@@ -37,7 +42,9 @@ def is_named(text: str, start: int, *, is_long: bool = False) -> bool:
 
 def _is_rank(text: str, start: int) -> bool:
     return bool(
-        _RANK_BEFORE.search(text, max(0, start - 24), start) or _CHARTED.search(text, max(0, start - 90), start)
+        _IN_CHART.match(text, start)
+        or _RANK_BEFORE.search(text, max(0, start - 24), start)
+        or _CHARTED.search(text, max(0, start - 90), start)
     )
 
 

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.units import SCALE_WORDS, any_of
+from boundary_gate.language.parse.vocabulary import phrases, words
 
 DecimalMark = Literal[".", ","]
 
@@ -64,16 +65,29 @@ _ONES = {word: value for value, word in enumerate(_NUMBER_WORDS["ones"].split())
 _TENS = {word: 10 * value for value, word in enumerate(_NUMBER_WORDS["tens"].split(), 2)}
 _PARTS: dict[str, int] = _NUMBER_WORDS["fractions"]
 _DIGIT = any_of(list(_ONES)[:10])
-_SMALL = rf"(?:(?:{any_of(_TENS)})(?:[ -](?:{_DIGIT}))?|{any_of(_ONES)})\b"
+_SMALL = rf"(?:(?:{any_of(_TENS)})(?:[ -](?:{_DIGIT}))?|{any_of(_ONES)})(?:\b|(?=fold\b))"
 _GROUP = rf"(?:(?:{_SMALL}|a)[ -]hundred\b(?: (?:and )?{_SMALL})?|{_SMALL})"
 _BIG = any_of(SCALE_WORDS)
-WORDS = frozenset((*_ONES, *_TENS, "hundred"))
+SPAN = any_of(_NUMBER_WORDS["spans"].split())
+WORDS = frozenset((*_ONES, *_TENS, "hundred", "dozen"))
 # The last scale word is left for the caller, so that "two million" is as precise as "2 million".
 SPELLED = (
-    rf"(?:(?:half|(?:a |one )?quarter of|three[ -]quarters of)(?= an? (?:{_BIG}|hour|percent))(?: an?)"
-    rf"|a(?= (?:{_BIG}|{any_of(_PARTS)})\b)|{_GROUP}(?: (?:{_BIG}),? (?:and )?{_GROUP}){{0,4}}"
-    rf"(?: point(?: (?:{_DIGIT}|oh)\b){{1,9}}| and (?:a|one|three)[ -](?:half|quarters?)\b)?)"
+    rf"(?:(?:half|(?:a |one )?quarter of|three[ -]quarters of)(?= an? (?:{_BIG}|hour|minute|percent|point))(?: an?)"
+    rf"|(?:half[ -]a|a|{_DIGIT})[ -]dozen\b|an?(?= (?:{_BIG}|{any_of(_PARTS)}|{SPAN})\b)"
+    rf"|{_GROUP}(?: (?:{_BIG}),? (?:and )?{_GROUP}){{0,4}}"
+    rf"(?: point(?: (?:{_DIGIT}|oh)\b){{1,9}}"
+    rf"|[ -]and[ -](?:(?:a|one|three)[ -](?:half|quarters?)|half(?= (?:{SPAN})s))\b)?)"
 )
+_SCALE_FOLLOWS = re.compile(rf" (?:{_BIG})\b", re.I)
+_LASTS = re.compile(rf"\b(?:{any_of(phrases(_NUMBER_WORDS['lasting']))}) $", re.I)
+_SPAN_FOLLOWS = re.compile(rf" (?:{SPAN})\b(?!-| (?:{any_of(_NUMBER_WORDS['dating'].split())})\b)", re.I)
+
+
+def article_counts(text: str, start: int, end: int) -> bool:
+    """Whether "a" is the number one, as in "a million" and "within a week", but not "$5 a week" or "a week ago"."""
+    if _SCALE_FOLLOWS.match(text, end):
+        return True
+    return bool(_SPAN_FOLLOWS.match(text, end) and _LASTS.search(text, max(0, start - 14), start))
 
 
 _SHARE = re.compile(
@@ -83,7 +97,12 @@ _SHARE = re.compile(
 )
 _SPAN_BEFORE = re.compile(r"\b(?:first|second|latter|back|front|last|past|next|for|the|other|each|a)[ -]$", re.I)
 _HEDGE_BEFORE = re.compile(r"\b(?:about|around|roughly|nearly|almost|barely|than|under|over|least) $", re.I)
-_PHRASE_ENDS = re.compile(r" *(?:$|[,.;:)]|(?:and|were|was|are|is|had|have|get|said|in)\b)")
+_MOVE_BEFORE = re.compile(rf"\b(?:by|{any_of(words('direction', 'up') | words('direction', 'down'))}) $", re.I)
+_COMPARES = re.compile(rf" (?:as|{any_of(words('direction', 'higher') | words('direction', 'lower'))})\b")
+_AMOUNT_BEFORE = re.compile(r"\d\S* (?:\w+ )?$")
+_PHRASE_ENDS = re.compile(
+    r" *(?:$|[,.;:)\0]|(?:and|were|was|are|is|had|have|get|said|in|to|since|from|between|during|compared)\b)"
+)
 
 
 def find_fraction(text: str, at: int) -> tuple[tuple[int, int], Decimal] | None:
@@ -92,11 +111,22 @@ def find_fraction(text: str, at: int) -> tuple[tuple[int, int], Decimal] | None:
     before = text[max(0, at - 9) : at]
     if not match or _SPAN_BEFORE.search(before) or (match["top"] and before.endswith("over ")):
         return None
-    is_hedged = _HEDGE_BEFORE.search(before) and _PHRASE_ENDS.match(text, match.end())
-    if not (match["top"] or is_hedged or text.startswith(" of ", match.end())):
+    is_led = _HEDGE_BEFORE.search(before) or _MOVE_BEFORE.search(text, max(0, at - 12), at)
+    stands_alone = (is_led and _PHRASE_ENDS.match(text, match.end())) or _compares(text, match)
+    if not (match["top"] or stands_alone or text.startswith(" of ", match.end())):
         return None
     top, part = (match["top"] or "one").casefold(), (match["part"] or match["one"]).casefold()
     return (match.span(), Decimal(round(100 * _ONES[top] / _PARTS[part]))) if part in _PARTS else None
+
+
+def _compares(text: str, share: re.Match[str]) -> bool:
+    """As in "a fifth less" and "half as likely". "A quarter ahead of plan" and "$5 a quarter more" speak of time."""
+    following = _COMPARES.match(text, share.end())
+    if not following or following[0] in (" ahead", " behind"):
+        return False
+    if _AMOUNT_BEFORE.search(text, max(0, share.start() - 16), share.start()):
+        return False
+    return following[0] != " as" or share[0].lower() == "half"
 
 
 def spell(number: int) -> str:
@@ -114,6 +144,8 @@ def read_spelled(spelled: str, last_scale: float) -> Numeral:
     whole, _, decimals = spelled.lower().partition(" point ")
     done, group = Decimal(0), Decimal(0)
     tokens = re.findall("[a-z]+", whole)
+    if tokens[-1] == "dozen":
+        return Numeral(Decimal(6 if tokens[0] == "half" else 12 * _ONES.get(tokens[0], 1)))
     if tokens[-1] in ("a", "an") and len(tokens) > 1:  # "half a", "three quarters of a"
         return Numeral(Decimal(3 if tokens[0] == "three" else 1) / (2 if tokens[0] == "half" else 4))
     if parts := _PARTS.get(tokens[-1].removesuffix("s")):
@@ -124,7 +156,7 @@ def read_spelled(spelled: str, last_scale: float) -> Numeral:
         elif word in SCALE_WORDS:
             done, group = done + group * int(SCALE_WORDS[word]) / int(last_scale), Decimal(0)
         else:
-            group += 1 if word == "a" else _ONES.get(word) or _TENS.get(word, 0)
+            group += 1 if word in ("a", "an") else _ONES.get(word) or _TENS.get(word, 0)
     if decimals:
         group += Decimal("0." + "".join(str(_ONES.get(word, 0)) for word in decimals.split()))
     return Numeral(done + group)

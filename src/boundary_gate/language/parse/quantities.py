@@ -11,6 +11,7 @@ from typing import Literal
 
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse import numerals
+from boundary_gate.language.parse.ages import read_ages
 from boundary_gate.language.parse.compounds import join_neighbours
 from boundary_gate.language.parse.hedges import read_hedge, read_sign_word
 from boundary_gate.language.parse.naming import is_named, is_part_of_name, is_placing
@@ -28,7 +29,7 @@ from boundary_gate.language.parse.vocabulary import words
 from boundary_gate.model.records import Qualifier
 
 _CURRENCY = any_of(CURRENCY_MARKS)
-_OPENS_SPELLED = any_of([*numerals.WORDS, "a ", "half", "quarter"])
+_OPENS_SPELLED = any_of([*numerals.WORDS, "a ", "an ", "half", "quarter"])
 _NUMERAL = re.compile(
     rf"(?=[\d.])(?<![\d.])(?P<digits>{DIGITS})|(?<![\w-])(?={_OPENS_SPELLED})(?P<spelled>{SPELLED}|half\b)", re.I
 )
@@ -40,6 +41,7 @@ _PREFIX_ENDS = tuple({mark[-1] for mark in CURRENCY_MARKS} | set("-−–+("))
 _EXPONENT = re.compile(r"[eE]([-+−]?\d{1,2})\b| ?[x×] ?10(?:\^ ?\(?([-+−]?\d{1,2})\)?|([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3}))")
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−", "-0123456789-")
 _VULGAR = re.compile(r"[ -]([1357])/([248])(?![\d/])| ?([¼½¾⅓⅔⅛⅜⅝⅞])")  # as in 4 3/8%
+_PART_OF_MEASURE = re.compile(rf"([1-7])/([2348])(?=[ -](?:{any_of(load('units')['compounds']['split'].split())})\b)")
 _GLUED_NOUN = re.compile(rf"x\d|(?:{any_of(load('units')['compounds']['glued'].split())})\b", re.I)
 _OTHER_SIGNS = re.compile(r"[‐‑‒﹣－˗➖]|△(?=[$€£¥]?\d)|(?<=\d)·(?=\d+\b(?! ?[=·]))|\+ ?/ ?[-−–]")
 _CIRCA = re.compile(r"(?<![\w.])c\.(?=\d{1,3}(?![\w+*-]))")
@@ -86,16 +88,20 @@ class Quantity:
     parts: tuple["Quantity", ...] = ()
     """The amounts that "2 hours and 20 minutes" or "125 mg/5 mL" is made of."""
 
+    vagueness: float = 0.0
+    """For "a third" and "a dozen": the width of the span of values that the words are fair for."""
+
     size: float = field(init=False)
     """The number, as a float."""
     step: float = field(init=False)
-    """The worth of its last digit, before any scale."""
+    """The worth of its last digit, before any scale, or its vagueness."""
 
     def __post_init__(self) -> None:
         self.set_number(self.number)
 
     def set_number(self, number: Decimal) -> None:
-        self.number, self.size, self.step = number, float(number), 10.0 ** int(number.as_tuple().exponent)
+        self.number, self.size = number, float(number)
+        self.step = self.vagueness or 10.0 ** int(number.as_tuple().exponent)
 
     def copy(self) -> "Quantity":
         return Quantity(*_ARGUMENTS(self))
@@ -114,7 +120,9 @@ def find_quantities(text: str, mark: DecimalMark | None = ".") -> list[Quantity]
         text = _OTHER_SIGNS.sub(_plain_sign, text)
     if "c." in text:
         text = _CIRCA.sub("~ ", text)
-    return join_neighbours(text, list(_scan(text, mark)))
+    found = join_neighbours(text, list(_scan(text, mark)))
+    read_ages(text, found)
+    return found
 
 
 def has_numeral(text: str) -> bool:
@@ -163,12 +171,17 @@ def _is_repeated_in_digits(text: str, quantity: Quantity) -> bool:
 def _spelled(text: str, match: re.Match[str]) -> Quantity | None:
     if fraction := numerals.find_fraction(text, match.start()):
         span, number = fraction
-        return Quantity(*span, span, number, unit=PERCENT_UNIT, qualifier="about", spelled=True)
-    if match[0].lower() == "half":
+        # Half is 45% to 55%, a third 30% to 36%, and a tenth 8.5% to 11.5%.
+        vagueness = 10.0 if number >= 40 else min(6.0, 0.3 * float(number))
+        return Quantity(*span, span, number, unit=PERCENT_UNIT, qualifier="about", spelled=True, vagueness=vagueness)
+    is_idle_article = match[0].lower() in ("a", "an") and not numerals.article_counts(text, *match.span())
+    if is_idle_article or match[0].lower() == "half":
         return None
     quantity = Quantity(*match.span(), match.span(), Decimal(0), spelled=True)
     read_suffix(text, quantity)
-    quantity.set_number(numerals.read_spelled(match[0], quantity.scale or 1).number)
+    number = numerals.read_spelled(match[0], quantity.scale or 1).number
+    quantity.vagueness = float(number) / 5 if match[0].lower().endswith("dozen") else 0.0
+    quantity.set_number(number)
     bare = not (quantity.unit or quantity.scale or _DIGITS_FOLLOW.match(text, quantity.end))
     if bare and text.startswith("-", quantity.end) and text[max(0, match.start() - 2) : match.start() - 1].isdigit():
         return None  # "412 five-star ratings"
@@ -192,6 +205,10 @@ def _in_digits(text: str, match: re.Match[str], floor: int, mark: DecimalMark | 
             else Fraction(unicodedata.numeric(part[3])).limit_denominator().as_integer_ratio()
         )
         quantity.set_number(quantity.number + (Decimal(top) / bottom).quantize(Decimal("0.001")).normalize())
+        quantity.end = part.end()
+        quantity.digits = (start, quantity.end)
+    elif (part := _PART_OF_MEASURE.match(text, start)) and part[1] < part[2]:
+        quantity.set_number((Decimal(part[1]) / Decimal(part[2])).quantize(Decimal("0.001")).normalize())
         quantity.end = part.end()
         quantity.digits = (start, quantity.end)
     is_plain = text[start - 1 : start] == " " and not text[max(0, start - 3) : start].rstrip(" ").endswith(_PREFIX_ENDS)

@@ -31,10 +31,12 @@ _UNIT = re.compile(
     rf"(?:(?<!\w)|{_WORD_END})",
     re.I,
 )
+_THOUSANDS_OF = re.compile(rf" ?(?:{any_of(CURRENCY_MARKS)})| (?:[a-z]{{3,}}s|people)\b")
 _PER = re.compile(r"/| / | per ")
 _LEDGER_SIDE = re.compile(r" ?(?:(?P<debit>Dr|DR)|Cr|CR|cr)\b(?!\.? [A-Z][a-z])")
 _DEBIT = re.compile(r"\d ?D[Rr]\b")
 _MINUTES_AFTER_HOURS = re.compile(r"(?<=\dh) ?[0-5]?\dm\b|(?<![\w.])\d\d?m(?= ?[0-5]?\ds\b)")
+_INCHES = re.compile(r"in\b(?!-| ?\d)")
 _CENTS = re.compile(r"[cC]\b(?![-/]\w)")
 _PRICES = re.compile(rf"\b(?:{any_of(words('shorthand', 'prices'))})\b", re.I)
 _AFTER_DAYS = any_of(words("direction", "higher") | words("direction", "lower") | words("linking"))
@@ -75,8 +77,11 @@ def _read_clock_part(text: str, quantity: "Quantity") -> bool:
 
 
 def _read_letter(text: str, quantity: "Quantity") -> bool:
-    """The units of "EPS 27c" and "a wait of 14d". "Table 2c", "180C" and "7d average" have none."""
+    """The units of "6ft 2in", "EPS 27c" and "a wait of 14d". "Table 2c", "180C" and "7d average" have none."""
     start, end = quantity.start, quantity.end
+    if not quantity.unit and (inches := _INCHES.match(text, end)):
+        quantity.unit, quantity.end = NAMED_UNITS["inch"], inches.end()
+        return True
     cents = _CENTS.match(text, end)
     letter = cents or _DAYS.match(text, end)
     if not letter or quantity.unit or is_named(text, start):
@@ -93,7 +98,9 @@ def read_suffix(text: str, quantity: "Quantity") -> None:
     if scale := _SCALE.match(text, quantity.end):
         word = scale["word"]
         glued = not scale["gap"] and not quantity.spelled
-        is_scale = word.lower() in SCALES or quantity.unit or (glued and word.isupper())
+        # "183 K" is kelvin or a column's letter, unless it counts something.
+        is_letter = word == "K" and not glued and not _THOUSANDS_OF.match(text, scale.end())
+        is_scale = (word.lower() in SCALES and not is_letter) or quantity.unit or (glued and word.isupper())
         # "5m users" is millions, and "5m tall" or "100m sprint" is not.
         counted = glued and word == "m" and re.match(r" [a-z]+s\b| people", text[scale.end() : scale.end() + 20])
         if is_scale or counted:

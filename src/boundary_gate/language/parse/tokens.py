@@ -7,10 +7,11 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Literal
 
+from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.numerals import DecimalMark
 from boundary_gate.language.parse.periods import When, find_periods
 from boundary_gate.language.parse.quantities import Quantity, find_quantities, has_numeral
-from boundary_gate.language.parse.units import any_of
+from boundary_gate.language.parse.units import TIME, any_of, unit_named
 from boundary_gate.language.parse.vocabulary import (
     ITEMS,
     JOINERS,
@@ -51,6 +52,7 @@ _WORDED_NAMES = (
     r"S-[1348]s?\b(?:/A)?|v\d+(?:\.\d+)+|i\.e\.|e\.g\."
     r"|(?:[Pp]ages|pp\.|[Nn]otes|[Ss]teps|[Ss]ections) \d+ ?(?:[-–]|and|to) ?\d+"
     r"|(?:one|two|three|four)(?=[ -]decimals?\b)"
+    r"|[Ii]n (?:his|her|their|my|your|our) (?:(?:early|mid|late)[ -])?\d0s\b(?:(?:,| and| or) \d0s\b)*"  # not seconds
 )
 _NAMES = re.compile(rf"(?=[\d@(+])(?:{_NUMERIC_NAMES})|\b(?:{_WORDED_NAMES})")
 _ADDRESS = re.compile(r"https?://\S+|\bwww\.\S+|(?<![\w.])[\w.]{1,64}@[^\W\d][\w.]+")
@@ -76,8 +78,11 @@ _EITHER_WAY = re.compile(r"\(?(?:in|de)creases?\)? ?(?:/ ?\(?|\(|or \(?)(?:in|de
 _START = attrgetter("start")
 _CHANGE_WORDS = CHANGE_VERBS | CHANGE_NOUNS
 _BEFORE_FIGURE = {name: term for term, item in ITEMS.items() for name in item.before_figure}
-_BETWEEN_NAME_AND_FIGURE = words("copulas") | CHANGE_VERBS | {"of", "to", "in", ":", "=", "("}
+_COPULAS = words("copulas")
+_BETWEEN_NAME_AND_FIGURE = _COPULAS | CHANGE_VERBS | {"of", "to", "in", ":", "=", "("}
 _SPANS = ("month", "day", "week", "hour", "dose")
+_PER: dict[str, str] = load("words")["per"]
+_COUNTABLE = words("direction", "countable")
 _TRAILING_YEAR = re.compile(r"\btrailing[ -](?:twelve|12)[ -]months?\b", re.I)
 _AIMS = words("aims")
 _PRIOR = words("basis", "prior") - {"was"}
@@ -199,8 +204,8 @@ def _tokens(text: str, mark: DecimalMark | None, quantities: bool, dates_end: in
     periods = find_periods(text[:dates_end])
     tokens = [Token("period", start, end, text[start:end].lower(), when=when) for start, end, when in periods]
     text = _blank_spans(text, [(start, end) for start, end, _ in periods])
-    if quantities:
-        amounts = find_quantities(_without_codes(text), mark)
+    amounts = find_quantities(_without_codes(text), mark) if quantities else []
+    if amounts:
         tokens += [Token("quantity", q.lead, q.end, text[q.start : q.end].lower(), quantity=q) for q in amounts]
         text = _blank_spans(text, [(q.lead, q.end) for q in amounts])
     for match in _TOKEN.finditer(text):
@@ -223,10 +228,20 @@ def _tokens(text: str, mark: DecimalMark | None, quantities: bool, dates_end: in
             )
         elif word in _ARROWS:
             tokens.append(Token("word", start, end, _ARROWS[word]))
-        elif not (word == "-" and text[start - 1 : start].isalpha() and text[end : end + 1].isalnum()):
+        elif not (word == "-" and _is_hyphen(text, start, amounts)):
             tokens.append(Token("mark", start, end, word))
     tokens.sort(key=_START)
     return _name_terms(tokens)
+
+
+def _is_hyphen(text: str, at: int, amounts: list[Quantity]) -> bool:
+    """As in "long-term", "a 22-year-old" and "a 1-star review". In "(1-tax)" the dash subtracts."""
+    if text[at - 1 : at] != "\0":
+        return text[at - 1 : at].isalpha() and text[at + 1 : at + 2].isalnum()
+    amount = next((each for each in amounts if each.end == at), None) if text[at + 1 : at + 2].islower() else None
+    if amount is None:
+        return False
+    return amount.dimension == TIME or text[max(0, amount.start - 3) : amount.start].lower().endswith((" a ", "an "))
 
 
 def has_unread_amount(text: str) -> bool:
@@ -290,6 +305,24 @@ def _names_figure(tokens: list[Token], at: int) -> bool:
     return rest[0].quantity is not None if rest else all(token.when is not None for token in tokens[:at])
 
 
+def _is_counted(tokens: list[Token], at: int) -> bool:
+    """Whether "falls" or "drops" are things that are counted, as in "8 falls" and "patient falls totalled 8"."""
+    count = tokens[at - 1].quantity if at else None
+    following = tokens[at + 1] if at + 1 < len(tokens) else None
+    if following and (following.quantity or following.text in ("to", "by", "from", "of")):
+        return False
+    if count:
+        return not (count.unit or count.scale) and count.step == 1
+    if [token.text for token in tokens[max(0, at - 2) : at]] == ["number", "of"]:
+        return True
+    return following is not None and following.text in _COPULAS and not any(t.text == "the" for t in tokens[:at])
+
+
+def _is_measure(token: Token) -> bool:
+    """Whether a slash after it means "per", as in "40 mL/min" and not in "max/min"."""
+    return token.quantity is not None or unit_named(token.text) is not None or token.text.endswith("s")
+
+
 def _name_terms(tokens: list[Token]) -> list[Token]:
     """Give each word its term, and make one token of the words of a listed phrase."""
     items, fixed = item_names(), set_phrases()
@@ -297,7 +330,11 @@ def _name_terms(tokens: list[Token]) -> list[Token]:
     at = 0
     while at < len(tokens):
         token, end = tokens[at], at + 1
-        if token.kind == "word" and (term := _plain_term(token.text)) is not None:
+        if token.text in _COUNTABLE and _is_counted(tokens, at):
+            token.text, token.term = f"number of {token.text}", stem(token.text)
+        elif token.text in _PER and at > 1 and tokens[at - 1].text == "/" and _is_measure(tokens[at - 2]):
+            token.term = stem(_PER[token.text])
+        elif token.kind == "word" and (term := _plain_term(token.text)) is not None:
             token.term = term
         elif token.kind == "word":
             word = token.text

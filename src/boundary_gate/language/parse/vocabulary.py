@@ -15,6 +15,9 @@ _WORDS = load("words")
 _UNSTEMMED = frozenset(_WORDS["unstemmed"].split())
 _BRITISH_ISE = re.compile(r"(?<=\w{3})is(?=e[ds]?$|ing$|ations?$)")
 _BRITISH_OUR = re.compile(r"(?<=\w{3})our(?=s?$|ed$|ing$|abl[ey]$)")
+_BRITISH_E = re.compile(r"(?<=[hpcn])ae(?=[cdms]\w)|(?<=[kv])ae(?=mi)|^oe(?=[ds])|(?<=[hnf])oe(?=a|t[au])")
+_VOWELS = frozenset("aeiouy")
+_FORMS = {form: forms[0] for forms in map(str.split, _WORDS["forms"].split(",")) for form in forms[1:]}
 WORD = re.compile(r"[^\W\d_]{1,3}&[^\W\d_]{1,2}\b|[yqd]/[yqe]\b|m/m\b|w/w\b|[^\W_]+|[%&]", re.IGNORECASE)
 
 
@@ -43,8 +46,12 @@ def stem(word: str) -> str:
     """The Snowball stem of a lower-case word, in its American spelling. It need not be a word itself."""
     if not word.isalpha():
         return word
+    word = _FORMS.get(word, word)
     if word.removesuffix("s") in _UNSTEMMED:
         return word.removesuffix("s")
+    if len(word) > 3 and word[-1] == "s" and _VOWELS.isdisjoint(word):
+        return word[:-1]  # Snowball leaves the plural of "RCTs" on
+    word = _BRITISH_E.sub("e", word) if "ae" in word or "oe" in word else word
     word = _BRITISH_ISE.sub("iz", word) if "is" in word else word
     return str(_THREAD.stemmer.stemWord(_BRITISH_OUR.sub("or", word) if "our" in word else word))
 
@@ -171,12 +178,13 @@ def other_item(a: frozenset[str], b: frozenset[str]) -> bool:
     return bool(mine and theirs) and mine.isdisjoint(theirs)
 
 
-# What Snowball leaves on: the endings of "finisher", "cyclist", "longest" and "delivery".
-_DERIVED = re.compile(r"(?<=\w{4})(?:eri?|ist|or|est|ag|i)$|(?<=\w\w(\w))\1er$")
+# What Snowball leaves on: the endings of "finisher", "cyclist", "heaviest" and "delivery".
+_DERIVED = re.compile(r"(?<=\w{4})(?:eri|i?er|ist|or|i?est|ag|i)$|(?<=\w\w([^\Wflsz]))\1(?:er|est)$")
+_UNDERIVED = frozenset(map(stem, words("underived")))
 
 
 def _bare(term: str) -> str:
-    return _DERIVED.sub("", term) if term.isalpha() else term
+    return _DERIVED.sub("", term) if term.isalpha() and term not in _UNDERIVED else term
 
 
 _NEAR_SYNONYMS = {

@@ -10,7 +10,7 @@ from boundary_gate.language.claims.reading import Reader
 from boundary_gate.language.claims.segment import Segment, sentences
 from boundary_gate.language.claims.timeline import Timeline
 from boundary_gate.language.parse.headers import read_header
-from boundary_gate.language.parse.numerals import WORDS
+from boundary_gate.language.parse.numerals import SPAN, WORDS
 from boundary_gate.language.parse.tokens import has_quantity
 from boundary_gate.language.parse.units import MONEY, NAMED_UNITS, PERCENT, any_of
 from boundary_gate.language.parse.vocabulary import ITEMS, PER_SHARE
@@ -19,7 +19,9 @@ from boundary_gate.sources.facts.entries import Entry, Series
 from boundary_gate.sources.facts.settings import Settings
 
 _CLAUSE_NUMBER = re.compile(r"^\W{0,3}\d{1,2}(?:(?:\.\d{1,2})+\.?|[.)]) +(?=[A-Z])")
-_ANY_FIGURE = re.compile(rf"\d|\b(?:{any_of(WORDS)}|million|billion|half|third|quarter)\b", re.IGNORECASE)
+_ANY_FIGURE = re.compile(
+    rf"\d|\b(?:{any_of(WORDS)}|million|billion|half|third|quarter|fifth|tenth|an? (?:{SPAN}))(?:fold)?\b", re.IGNORECASE
+)
 _UNIT_SYMBOL = re.compile(rf"(?![A-Z][a-z]{{2}})(?i:{any_of(name for name in NAMED_UNITS if len(name) > 1)})\b")
 
 
@@ -84,9 +86,10 @@ class Prose:
                 if given
                 else 1.0
             )
+        step = 1.0 if quantity.vagueness else quantity.step  # a source's "half" confirms no "54%"
         series.entries.append(
             Entry(
-                series, number, quantity.step, scale, figure.unit, figure.when, passage.where,
+                series, number, step, scale, figure.unit, figure.when, passage.where,
                 quantity.qualifier, figure.versus, quantity.ambiguous, None if figure.noun else self.settings.currency,
                 figure.dating == Dating.STATED or figure.versus or figure.when == self.settings.period,
             )
