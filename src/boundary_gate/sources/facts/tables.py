@@ -34,8 +34,6 @@ class Tables:
             # What the headers leave open, the first and last rows of a long table settle as well as all would.
             ends = whole._replace(rows=(*whole.rows[:40], *whole.rows[-10:])) if group in self.long else whole
             table = TableFacts(ends, document.name, group, self._settings)
-            if table.table.records and any(key.unit == table.unit and key.text.isidentifier() for key in table.stub):
-                table.unit = None  # a key such as "stay_mo" names the rows, and is no note on the values
             if len(document.tables) == 1:
                 table.take_topic(
                     {term for passage in document.passages[:_OPENING] for term in rough_terms(passage.text)}
