@@ -30,8 +30,9 @@ _SCALE = re.compile(
     rf"(?:\bin |\( ?|(?:{_CURRENCY}|dollars|euros)[ '’]?|^(?!lac [a-z])|, )(?P<word>{any_of(SCALE_WORDS)})\b"
     rf"|(?:(?<![\d,.] )|(?<=\b20\d\d ))"
     rf"\b(?P<plural>thousands|millions|billions)(?= of (?:\S+ )?(?:dollars|euros|shares|pounds)|\)|$)"
-    rf"|(?:(?<![a-z])(?:{_CURRENCY}) ?['’]?|\(|\bin )(?P<short>{any_of(_SHORT_SCALES)})(?![\w&'’])(?!(?<=\(\w)[)/])"
-    r"(?<!\(t)(?<!in t)(?! ?[=<>≤≥±]|-[a-z]|[,; (]+S[DE])"  # "(t = 24)", "in B-cells", "(M, SD)"
+    rf"|(?:(?<![^\W\d_])(?:{_CURRENCY}) ?['’]?|\(|\bin )(?P<short>{any_of(_SHORT_SCALES)})(?![\w&'’])(?!(?<=\(\w)[)/])"
+    r"(?![:^²³]| H2O|(?<=\(mm)/)(?<!\((?-i:mM|TN|CR))"  # "(M:F)", "(m^2)", "(mm/h)", millimolar
+    r"(?<!\(t)(?<!in t)(?! ?[=<>≤≥±+]|[-.][a-z]|[,; (]+S[DE])"  # "(t = 24)", "in B-cells", "(M, SD)"
     rf"|\b(?P<glued>[kmb])(?:usd|eur|gbp)\b"
     rf"|(?P<zeros>(?<![\d,.])(?<!\b\d['’\s])(?<!\b\d\d['’\s])(?<!\b\d{{3}}['’\s])(?:000s?)\b(?![,.]\d))",
     re.IGNORECASE,
@@ -102,7 +103,7 @@ _SHARES_IN = re.compile(
 _EXCEPT_SHARES = re.compile(r"\bexcept\b[^).]{0,80}?\b(?:shares?|units?)\b", re.I)
 _MINOR = re.compile(
     r"(?P<micros>\bmicros\b)|\b(?:amount|price|total|tax|fee|cost) minor$"
-    r"|(?:\b(?:amounts?|prices?|values?|figures?)\b[^.\d]{0,40}?\b(?:in|of|as|are)|units?:) "
+    r"|(?:\b(?:amounts?|prices?|values?|figures?)\b[^.\d]{0,40}?\b(?:in|of|as|are)|units?:|\bare in) "
     r"(?:\w+ )?(?:cents|pence|minor units?)\b(?! per)",
     re.I,
 )
@@ -121,8 +122,15 @@ _UNIT_IN_SQUARE = re.compile(rf"(?<= )\[({_UNIT_NAMES}|mm)\]", re.I)
 _MILLIMETRES = re.compile(r"\((?:in )?mm\)")
 # The year of "2016 constant dollars" is that of the prices, and not of the figures.
 _PRICES_OF = re.compile(
-    r"^\W?(?:in )?(?:(?:constant|chained|real) \(?\d{4}\)?|\d{4} constant) (?:dollars|prices)\W?$", re.I
+    r"^\W?(?:in )?(?:(?:constant|chained|real) \(?\d{4}\)?|\d{4}(?: constant|(?= dollars))) (?:dollars|prices)\W?$",
+    re.I,
 )
+_TWO_YEARS = re.compile(r"(?<![\d/])((?:19|20)\d\d)/((?:19|20)\d\d)(?![\d/])")
+_MARKED_YEAR = re.compile(r"(?:^|(?<= ))((?:19|20)\d\d)[bcpr](?= |$)")  # revised, preliminary or a footnote
+_GLUED_SCALE = re.compile(r"(?:\b[a-z]{1,2})?[$€£](?=thousand|million|billion)")
+_STATISTICS = f"(?:{any_of(load('layout')['statistics'])})"
+_STATISTIC = re.compile(rf"[,;] ?{_STATISTICS}(?:[ ,;±(\[]+{_STATISTICS})*[)\]]*$", re.I)
+_AGE_IN_YEARS = re.compile(r"(?<=\b[Aa]ge)(.{0,20}(?:, |\())y(?=\)|,|$)")
 _UNSIGNED = re.compile(any_of(phrases(load("words")["unsigned"])))
 MONEY_TERMS = frozenset(map(stem, words("money")))
 NEGATIVE, POSITIVE = words("negative"), words("positive")
@@ -191,6 +199,8 @@ def _find_unit(text: str, is_key: bool) -> Unit | None:
     unit = unit_named(named[1]) if named else None
     # A lone letter is more often a plural or a footnote: "item(s)", but "time (s)".
     is_clear = named and (len(named[1]) > 1 or named[1] in "%gt" or (named[1] in "sh" and _TIMED.search(text)))
+    if named and unit and named[0].startswith(",") and named[1].isupper() and not text.isupper():
+        is_clear = is_clear and not unit.symbol.islower()  # "Detroit, MI" is not in miles
     if is_clear and unit and (unit.dimension == MONEY or not find_scale(text)):
         return unit
     if currency := _CURRENCY_ALONE.search(text):
@@ -211,13 +221,17 @@ def read_header(text: str) -> Header:
     spaced = split_key(text.strip())
     is_key = spaced != text.strip()
     spaced = _GLUED_MONTH.sub(" ", _SHELL_PROMPT.sub("", spaced))
+    spaced = _MARKED_YEAR.sub(r"\1", _TWO_YEARS.sub(_split_year, spaced))
+    spaced = _GLUED_SCALE.sub(lambda sign: f"{sign[0].upper()} ", spaced).replace("mm Hg", "mmHg")
     spaced = _KEY_MONTH.sub(lambda month: month[0].title(), spaced) if is_key else spaced
     spaced = _without_outlook(_CURRENCY_FIELD.sub(lambda code: code[0].upper(), spaced))
     spaced = _UNIT_IN_SQUARE.sub(r"(\1)", spaced) if "[" in spaced else spaced
     spaced = _METRES.sub(r"\1 (metres)", spaced) if spaced.endswith(("m", "M", ")")) else spaced
     if _MILLIMETRES.search(spaced) and not _is_about_money(spaced):
         spaced = _MILLIMETRES.sub("(millimetres)", spaced)
-    scale, unit = find_scale(spaced), _find_unit(spaced, is_key)
+    spaced = _AGE_IN_YEARS.sub(r"\1years", spaced)
+    # The unit of "Weight, kg, mean (SD)" is not its last word.
+    scale, unit = find_scale(spaced), _find_unit(_STATISTIC.sub("", spaced), is_key)
     plain = _without_scale(spaced) if scale else spaced
     if unit:
         plain = _CURRENCY_ALONE.sub(" ", _COMPOUND.sub(" ", plain) if "/" in unit.symbol else plain)
@@ -246,6 +260,11 @@ def read_header(text: str) -> Header:
     return Header(
         text.strip(), terms, periods, scale, unit, sign, scale and _find_share_scale(spaced), _find_minor(spaced)
     )
+
+
+def _split_year(years: re.Match[str]) -> str:
+    """A header such as "2014/2015" is one year that straddles two."""
+    return f"{years[1]}–{years[2][2:]}" if int(years[2]) == int(years[1]) + 1 else years[0]
 
 
 def _without_scale(text: str) -> str:

@@ -4,7 +4,6 @@ import calendar
 import re
 from functools import lru_cache
 
-from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import Header, read_header
 from boundary_gate.language.parse.numerals import DecimalMark
 from boundary_gate.language.parse.periods import find_periods
@@ -17,8 +16,8 @@ from boundary_gate.sources.readers.layout.words import DIGIT, DIVISION_ERROR, WO
 
 _MOST_FIGURES = 12
 _YEAR_QUARTER = re.compile(r"((?:19|20)\d\d)Q([1-4])")
-_CODE = re.compile(r"[\w-]+")
 _F_CODE = re.compile(r"F\d\d")
+_POWER = re.compile(r"(?<=[^\W\d])\^[-−]?\d")  # The 2 of "kg/m^2" is no figure.
 _WORDY = re.compile(r"[A-Za-z]{3}|\d[/-]\d+[/-]")
 _NUMBERED_NAME = re.compile(r"[^\W\d][\w .]*[ #]\d{1,4}|[\w.:/-]*[^\W\d][.:/-]?\d[\w.:/-]*|\d{4}-\d\d[\d :.-]*")
 
@@ -38,7 +37,7 @@ def label_figures(label: str, header: str, mark: DecimalMark | None) -> tuple[Qu
     """The figures that a label states. Dates, codes and the 3 of "Ward 3" state none."""
     if not DIGIT.search(label) or _NUMBERED_NAME.fullmatch(label) or WORDS["codes"].intersection(words(header)[-1:]):
         return ()
-    tokens = tokenize(as_period(label, header.lower()), mark)
+    tokens = tokenize(_POWER.sub("", as_period(label.replace("m^2", "m²"), header.lower())), mark)
     return tuple(token.quantity for token in tokens if token.quantity and not token.quantity.spelled)[:_MOST_FIGURES]
 
 
@@ -54,24 +53,13 @@ def read_labels(table: Table, row: Row) -> list[Header]:
     """A row's labels, parsed. Where it has a start and an end, they alone give its period."""
     headers = label_headers(table, row)
     labels = [read_header(as_period(label, head.lower())) for label, head in zip(row.labels, headers, strict=True)]
-    for at, label in enumerate(row.labels if table.records else ()):
-        if labels[at].unit and _CODE.fullmatch(label) and _holds_names(table, at, headers[at]):
-            labels[at] = labels[at]._replace(unit=None)
+    for at, header in enumerate(headers):
+        if at and header.lower() in WORDS["remarks"]:
+            labels[at] = labels[at]._replace(periods=(), scale=None, unit=None)
     bounds = _bounds(headers)
     if bounds and (period := range_as_period(*(row.labels[at] for at in bounds))):
         return [read_header(period), *(label._replace(periods=()) for label in labels)]
     return labels
-
-
-def _holds_names(table: Table, at: int, header: str) -> bool:
-    """Among countries "GB" is no gigabyte, and among teams "ml" is no millilitre."""
-    columns = load("rows")["columns"]
-    if not set(columns["countries"].split()).isdisjoint(words(header)):
-        return True
-    if len(table.columns) < 2 or not set(columns["kinds"].split()).isdisjoint(words(header)):
-        return False
-    labels = {row.labels[at] for row in table.rows[:200] if at < len(row.labels)}
-    return 3 * sum(bool(read_header(label).unit) for label in labels) <= len(labels)
 
 
 @lru_cache(maxsize=256)

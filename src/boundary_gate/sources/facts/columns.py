@@ -14,10 +14,15 @@ from boundary_gate.language.parse.tokens import CHANGE
 from boundary_gate.language.parse.units import PERCENT_UNIT, Unit
 from boundary_gate.model.document import Table
 from boundary_gate.sources.facts.shares import counts_shares
+from boundary_gate.sources.readers.layout.words import WORDS
 
 CURRENCY_SIGN = re.compile(r"[$€£¥₹]")
 _SPAN = re.compile(r"\d ?(?:[-–—]|through|and) ?\d")
 _YEAR_SPAN = re.compile(r"\b((?:19|20)\d\d) ?(?:[-–—]|to|through) ?((?:19|20)\d\d)\b")
+_SHORT_SPAN = re.compile(r"(?<![\d/-])((?:19|20)\d\d)[-/](\d\d)(?![\d/-])")
+_BASE_YEAR = re.compile(r"\b(?:from|since) (?:FY ?)?\d{4}(?:[-–/]\d{2,4})?\)?$", re.I)
+# The words that only join a header to its periods, which "\0" stands for.
+_JOINED = re.compile(r"(?:\b(?:from|between|since) )?\0(?: ?(?:[-–—/]|to|and|through|vs\.?) ?\0)*", re.I)
 _THOUSANDTHS = re.compile(r"0?\.\d{3}")
 _VERSUS = re.compile(r"(?:vs\.?|versus) (?=.*\d)", re.I)
 _TIME_CUES = frozenset(("~yearly", "~sequential"))
@@ -64,8 +69,27 @@ def relation_of(headers: Iterable[Header]) -> str | None:
     return "change" if cues & {CHANGE, "~yearly", "~sequential"} else "average" if "~average" in cues else None
 
 
-def with_quarters(table: Table) -> list[tuple[str, ...]]:
-    """The columns' headers, with "First" to "Fourth" written out where they are quarters."""
+def column_headers(table: Table) -> list[tuple[str, ...]]:
+    """The columns' headers, with the periods written out that only their neighbours make plain."""
+    return _with_spans(_with_quarters(table))
+
+
+def _with_spans(columns: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Beside "2012-13", "2008-09" is a year and no September."""
+    spans = [span for column in columns for text in column for span in _SHORT_SPAN.finditer(text)]
+    if not any(int(span[2]) > 12 for span in spans):
+        return columns
+    return [tuple(_SHORT_SPAN.sub(_written_out, text) for text in column) for column in columns]
+
+
+def _written_out(span: re.Match[str]) -> str:
+    first = int(span[1])
+    length = (int(span[2]) - first) % 100
+    return f"{first}–{span[2]}" if length == 1 else f"{first}–{first + length}" if 1 < length < 50 else span[0]
+
+
+def _with_quarters(table: Table) -> list[tuple[str, ...]]:
+    """With "First" to "Fourth" written out where they are quarters."""
     columns = [tuple(column) for column in table.columns]
     said = {text.lower() for column in columns for text in column}
     if not said.issuperset(_QUARTERS[:2]):
@@ -92,10 +116,15 @@ def read_columns(
     for at, headers in enumerate(heads):
         own = [header for header in headers if header not in everywhere]
         when, relation = period_of(reversed(headers)), relation_of(own)
-        if any(len({w.year for w in header.periods}) > 1 and not _SPAN.search(header.text) for header in own):
+        spans = [span for header in own if (span := _YEAR_SPAN.search(header.text))]
+        since = next((int(span[1]) for span in spans if int(span[2]) > int(span[1]) + 1), None)
+        if not since and any(len({w.year for w in h.periods}) > 1 and not _SPAN.search(h.text) for h in own):
             relation = "change"
         if columns and any(_VERSUS.match(header.text) for header in own):
             when, relation = None, "change"
+        # "Change from 2018" is of a later year.
+        base = when.year if when and relation == "change" and _names_only_base(own) else None
+        when = None if base else when
         # A year that stands beside a change column's header is easily taken to stand over it.
         beside = columns[-1].when if columns and not columns[-1].relation else None
         is_spilt = when and beside and when.year == beside.year and not (when.quarter or when.month)
@@ -109,12 +138,11 @@ def read_columns(
             )
         if when is None and outer and any(_EARLIER.match(header.text) for header in own):
             when = outer.previous()
-        spans = [span for header in own if (span := _YEAR_SPAN.search(header.text))]
-        since = next((int(span[1]) for span in spans if int(span[2]) > int(span[1]) + 1), None)
+        since = since or base
         text = " ".join(filter(None, (header.text if since else _wording(header) for header in own)))
         columns.append(
             Column(
-                at, header_terms(own) - entity, text, when or outer, first_scale(reversed(headers)),
+                at, header_terms(own) - entity, text, when or outer, _scale(headers),
                 _unit(table, at, headers), relation, since,
                 any(counts_shares(header.text, is_header=True) for header in headers[-1:] if not header.scale)
                 or counts_shares(" ".join(header.text for header in own)),
@@ -130,6 +158,16 @@ def read_columns(
     return [column._replace(text="") if column.at in idle else column for column in columns]
 
 
+def _names_only_base(headers: list[Header]) -> bool:
+    dated = [header for header in headers if header.periods]
+    return len(dated) == 1 and is_base(dated[0])
+
+
+def is_base(header: Header) -> bool:
+    """Whether its one period is the one that a change starts from."""
+    return len(header.periods) == 1 and CHANGE in header.terms and bool(_BASE_YEAR.search(header.text))
+
+
 def _changed_period(before: list[Column]) -> When | None:
     """The later of the two periods before a "Change" column; in "2025 | Change | 2024 | Change", the one before."""
     dated = [column for column in before if column.when and column.when.year and not column.relation]
@@ -137,6 +175,10 @@ def _changed_period(before: list[Column]) -> When | None:
     alternates = sum(column.at < first for column in dated) == 1
     compared = [column.when for column in dated[-1 if alternates else -2 :] if column.when]
     return max(compared, key=lambda when: when.order, default=None)
+
+
+def _scale(headers: list[Header]) -> float | None:
+    return 1.0 if headers and headers[-1].text.lower() in WORDS["unscaled"] else first_scale(reversed(headers))
 
 
 def _unit(table: Table, at: int, headers: list[Header]) -> Unit | None:
@@ -177,5 +219,5 @@ def _wording(header: Header) -> str:
         return "" if header.periods or header.scale or header.unit else header.text
     text = header.text
     for start, end, _ in reversed(find_periods(text) if header.periods else []):
-        text = text[:start] + text[end:]
-    return " ".join(text.split())
+        text = f"{text[:start]}\0{text[end:]}"
+    return " ".join(_JOINED.sub("", text).replace("()", "").split())

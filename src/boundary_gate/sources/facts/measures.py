@@ -64,7 +64,7 @@ class Measures:
         ):
             self.scale = settings.money_scale
         self.share_scale = next((h.share_scale for h in (*around, *notes) if h.share_scale), None)
-        self.minor = next((h.minor for h in around if h.minor), None)
+        self.minor = next(filter(None, map(_minor_of, around)), None)
         noted = first_unit(
             h
             for h in around
@@ -75,7 +75,7 @@ class Measures:
         # A key such as "stay_mo" names the rows, and is no note on the values.
         is_key = table.records and any(text.isidentifier() and read_note(text).unit == noted for text in table.stub)
         self.unit = noted if noted and noted.dimension != MONEY and not is_key else None
-        self.currency = noted if noted and noted.dimension == MONEY else settings.currency
+        self.currency = noted._replace(scale=1) if noted and noted.dimension == MONEY else settings.currency
         self.of_rates = not (self.scale or self.currency) and bool(_IN_PERCENT.search(table.before[-300:]))
         self._shown_units: dict[str, Unit | None] = {}
 
@@ -91,7 +91,7 @@ class Measures:
         named = series.name | series.section
         each = PER_SHARE in named or any(ITEMS[term].unit == "each" for term in named if term in ITEMS)
         shares = self._counts_shares(row, column)
-        noting = labels_with_units(labels, column) if self.table.records else labels
+        noting = labels_with_units(self.table, row, labels, column)
         minor = self._minor(labels, column, series)
         is_count = series.rate_like or shares or (not minor and self._is_count(series, row, column))
         currency = None if is_count else self._currency(series, row, column)
@@ -203,6 +203,12 @@ class Measures:
         if each or (unit and unit.dimension != MONEY):
             return (first_scale(labels) if unit and unit.dimension != PERCENT else None) or 1.0
         return first_scale(labels) or column.scale or self.scale
+
+
+def _minor_of(note: Header) -> float | None:
+    """A caption such as "Fares (in cents)" names the unit itself."""
+    is_minor = note.unit and note.unit.dimension == MONEY and note.unit.scale < 1 and not note.scale
+    return note.minor or (note.unit.scale if note.unit and is_minor else None)
 
 
 def _is_note(header: Header) -> bool:

@@ -9,7 +9,16 @@ from boundary_gate.language.parse.headers import find_scale
 from boundary_gate.language.parse.numerals import DecimalMark, decimal_mark
 from boundary_gate.language.parse.periods import When, find_periods
 from boundary_gate.language.parse.tokens import label_terms
-from boundary_gate.language.parse.units import CURRENCY_MARKS, MONEY, NAMED_UNITS, SCALE_LETTERS, SCALES, Unit
+from boundary_gate.language.parse.units import (
+    CURRENCY_MARKS,
+    MONEY,
+    NAMED_UNITS,
+    SCALE_LETTERS,
+    SCALE_WORDS,
+    SCALES,
+    Unit,
+    any_of,
+)
 from boundary_gate.language.parse.vocabulary import is_item, is_specific
 from boundary_gate.model.document import Document
 from boundary_gate.model.errors import SettingError
@@ -21,6 +30,10 @@ _THROUGHOUT = re.compile(
     r"(?:\S+ )?(?:thousands|millions|billions)",
     re.IGNORECASE,
 )
+_PLAIN_SCALE = re.compile(
+    rf"(?i:{any_of(SCALE_WORDS)})|000|(?:{any_of(CURRENCY_MARKS)}) ?['’]?[A-Za-z]{{1,3}}\b|(?i:[kmb](?:usd|eur|gbp))"
+)
+_SHORT_NOTE = 60
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _SAMPLE = 60_000
 
@@ -105,8 +118,13 @@ def _noted_scale(document: Document) -> float | None:
     texts = [*(passage.text for passage in opening), *{heading for passage in opening for heading in passage.headings}]
     # A column's header may be kept as a passage too, and is no note on the other columns.
     headers = {" / ".join(column) for table in document.tables for column in table.columns}
-    scales = {find_scale(text) for text in texts if text not in headers} - {None}
+    scales = {find_scale(text) for text in texts if text not in headers and _may_be_note(text)} - {None}
     return scales.pop() if len(scales) == 1 else None
+
+
+def _may_be_note(text: str) -> bool:
+    """In running text, the "M" of "a mean (M) age" is no million. A sentence spells its scale or gives a currency."""
+    return len(text) < _SHORT_NOTE or bool(_PLAIN_SCALE.search(text))
 
 
 def _scale_throughout(document: Document) -> float | None:

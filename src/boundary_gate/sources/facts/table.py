@@ -29,10 +29,11 @@ from boundary_gate.model.document import Row, Table
 from boundary_gate.sources.facts.cells import label_figures, label_headers, read_labels
 from boundary_gate.sources.facts.columns import (
     Column,
+    column_headers,
+    is_base,
     period_of,
     read_columns,
     relation_of,
-    with_quarters,
 )
 from boundary_gate.sources.facts.currencies import read_note
 from boundary_gate.sources.facts.entries import Entry, Series
@@ -58,7 +59,7 @@ class TableFacts:
         self.stub = [read_note(text) for text in table.stub]
         self.headings = [read_note(text) for text in reversed(table.headings[-4:])]
         caption = [read_note(_caption(table.before))] if table.before else []
-        heads = [[read_note(text) for text in column] for column in with_quarters(table)]
+        heads = [[read_note(text) for text in column] for column in column_headers(table)]
         everywhere = set(heads[0]).intersection(*heads) if len(heads) > 1 else set()
         self.around = [*self.stub, *sorted(everywhere, key=lambda h: h.text), *caption, *self.headings]
         self.columns = self._read_columns(heads, everywhere)
@@ -107,7 +108,7 @@ class TableFacts:
 
     def _read_columns(self, heads: list[list[Header]], everywhere: set[Header]) -> list[Column]:
         single = [h for h in self.around if len({when.year for when in h.periods}) == 1]
-        has_periods = any(h.periods for column in heads for h in column)
+        has_periods = any(h.periods and not is_base(h) for column in heads for h in column)
         outer = period_of(self.stub) or (period_of(single[:1]) if not has_periods else None)
         spans = {h.periods[0]._replace(year=None) for h in self.around if len(h.periods) == 1 and len(h.text) < 60}
         outer = outer or (spans.pop() if len(spans) == 1 and has_periods else self.settings.period)
@@ -136,6 +137,11 @@ class TableFacts:
     @cached_property
     def _rows_naming(self) -> Counter[str]:
         return Counter(term for row in self.table.rows for term in header_terms(self._labels(row)))
+
+    @cached_property
+    def _uses(self) -> Counter[tuple[str, tuple[str, ...]]]:
+        """How many nested rows share their nearest section and their labels, which then do not tell them apart."""
+        return Counter((row.sections[-1], row.labels) for row in self.table.rows if len(row.sections) > 1)
 
     def _stands_for(self, row: Row) -> str:
         """The item that a statement's row opens with, if no other row has it: "Receivables, net and other"."""
@@ -179,7 +185,10 @@ class TableFacts:
         basis = _basis_of(sections) if name.isdisjoint(BASES) else NO_TERMS
         name |= basis
         if row.sections and row.labels and (basis or not names_item(header_terms(labels) if each else name)):
-            label = f"{row.sections[-1].rstrip(': ')}: {label}"
+            shown = row.sections if self._uses[row.sections[-1], row.labels] > 1 else row.sections[-1:]
+            label = ": ".join((*(text.rstrip(": ") for text in shown), label))
+        if "total" not in name:  # a part is no total, though it stands under one
+            section -= {"total"}
         narrowing, quote, stands_for = section - self.settings.entity, partial(_quote, row), self._stands_for(row)
         headless = self._headless and not period_of((*labels, *sections))
         inverted = any(map(counts_falls, (*row.labels, *row.sections[-1:])))
@@ -230,12 +239,13 @@ class TableFacts:
         sections = [read_header(section) for section in reversed(row.sections)]
         loss = next((header.sign for header in labels if header.sign), 0) < 0
         signed = any(ITEMS[term].signed for term in series.name if term in ITEMS)
+        years = {c.when.year for c in columns if c.when and c.when.year and c.at < len(row.cells) and row.cells[c.at]}
         entries = []
         for column in columns:
             cell = row.cells[column.at] if column.at < len(row.cells) else None
             if not cell:
                 continue
-            when = None if series.headless else self._when(labels, sections, column)
+            when = None if series.headless else self._when(labels, sections, column, len(years) > 1)
             for at, measured in enumerate(self.measures.read(series, row, column, labels, sections)):
                 quantity = measured.quantity
                 typed = cell.number if at == 0 else None
@@ -253,7 +263,7 @@ class TableFacts:
         return entries
 
     @staticmethod
-    def _when(labels: list[Header], sections: list[Header], column: Column) -> When | None:
+    def _when(labels: list[Header], sections: list[Header], column: Column, across_years: bool) -> When | None:
         """A row such as "Balance at June 30, 2021" dates itself; "Notes due 2030" under a dated column does not."""
         when = period_of(labels) or period_of(sections[:1]) or period_of(sections[1:])
         if when is None or column.when is None:
@@ -263,7 +273,9 @@ class TableFacts:
         )
         if column.when.quarter and only_a_period and when in (When(when.year), When(when.year, months=12)):
             return column.when._replace(year=when.year or column.when.year)  # a block of rows for each year
-        if column.when.year and not (when.year and (when.month or only_a_period)):
+        # The date in the name of a row that has figures for several years cannot be that of them all.
+        dates_itself = only_a_period or (when.month and not (across_years and period_of(labels)))
+        if column.when.year and not (when.year and dates_itself):
             return combine(column.when, when) if only_a_period else column.when
         return when.within(column.when) if not (when.year and column.when.year) else when
 

@@ -6,8 +6,15 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from boundary_gate.model.document import Cell, Table
-from boundary_gate.sources.readers.layout.grid_columns import fill_down, sort_columns
-from boundary_gate.sources.readers.layout.grid_lines import GridLine, grid_line, has_odd_years, is_stray_section
+from boundary_gate.sources.readers.layout.grid_columns import fill_down, is_withheld, sort_columns
+from boundary_gate.sources.readers.layout.grid_lines import (
+    GridLine,
+    grid_line,
+    has_odd_years,
+    is_stray_section,
+    part_measure,
+    unit_columns,
+)
 from boundary_gate.sources.readers.layout.records import as_records
 from boundary_gate.sources.readers.layout.sections import Entry, nest_rows, place_rows
 from boundary_gate.sources.readers.layout.spans import Span, by_meaning, by_repeats, date_shares, inherit, stack_on
@@ -18,6 +25,7 @@ from boundary_gate.sources.readers.layout.words import (
     bare_label,
     has_amount,
     has_period,
+    is_measure,
     is_period,
     is_scale,
 )
@@ -48,8 +56,9 @@ def tables_from_grid(
 
     `indents` has the spaces before each row's first cell.
     """
+    units = unit_columns(grid[:_MOST_HEADER_ROWS])
     lines = [
-        grid_line(row, row_places[index] if row_places else None, indents[index] if indents else 0)
+        grid_line(row, row_places[index] if row_places else None, indents[index] if indents else 0, units)
         for index, row in enumerate(grid)
     ]
     known = None if header_rows is None else sum(bool(line.cells) for line in lines[:header_rows])
@@ -77,6 +86,7 @@ def _blocks(lines: list[GridLine], left: int, known: int | None) -> list[_Block]
     top = _header_depth(lines, left) if known is None else known
     blocks = [_Block(lines[:top])]
     figures = {column for line in lines[top:] for column, kind in line.kinds.items() if kind >= Kind.MEASURE}
+    lines = [*lines[:top], *(part for line in lines[top:] for part in part_measure(line, left, figures))]
     last = max((index for index, line in enumerate(lines) if max(line.kinds.values()) >= Kind.MEASURE), default=0)
     for index in range(top, len(lines)):
         line, block = lines[index], blocks[-1]
@@ -105,11 +115,19 @@ def _header_depth(lines: list[GridLine], left: int) -> int:
             return depth
         # A full row of names is followed by records, even if the first of them hold no figure.
         is_full = depth and left in names.cells and named >= len(line.cells) - 1 and not _is_remark(names.text)
+        if is_full and line.kinds.get(left) == below.kinds.get(left) == Kind.DATE and _names_dates(names, line, below):
+            return depth
         if is_full and left in line.cells and (_is_plain_text(line, left) or _has_counts(line, names, below, left)):
             return depth
         depth = index + 1
     first = next((index for index, line in enumerate(lines) if not line.is_banner), 0)
     return first + 1 if first + 1 < len(lines) and first < _MOST_HEADER_ROWS else 0
+
+
+def _names_dates(names: GridLine, line: GridLine, below: GridLine) -> bool:
+    """Whether two dated lines are records under a header such as "Year", and not more of the header."""
+    dates = sum(kind is Kind.DATE for kind in line.kinds.values())
+    return below is not line and dates == 1 and len(line.cells) > 2 and names.text.lower() in WORDS["keys"]
 
 
 def _is_remark(text: str) -> bool:
@@ -207,7 +225,9 @@ def _headers(
     for line in reversed(header):
         spans, rest = _spans(line, labels, values)
         stub[:0] = rest
-        if spans and len(values) <= _WIDEST_SPREAD:
+        if line is header[-1] and line.is_banner and len(spans) == 1 and not spans[0].first and is_measure(line.text):
+            spans = [spans[0]._replace(last=len(values) - 1)]
+        elif spans and len(values) <= _WIDEST_SPREAD:
             spans = by_repeats(spans, columns) or by_meaning(spans, columns)
         columns = stack_on(spans, columns)
     return _tell_apart(date_shares(_split_levels(columns))), tuple(dict.fromkeys(stub))
@@ -236,6 +256,7 @@ def _spans(line: GridLine, labels: list[int], values: list[int]) -> tuple[list[S
     """A header row's texts over value columns, and its other texts."""
     places = {column: index for index, column in enumerate(values)}
     named = set(labels)
+    is_full = line.cells.keys() >= named.union(values)
     spans: list[Span] = []
     rest: list[str] = []
     for column, cell in line.cells.items():
@@ -246,7 +267,9 @@ def _spans(line: GridLine, labels: list[int], values: list[int]) -> tuple[list[S
             beside = [other for other in (column + 1, column - 1) if other in places and other not in line.cells]
             place = places[beside[0]] if beside else None
         if place is None:
-            if column in named or not values or column < values[0]:
+            # In a full line of names, one that stands over an empty column says nothing of the others.
+            is_idle = is_full and labels and column > labels[0] and is_measure(text)
+            if column in named or not values or (column < values[0] and not is_idle):
                 rest.append(text)
         elif spans and spans[-1].text == text and spans[-1].last >= place - 1:
             spans[-1] = spans[-1]._replace(last=place)
@@ -269,7 +292,7 @@ def _entry(
     for column in values:
         cell = line.cells.get(column)
         if cell is not None and line.kinds[column] == Kind.TEXT and (line.is_banner or not DIGIT.search(cell.text)):
-            named.append(column)
+            named += [] if is_withheld(cell.text) else [column]
             cell = None
         cells.append(cell)
     names: dict[str, str] = {}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import product, takewhile
+from itertools import product
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -49,7 +49,7 @@ def data_table(table: LexborNode, page: Page, budget: CellBudget) -> DataTable |
         _text(child, page) for child in table.iter() if child.tag == "caption" and not page.is_unseen(child)
     )
     caption = with_scales(caption)
-    header_rows = len(list(takewhile(_is_header, rows)))
+    header_rows = _header_rows(rows)
     grid = _lay_out(rows, filled, header_rows, budget)
     indents = [indent_of(row.cells[0].text().lstrip(" \n\t")) if row.cells else 0 for row in rows]
     return DataTable(grid, caption, header_rows if 0 < header_rows < len(rows) else None, indents)
@@ -64,9 +64,16 @@ def _rows(table: LexborNode, page: Page) -> Iterator[_Row]:
             yield _Row(shown(row, "td", "th"), group.tag == "thead", page.is_unseen(group) or page.is_unseen(row))
 
 
-def _is_header(row: _Row) -> bool:
-    named = [cell for cell in row.cells if cell.text().strip()]
-    return row.in_head or (len(row.cells) > 1 and bool(named) and all(cell.tag == "th" for cell in named))
+def _header_rows(rows: list[_Row]) -> int:
+    """One cell alone is a section row, unless a header above reaches down beside it."""
+    reach = 0
+    for at, row in enumerate(rows):
+        named = [cell for cell in row.cells if cell.text().strip()]
+        is_named = bool(named) and all(cell.tag == "th" for cell in named)
+        if not (row.in_head or (is_named and (len(row.cells) > 1 or at < reach))):
+            return at
+        reach = max([reach, *(at + _span(cell, "rowspan") for cell in row.cells)])
+    return len(rows)
 
 
 def _texts(row: _Row, page: Page) -> list[str | None]:

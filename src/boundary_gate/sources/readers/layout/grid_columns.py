@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 from boundary_gate.sources.readers.layout.grid_lines import GridLine, is_stray_section
-from boundary_gate.sources.readers.layout.words import DIGIT, WORDS, Kind, has_period, is_total
+from boundary_gate.sources.readers.layout.words import DIGIT, WORDS, Kind, has_period, is_total, words_of
 from boundary_gate.sources.readers.values import is_year
 
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|#")
@@ -25,6 +25,9 @@ def sort_columns(header: list[GridLine], body: list[GridLine], left: int) -> tup
                     Kind.TEXT if kind is Kind.MEASURE and _ORDINAL.match(text) else kind
                 )
                 texts.setdefault(column, []).append(text)
+    for column, held in kinds.items():
+        if column > left and Kind.TEXT in held and (Kind.FIGURE in held or Kind.BLANK in held):
+            kinds[column] = [Kind.BLANK if is_withheld(text) else held[at] for at, text in enumerate(texts[column])]
     names = {column: cell.text for line in header for column, cell in line.cells.items()}
     uses = Counter(names.values())
     last = max((column for column, held in kinds.items() if Kind.FIGURE in held), default=0)
@@ -46,9 +49,14 @@ def sort_columns(header: list[GridLine], body: list[GridLine], left: int) -> tup
         # With no column of figures, any that there are stand inside the texts.
         cut = 1 if len(labels) > 1 else 0
         return labels[:cut], labels[cut:]
-    if not labels and len(values) > 1 and _counts_up(texts[values[0]]):
+    if not labels and len(values) > 1 and _names_rows(texts[values[0]]):
         return values[:1], values[1:]
     return labels, values
+
+
+def is_withheld(text: str) -> bool:
+    """Whether a text among figures stands for one that is not given."""
+    return text.lower() in WORDS["withheld"]
 
 
 def _holds_values(held: list[Kind], name: str, is_inner: bool, is_alone: bool) -> bool:
@@ -79,11 +87,21 @@ def _numbers_rows(name: str, texts: list[str]) -> bool:
     return name.lower() in ("", "index") and len(texts) > 1 and all(text == str(at) for at, text in enumerate(texts))
 
 
-def _counts_up(texts: list[str]) -> bool:
-    """Small whole numbers in even steps, such as floors or ages, name their rows."""
-    if len(texts) < 4 or not all(text.isdecimal() and len(text) < 4 for text in texts):
+def _names_rows(texts: list[str]) -> bool:
+    """Bands name their rows. So do small whole numbers that count up, such as floors or ages."""
+    if any(not WORDS["band_words"].isdisjoint(words_of(text)) for text in texts):
+        return len(set(texts)) == len(texts)
+    numbers = [int(text) for text in texts if text.isdecimal() and len(text) < 4]
+    if len(texts) < 4 or not all(text.isdecimal() or is_total(text) for text in texts) or len(numbers) < len(texts) - 1:
         return False
-    return {int(two) - int(one) for one, two in pairwise(texts)} == {1}
+    steps = [two - one for one, two in pairwise(numbers)]
+    return set(steps) == {1} or _rise_in_runs(numbers)
+
+
+def _rise_in_runs(numbers: list[int]) -> bool:
+    """As the ages 1, 5, 10 do, once for men and again for women."""
+    run = numbers[: len(set(numbers))]
+    return run == sorted(run) and numbers == run * (len(numbers) // len(run)) and len(numbers) > len(run) > 2
 
 
 def fill_down(body: list[GridLine], labels: list[int]) -> list[GridLine]:

@@ -1,7 +1,7 @@
 """One row of a raw grid, with its cells tidied and sorted by kind."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from boundary_gate.sources.readers.layout.words import (
     Kind,
     bare_value,
     has_period,
+    is_measure,
     is_scale,
     kind_of,
     tidy,
@@ -40,14 +41,20 @@ class GridLine(NamedTuple):
         return next(iter(self.cells.values())).text
 
 
-def grid_line(row: Sequence[Cell | None], where: str | None, indent: int) -> GridLine:
+def unit_columns(top: Iterable[Sequence[Cell | None]]) -> set[int]:
+    """The columns that a grid's first rows head "Unit"."""
+    return {at for row in top for at, cell in enumerate(row) if cell and cell.text.lower() in WORDS["unit_columns"]}
+
+
+def grid_line(row: Sequence[Cell | None], where: str | None, indent: int, units: Container[int] = ()) -> GridLine:
+    """A "%" in one of the columns `units` is its whole row's, and no piece of the figure before it."""
     cells: dict[int, Cell] = {}
     for column, cell in enumerate(row):
         if cell is not None and (text := bare_value(tidy(cell.text))) and not UNNAMED.fullmatch(text):
             if len(text) == 7 and _SPACED_YEAR.fullmatch(text):
                 text = text.replace(" ", "")
             cells[column] = cell if text == cell.text else cell._replace(text=text)
-    if any(cell.text in _PIECES for cell in cells.values()):
+    if any(cell.text in _PIECES and column not in units for column, cell in cells.items()):
         _join_pieces(cells)
     kinds = {column: kind_of(cell.text) for column, cell in cells.items()}
     figures = [column for column, kind in kinds.items() if kind is Kind.FIGURE]
@@ -71,6 +78,20 @@ def _join_pieces(cells: dict[int, Cell]) -> None:
         elif two == one + 1 and second.text in _CLOSERS and kind_of(first.text) >= Kind.BLANK:
             cells[one] = first._replace(text=first.text + " " * second.text.isalpha() + second.text)
             del cells[two]
+
+
+def part_measure(line: GridLine, left: int, figures: set[int]) -> list[GridLine]:
+    """A line such as "Age group | percent" is a new header, and then a section row."""
+    if left not in line.cells or line.is_banner or max(line.kinds.values()) > Kind.DATE:
+        return [line]
+    rest = {column: cell for column, cell in line.cells.items() if column > left}
+    texts = {cell.text for cell in rest.values()}
+    if len(texts) != 1 or not figures.issuperset(rest) or not is_measure(texts.pop()):
+        return [line]
+    return [
+        line._replace(cells=cells, kinds={column: line.kinds[column] for column in cells}, is_banner=True)
+        for cells in (rest, {left: line.cells[left]})
+    ]
 
 
 def is_stray_section(line: GridLine) -> bool:

@@ -1,5 +1,6 @@
 """Which section rows each row of a table stands under, and where a section ends."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -16,6 +17,7 @@ _SAME_INDENT = 0.25
 _EMPTY_ROWS = tuple(WORDS["empty_rows"])
 _SUMS = tuple(WORDS["sums"])
 _RUN_IN = re.compile(r"(?<=\S) ?[:–—-] ?(basic)$", re.IGNORECASE)
+_COUNT_AND_SHARE = re.compile(r"[\d,]{1,9} ?\( ?(\d{1,3}(?:\.\d{1,3})?) ?%? ?\)")
 _DEPENDENTS = tuple(WORDS["dependents"])
 
 
@@ -44,6 +46,8 @@ class _Section:
     wraps: bool = False
     """Whether another section follows it at once."""
     inner_rank: int = 0
+    shares: float = 0.0
+    """The sum of its rows' shares, where each is printed as "12 (40.0)"."""
 
     @property
     def indents(self) -> bool:
@@ -70,8 +74,13 @@ def place_rows(entries: Sequence[Entry]) -> tuple[Row, ...]:
                 _open(stack, entry)
             above, parent = None, ""
             continue
+        share = _share(entry.cells) if stack else 0.0
+        if stack and _is_complete(stack[-1]) and not (share <= 1 or is_total(label) or uses[entry.labels] > 1):
+            stack.pop()
         if stack:
             _close_before(stack, label, entry.indent)
+        if stack:
+            stack[-1].shares += share
         for section in stack:
             section.rows += 1
         names = tuple([section.label for section in stack])
@@ -81,6 +90,18 @@ def place_rows(entries: Sequence[Entry]) -> tuple[Row, ...]:
             above = parent = label
         rows.append(Row(entry.labels, entry.cells, names, entry.where, entry.label_headers))
     return tuple(rows)
+
+
+def _share(cells: Sequence[Cell | None]) -> float:
+    """The share in a row's first cell. It is not a number if the cell is no count with a share."""
+    text = next((cell.text for cell in cells if cell), "0")
+    found = _COUNT_AND_SHARE.fullmatch(text)
+    return float(found[1]) if found else 0.0 if text == "0" else math.nan
+
+
+def _is_complete(section: _Section) -> bool:
+    """Where nothing is indented, a section of categories ends once their shares make a whole."""
+    return section.rows > 1 and abs(section.shares - 100) <= 1 and not section.indents and section.rank != _PERIOD_RANK
 
 
 def nest_rows(rows: Sequence[Row], indents: Sequence[float]) -> tuple[Row, ...]:

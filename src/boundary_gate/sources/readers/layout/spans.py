@@ -11,6 +11,7 @@ from boundary_gate.sources.readers.layout.words import (
     has_quarter,
     has_year,
     is_change,
+    is_measure,
     is_period,
     is_scale,
 )
@@ -154,8 +155,9 @@ def _lower_levels(texts: tuple[str, ...], fresh: tuple[str, ...], shared: set[st
     joined = " ".join(fresh)
     if has_year(joined):
         return [text for text in texts if not has_year(text) and not (is_period(text) and text in shared)]
-    if is_scale(joined):
-        return [text for text in texts if not is_scale(text)]
+    if is_scale(joined) or is_measure(joined):
+        stale = {text for text in shared if is_measure(text) and (is_measure(joined) or text.startswith(("%", "per")))}
+        return [text for text in texts if not is_scale(text) and text not in stale]
     return [text for text in texts if is_scale(text) or has_period(text) != has_period(joined) or text not in shared]
 
 

@@ -40,6 +40,8 @@ _NOUN = r"(?: ?[^\W\d][\w/²³]{0,11}\.?|/\w{1,12})?(?: (?:per|a|/) ?\w{1,12})?"
 _ONE_AMOUNT, _AMOUNTS, _COUNTED = (
     re.compile(shape) for shape in (_ONE, _SEVERAL + _BRACKET, _SEVERAL + _NOUN + _BRACKET)
 )
+# Studies follow a figure with brackets of many shapes: "39 (7; 13-56)", "41.6 (16.5) [7.2-86.0]".
+_WITH_SPREAD = re.compile(r"[-−]?\d[\d.,·]*+%?\*{0,3} ?(?:[(\[±]|\+/[-−]) ?[-−±]? ?\.?\d(?:to|[pP] ?[=<]|[\W\d])*+")
 _GLUED = re.compile(r"(?<=\d)(?=[^\W\d]{1,12}$)")
 _HYPHENATED = re.compile(r"\d-[^\W\d]|^-\d+-$")  # A name such as "10-K", or a page number.
 _WORD = re.compile(r"[^\W\d]{2,}")
@@ -72,10 +74,25 @@ _SEE_NOTE = r"\((?:[Ss]ee )?[Nn]otes? \d[\d, and]*+\)"
 _BRACKET_MARKS = re.compile(rf"(?: ?,?(?:{MARK}|{_SEE_NOTE}|\[\^?\w\w?\]|[*†‡§]))++(?=:?$)")
 _ONLY_MARKS = re.compile(r"(?:\([1-9a-z]\)[, ]?|[*†‡]){1,6}")
 _MARKED_NAMES = tuple(WORDS["marked_names"])
-_FIGURE_MARKS = re.compile(r"(?<=[\d)%—–])(?: ?(?:\([a-z](?:, ?[a-z])*+\)|\[\^?\w\w?\]|[*†‡§])|\(\d\))++$")
+_FIGURE_MARKS = re.compile(r"(?<=[\d)%—–])(?: ?(?:\((?!n\))[a-z](?:, ?[a-z])*+\)|\[\^?\w\w?\]|[*†‡§])|\(\d\))++$")
+_INNER_MARKS = re.compile(r"(?<=\d)(?:[*†‡§]++(?= ?[(\[][-−]?\.?\d| ±)|(?:#++|°°++)$)")
+_P_VALUE = re.compile(r"^[pP] ?(?:= ?|(?=[<>≤≥] ?))(?=[<>≤≥]? ?0?\.\d+$)")
 _SPACED_MARK = re.compile(r"(?:[$€£].*\d|\d,\d{3})\)?( \(\d\))")
 _RAISED = re.compile(
     r"(?<![⁰¹²³⁴-⁹⁻])(?<![×x*]10)(?<![×x*] 10)(?<!\bm)(?<!\b[ck]m)(?<!\bft)(?<!\b[Rχ])⁽?[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉ]++⁾?"
+)
+# Converters write a raised mark after a caret. A digit there may be a power, as in "10^6" and "kg/m^2".
+_SIGNS = r"[*†‡§¶#$&£¥║‖]"
+_CARET_MARK = re.compile(
+    r"(?<=\d)\^(?:[a-h]{2,3}(?!\w)|[a-k](?=\())"
+    r"|(?<=[\w)\]%.*])(?<!\b[eR]) ?\^"
+    rf"(?: ?(?:[a-z](?![a-z])|{_SIGNS})(?:,? ?(?:[a-z](?![\w.])|{_SIGNS}))*+(?![\w(])"
+    r"|(?:(?<=[a-z]{4}\^)|(?<=[)%]\^)|(?<=\.\d\d\^)|(?<=\.\d{3}\^))\d(?:,\d)*+(?=:?$))"
+)
+# Others drop the mark onto the line, where only an ending that no word has gives it away: "institutionsb".
+_LOWERED_MARK = re.compile(
+    r"(?:(?<=[a-z][ts]ion)[a-f]|(?<=[a-z]{3}ment)[a-f]|(?<=[a-z]{2}(?:ies|ons|nts|ers|ees))[abcdf]"
+    r"|(?<=[a-z]{3}[sty])[bf]|(?<=[a-z%]\))[a-h])(?<!ione)(?<!mente)(?<!ersa)(?=:?$)"
 )
 _NARROW = str.maketrans("０１２３４５６７８９．％－", "0123456789.%-", "\u200b")
 _FUSED = re.compile(r"(?<![\w-])([A-Za-z][a-z]{3,}\)?|[A-Z]{7,})[1-9](?:,[1-9])*+(?=:?$)")
@@ -103,13 +120,13 @@ def kind_of(text: str) -> Kind:
         return Kind.TEXT
     if _PLAIN_FIGURE.fullmatch(text):
         return Kind.DATE if _STARTS_WITH_YEAR.fullmatch(text) else Kind.FIGURE
-    text = _as_sign(text)
+    text = _as_sign(_P_VALUE.sub("", text))
     first = text.partition(" ")[0]
     if first.isalpha() and first not in CURRENCY_MARKS and first.lower() not in _HEDGE_STARTS and first.upper() != "FY":
         return Kind.TEXT
     if _is_date(text):
         return Kind.DATE
-    return _amount_kind(close_gaps(text))
+    return _amount_kind(close_gaps(text)) or (Kind.FIGURE if _WITH_SPREAD.fullmatch(text) else Kind.TEXT)
 
 
 def close_gaps(text: str) -> str:
@@ -156,6 +173,7 @@ def _amount_kind(text: str) -> Kind:
     if said or is_measured or not _AMOUNTS.fullmatch(shape):
         return Kind.MEASURE
     is_span = not _ONE_AMOUNT.fullmatch(shape) and text[0].isdigit() and text[-1].isdigit() and "." not in text
+    is_span = is_span and "±" not in text
     return Kind.MEASURE if is_span else Kind.FIGURE
 
 
@@ -190,6 +208,11 @@ def is_period(text: str) -> bool:
 def is_scale(text: str) -> bool:
     """Whether it is a remark on the whole table, such as "(in millions, except per share)"."""
     return len(text) <= LONGEST and _SCALE.match(text.lower()) is not None
+
+
+def is_measure(text: str) -> bool:
+    """Whether it only says what figures are measured in, as "percent" does."""
+    return text.lower() in WORDS["measure_headers"]
 
 
 def has_month(text: str) -> bool:
@@ -255,7 +278,10 @@ def bare_label(text: str) -> str:
     """A label or header without its footnote marks and dot leaders."""
     if text.endswith((" .", "..", "…")):
         text = text.rstrip(" .…")
+    text = _without_caret_marks(text)
     end = text[-2:].rstrip(":")[-1:]
+    if "a" <= end <= "h" and (lowered := _LOWERED_MARK.search(text, max(len(text) - 2, 0))):
+        return text[: lowered.start()] + text[lowered.end() :]
     if not end or end.isalpha() or len(text) > 2 * LONGEST:
         return text
     marks = _BRACKET_MARKS.search(text)
@@ -265,6 +291,10 @@ def bare_label(text: str) -> str:
     if fused and (fused[1].lower() not in WORDS["numbered"] or (fused.start() and fused[1].islower())):
         return text[: fused.end(1)] + text[fused.end() :]
     return text
+
+
+def _without_caret_marks(text: str) -> str:
+    return _CARET_MARK.sub("", text) if "^" in text and len(text) <= 2 * LONGEST else text
 
 
 def _is_part_of_name(text: str, marks: re.Match[str]) -> bool:
@@ -281,6 +311,9 @@ def _is_part_of_name(text: str, marks: re.Match[str]) -> bool:
 
 def bare_value(text: str) -> str:
     """A cell without its footnote marks. "84 (2)" keeps its bracket, which may be a percentage."""
+    text = _without_caret_marks(text)
+    if len(text) <= LONGEST and not _PLAIN_FIGURE.fullmatch(text):
+        text = _INNER_MARKS.sub("", text)
     if len(text) > LONGEST or not text.endswith((")", "]", "*", "†", "‡", "§")):
         return text
     if text.endswith(_MARKED_NAMES):
