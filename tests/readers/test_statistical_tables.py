@@ -177,3 +177,25 @@ def test_rows_that_recur_show_every_section():
     block = ("  Boats | {}1", "    Sail | {}2", "    Motor | {}3")
     rows = [row for port, n in (("Oban", 1), ("Wick", 2)) for row in (f"{port} | ", *(r.format(n) for r in block))]
     assert labels("Kind | Calls", *rows)["22"] == "Wick: Boats: Sail, Calls"
+
+
+@pytest.mark.parametrize(("closing", "year"), [("December 31, 2023", 2023), ("December 31, 2025", None)])
+def test_a_movement_is_of_the_year_between_its_balances(closing, year):
+    rows = ("Held at December 31, 2022 | 410 | 9", "Granted | 35 | 4", f"Held at {closing} | 445 | 13")
+    assert years("Options | Staff | Board", *rows)["35"] == year
+
+
+def test_columns_that_differ_in_a_small_word_keep_their_own_names():
+    read = labels("Port | Boats with sails | Boats without sails", "Oban | 41 | 32", "Wick | 35 | 18")
+    assert (read["41"], read["32"]) == ("Oban, Boats with sails", "Oban, Boats without sails")
+
+
+@pytest.mark.parametrize(("sign", "figure"), [("$", "$35"), ("", "35%")])
+def test_a_percent_sign_in_the_stub_is_not_for_a_column_of_money(sign, figure):
+    assert figure in figures("% change | 2023 | 2024", f"Fees | {sign}41 | {sign}32", "Rent | 35 | 18")
+
+
+def test_a_dated_event_is_no_balance():
+    rows = ("Held at June 30, 2022 | 410", "Won | 35", "Split on July 1, 2022 | 9", "Held at June 30, 2023 | 454")
+    read = years("Options | Staff", *rows)
+    assert (read["35"], read["9"]) == (2023, 2022)

@@ -92,12 +92,13 @@ class Measures:
         each = PER_SHARE in named or any(ITEMS[term].unit == "each" for term in named if term in ITEMS)
         shares = self._counts_shares(row, column)
         noting = labels_with_units(self.table, row, labels, column)
+        outer = self.unit if self.unit and column.at not in self._money_columns else None
         minor = self._minor(labels, column, series)
         is_count = series.rate_like or shares or (not minor and self._is_count(series, row, column))
         currency = None if is_count else self._currency(series, row, column)
         for at, quantity in enumerate(quantities):
             number = float(quantity.number if at or cell.number is None else abs(cell.number))
-            unit = quantity.unit or noted_unit(noting, sections, column, self.unit, quantities, at)
+            unit = quantity.unit or noted_unit(noting, sections, column, outer, quantities, at)
             if shares and unit and unit.dimension == MONEY and not quantity.unit:
                 unit = None
             is_each = each and not shares and (quantity.step < 0.1 or "@eps" in named) and number < 1000
@@ -174,11 +175,15 @@ class Measures:
         return column.unit if column.unit and column.unit.dimension == MONEY else self.currency
 
     @cached_property
+    def _money_columns(self) -> set[int]:
+        """The columns that show a currency sign."""
+        rows = self.table.rows[:40]
+        return {at for row in rows for at, cell in enumerate(row.cells) if cell and CURRENCY_SIGN.search(cell.text)}
+
+    @cached_property
     def _unmarked_columns(self) -> set[int]:
         """The columns with a name of their own and no currency sign, which take none from their neighbours."""
-        rows = self.table.rows[:40]
-        marked = {at for row in rows for at, cell in enumerate(row.cells) if cell and CURRENCY_SIGN.search(cell.text)}
-        names = {column.terms for column in self.columns if column.at in marked}
+        names = {column.terms for column in self.columns if column.at in self._money_columns}
         return {column.at for column in self.columns if column.terms and column.terms not in names}
 
     def _is_count(self, series: Series, row: Row, column: Column) -> bool:

@@ -1,7 +1,7 @@
 """Turn a table into series: the one place where a cell gets its label and period."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property, partial
 
@@ -38,8 +38,10 @@ from boundary_gate.sources.facts.columns import (
 from boundary_gate.sources.facts.currencies import read_note
 from boundary_gate.sources.facts.entries import Entry, Series
 from boundary_gate.sources.facts.measures import Measures
+from boundary_gate.sources.facts.movements import movement_periods
 from boundary_gate.sources.facts.settings import Settings
 from boundary_gate.sources.facts.signs import counts_falls
+from boundary_gate.sources.readers.layout.words import is_period
 
 _RATE_WORDS = frozenset(map(stem, words("rates")))
 _MAIN_STATEMENTS = STATEMENTS - {"@filing"}
@@ -62,12 +64,17 @@ class TableFacts:
         heads = [[read_note(text) for text in column] for column in column_headers(table)]
         everywhere = set(heads[0]).intersection(*heads) if len(heads) > 1 else set()
         self.around = [*self.stub, *sorted(everywhere, key=lambda h: h.text), *caption, *self.headings]
+        self._has_dated_columns = any(h.periods and not is_base(h) for column in heads for h in column)
         self.columns = self._read_columns(heads, everywhere)
         self.measures = Measures(table, self.around, heads, self.columns, settings)
         self._kinds: dict[tuple[Terms, str | None, str, Terms], list[Column]] = {}
         forecasts = self._forecast_columns(heads, caption)
+        wordings: defaultdict[object, set[str]] = defaultdict(set)
         for column in self.columns:
-            wording = column.text if column.since or not (column.terms or column.relation) else ""
+            wordings[column.terms, column.relation, column.when].add(column.text)
+        for column in self.columns:
+            is_twin = len(wordings[column.terms, column.relation, column.when]) > 1  # "with debt", "without debt"
+            wording = column.text if column.since or is_twin or not (column.terms or column.relation) else ""
             kind = (
                 column.terms,
                 column.relation,
@@ -108,7 +115,7 @@ class TableFacts:
 
     def _read_columns(self, heads: list[list[Header]], everywhere: set[Header]) -> list[Column]:
         single = [h for h in self.around if len({when.year for when in h.periods}) == 1]
-        has_periods = any(h.periods and not is_base(h) for column in heads for h in column)
+        has_periods = self._has_dated_columns
         outer = period_of(self.stub) or (period_of(single[:1]) if not has_periods else None)
         spans = {h.periods[0]._replace(year=None) for h in self.around if len(h.periods) == 1 and len(h.text) < 60}
         outer = outer or (spans.pop() if len(spans) == 1 and has_periods else self.settings.period)
@@ -142,6 +149,16 @@ class TableFacts:
     def _uses(self) -> Counter[tuple[str, tuple[str, ...]]]:
         """How many nested rows share their nearest section and their labels, which then do not tell them apart."""
         return Counter((row.sections[-1], row.labels) for row in self.table.rows if len(row.sections) > 1)
+
+    @cached_property
+    def _movements(self) -> dict[int, When]:
+        """The periods of the rows between balances, by each row's identity, unless the columns give periods."""
+        rows = self.table.rows
+        if len(rows) > 200 or self._has_dated_columns or any(len(row.labels) > 1 for row in rows):
+            return {}
+        if self.table.records and any(is_period(label) for row in rows for label in row.labels):
+            return {}  # a log, in which some rows lack their date
+        return {id(rows[at]): when for at, when in movement_periods(list(map(self._labels, rows)))}
 
     def _stands_for(self, row: Row) -> str:
         """The item that a statement's row opens with, if no other row has it: "Receivables, net and other"."""
@@ -246,6 +263,7 @@ class TableFacts:
             if not cell:
                 continue
             when = None if series.headless else self._when(labels, sections, column, len(years) > 1)
+            when = self._movements.get(id(row), when)
             for at, measured in enumerate(self.measures.read(series, row, column, labels, sections)):
                 quantity = measured.quantity
                 typed = cell.number if at == 0 else None
