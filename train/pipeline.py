@@ -35,11 +35,11 @@ _DRILLS, _ACCOUNT_DRILLS = 900, 420  # sources
 _LARGE = 1500  # figures of a suite
 MINIMAL = "minimal"
 # Plain statements about accounts, and short passages that lack a true figure.
-_COMMONER = {"filing drills": 4, MINIMAL: 4, CUT: 2.5, "absent": 2.5}
+_COMMONER = {"filing drills": 2, MINIMAL: 4, CUT: 2.5, "absent": 2.5}
 _WITH_ABSENT = ("ragtruth", "cochrane", "trials", "fetaqa", "tables", "hitab", "summaries")
 _TURNS = 4  # in which the large suites are left out
 _SHAPES = {
-    "first": Shape((48, 24), 3),
+    "first": Shape((64, 24), 4),
     STEP: Shape((24,), 12, 16),
     PROGRAM: Shape((48, 16), 8, 32),
     "ranker": Shape((144, 56), 6),

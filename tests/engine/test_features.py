@@ -53,3 +53,21 @@ def test_words_that_only_start_alike_do_not_match():
     source = "| | Subscribers |\n| --- | --- |\n| Wireline | 310 |\n| Wirelessly served | 520 |"
     found = feature(source, "Wireless subscribers: 400", "precision_label_in_near")
     assert found[310] == 0 < found[520]
+
+
+def test_a_cell_is_held_against_the_others_of_its_row_and_of_its_column():
+    source = "| Site | Visits | Orders |\n| --- | --- | --- |\n| Quay | 310 | 41 |\n| Mill | 520 | 77 |"
+    in_row, in_column = (
+        feature(source, "Quay had 55 orders.", f"rare_near_behind_own_{name}") for name in ("line", "column")
+    )
+    assert in_row[41] == in_row[77] == 0 < in_row[310]
+    assert in_column[41] == in_column[310] == 0 < in_column[77]
+
+
+def test_an_age_beside_a_share_names_its_row_and_another_share_does_not():
+    source = "| Group | Smokers |\n| --- | --- |\n| 65 and over | 9% |\n| 30 and over | 14% |"
+    aged, shared = (
+        feature(source, f"11% smoke {words}.", "precision_label_in_near") for words in ("at 65 years", "against 65%")
+    )
+    assert aged[9] > shared[9] + 0.1
+    assert aged[14] == shared[14]

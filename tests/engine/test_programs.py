@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from engine.checking import expect, gate_on
 
+from boundary_gate.engine.candidates.operators import compute_each
 from boundary_gate.engine.candidates.pairs import Pairs
 from boundary_gate.engine.candidates.programs import PROGRAM, STEP, programs_of
 from boundary_gate.engine.checker import Checker
@@ -58,3 +59,28 @@ def test_pairs_are_scored_as_they_were_in_training(kind):
     assert np.allclose(
         quick, tower.logits(passes.figures.matrix, rows.matrix.astype(np.float32), rows.owner), atol=0.05
     )
+
+
+def results(source, text):
+    """Those of every program that is tried for the last figure, to one decimal."""
+    passes = passes_of(source, text)
+    query, row = passes.query, passes.query.size - 1
+    with np.errstate(all="ignore"):
+        pairs = Pairs(query.figures[row], query.profiles[row], passes.operands[row])
+        tried, multiplier, _ = programs_of(query.figures[row], query.each_digits[row], pairs)
+        found = compute_each(tried.operator, pairs.facts, tried.a, tried.b, pairs.facts.value, pairs.facts.slack)[0]
+    return set(np.round(found * multiplier, 1).tolist())
+
+
+def test_a_percentage_is_applied_only_to_an_amount_that_it_stands_with():
+    text = "With the premium added, it comes to $7,465."
+    assert {7464.8, 4575.2, 25083.3} <= results("The lot made $6,020, and the premium is 24%.", text)
+    assert 7464.8 not in results("The lot made $6,020.\n\nRain fell on 24% of days.", text)
+
+
+def test_a_rate_is_counted_in_the_base_that_follows_it():
+    source = "The town has 8,724 adults, and 119 of them died."
+    passes = passes_of(source, "That is 13.6 deaths per 1,000.")
+    with np.errstate(all="ignore"):
+        assert 13.6 in np.round(passes.programs[0].as_written()[2], 1)
+    assert 13.6 not in results(source, "The ratio of deaths to adults is 13.6.")

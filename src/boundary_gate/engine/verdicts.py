@@ -18,6 +18,7 @@ from boundary_gate.model.records import FAILING, Verdict
 
 _WORTH_NAMING = 0.3  # an unverified figure cites a candidate that is this likely
 _LIKELY, _SUREST = 0.65, 0.99
+_UNVERIFIED_IS_RIGHT = 0.8
 _RIVAL = 0.2  # a stated fact or a traced error is the reason given, if it is this share as likely as the best
 
 
@@ -94,7 +95,7 @@ def _weigh(figure: Figure, readings: Sequence[Reading], listed: float) -> Ruling
         return min(1.0, sum(each.probability * each.outcome.confidence for each in some))
 
     mass = sum(each.probability for each in right)
-    sure = min(mass, total(right) / mass) if right else 0.0
+    sure = min(mass + _also_follows(right[0], readings), total(right) / mass) if right else 0.0
 
     ruling = Ruling(right[0].outcome if right else _NOT_FOUND, sure, total(wrong), readings=readings)
     ruling.present = min(1.0, sum(each.probability for each in (*right, *wrong)))
@@ -112,6 +113,16 @@ def _weigh(figure: Figure, readings: Sequence[Reading], listed: float) -> Ruling
             ruling.fixable *= 1.0 if ruling.if_wrong.holds else listed
             ruling.if_wrong = replace(ruling.if_wrong, target=target, slack=best.slack)
     return ruling
+
+
+def _also_follows(best: Reading, readings: Sequence[Reading]) -> float:
+    """What weaker readings add under which the figure follows from unverified inputs. Most such inputs are right."""
+    chance = sum(
+        each.probability
+        for each in readings
+        if each.outcome.holds and (term := each.outcome.term) and not (term.grounded or term.wrong)
+    )
+    return _UNVERIFIED_IS_RIGHT * min(chance, best.probability)
 
 
 def _shown(figure: Figure, settled: Mapping[Figure, Known], tolerance: float | None) -> Outcome | None:

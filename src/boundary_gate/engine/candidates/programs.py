@@ -4,6 +4,7 @@ Programs are found both by wording and by value. Two small networks keep the rig
 """
 
 from dataclasses import dataclass
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -39,6 +40,7 @@ _OPERATORS = {
     None: (*ADDITIVE, _O.RATIO, _O.PRODUCT, _O.YEARLY, _O.MONTHLY, _O.RECIPROCAL, *BY_RATE),
 }
 _STEPS, _BY_WORDING, _BY_VALUE = 14, 30, 8
+_BASE_REACH = 6  # tokens
 _FIELD = {name: at for at, name in enumerate(Profile._fields)}
 
 
@@ -135,6 +137,13 @@ def _suited(figure: Figure, pairs: Pairs) -> dict[Operator, Array]:
     }
 
 
+def _base(figure: Figure) -> float:
+    """The 1,000 of "7 deaths per 1,000"; else 1."""
+    after = (token for token in figure.tokens if token.start >= figure.quantity.end)
+    bases = (it.quantity for word, it in pairwise(islice(after, _BASE_REACH)) if word.text == "per" and it.quantity)
+    return next((base.size * (base.scale or 1) for base in bases if not base.unit), 1.0)
+
+
 def _multipliers(figure: Figure, operator: Array, facts: Profile, a: Array, b: Array, result: Array) -> Array:
     """What turns results into the figure's digits. A scale that someone left unsaid is whichever is nearest."""
     unknown, divides = (facts.scale_known[a] == 0) | (facts.scale_known[b] == 0), operator == _O.RATIO
@@ -150,6 +159,7 @@ def _multipliers(figure: Figure, operator: Array, facts: Profile, a: Array, b: A
         )
         multiplies = operator == _O.PRODUCT
         multiplier *= np.where(multiplies, step_scale(_O.PRODUCT, facts, a, b), 1 if in_unit is None else in_unit)
+        multiplier[divides & (np.abs(result) < 1) & (figure.dimension is None)] *= _base(figure)
         # Only money and counts are printed in thousands, and a product of two large amounts is in no unit at all.
         unsaid = (~divides | figure.tabular) & (np.abs(result) >= 1e4) & (not figure.quantity.scale)
         large = np.minimum(np.abs(facts.value[a]), np.abs(facts.value[b])) > 1e4

@@ -15,6 +15,8 @@ from boundary_gate.engine.features.values import value_features
 from boundary_gate.engine.profile import Profile
 from boundary_gate.engine.query import Query
 
+_ECHOES = dict.fromkeys(("column", "line", "name"), ("parallel", "nearby")) | {"value": ("sentence", "run")}
+
 
 class ProgramRows(NamedTuple):
     """The programs of all the figures, one after another."""
@@ -116,17 +118,20 @@ def _values(
 def _echoes(
     owner: Array, operator: Array, a: Profile, b: Profile, values: Features, related: dict[str, Array]
 ) -> Features:
-    """Whether the figures around come out of the same operator over the same columns, or the same rows."""
+    """Whether the figures around come out of the same operator over the same columns, rows or very values.
+
+    The first two speak for a program, and the last against it: it is another figure's.
+    """
     found = np.flatnonzero(values["significance_if_equal"] > 0)
     strength = np.minimum(values["significance_if_equal"][found] / 3, 1) ** 2
     count = len(related["run"])
     features = {}
-    for name in ("column", "line", "name"):
+    for name, relations in _ECHOES.items():
         first, second = getattr(a, name), getattr(b, name)
         shapes, shape = np.unique((first * 1009 + second) * len(Operator) + operator, return_inverse=True)
         heard = np.zeros((count, len(shapes)))
         np.maximum.at(heard, (owner[found], shape[found]), strength)
-        for relation in ("parallel", "nearby"):
+        for relation in relations:
             weights = related[relation][:, -count:][owner] * heard.T[shape]
             features[f"{relation}_echoes_{name}"] = weights.max(1) * (first != 0) * (second != 0)
     return features
