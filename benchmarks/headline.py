@@ -33,7 +33,7 @@ from boundary_gate.experiments.records import Span
 from boundary_gate.experiments.stats import Rate, rate
 from boundary_gate.experiments.tracing import overlaps
 from train.data import FOLDS, Group, indexes_of
-from train.pipeline import on_all_cores
+from train.workers import on_all_cores
 
 ROOT = Path(__file__).parents[1]
 SUITES = ("research", "tools", "studies")

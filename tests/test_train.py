@@ -19,6 +19,7 @@ from train.fitting import Shape, fit
 from train.merging import merged
 from train.planting import planted
 from train.proposing import computed_figures, program_choice, step_choice
+from train.scoring import Odds
 from train.statements import read_statements
 from train.thresholds import fit_thresholds
 
@@ -143,7 +144,7 @@ def test_fitting_learns_which_candidate_is_meant_and_when_none_is():
 
 def test_a_threshold_is_the_lowest_that_keeps_its_budget():
     def odds(label, right, wrong, times):
-        return [pipeline.Odds("mine", label, right, wrong, wrong, label == "F")] * times
+        return [Odds("mine", label, right, wrong, wrong, label == "F")] * times
 
     quiet = odds("T", 0.99, 0, 990) + odds("F", 0, 0.99, 300)
     assert fit_thresholds(quiet + odds("T", 0, 0.737, 10)).refute_at == 0.74
@@ -151,7 +152,7 @@ def test_a_threshold_is_the_lowest_that_keeps_its_budget():
     for is_of_run, lowest in ((False, 0.5), (True, 0.74)):
         alarms = [each._replace(is_of_run=is_of_run) for each in quiet + odds("T", 0, 0.737, 4)]
         assert fit_thresholds(alarms).refute_at == lowest
-    cut = [pipeline.Odds("absent", "A", 0, wrong, wrong, False, wrong) for wrong in (0.942, *[0] * 99)]
+    cut = [Odds("absent", "A", 0, wrong, wrong, False, wrong) for wrong in (0.942, *[0] * 99)]
     assert fit_thresholds(quiet + cut)[-2:] == (0.945, 0.5)
     assert fit_thresholds(quiet + [each._replace(is_of_prose=True) for each in cut])[-2:] == (0.5, 0.945)
 

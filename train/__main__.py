@@ -18,7 +18,7 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 import numpy as np
 
 from boundary_gate.engine.scorer import MODEL_FILE, Model, Thresholds
-from train import pipeline, report
+from train import pipeline, report, scoring
 from train.data import load_groups, may_train_on, sampled
 from train.examples import HIDDEN_IN_FILING
 from train.thresholds import fit_thresholds, sweep
@@ -72,7 +72,8 @@ def train(arguments: argparse.Namespace, cache: Path) -> list[str]:
     _say("Calibrating")
     summaries = pipeline.summaries(rows, examples.label, judges, folds)
     seen = pipeline.as_seen(examples.only(examples.suite == pipeline.MINIMAL), rankers, judges)
-    forests = pipeline.fit_forests(summaries, examples.suite, seen, weights, seed)
+    mix = pipeline.mix(examples, summaries, groups)
+    forests = pipeline.fit_forests(summaries, examples.suite, seen, [each * mix for each in weights], seed)
     del rows, summaries
     members = {"first": first, "ranker": rankers, "judge": judges}
     models = [
@@ -82,8 +83,8 @@ def train(arguments: argparse.Namespace, cache: Path) -> list[str]:
 
     _say("Thresholds")
     some = sampled(groups, _FOR_THRESHOLDS, may_train_on)
-    odds = pipeline.check(some, lambda group: models[group.fold], cache)[1]
-    cut = pipeline.check_cut(groups, lambda group: models[group.fold], seed)[1]
+    odds = scoring.check(some, lambda group: models[group.fold], cache)[1]
+    cut = scoring.check_cut(groups, lambda group: models[group.fold], seed)[1]
     thresholds = fit_thresholds(odds + cut)
     *models, shipped = (replace(model, thresholds=thresholds) for model in models)
     shipped.save(arguments.model)
@@ -91,14 +92,14 @@ def train(arguments: argparse.Namespace, cache: Path) -> list[str]:
         arguments.folds.mkdir(parents=True, exist_ok=True)
         model.save(arguments.folds / f"fold-{fold}.npz")
     _say(f"Wrote {arguments.model}, with {thresholds}. Scoring out of fold")
-    results, odds = pipeline.check(groups, lambda group: models[group.fold], cache)
+    results, odds = scoring.check(groups, lambda group: models[group.fold], cache)
     targets = json.loads(arguments.targets.read_bytes()) if arguments.targets else {}
     found = report.summary(results, examples, thresholds, targets, seed) | {"sweep": sweep(odds + cut)}
     report.write(found, arguments.scores, results, arguments.mistakes)
 
     _say("Leaving each suite out")
     some = sampled(groups, _FOR_LEFT_OUT, may_train_on)
-    found["left_out"] = report.by_suite(pipeline.left_out(some, examples, first, thresholds, cache, seed))
+    found["left_out"] = report.by_suite(scoring.left_out(some, examples, first, thresholds, cache, seed))
     report.write(found, arguments.scores, results, arguments.mistakes)
     print(*report.lines(found), sep="\n")
     return list(found["missed"])

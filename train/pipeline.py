@@ -1,64 +1,39 @@
-"""Fit the model for each fold, and for all the data, and score each case with a model that never saw its sources."""
+"""Fit the model for each fold, and for all the data."""
 
-import gc
-import multiprocessing
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from boundary_gate import Report
-from boundary_gate.engine.arrays import Array
+from boundary_gate.engine.arrays import Array, softmax
 from boundary_gate.engine.candidates.programs import PROGRAM, STEP
-from boundary_gate.engine.checker import Checker
 from boundary_gate.engine.features.rivalry import finalists
-from boundary_gate.engine.features.summary import start_of, summary
+from boundary_gate.engine.features.summary import HOLDS, start_of, summary
 from boundary_gate.engine.forest import Forest
-from boundary_gate.engine.scorer import NONE, Batch, Model, Network, Thresholds, candidate_names, log_shares
+from boundary_gate.engine.scorer import NONE, Batch, Network, candidate_names, log_shares
 from boundary_gate.engine.sources import Sources
-from boundary_gate.evaluation.cases import Case
-from boundary_gate.evaluation.metrics import Result, is_right_fix, overlapping, results_of, widened
 from train.boosting import Summaries, classes_of, fit_forest
-from train.cutting import CUT, SMALL, cut_sources
-from train.data import FOLDS, Group, indexes_of, kind_of, may_train_on
+from train.cutting import CUT, SMALL
+from train.data import FOLDS, Group, indexes_of, may_train_on
 from train.examples import Examples, Job, drill_examples, examples_of, joined
 from train.fitting import Shape, fit
 from train.proposing import Choice, Computed, batch_of, computed_figures, has_formulas, program_choice, step_choice
+from train.workers import on_all_cores
 
-A = TypeVar("A")
-B = TypeVar("B")
 _DISTRACTED = 0.12  # the share of sources that get an unrelated one beside them
 _DRILLS, _ACCOUNT_DRILLS = 900, 420  # sources
-_LARGE = 1500  # figures of a suite
 MINIMAL = "minimal"
 # Plain statements about accounts, and short passages that lack a true figure.
 _COMMONER = {"filing drills": 2, MINIMAL: 4, CUT: 2.5, "absent": 2.5}
-_WITH_ABSENT = ("ragtruth", "cochrane", "trials", "fetaqa", "tables", "hitab", "summaries")
-_TURNS = 4  # in which the large suites are left out
-_SHAPES = {
+_MAY_PASS, _BUILT_ON = 0.2, 1.4
+SHAPES = {
     "first": Shape((64, 24), 4),
     STEP: Shape((24,), 12, 16),
     PROGRAM: Shape((48, 16), 8, 32),
     "ranker": Shape((144, 56), 6),
     "judge": Shape((96, 32), 7),
 }
-_work: Callable[[Any], Any]
-
-
-def _call(item: object) -> object:
-    return _work(item)
-
-
-def on_all_cores(work: Callable[[A], B], items: Iterable[A], chunk: int = 1) -> Iterator[B]:
-    """Workers are forked, so they share this process's arrays."""
-    global _work
-    _work = work
-    gc.freeze()  # or each worker's collector walks, and so copies, all that it shares
-    with multiprocessing.get_context("fork").Pool() as pool:
-        yield from pool.imap(_call, items, chunk)
 
 
 def fold_masks(groups: Sequence[Group]) -> list[Array]:
@@ -97,7 +72,7 @@ def with_drills(examples: Examples, groups: Sequence[Group], first: Sequence[Net
 
 def fit_first(examples: Examples, weights: Sequence[Array], seed: int) -> list[Network]:
     batch = examples.candidates.blind
-    return list(on_all_cores(lambda weight: fit(batch, examples.targets, weight, _SHAPES["first"], seed), weights))
+    return list(on_all_cores(lambda weight: fit(batch, examples.targets, weight, SHAPES["first"], seed), weights))
 
 
 def with_proposers(
@@ -126,7 +101,7 @@ def with_proposers(
         choices = list(on_all_cores(choose, range(len(figures)), 64))
         rows = batch_of([each for each in choices if each], kind)
         of_group = [number for (number, _), each in zip(figures, choices, strict=True) if each]
-        towers = on_all_cores(lambda mask: fit(*rows, 1.0 * mask[of_group], _SHAPES[kind], seed)[kind], masks)
+        towers = on_all_cores(lambda mask: fit(*rows, 1.0 * mask[of_group], SHAPES[kind], seed)[kind], masks)
         return [network | {kind: tower} for network, tower in zip(networks, towers, strict=True)]
 
     return fitted(fitted(first, STEP), PROGRAM)
@@ -149,7 +124,7 @@ def prepare(examples: Examples) -> tuple[Batch, dict[str, Array]]:
 def fit_rankers(examples: Examples, weights: Sequence[Array], seed: int) -> list[Network]:
     """A planted copy has its original's wording, and teaches a ranker nothing more."""
     rows, new = prepare(examples), examples.suite != "planted"
-    return list(on_all_cores(lambda weight: fit(*rows, weight * new, _SHAPES["ranker"], seed), weights))
+    return list(on_all_cores(lambda weight: fit(*rows, weight * new, SHAPES["ranker"], seed), weights))
 
 
 def _out_of_fold(networks: Sequence[Network], batch: Batch, fold: Array) -> dict[str, Array]:
@@ -179,7 +154,7 @@ def judged_rows(examples: Examples, rankers: Sequence[Network], fold: Array) -> 
 
 
 def fit_judges(rows: Judged, weights: Sequence[Array], seed: int) -> list[Network]:
-    return list(on_all_cores(lambda weight: fit(*rows, weight, _SHAPES["judge"], seed), weights))
+    return list(on_all_cores(lambda weight: fit(*rows, weight, SHAPES["judge"], seed), weights))
 
 
 def summaries(rows: Judged, labels: Array, judges: Sequence[Network], fold: Array) -> Summaries:
@@ -199,124 +174,23 @@ def as_seen(examples: Examples, rankers: Sequence[Network], judges: Sequence[Net
     ]
 
 
+def mix(examples: Examples, summed: Summaries, groups: Sequence[Group]) -> Array:
+    """The trees say how sure to be, so they are fitted on a mix that is nearer to use than the corpus's.
+
+    A wrong figure that passes in a run is built on, and so counts for more.
+    """
+    of_runs = np.array([any(len(case.stages) > 1 for case in group.lessons) for group in groups])[examples.group]
+    may_pass = of_runs & np.isin(examples.label, ("F", "X")) & (softmax(summed.start)[:, HOLDS] > _MAY_PASS)
+    return np.array([_COMMONER.get(suite, 1) for suite in examples.suite.tolist()]) * np.where(may_pass, _BUILT_ON, 1)
+
+
 def fit_forests(
     examples: Summaries, suites: Array, seen: Sequence[Summaries], weights: Sequence[Array], seed: int
 ) -> list[Forest]:
-    """The trees say how sure to be, so they are fitted on a mix that is nearer to use than the corpus's.
-
-    A network has met the plainest wording in training, so its trees also learn from how it scores the minimal pairs.
-    """
-    mix = np.array([_COMMONER.get(suite, 1) for suite in suites.tolist()])
+    """A network has met the plainest wording in training, so its trees also learn from how it scores minimal pairs."""
 
     def work(at: int) -> Forest:
-        both, weight = Summaries(*map(np.concatenate, zip(examples, seen[at], strict=True))), weights[at] * mix
+        both, weight = Summaries(*map(np.concatenate, zip(examples, seen[at], strict=True))), weights[at]
         return fit_forest(both, np.concatenate([weight, weight[suites == MINIMAL]]), seed)
 
     return list(on_all_cores(work, range(len(weights))))
-
-
-class Odds(NamedTuple):
-    """A labelled figure's probabilities, before any threshold."""
-
-    suite: str
-    label: str
-    right: float
-    wrong: float
-    fixable: float
-    fixed: bool
-    """Whether the correction that it would get is right."""
-    present: float = 1.0
-    is_of_prose: bool = False
-    is_of_run: bool = False
-
-
-def check_case(checker: Checker, case: Case) -> tuple[list[Result], list[Odds]]:
-    reports: list[Report] = []
-    results, odds, is_of_run = list[Result](), list[Odds](), len(case.stages) > 1
-    for number, stage in enumerate(case.stages):
-        judged = checker.judge(stage.text, checker.context(None, reports))
-        reports.append(Report(text=stage.text, findings=tuple(each.finding for each in judged)))
-        results += results_of(case, number, reports[-1].findings)
-        spans = [(each.figure.start, each.figure.end) for each in judged]
-        for label in stage.claims:
-            if (at := overlapping(label, spans)) is None:
-                odds.append(Odds(case.suite, label.label, 0, 0, 0, False, is_of_run=is_of_run))
-                continue
-            figure, ruling = judged[at].figure, judged[at].ruling
-            fix = ruling.if_wrong and ruling.if_wrong.correction(figure, stage.text)[0]
-            fixed = bool(fix and label.correct and is_right_fix(fix, *widened(stage.text, label, *spans[at])))
-            counts = bool(fix) and (bool(label.correct) or label.label not in "FX")
-            chances = ruling.right, ruling.wrong, ruling.fixable * counts
-            odds.append(Odds(case.suite, label.label, *chances, fixed, ruling.present, ruling.is_of_prose, is_of_run))
-    return results, odds
-
-
-def check(
-    groups: Sequence[Group], model_for: Callable[[Group], Model], cache_dir: Path
-) -> tuple[list[Result], list[Odds]]:
-    def work(number: int) -> list[tuple[list[Result], list[Odds]]]:
-        group = groups[number]
-        checker = Checker(indexes_of(group.paths, cache_dir), model=model_for(group))
-        return [check_case(checker, case) for case in group.cases]
-
-    return _gathered(work, groups)
-
-
-def check_cut(
-    groups: Sequence[Group], model_for: Callable[[Group], Model], seed: int
-) -> tuple[list[Result], list[Odds]]:
-    """Check correct short texts against their sources with a figure's sentence or row cut: a larger `absent`."""
-
-    def work(number: int) -> list[tuple[list[Result], list[Odds]]]:
-        group, draw = groups[number], random.Random(f"{seed} cut {number}")
-        return [
-            check_case(Checker(indexes, model=model_for(group)), lacking)
-            for case in group.cases
-            if len(case.stages) == 1 and case.suite in _WITH_ABSENT and may_train_on(case)
-            for indexes, lacking in islice(cut_sources(case, group.paths, draw), 1)
-        ]
-
-    return _gathered(work, groups)
-
-
-def _gathered(
-    work: Callable[[int], list[tuple[list[Result], list[Odds]]]], groups: Sequence[Group]
-) -> tuple[list[Result], list[Odds]]:
-    numbers = [at for at, group in enumerate(groups) if group.cases]
-    found = [each for part in on_all_cores(work, numbers, 8) for each in part]
-    return [result for results, _ in found for result in results], [each for _, odds in found for each in odds]
-
-
-def left_out(
-    groups: Sequence[Group],
-    examples: Examples,
-    first: Sequence[Network],
-    thresholds: Thresholds,
-    cache_dir: Path,
-    seed: int,
-) -> list[Result]:
-    """Score each large suite with a second pass that was fitted without it and its sources, a few suites at a time."""
-    kinds = np.array([kind_of(suite) for suite in examples.suite.tolist()])
-    scored = {kind_of(case.suite) for group in groups for case in group.cases}
-    large = [kind for kind in sorted(scored) if (kinds == kind).sum() >= _LARGE]
-
-    def work(unseen: list[str]) -> list[Result]:
-        # Each stage is fitted on its own third of the other sources, as the stages before it see them.
-        others = ~np.isin(examples.group, examples.group[np.isin(kinds, unseen)])
-        some = examples.only(others & (examples.group % 3 == 0))
-        ranker = fit(*prepare(some), some.weight, _SHAPES["ranker"], seed)
-        some = examples.only(others & (examples.group % 3 > 0))
-        rows, for_judge = judged_rows(some, [ranker], 0 * some.group), some.group % 3 == 1
-        judge = fit(*rows, some.weight * for_judge, _SHAPES["judge"], seed)
-        forest = fit_forest(summaries(rows, some.label, [judge], 0 * some.group), some.weight * ~for_judge, seed)
-        results = []
-        for group in groups:
-            renamed = (case.model_copy(update={"suite": kind_of(case.suite)}) for case in group.cases)
-            if cases := [case for case in renamed if case.suite in unseen]:
-                model = Model({"first": first[group.fold], "ranker": ranker, "judge": judge}, forest, thresholds)
-                checker = Checker(indexes_of(group.paths, cache_dir), model=model)
-                results += [result for case in cases for result in check_case(checker, case)[0]]
-        return results
-
-    turns = [large[at::_TURNS] for at in range(_TURNS)]
-    return [result for results in on_all_cores(work, turns) for result in results]

@@ -11,7 +11,7 @@ import numpy as np
 from boundary_gate.engine.arrays import Array
 from boundary_gate.engine.scorer import Thresholds
 from train.cutting import CUT
-from train.pipeline import Odds
+from train.scoring import Odds
 
 FALSE_ALARMS, FALSE_ALARMS_IN_RUNS = 0.005, 0.0035
 """A run's handoff has some 20 figures, so its budget already fails 7% of the correct ones."""

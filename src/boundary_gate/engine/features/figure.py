@@ -15,7 +15,7 @@ from boundary_gate.language.parse.vocabulary import ITEMS, RESTRICTING, is_item,
 
 _HINTS = {word: [kind for kind, listed in load("operators").items() if word in listed.split()]
           for listed in load("operators").values() for word in listed.split()}  # fmt: skip
-_CUES = ("forecast", "assumed", "outside", "altered", "share", "ratio", "sum", "yearly", "sequential", "gap")
+_CUES = ("forecast", "assumed", "outside", "altered", "share", "ratio", "sum", "yearly")
 _HINTED_BY = {"sum": "total"}
 
 
