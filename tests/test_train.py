@@ -150,8 +150,8 @@ def test_a_threshold_is_the_lowest_that_keeps_its_budget():
     assert fit_thresholds(quiet + odds("T", 0, 0.737, 10)).refute_at == 0.74
     assert fit_thresholds(quiet + odds("F", 0.817, 0, 30)).verify_at == 0.82
     for is_of_run, lowest in ((False, 0.5), (True, 0.74)):
-        alarms = [each._replace(is_of_run=is_of_run) for each in quiet + odds("T", 0, 0.737, 4)]
-        assert fit_thresholds(alarms).refute_at == lowest
+        alarms = [each._replace(suite="other", is_of_run=is_of_run) for each in quiet + odds("T", 0, 0.737, 8)]
+        assert fit_thresholds(quiet + alarms).refute_at == lowest
     cut = [Odds("absent", "A", 0, wrong, wrong, False, wrong) for wrong in (0.942, *[0] * 99)]
     assert fit_thresholds(quiet + cut)[-2:] == (0.945, 0.5)
     assert fit_thresholds(quiet + [each._replace(is_of_prose=True) for each in cut])[-2:] == (0.5, 0.945)

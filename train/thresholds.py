@@ -13,8 +13,8 @@ from boundary_gate.engine.scorer import Thresholds
 from train.cutting import CUT
 from train.scoring import Odds
 
-FALSE_ALARMS, FALSE_ALARMS_IN_RUNS = 0.005, 0.0035
-"""A run's handoff has some 20 figures, so its budget already fails 7% of the correct ones."""
+FALSE_ALARMS, FALSE_ALARMS_IN_RUNS = 0.005, 0.006
+"""A handoff has some 15 figures, so these already fail about 7% of the correct ones."""
 FALSE_ALARMS_IF_ABSENT, SPOILED_IF_ABSENT = 0.025, 0.003
 """Among true figures whose sentence or row is cut from the source, in each of the two suites of those."""
 _LACKING = ("absent", CUT)
