@@ -11,7 +11,9 @@ from boundary_gate.engine.profile import Profile
 from boundary_gate.engine.query import Query
 from boundary_gate.engine.sources import Sources
 from boundary_gate.engine.wording import Place, Wording
+from boundary_gate.language.claims.basis import is_recast
 from boundary_gate.language.claims.figure import Dating, Figure
+from boundary_gate.language.claims.spans import is_over_years
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.tokens import GAP
 from boundary_gate.language.parse.units import MONEY
@@ -33,7 +35,7 @@ VETOES = {
     OTHER_BASIS: "The figure is adjusted, assumed, forecast, a benchmark or openly defined, and the cells are not.",
     OTHER_COMPARISON: "One is a change over a year, and the other from the period before.",
     NOT_YET_ACTUAL: "The figure is given as reported, and the source only expects it.",
-    OTHER_SCOPE: "The figure is a named part's and the cell is not, or the candidate is a change and it is none.",
+    OTHER_SCOPE: "The figure is for a named part or for several years and the cell is not, or only one is a change.",
     OTHER_EXTREME: "One is a maximum, and the other a minimum.",
     DIGITS_ONLY: "A source has the figure's digits, but for something that its wording does not name.",
     INCOMPLETE_ROWS: "The figure is a total, and some of the source's rows are known to be missing.",
@@ -109,6 +111,16 @@ def _veto_on_fact(figure: Figure, outcome: Outcome, feature: Callable[[str], flo
     return OTHER_SCOPE if outcome.accepted and _has_other_scope(figure, feature) else None
 
 
+def _is_of_one_year(outcome: Outcome, feature: Callable[[str], float]) -> bool:
+    """Whether it rests on a plain cell or a measure of a single year."""
+    if not outcome.entry:
+        return outcome.rule == "measure"
+    is_plain = not (
+        feature("fact_has_relation") or feature("fact_is_mention") or "~average" in outcome.entry.series.cues
+    )
+    return outcome.failing and is_plain and bool(outcome.entry.when and outcome.entry.when.year)
+
+
 def within_reach(figure: Figure, outcome: Outcome, feature: Callable[[str], float]) -> Outcome:
     """The outcome of a reading, unless the figure has a scope or a basis that its candidate cannot speak for."""
     of_source = (outcome.entry or feature("fact_rows")) and not feature("fact_is_mention")
@@ -121,7 +133,9 @@ def within_reach(figure: Figure, outcome: Outcome, feature: Callable[[str], floa
     if not outcome.settled or feature("fact_in_prose") or outcome.origin:
         return outcome
     series = outcome.entry.series if outcome.entry else None
-    recast = feature("lacks_basis") or feature("both_lack_basis")
+    if is_over_years(figure) and _is_of_one_year(outcome, feature):
+        return replace(outcome, verdict=Verdict.UNVERIFIED, rule=OTHER_SCOPE, holds=False, reason=VETOES[OTHER_SCOPE])
+    recast = (feature("lacks_basis") or feature("both_lack_basis")) and is_recast(figure)
     # Accounts give what was. Another table may well hold forecasts or benchmarks without saying so.
     of_accounts = not ITEMS.keys().isdisjoint(figure.label | figure.subject)
     hoped_for = of_accounts and figure.cues & _BEYOND_TABLES - (series.cues if series else frozenset())

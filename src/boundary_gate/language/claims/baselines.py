@@ -38,6 +38,8 @@ class Baseline:
         if block > self._last_block:
             self._ends = None
         for at, (figure, slot) in enumerate(zip(figures, slots, strict=True)):
+            if at and _ends_dated_arrow(figures[at - 1], figure, slot) and (old := figures[at - 1].when):
+                self._set(old, figure.when or old, block)
             if not (figure.versus or figure.relation == "change"):
                 continue
             now = _reported(figures, slots, at)
@@ -70,6 +72,11 @@ class Baseline:
         if self._ends and now.when and now.when.order[:2] == self._ends[1].order[:2] and not figure.periods:
             figure.periods = (self._ends[0], now.when.earlier())
             figure.when = self._ends[0] if figure.versus else figure.when
+
+
+def _ends_dated_arrow(before: Figure, figure: Figure, slot: Slot) -> bool:
+    """As the second figure of "Q1 2021 $5 → Q2 2022 $6" does."""
+    return before.dating == figure.dating == Dating.STATED and any(token.text == "→" for token in slot.head[:1])
 
 
 def _reported(figures: list[Figure], slots: list[Slot], at: int) -> Figure | None:

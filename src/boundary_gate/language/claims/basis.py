@@ -1,6 +1,8 @@
 """The basis that a figure is on: adjusted or as reported; guidance, earlier guidance or what happened."""
 
 import re
+from collections.abc import Sequence
+from itertools import takewhile
 
 from boundary_gate.language.claims.clauses import Slot
 from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure, Terms
@@ -8,15 +10,18 @@ from boundary_gate.language.claims.labels import header_terms, names_item, terms
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.periods import When
-from boundary_gate.language.parse.tokens import label_terms
+from boundary_gate.language.parse.tokens import Token, label_terms
 from boundary_gate.language.parse.units import any_of
-from boundary_gate.language.parse.vocabulary import ITEMS, words
+from boundary_gate.language.parse.vocabulary import ITEMS, RECASTING, is_item, root, stem, words
 
 BASES = frozenset(label_terms(load("words")["basis"]["headed"]))
 _ADJUSTED = BASES - {"gaap", *label_terms("restated")}
 _ORGANIC = frozenset(label_terms("organic"))
 _BRIDGING = re.compile(rf"\b(?:{any_of(words('basis', 'bridging'))})\b", re.IGNORECASE)
 _UNADJUSTED, _PRIOR, _REVISING = (words("basis", key) for key in ("unadjusted", "prior", "revising"))
+_HAPPENED = words("basis", "happened")
+_RECASTING, _OPENING = frozenset(map(root, RECASTING)), root(stem("beginning"))
+_BALANCES, _BEFORE_BALANCE = words("basis", "balances"), words("basis", "before_balance")
 _LASTING = frozenset(("~outside", "~assumed", "~forecast", "~altered"))
 
 
@@ -25,14 +30,23 @@ def lasting_cues(terms: Terms | set[str]) -> Terms:
     return _LASTING.intersection(terms)
 
 
-def cues_over(segment: Segment) -> Terms:
+def cues_over(segment: Segment, tokens: list[Token]) -> Terms:
     """The cues that headings set. "Without" reaches only what stands straight under it, and a question sets none."""
     if not (segment.labels or segment.frames):
         return NO_TERMS
     frames = [frame for frame in segment.frames[:2] if not frame.text.endswith("?")]
     near = {term for header in (*segment.labels, *frames[:1]) for term in header.terms}
     farther = {term for frame in frames[1:] for term in frame.terms} - {"~altered"}
-    return lasting_cues(near | farther)
+    cues = lasting_cues(near | farther)
+    return cues - {"~forecast"} if "~forecast" in cues and not segment.labels and _has_happened(tokens) else cues
+
+
+def _has_happened(tokens: list[Token]) -> bool:
+    """As in "EPS was $2 in Q1", but not "Q1 EPS was raised to $2", "Q1 EPS $2 (was $1)" or a range."""
+    opening = {token.text for token in takewhile(lambda token: not token.quantity, tokens)}
+    is_range = any(token.quantity and token.quantity.ranged for token in tokens)
+    is_dated = any(token.when is not None for token in tokens)
+    return is_dated and not is_range and not _HAPPENED.isdisjoint(opening) and _REVISING.isdisjoint(opening)
 
 
 def set_basis(figure: Figure, slot: Slot, segment: Segment) -> None:
@@ -74,6 +88,25 @@ def _basis_over(figure: Figure, segment: Segment) -> Terms:
         return NO_TERMS
     is_profit = any(ITEMS[term].signed or ITEMS[term].unit == "%" for term in figure.label if term in ITEMS)
     return basis & _ORGANIC if "@revenue" in figure.label else basis - _ORGANIC if is_profit else NO_TERMS
+
+
+def is_recast(figure: Figure) -> bool:
+    """Whether its own name makes it an amount that no main statement gives: an adjusted one, or an opening balance."""
+    named = figure.label if names_item(figure.label) else figure.label | figure.subject
+    said = _RECASTING.intersection(map(root, named))
+    if said != {_OPENING}:
+        return bool(said)
+    tokens = figure.tokens[:120]
+    openings = [at for at, token in enumerate(tokens) if token.term and root(token.term) == _OPENING]
+    return not openings or any(_opens_balance(tokens[at + 1 : at + 5], named) for at in openings)
+
+
+def _opens_balance(after: Sequence[Token], named: Terms) -> bool:
+    """As in "opening cash" and "the start of the year", but not "opening-week sales" or "opened 4 stores"."""
+    word = next((token for token in after if token.text not in _BEFORE_BALANCE), None)
+    if word is None or word.kind == "mark":
+        return names_item(named)
+    return word.when is not None or word.text in _BALANCES or bool(word.term and is_item(word.term))
 
 
 def _is_earlier_year(figure: Figure, other: Figure | None) -> bool:

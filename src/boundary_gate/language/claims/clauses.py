@@ -1,13 +1,14 @@
 """Share a sentence's words out among its figures."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from operator import attrgetter
 
 from boundary_gate.language.parse.tokens import CHANGE_VERBS, Token
 from boundary_gate.language.parse.vocabulary import ITEMS, STATEMENTS, is_item, is_specific, words
 
 CONJUNCTIONS, COMPARISONS, COPULAS = words("conjunctions"), words("comparisons"), words("copulas")
+ADJECTIVES, _PLURALS = words("nouns", "adjectives"), words("nouns", "plurals")
 _OPENERS = words("openers")
 _HARD_MARKS = frozenset(";:—→=≈|")
 _LINKS = frozenset(("to", "and", "with", "the", "in", "that", "of"))
@@ -137,6 +138,18 @@ def _ends_list(gap: list[Token], at: int) -> int:
     return name - at if goes_on else 0
 
 
+def _parts_adjectives(gap: list[Token], at: int) -> int:
+    """The length of the comma in "12 small, poor trials"."""
+    if not (0 < at < 3 and gap[at].text == "," and all(token.text in ADJECTIVES for token in gap[:at])):
+        return 0
+    after = list(takewhile(lambda token: token.term or token.text in ADJECTIVES, gap[at + 1 : at + 4]))
+    return int(any(map(is_plural, after[1:])))
+
+
+def is_plural(token: Token) -> bool:
+    return bool(token.term) and (token.text.endswith("s") or token.text in _PLURALS)
+
+
 def _take_tail(slot: Slot, gap: list[Token], is_last: bool) -> int:
     at = 0
     while at < len(gap):
@@ -145,7 +158,10 @@ def _take_tail(slot: Slot, gap: list[Token], is_last: bool) -> int:
             slot.asides += gap[at + 1 : end]
             at = end + 1
         elif length := (
-            _compares_periods(gap, at, is_last) or _dates_after_comma(gap, at, is_last) or _ends_list(gap, at)
+            _compares_periods(gap, at, is_last)
+            or _dates_after_comma(gap, at, is_last)
+            or _ends_list(gap, at)
+            or _parts_adjectives(gap, at)
         ):
             slot.tail += gap[at : at + length]
             at += length

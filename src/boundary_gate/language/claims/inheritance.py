@@ -30,6 +30,7 @@ from boundary_gate.language.parse.vocabulary import (
 
 _PROFITS = family(frozenset({"@profit"})) - {"@eps"}
 _WHOLE = frozenset(label_terms("total, consolidated"))
+_OPENING = frozenset(label_terms("beginning"))
 _PRONOUNS, _SUBJECTS = words("pronouns"), words("soft_subjects")
 _EARNING, _WHOLES, _ASIDES = words("earning"), listed("wholes"), listed("asides")
 
@@ -242,6 +243,8 @@ def _take_over(figure: Figure, source: Figure, lacks_part: bool) -> None:
     ) or lacks_part:
         after = [token for token in source.phrase if token.start > source.quantity.start]
         label = label - terms_of(after) or label if source.relation == "share" else label
+    if "end" in figure.label or any(token.when is not None for token in figure.phrase):
+        label -= _OPENING  # "$4 at the start of the year and $5 at the end"
     figure.name = f"{source.name} {figure.name}".strip()
     figure.label, figure.firm = per_share(label | figure.label), per_share(source.firm & label | figure.firm)
     figure.subject, figure.owner = source.subject, source.owner

@@ -3,10 +3,18 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from operator import attrgetter
 
-from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item, split_head
+from boundary_gate.language.claims.clauses import (
+    ADJECTIVES,
+    COPULAS,
+    Slot,
+    has_content,
+    has_item,
+    is_plural,
+    split_head,
+)
 from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.claims.wordlists import listed
@@ -204,6 +212,14 @@ def _is_lone_participle(tail: list[Token]) -> bool:
     return tail[0].text.endswith("ed") and not any(token.term for token in tail[1:2])
 
 
+def _counted(tail: list[Token]) -> str:
+    """What a bare number counts: the first plural after it, or else the first word."""
+    run = list(takewhile(lambda token: token.term or token.text in ADJECTIVES or token.text == ",", tail))
+    if not run or _is_lone_participle(tail):
+        return ""
+    return next((token.term for token in run if is_plural(token)), tail[0].term)
+
+
 def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[Token], segment: Segment) -> None:
     """Set the label that a figure's own words and its cell or key give it."""
     own = _own_words(slot, clause, figure)
@@ -227,9 +243,8 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
     figure.polarity = sign_of(wording) or next((h.sign for h in segment.labels if h.sign), 0)
     if not figure.polarity and any(ITEMS[t].signed and not ITEMS[t].either_way for t in figure.label if t in ITEMS):
         figure.polarity = int(not figure.quantity.bracketed and not _hints_at_loss(figure, slot, segment))
-    if figure.dimension is None and slot.tail and slot.tail[0].term and not _is_lone_participle(slot.tail):
-        run = next((n for n, token in enumerate(slot.tail) if not token.term), len(slot.tail))
-        figure.noun = next((t.term for t in slot.tail[:run] if t.text.endswith("s")), slot.tail[0].term)
+    if figure.dimension is None:
+        figure.noun = _counted(slot.tail)
     is_small_count = figure.dimension is None and figure.noun and figure.factor * figure.quantity.size < 100
     if figure.polarity < 0 and (figure.relation == "share" or is_small_count):
         figure.polarity = 0  # "5 losses", "losses explain 80% of it"

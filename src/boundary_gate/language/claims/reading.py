@@ -1,7 +1,7 @@
 """Read segments one after another into figures, carrying the topic from each to the next."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise, takewhile
@@ -16,6 +16,7 @@ from boundary_gate.language.claims import (
     names,
     shorthand,
     sides,
+    spans,
     timing,
 )
 from boundary_gate.language.claims.baselines import Baseline
@@ -26,7 +27,7 @@ from boundary_gate.language.claims.relations import is_signed_change, read_relat
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.claims.timeline import Timeline, has_only_side_dates, set_aside_citations
 from boundary_gate.language.claims.workings import Workings, is_arithmetic
-from boundary_gate.language.parse.headers import find_scale
+from boundary_gate.language.parse.headers import Header, find_scale
 from boundary_gate.language.parse.numerals import DecimalMark
 from boundary_gate.language.parse.quantities import Quantity
 from boundary_gate.language.parse.tokens import CHANGE, Token, tokenize
@@ -80,6 +81,9 @@ class Reader:
         moods.set_aside_courtesy(tokens, segment.text)
         set_aside_citations(tokens, segment, self.timeline)
         self.timeline.place_quarters(tokens, segment)
+        self.timeline.place_interims(tokens)
+        self.timeline.note_whole_year(tokens)
+        spans.read_spans(tokens, self.timeline)
         said = frozenset([token.term for token in tokens if token.term and token.term[0] != "~"])
         terms = said | labels.header_terms(segment.labels)
         self.words |= terms
@@ -155,7 +159,7 @@ class Reader:
     def _figures(self, tokens: list[Token], slots: list[Slot], segment: Segment, named: Terms) -> list[Figure]:
         figures: list[Figure] = []
         around = labels.header_terms(segment.frames) | {t for h in segment.frames for t in h.terms if t in STATEMENTS}
-        cues = headed = basis.cues_over(segment)
+        cues = headed = basis.cues_over(segment, tokens)
         seen = topic = names.line_topic(tokens)
         scope = frozenset(filter(is_specific, topic)) if not labels.names_item(topic) else NO_TERMS
         scope = outer_scope = scope or named
@@ -225,6 +229,8 @@ class Reader:
         lists.name_lists(figures, slots, runs, segment)
         timing.date_figures(figures, slots, tokens, segment, self.timeline)
         self._baseline.date(figures, slots, segment.block)
+        if any(token.when and token.when.years for token in tokens):
+            spans.date_spans(figures, slots, self.timeline)
         lists.settle_lists(figures, slots, runs, segment)
         basis.settle_guidance(figures, slots)
         for figure in figures:
@@ -232,6 +238,9 @@ class Reader:
                 figure.dating = Dating.ASSUMED
         descriptors.mark_times(figures, slots)
         descriptors.mark_bases(figures, slots)
+        if len(figures) > 1:
+            descriptors.mark_groups(figures, slots)
+            descriptors.mark_wholes(figures, slots)
         return figures
 
     def _pair(self, figures: list[Figure], slots: list[Slot], segment: Segment, own: sides.Sides | None) -> None:
@@ -322,6 +331,13 @@ def _drop_scale(figure: Figure) -> None:
         figure.noted_unit = None if figure.noted_unit and figure.noted_unit.dimension == MONEY else figure.noted_unit
 
 
+def _is_one_of_years(figure: Figure, frames: Sequence[Header]) -> bool:
+    """Under "Average margin, 2021-2023", the line "2022: 9%" is an input of the average."""
+    opening = figure.tokens[0].when if figure.tokens else None
+    spans_years = any(len(frame.periods) > 1 or any(when.years for when in frame.periods) for frame in frames)
+    return bool(opening and opening.year) and spans_years and sum(t.when is not None for t in figure.tokens) == 1
+
+
 def _relation_from_structure(figure: Figure, segment: Segment) -> None:
     """A column headed "Change" or a list under "Growth" holds changes."""
     wordless = not any(map(is_specific, figure.label))
@@ -329,6 +345,8 @@ def _relation_from_structure(figure: Figure, segment: Segment) -> None:
     has_rate_item = any(ITEMS[term].unit for term in figure.label if term in ITEMS)
     frames = segment.frames[:1] if wordless or (is_rate and not has_rate_item and len(segment.text) < 60) else ()
     cues = [term for header in (*segment.labels, *frames) for term in header.terms if term[0] == "~"]
+    if _is_one_of_years(figure, frames):
+        cues = [cue for cue in cues if cue != "~average"]
     figure.cues |= frozenset(cues) - {CHANGE}
     if figure.relation is None and is_rate and figure.quantity.sign and "~share" in cues and not segment.labels:
         return  # a share has no sign

@@ -333,6 +333,10 @@ def _shares_verb(figure: Figure, slot: Slot, previous: Figure) -> bool:
 
 
 def _other_relation(figure: Figure, slot: Slot, clause: list[Token], cues: set[str]) -> str | None:
+    if figure.dimension == PERCENT and _is_followed_by_of(figure, slot) and all(t.term != "~average" for t in clause):
+        return "share"  # "51% of the average"
+    if [token.text for token in slot.head] == [",", "making"] and not has_content(slot.tail):
+        return "sum"
     if "~average" in cues and not (figure.dimension == PERCENT and figure.quantity.sign and slot.lead not in COPULAS):
         return "average"
     if figure.dimension == PERCENT and ("~share" in cues or _is_followed_by_of(figure, slot)):

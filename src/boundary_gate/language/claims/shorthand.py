@@ -8,6 +8,7 @@ from boundary_gate.language.parse.vocabulary import PER_SHARE, is_item, stem, wo
 
 _AGO, _BEFORE = words("years_back", "ago"), words("years_back", "before")
 _PRECEDING = words("years_back", "preceding")
+_YEAR_END = words("shorthand", "year_end")
 _COUNTS = range(2, 11)
 _JUST_BEFORE = listed("just_before")
 _SEES, _VIEW, _SHARE, _QUARTERLY = (
@@ -33,6 +34,9 @@ def expand(tokens: list[Token], text: str) -> list[Token]:
             _read_wire_word(tokens, at)
         elif tokens[at].text in _JUST_BEFORE:
             _read_step_back(tokens, at)
+        elif tokens[at].text in _YEAR_END and tokens[at].capital and at and tokens[at - 1].text == "at":
+            start, end = tokens[at].start, tokens[at].end
+            tokens[at : at + 1] = [Token("word", start, end, "year", "year"), Token("word", end, end, "end", "end")]
     return tokens
 
 

@@ -11,6 +11,8 @@ from boundary_gate.language.parse.vocabulary import words
 
 _DEADLINES, _SEARCHES = words("side_dates", "deadlines"), words("side_dates", "searches")
 _UNTIL = words("side_dates", "until")
+_INTERIM_LEADS = words("shorthand", "interim_leads")
+_INTERIMS: dict[tuple[float, str], int] = {(6, "month"): 6, (9, "month"): 9, (26, "week"): 6, (39, "week"): 9}
 
 
 @dataclass
@@ -22,6 +24,8 @@ class Timeline:
     topic: When | None = None
     """What a new line goes back to: the period that a sentence with no figures set, or else the latest."""
     mentioned: set[When] = field(default_factory=set)
+    whole_year: bool = False
+    """The line has turned to the full year, which then holds against a heading that names a quarter."""
 
     def recall(self, periods: list[When]) -> None:
         """Take up the topic of an earlier handoff: its latest year, in the form that it used most."""
@@ -32,7 +36,16 @@ class Timeline:
             self.topic = max(counts, key=lambda when: (counts[when] > often, when.year, counts[when]))
 
     def new_line(self) -> None:
-        self.current = self.topic or self.current
+        self.current, self.whole_year = self.topic or self.current, False
+
+    def note_whole_year(self, tokens: list[Token]) -> None:
+        """Follow a sentence that opens with "For the full year", until one names another period."""
+        first = next((token for token in tokens if token.when is not None or token.quantity), None)
+        if any(token.when and (token.when.month or (token.when.months or 12) != 12) for token in tokens):
+            self.whole_year = False
+        elif first and first.when and not first.when.back:
+            is_full = first.when.months == 12 and (not first.when.year or "full" in first.text)
+            self.whole_year = is_full and all(token.term != "~forecast" for token in tokens)
 
     def place_quarters(self, tokens: list[Token], segment: Segment) -> None:
         """Give a bare quarter its year, where the text has named that quarter in a year other than the current one."""
@@ -49,13 +62,33 @@ class Timeline:
             before = when._replace(year=now.year - 1)
             if (now.quarter, when.quarter) == (1, 4) and before in self.mentioned:
                 token.when = when if any(other.term == "~forecast" for other in tokens) else before
+            elif when.quarter == now.quarter == 1 and any(t.when and t.when.year == before.year for t in dated):
+                token.when = when._replace(year=now.year)  # "Q4 was $5 and Q1 $4"
             elif topic and topic.quarter == when.quarter and not now.quarter and (topic.year or 0) > now.year:
                 is_headed = any(header.periods for header in (*segment.labels, *segment.frames[:1]))
                 token.when = when if is_headed else when._replace(year=topic.year)
 
+    def place_interims(self, tokens: list[Token]) -> None:
+        """In a report on a quarter, a sentence that opens "Over six months," or "26 weeks:" is for the year so far."""
+        now = self.current
+        if not (now and now.months in (3, 6, 9)):
+            return
+        at = next((at for at, token in enumerate(tokens[:3]) if token.quantity), None)
+        if at is None or (at and tokens[0].text not in _INTERIM_LEADS) or (at == 2 and tokens[1].text != "the"):
+            return
+        quantity = tokens[at].quantity
+        assert quantity
+        months = _INTERIMS.get((quantity.size, quantity.unit.symbol if quantity.unit else ""))
+        is_set_off = any(token.text in (",", ":") for token in tokens[at + 1 : at + 2])
+        if months and is_set_off and now.quarter in (None, months // 3):
+            tokens[at].kind, tokens[at].quantity, tokens[at].when = "period", None, now._replace(months=months)
+
     def note(self, periods: list[When], *, announces: bool = False) -> None:
         """Record a sentence's periods. One that `announces` has no figures, and so speaks for the lines after it."""
         dated = [when for when in periods if (when.year or when.quarter or when.month) and not when.back]
+        if not dated and When(months=12) in periods and self.current and self.current.months == 3:
+            self.current = When(self.current.year, months=12)  # "for the full year", after a quarter
+            self.topic = self.current if announces else self.topic
         dated = [when for when in dated if when.months != -1] or (
             [] if self.current else dated
         )  # "to date" is an aside

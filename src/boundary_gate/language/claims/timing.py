@@ -131,6 +131,8 @@ def date_figures(
     """Set `when`, `dating`, `periods` and `versus` on each figure."""
     framed, frame_periods, firm = _frame_period(segment)
     outer = _resolve(framed, None, timeline.current) if framed else None
+    if outer and outer.months == 3 and outer.quarter in (4, None) and timeline.whole_year and not segment.labels:
+        outer, frame_periods, firm = When(outer.year, months=12), [], False
     paired = _pair_lists(slots, tokens, frame_periods, segment)
     standing: tuple[When | None, Dating] = (
         (outer, Dating.STATED if firm else Dating.ASSUMED)
