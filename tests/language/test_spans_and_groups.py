@@ -5,6 +5,8 @@ import pytest
 from boundary_gate.language.claims import read_figures
 from boundary_gate.language.claims.basis import is_recast
 from boundary_gate.language.claims.spans import is_over_years
+from boundary_gate.language.claims.timeline import Timeline
+from boundary_gate.language.parse.periods import When
 
 THREE_YEARS = "Rent was $1 in 2021, $2 in 2022 and $3 in 2023. "
 UNDER_QUARTER = "# Q4 2022 results\n\n"
@@ -22,6 +24,8 @@ def figure(text, written):
         ("Average rent for 2022 was $7.", "$7", False),
         (THREE_YEARS + "It spent $9 on buybacks over the period.", "$9", True),
         (THREE_YEARS + "Debt rose to $9 over the period.", "$9", False),
+        ("In two years it has doubled. It spent $9 on buybacks over the period.", "$9", True),
+        ("In two weeks it has doubled. It spent $9 on buybacks over the period.", "$9", False),
         ("Rent was $3 in 2023. It spent $9 on buybacks over the period.", "$9", False),
         (THREE_YEARS + "Q2 2023 rent was $4. It spent $9 on buybacks over the period.", "$9", False),
     ],
@@ -131,3 +135,34 @@ def test_what_happened_under_a_heading_about_guidance(line, expected):
 def test_money_set_aside_is_not_left_out():
     assert "~altered" not in figure("The bank set aside $7 for bad loans.", "$7").cues
     assert "~altered" in figure("Setting aside the sale, profit was $7.", "$7").cues
+
+
+@pytest.mark.parametrize(
+    "text, relation",
+    [
+        ("Profit was lifted by a $7 tax credit.", None),
+        ("Profit was lifted by a $7 rise in fees.", "change"),
+        ("Profit was lifted by $7.", "change"),
+        ("Profit has halved: last spring it booked $7 from a sale.", None),
+        ("The towns together spent $9, of which $7 went on roads.", None),
+        ("Tax was $3 in Q1 and $4 in Q2, making $7.", "sum"),
+    ],
+)
+def test_an_amount_beside_a_change_or_a_sum(text, relation):
+    assert figure(text, "$7").relation == relation
+
+
+def test_a_multiple_of_profit_has_no_sign():
+    assert [figure(f"EBIT was {written}.", written).sign for written in ("5.5x", "$7")] == [0, 1]
+
+
+def test_what_an_amount_did_not_do_is_not_its_name():
+    assert "@revenue" not in figure("It had a $7 grant that did not go to revenue.", "$7").label
+    assert "@revenue" in figure("It had a $7 grant that went to revenue.", "$7").label
+
+
+@pytest.mark.parametrize("years, expected", [((2019, 2023), 2019), ((2021, 2022, 2023), 2022)])
+def test_a_handoff_compares_what_the_one_before_it_did(years, expected):
+    timeline = Timeline()
+    timeline.recall([When(year) for year in years] * 4)
+    assert read_figures("Tax rose from $7 to $8.", timeline)[0][0].when.year == expected

@@ -1,5 +1,6 @@
 """Date the other side of a comparison, where it is not simply a year before."""
 
+import sys
 from itertools import takewhile
 
 from boundary_gate.language.claims.clauses import Slot
@@ -19,9 +20,10 @@ _SPANS = (("between", "and"), ("from", "to"))
 class Baseline:
     """The two periods that a paragraph compares, which its later sentences leave unsaid."""
 
-    def __init__(self) -> None:
-        self._ends: tuple[When, When] | None = None
-        self._last_block = 0
+    def __init__(self, old: When | None = None, new: When | None = None) -> None:
+        """Those that an earlier handoff compared hold until this one names others."""
+        self._ends = (old, new) if old and new else None
+        self._last_block = sys.maxsize
         self._chain: list[When] = []
 
     def announce(self, tokens: list[Token], block: int) -> None:

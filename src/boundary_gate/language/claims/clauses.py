@@ -230,6 +230,8 @@ def _ends_tail(gap: list[Token], at: int, is_last: bool) -> bool:
         return not (at + 2 < len(gap) and gap[at + 1].term)
     if token.text in ("after", "before") and at == 0 and not has_item(gap[:5]):  # "3 days after surgery and 5"
         return not (is_last or any(later.text in ("and", ",", ";") for later in gap[2:6]))
+    if token.text == "that" and has_content(gap[:at]) and [later.text for later in gap[at + 2 : at + 3]] == ["not"]:
+        return gap[at + 1].text not in COPULAS  # "a $2 gain that did not add to cash flow"
     if token.text == "on" and any(later.text in _CAUSES for later in gap[at + 1 : at + 2]):
         return True
     if token.text == "with" and at == 0 and _names_group(gap, is_last):

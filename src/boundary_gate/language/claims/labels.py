@@ -22,7 +22,7 @@ from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import NEGATIVE, Header, sign_of
 from boundary_gate.language.parse.quantities import Quantity
 from boundary_gate.language.parse.tokens import CHANGE, GAP, Token
-from boundary_gate.language.parse.units import MONEY
+from boundary_gate.language.parse.units import MONEY, MULTIPLE
 from boundary_gate.language.parse.vocabulary import (
     ITEMS,
     JOINERS,
@@ -248,5 +248,7 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
     is_small_count = figure.dimension is None and figure.noun and figure.factor * figure.quantity.size < 100
     if figure.polarity < 0 and (figure.relation == "share" or is_small_count):
         figure.polarity = 0  # "5 losses", "losses explain 80% of it"
+    if figure.polarity > 0 and figure.dimension == MULTIPLE:
+        figure.polarity = 0  # what a profit covers may be printed as a negative
     if earlier and not names_item(figure.label):
         figure.subject = terms_of(earlier)

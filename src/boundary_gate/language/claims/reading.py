@@ -61,7 +61,7 @@ class Reader:
         self._line_has_figures = False
         self._m_is_million = False
         self._sides = sides.Standing()
-        self._baseline = Baseline()
+        self._baseline = Baseline(self.timeline.compared, self.timeline.topic)
         self._farther: Figure | None = None  # what the paragraph before ended on
 
     def read(self, segments: Iterable[Segment]) -> list[Figure]:

@@ -38,6 +38,7 @@ _RANGING = frozenset(
         "according",
     )
 )
+_DETERMINERS = frozenset(("a", "an", "the", "its", "their"))
 _ENDS_CHANGES = listed("level_leads")
 _RATES = frozenset(map(stem, words("rates") - {"percent", "percentage"}))
 _TIME_CUES = frozenset(("~yearly", "~sequential"))
@@ -171,6 +172,8 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
         is_deposit = after[0] == "down" and not (slot.lead in COPULAS or slot.lead == "still")  # "put 20% down"
         if not is_deposit and slot.lead not in _LEVEL_LEADS:
             return after[0]
+    if figure.dimension == MONEY and _is_named_amount(slot):
+        return None
     if after[:1] == ["→"] and figure.dimension == MONEY and slot.lead in (",", ":") and not figure.quantity.sign:
         return None  # "sales keep falling: $9 → $7"
     if figure.dimension == PERCENT and slot.lead != "by" and _is_followed_by_of(figure, slot):
@@ -201,6 +204,8 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
             rate = figure.dimension in (PERCENT, POINTS)
             if not token.term and "and" in after and "the" in after and slot.lead != "by":
                 continue  # "profit doubled, and the company generated"
+            if not token.term and ("it" in after[1:-1] or "they" in after[1:-1]) and slot.lead != "by":
+                continue  # "profit halved: last year it booked"
             if not token.term and after[:1] and after[0] in COPULAS and _is_noun(clause, token):
                 continue  # "the strength of the drops is"
             if token.term and after[:1] in (["in"], ["of"], ["/"], ["or"]):
@@ -233,6 +238,14 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
         return ""  # "y/y: North -3%, South +2%"
     timed = figure.dimension == PERCENT and any(token.term in _TIME_CUES for token in (*clause, *slot.tail[:2]))
     return "" if signed or timed or (figure.dimension == POINTS and figure.quantity.sign) else None
+
+
+def _is_named_amount(slot: Slot) -> bool:
+    """As in "lifted by a $2 million gain" and "within its $6 million of cash", whatever moved before it."""
+    if slot.lead in COPULAS or slot.lead in ("of", "for"):
+        return False  # "the difference is the $2 million turn in tax"
+    is_determined = any(token.text in _DETERMINERS for token in slot.head[-1:])
+    return is_determined and has_content(slot.tail) and all(token.term != CHANGE for token in slot.tail)
 
 
 def _ends_proper_name(clause: list[Token], at: int) -> bool:
@@ -305,6 +318,10 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
             and previous.quantity.ranged
             and (before in ("of", "between") or "~forecast" in previous.cues)
         )
+    if previous.relation == "sum" and slot.lead == "which":
+        return False  # "$9 together, of which $4"
+    if previous.relation == "change" and figure.dimension == MONEY and _is_named_amount(slot):
+        return False
     if slot.lead in _ENDS_CHANGES:
         return False  # "cut cash by $2, leaving $7"
     if previous.relation == "change" and (slot.lead in _COUNT_LEADS or any(t.text in COPULAS for t in slot.head)):

@@ -9,10 +9,14 @@ from boundary_gate.language.parse.units import MONEY
 from boundary_gate.language.parse.vocabulary import words
 
 _LEADS, _NAMES, _FILLERS = (words("spans", key) for key in ("leads", "names", "fillers"))
+_OPENERS = _LEADS | {"in"}
+_LONGEST = 10  # years
 
 
 def read_spans(tokens: list[Token], timeline: Timeline) -> None:
     """Make a period of "over the period", where the text has been speaking of several years."""
+    if years := _opening_years(tokens):
+        timeline.mentioned.add(When(years=years))
     for at in range(len(tokens) - 1, 1, -1):
         token = tokens[at]
         if token.text == "mean" and (before := tokens[at - 1].when) and before.years:
@@ -25,6 +29,13 @@ def read_spans(tokens: list[Token], timeline: Timeline) -> None:
         if not any(later.when for later in tokens[at + 1 : at + 3]) and (years := _years_spoken_of(timeline)):
             token.kind, token.term, token.when = "period", "", When(years=years)
             return
+
+
+def _opening_years(tokens: list[Token]) -> int:
+    """The 2 of a sentence that opens "In two years"."""
+    quantity = tokens[1].quantity if len(tokens) > 1 and tokens[0].text in _OPENERS else None
+    in_years = quantity and quantity.unit and quantity.unit.symbol == "year" and 2 <= quantity.size <= _LONGEST
+    return int(quantity.size) if quantity and in_years else 0
 
 
 def _years_spoken_of(timeline: Timeline) -> int:

@@ -24,6 +24,8 @@ class Timeline:
     topic: When | None = None
     """What a new line goes back to: the period that a sentence with no figures set, or else the latest."""
     mentioned: set[When] = field(default_factory=set)
+    compared: When | None = None
+    """What an earlier handoff set against its topic, where that was not the year before."""
     whole_year: bool = False
     """The line has turned to the full year, which then holds against a heading that names a quarter."""
 
@@ -34,6 +36,7 @@ class Timeline:
             counts = Counter(periods)
             often = max(len(periods) / 8, max(counts.values()) / 2)  # a few figures of guidance are not the topic
             self.topic = max(counts, key=lambda when: (counts[when] > often, when.year, counts[when]))
+            self.compared = _other_side(counts, self.topic)
 
     def new_line(self) -> None:
         self.current, self.whole_year = self.topic or self.current, False
@@ -101,6 +104,17 @@ class Timeline:
         )  # with no years, the later month is the news
         if announces or self.topic is None or self.current.order[:known] > self.topic.order[:known]:
             self.topic = self.current
+
+
+def _other_side(counts: Counter[When], topic: When) -> When | None:
+    """The one earlier period of the same length that has far more figures than all the others."""
+    earlier = Counter(
+        {w: n for w, n in counts.items() if w.year and w.months == topic.months and w.order < topic.order}
+    )
+    for when, count in earlier.most_common(1):
+        if count > 2 * max(earlier.total() - count, 1) and when.order[:2] != topic.earlier().order[:2]:
+            return when
+    return None
 
 
 def latest(periods: list[When]) -> When:
