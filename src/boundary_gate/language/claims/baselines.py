@@ -1,5 +1,6 @@
 """Date the other side of a comparison, where it is not simply a year before."""
 
+import sys
 from itertools import takewhile
 
 from boundary_gate.language.claims.clauses import Slot
@@ -19,9 +20,10 @@ _SPANS = (("between", "and"), ("from", "to"))
 class Baseline:
     """The two periods that a paragraph compares, which its later sentences leave unsaid."""
 
-    def __init__(self) -> None:
-        self._ends: tuple[When, When] | None = None
-        self._last_block = 0
+    def __init__(self, old: When | None = None, new: When | None = None) -> None:
+        """Those that an earlier handoff compared hold until this one names others."""
+        self._ends = (old, new) if old and new else None
+        self._last_block = sys.maxsize
         self._chain: list[When] = []
 
     def announce(self, tokens: list[Token], block: int) -> None:
@@ -38,6 +40,8 @@ class Baseline:
         if block > self._last_block:
             self._ends = None
         for at, (figure, slot) in enumerate(zip(figures, slots, strict=True)):
+            if at and _ends_dated_arrow(figures[at - 1], figure, slot) and (old := figures[at - 1].when):
+                self._set(old, figure.when or old, block)
             if not (figure.versus or figure.relation == "change"):
                 continue
             now = _reported(figures, slots, at)
@@ -70,6 +74,11 @@ class Baseline:
         if self._ends and now.when and now.when.order[:2] == self._ends[1].order[:2] and not figure.periods:
             figure.periods = (self._ends[0], now.when.earlier())
             figure.when = self._ends[0] if figure.versus else figure.when
+
+
+def _ends_dated_arrow(before: Figure, figure: Figure, slot: Slot) -> bool:
+    """As the second figure of "Q1 2021 $5 → Q2 2022 $6" does."""
+    return before.dating == figure.dating == Dating.STATED and any(token.text == "→" for token in slot.head[:1])
 
 
 def _reported(figures: list[Figure], slots: list[Slot], at: int) -> Figure | None:
