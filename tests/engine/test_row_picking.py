@@ -80,8 +80,8 @@ def test_a_window_is_the_times_last_given():
 
 
 def test_an_article_counts_one():
-    assert has(CALLS, "For 2 calls the wait was more than an hour.", "wait_s over 3600")
-    assert not has(CALLS, "For 2 calls the wait was more than a nuisance.", "wait_s over")
+    assert has(CALLS, "The wait was more than an hour for 2 calls.", "wait_s over 3600")
+    assert not has(CALLS, "The wait was more than a nuisance for 2 calls.", "wait_s over")
 
 
 def test_the_rows_that_are_zero():

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from boundary_gate.engine.candidates.rows.asking import Asking, askings
 from boundary_gate.engine.candidates.rows.conditions import NAMED, Condition
+from boundary_gate.engine.candidates.rows.context import Planned, reranked
 from boundary_gate.engine.candidates.rows.frame import Frame
 from boundary_gate.engine.candidates.rows.neighbours import beside
 from boundary_gate.engine.candidates.rows.operations import Operation
@@ -63,11 +64,11 @@ class Asker:
 
     def _fits(self, handoff: Sequence[Asking]) -> _Fits:
         planners: dict[Frame, Planner] = {}
-        fits = []
+        chosen, plains = [], []
         frames = [self._frames_for(asking) for asking in handoff]
         equal = [self._equal(asking.figure, each) for asking, each in zip(handoff, frames, strict=True)]
         hints = beside([asking.figure for asking in handoff], equal)
-        for asking, asked, own, hinted in zip(handoff, frames, equal, hints, strict=True):
+        for asking, asked, hinted in zip(handoff, frames, hints, strict=True):
             plans: list[Plan] = []
             best = -inf
             for frame in asked:
@@ -76,10 +77,16 @@ class Asker:
                 found = planners[frame].plans(asking, best, *hinted)
                 best = max([best, *(plan.score for plan in found)])
                 plans += found
-            listed = self._best(plans)
-            if len(listed) < _FEW_PLANS:
-                plain = (plan for frame in asked[:_FEW_FRAMES] for plan in planners[frame].plain_plans(asking.figure))
-                self._add(listed, sorted(plain, key=lambda plan: -plan.score), _PLAIN_FIT, _FEW_PLANS)
+            chosen.append(self._best(plans))
+            few = asked[:_FEW_FRAMES] if len(chosen[-1]) < _FEW_PLANS else ()
+            plains.append([plan for frame in few for plan in planners[frame].plain_plans(asking.figure)])
+        planned = [[Planned(plan, _value(result)) for plan, result in each] for each in chosen]
+        fits = []
+        for each, scores, plain, own in zip(
+            chosen, reranked([asking.figure for asking in handoff], planned), plains, equal, strict=True
+        ):
+            listed = self._listed([result for _, result in each], scores)
+            self._add(listed, sorted(plain, key=lambda plan: -plan.score), _PLAIN_FIT, _FEW_PLANS)
             self._add(listed, own, 0.0, len(listed) + len(own))
             fits.append(listed)
         return fits
@@ -103,15 +110,21 @@ class Asker:
         found = (it for it in shared if shared[it] >= (NAMED if it.records else least) or it.add_row)
         return sorted(found, key=lambda frame: -shared[frame])
 
-    def _best(self, plans: list[Plan]) -> list[Fit]:
-        found: list[Fit] = []
+    def _best(self, plans: list[Plan]) -> list[tuple[Plan, Cell | Result]]:
+        found: list[tuple[Plan, Cell | Result]] = []
         best = None
         for plan in sorted(plans, key=lambda plan: -plan.score):
             is_spare = best is not None and (len(found) >= _MOST_PLANS or plan.score < best - WITHIN)
             if (not is_spare or plan.is_whole) and (result := self._result(plan)):
                 best = plan.score if best is None else best
-                alike = (result, result.printed) if isinstance(result, Result) else (result,)
-                found += [Fit(self.frames[plan.frame], each, exp(2 * (plan.score - best))) for each in alike if each]
+                found.append((plan, result))
+        return found
+
+    def _listed(self, results: list[Cell | Result], scores: list[float]) -> list[Fit]:
+        found, best = [], max(scores, default=0.0)
+        for result, score in sorted(zip(results, scores, strict=True), key=lambda pair: -pair[1]):
+            alike = (result, result.printed) if isinstance(result, Result) else (result,)
+            found += [Fit(self.frames[result.frame], each, exp(2 * (score - best))) for each in alike if each]
         return found
 
     def _result(self, plan: Plan) -> Cell | Result | None:
@@ -124,6 +137,10 @@ class Asker:
             if len(self._results) >= _RESULTS_KEPT:
                 self._results.clear()
             return self._results.setdefault(key, work_out(plan))
+
+
+def _value(found: Cell | Result) -> float:
+    return found.profile.value if isinstance(found, Result) else float(found.measure.values[found.row])
 
 
 def _handoffs(figures: Sequence[Figure]) -> Iterator[list[Figure]]:

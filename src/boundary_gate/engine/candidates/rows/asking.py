@@ -10,21 +10,24 @@ from typing import NamedTuple
 from boundary_gate.engine.arrays import code
 from boundary_gate.engine.candidates.rows.frame import id_key
 from boundary_gate.engine.candidates.rows.leads import Leads
-from boundary_gate.engine.candidates.rows.lexicon import CUES, MARKS
+from boundary_gate.engine.candidates.rows.lexicon import CUES, DIMENSIONS, IDIOMS, MARKS
 from boundary_gate.engine.query import Synonyms, worded
 from boundary_gate.engine.vocabulary import Vocabulary
 from boundary_gate.engine.wording import Place, label_words, position, token_words
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.periods import When
-from boundary_gate.language.parse.tokens import Token
+from boundary_gate.language.parse.tokens import CHANGE_NOUNS, CHANGE_VERBS, Token
 from boundary_gate.language.parse.units import TIME, Unit, unit_named
 
 _REACH = 40  # tokens on each side
 _LINE_REACH = 160  # characters on each side
 _ID = re.compile(r"(?<![\w.-])(?:[A-Za-z]+ )?([A-Za-z_-]*\d(?:[.-]?\w)*)")
 _CLAUSE_END = re.compile(r"[;\n]|\. (?=[A-Z])")
-_LEAD = 0.55
+_LEAD, _ASIDE = 0.55, 0.3
+_WEAK, _IMPLIED = 0.5, 0.7  # of a cue such as "reached", and of a word that a unit implies
 _PAUSES = {",": 0.85, ";": 0.6}  # how much of a word's nearness reaches past each
+_EXTREMES = ("maximum", "minimum")
+_MOVED = CHANGE_NOUNS | CHANGE_VERBS | MARKS["moved"]
 _LED_CUES = ("mean", "median", "weighted", "week")
 _CUES_OF = {word: [name for name, listed in CUES.items() if word in listed] for it in CUES.values() for word in it}
 
@@ -201,7 +204,7 @@ def askings(figures: Sequence[Figure], synonyms: Synonyms, vocabulary: Vocabular
             cues[name] = max(cues[name], _LEAD)
         cues["sample"] = max(cues["sample"], _LEAD * leads.is_sample(figure.start))
         known = dict(near)
-        for said, weight in ((lead, 0.4), (leads.addressee, 0.5)):
+        for said, weight in ((lead, _LEAD), (leads.addressee, 0.5)):
             for word in (code(word) for token in said if not token.quantity for word in token_words(token)):
                 known[word] = max(known.get(word, 0.0), weight)
         yield Asking(figure, known, [*(Near(token, _LEAD) for token in lead), *tokens], cues)
@@ -220,7 +223,33 @@ def _near(figure: Figure, synonyms: Synonyms, vocabulary: Vocabulary) -> dict[in
         for key, strength in ((code(word), 1.0), *vocabulary.kin(word).similar):
             if (nearness := weight * strength**0.5) > near.get(key, 0.0):
                 near[key] = nearness
+    for word in map(code, label_words(DIMENSIONS.get(figure.dimension or "", ""))):
+        near[word] = max(near.get(word, 0.0), _IMPLIED)
+    if asides := _asides(figure):
+        inside, outside = set[int](), set[int]()
+        for token in figure.tokens:
+            for word in token_words(token):
+                keys = code(word), *(key for key, _ in vocabulary.kin(word).similar)
+                (inside if id(token) in asides else outside).update(keys)
+        near |= {key: _ASIDE * near[key] for key in (inside - outside) & near.keys()}
     return near
+
+
+def _asides(figure: Figure) -> set[int]:
+    """The tokens in brackets that hold a figure of their own, as in "7 days (Pier 4: 3 days)", by their ids."""
+    found: set[int] = set()
+    opened = None
+    for at, token in enumerate(figure.tokens):
+        if token.text == "(":
+            opened = at
+        elif token.text == ")" and opened is not None:
+            inside, opened = figure.tokens[opened + 1 : at], None
+            is_own = any(it.start <= figure.quantity.start < it.end for it in inside)
+            numbers = [it.quantity for it in inside if it.quantity]
+            picks_rows = any(it.ranged or it.qualifier in ("over", "under") for it in numbers)
+            if numbers and not (is_own or picks_rows):
+                found |= {id(it) for it in inside if not it.quantity}
+    return found
 
 
 def _tokens(figure: Figure) -> list[Near]:
@@ -232,12 +261,13 @@ def _tokens(figure: Figure) -> list[Near]:
             *(Near(token, 0.7) for token in lead if not any(token.text == it.text for it in figure.phrase)),
             *(Near(token, 0.9) for token in figure.phrase[:_REACH] if token.quantity is not figure.quantity),
         ]
-    own = set(map(id, figure.phrase))
+    own, asides = set(map(id, figure.phrase)), _asides(figure)
     sides = []
     for side in (tokens[max(0, at - _REACH) : at][::-1], tokens[at + 1 : at + _REACH]):
         found, reach = [], 1.0
         for between, token in enumerate(side):
-            found.append(Near(token, reach * (1.0 if id(token) in own else 0.75) / (1 + 0.06 * between)))
+            weight = _ASIDE if id(token) in asides else 1.0 if id(token) in own else 0.75
+            found.append(Near(token, reach * weight / (1 + 0.06 * between)))
             reach *= 0.75 if token.quantity else _PAUSES.get(token.text, 1.0)
         sides.append(found)
     clause = len(list(takewhile(lambda it: it.token.text != ";", sides[1])))
@@ -250,14 +280,26 @@ def _tokens(figure: Figure) -> list[Near]:
 
 
 def _picks_rows(tokens: Sequence[Near], at: int) -> bool:
-    """In "the three largest", "the top five" and "high schools", the word asks for no maximum."""
+    """In "the three largest", "on top of" and "high schools", the word asks for no maximum."""
     text = tokens[at].token.text
     if text in MARKS["adjectives"]:
         return any(token.term for token, _ in tokens[at + 1 : at + 2])
+    if " ".join(it.token.text for it in tokens[max(0, at - 1) : at + 1]) in IDIOMS:
+        return True
     if text not in MARKS["top"] and text not in MARKS["bottom"]:
         return False
+    before = [it.token.text for it in tokens[max(0, at - 2) : at] if it.token.text != "the"]
+    if before and before[-1] in MARKS["copulas"] and any(it.token.kind == "mark" for it in tokens[at + 1 : at + 2]):
+        return True  # "Leeds is the largest, at 500" ranks a group by its total
     beside = (token.quantity for token, nearness in tokens[max(0, at - 1) : at + 2] if nearness)
     return any(each and not each.unit and each.step == 1 and 1 < each.size <= 100 for each in beside)
+
+
+def _is_in_later_clause(tokens: Sequence[Near], at: int) -> bool:
+    """In "5 in all, and the largest had 3", the word is the next figure's."""
+    since = list(takewhile(lambda it: it.nearness, tokens[:at][::-1]))
+    has_figure = any(it.token.quantity for it in tokens[at + 1 : at + 5])
+    return len(since) < at and has_figure and any(it.token.text in _PAUSES for it in since)
 
 
 @lru_cache(maxsize=4096)
@@ -274,12 +316,14 @@ def _cues(figure: Figure, tokens: Sequence[Near], near: dict[int, float]) -> dic
     for place, (token, nearness) in enumerate(tokens):
         names = () if token.quantity else _cues_of(token.text, token.capital)  # the "min" of "26 min" is no cue
         for name in names if names and not _picks_rows(tokens, place) else ():
-            cues[name] = max(cues[name], nearness)
+            is_weak = token.text in MARKS["weak"] or (name in _EXTREMES and _is_in_later_clause(tokens, place))
+            cues[name] = max(cues[name], nearness * (_WEAK if is_weak else 1.0))
     cues["mean"] = max(cues["mean"], near.get(code("~average"), 0.0), 0.9 * (figure.relation == "average"))
     cues["total"] = max(cues["total"], near.get(code("total"), 0.0), 0.9 * (figure.relation == "sum"))
     at = position(figure)
     ends_range = any(token.quantity and token.quantity.ranged for token in figure.tokens[max(0, at - 2) : max(0, at)])
-    if figure.quantity.ranged or ends_range or figure.quantity.other_end is not None:
+    moved = any(token.text in _MOVED for token in figure.tokens[max(0, at - 5) : max(0, at)])
+    if not moved and (figure.quantity.ranged or ends_range or figure.quantity.other_end is not None):
         name = "minimum" if figure.quantity.ranged else "maximum"
         cues[name] = max(cues[name], 0.8)
     return cues
@@ -290,6 +334,8 @@ def _bounds(asking: Asking) -> Iterator[Bound]:
         token, nearness = asking.tokens[at]
         lead = asking.text(at - 2) if asking.text(at - 1) == "than" else asking.text(at - 1)
         lead = asking.text(at + 2) if asking.text(at + 1) == "or" else lead
+        if lead == "the" and unit and unit.dimension == TIME and not asking.term(at + 1):  # "the past 90 days"
+            continue
         side = token.quantity.qualifier if token.quantity else "exact"
         side = next((name for name in ("over", "under") if lead in MARKS[name]), side)
         joins = asking.text(at + 1) in MARKS["through"] or (asking.text(at + 1) == "and" and lead in MARKS["between"])

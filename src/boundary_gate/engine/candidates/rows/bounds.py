@@ -34,9 +34,10 @@ def by_threshold(asking: Asking, frame: Frame) -> Iterator[Condition]:
 
 
 def _by_value(asking: Asking, frame: Frame) -> Iterator[Condition]:
-    """The rows with just one number in a column, as in "3-bed homes" and "a single night"."""
+    """The rows with just one number in a column, as in "3-bed homes", "a single night" and "at k=8"."""
     sizes = [(at, size, at + 2) for at, (size, _) in asking.numbers.items() if asking.text(at + 1) == "-"]
     sizes += [(at, 1.0, at + 1) for at, (token, _) in enumerate(asking.tokens) if token.text in MARKS["single"]]
+    sizes += [(at, size, at - 2) for at, (size, _) in asking.numbers.items() if asking.text(at - 1) == "="]
     for at, size, noun in sizes if frame.records else ():
         said = label_words(asking.text(noun))
         for measure in (each for each in frame.measures if each.is_whole and not set(said).isdisjoint(each.words)):
@@ -55,7 +56,9 @@ def _by_flag(asking: Asking, frame: Frame) -> Iterator[Condition]:
             yield Condition("threshold", f"{measure.header} of 0", own, packed(measure.values == 0), denied - NAMED)
         if nearness > NAMED or (may_count and len(flags) <= _MOST_TESTED):
             gain = nearness - 0.45 if nearness > NAMED else GUESSED
-            yield Condition("threshold", f"{measure.header} over 0", own, packed(measure.values > 0), gain)
+            yield Condition(
+                "threshold", f"{measure.header} over 0", own, packed(measure.values > 0), gain, flag=measure
+            )
 
 
 def _by_comparison(asking: Asking, frame: Frame) -> Iterator[Condition]:

@@ -1,5 +1,6 @@
 """The rows that a figure's wording may pick by name: one value of a column, several, or all but some."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -21,6 +22,8 @@ _MANY, _FAR = 6, 0.5  # among many values with a word of the figure's, those wit
 _LONGEST_NAME = 9  # tokens, as a UUID has
 _TOPIC, _CARRIED = 0.12, -0.15  # the gains of the only value that a handoff names, and of the last one named
 _TAKEN, _PAIRED = 0.5, 0.2
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_UNSAID = 0.7  # the most nearness that a word of the sentence before may keep
 _MOST_NAMED, _MOST_GUESSED = 3, 8
 
 
@@ -40,6 +43,8 @@ class Condition(NamedTuple):
     """All the rows that it means are there, even if the table lacks others."""
     filled: Measure | None = None
     """The column that its rows have a value in, if that is all that picks them."""
+    flag: Measure | None = None
+    """The column that its rows are not 0 in, if that is all that picks them."""
 
 
 class Mention(NamedTuple):
@@ -73,7 +78,8 @@ def _mentions(asking: Asking, group: Group) -> list[Mention]:
         values = [value for share, value in covered if share > 0.99 or cover <= 0.99]
         named = tuple(word for key, (word, _) in group.weights[values[0]].items() if key in shared)
         nearness = max(asking.nearness([word]) * min(1.0, 2 * importance(word)) for word in named) * cover**0.3
-        if not any(word[0].isalpha() or word[0] == "@" for word in named):  # a bare number needs its column's name
+        if not any(word[0].isalpha() or word[0] == "@" or _YEAR.fullmatch(word) for word in named):
+            # A bare number needs its column's name.
             has_name = asking.nearness((*group.header_words, *group.words_of(values[0])[:1])) > nearness
             nearness = nearness * (2.0 if has_name else 0.5)
         # A fuller name that has these words is what they are there for.
@@ -172,7 +178,7 @@ class Naming:
                     yield _condition("named", group, [value], group.header_words, nearness - NAMED - 0.1)
             return
         if len(group.values) == 2 and not group.is_unique and asking.is_paired:  # "they averaged 32 and 26"
-            gain = max([_PAIRED, *(each.nearness - NAMED for each in named[:1] if each.nearness < _FAR)])
+            gain = max([_PAIRED, *(each.nearness - NAMED for each in named[:1] if each.nearness <= _UNSAID)])
             yield from (named_value(group, value)._replace(gain=gain) for value in (0, 1))
         is_unsaid = not named or named[0].nearness < _IN_SENTENCE
         yield from self._guessed if is_unsaid else ()

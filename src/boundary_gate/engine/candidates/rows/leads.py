@@ -6,7 +6,7 @@ from bisect import bisect_right
 from boundary_gate.engine.candidates.rows.lexicon import CUES, MARKS
 from boundary_gate.language.parse.tokens import Token, tokenize
 
-_LEADING = re.compile(r"#+ .*|\*\*[^*]+\*\*|.*:\**")
+_LEADING = re.compile(r"#+ .*|\*\*[^*]+\*\*|.*:\**|[A-Z][A-Za-z' -]{2,40}")
 _SENTENCE_END = re.compile(r"[.!?] (?=[A-Z])")
 _SALUTATION = re.compile(rf"(?im)^(?:{'|'.join(sorted(MARKS['greeting']))}) (.{{1,60}})[,:]$")
 _SAMPLE = re.compile(rf"(?i)\b(?:{'|'.join(sorted(CUES['sample']))})\b")
@@ -15,7 +15,7 @@ _LONGEST = 200
 
 
 class Leads:
-    """A heading, or a line that ends in a colon, leads the lines after it up to the end of their paragraph."""
+    """A heading, marked or not, or a line that ends in a colon, leads the rest of its paragraph."""
 
     def __init__(self, text: str) -> None:
         self._text, self._starts, self._leads = text, [0], [""]

@@ -21,11 +21,20 @@ def beside(figures: Sequence[Figure], equal: Sequence[list[Plan]]) -> Iterator[t
         others = [it for it in paragraphs[paragraph] if figures[it].quantity.size != figures[at].quantity.size]
         for other in sorted(others, key=lambda it: abs(it - at))[: 2 * _NEAREST]:
             is_in_line, is_alike = places[other][1] == line, figures[other].dimension == figures[at].dimension
-            if is_in_line:
+            is_later = other > at and not column and figures[other].tokens is not figures[at].tokens
+            if is_in_line and not is_later and not is_aside(figures[other], figures[at]):
                 rows += equal[other]
             if is_alike and places[other][2] == column and (is_in_line or column):
                 columns += equal[other]
         yield columns, rows
+
+
+def is_aside(other: Figure, figure: Figure) -> bool:
+    """Whether another figure is in brackets that this one is outside of."""
+    text = figure.shown.original if figure.shown else ""
+    if other.start < figure.start:
+        return text.count(")", other.end, figure.start) > text.count("(", other.end, figure.start)
+    return text.count("(", figure.end, other.start) > text.count(")", figure.end, other.start)
 
 
 def _place(figure: Figure) -> tuple[int, int, int]:

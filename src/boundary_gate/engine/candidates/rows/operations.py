@@ -8,7 +8,7 @@ from boundary_gate.engine.arrays import code
 from boundary_gate.engine.candidates.rows.asking import Asking
 from boundary_gate.engine.candidates.rows.conditions import NAMED
 from boundary_gate.engine.candidates.rows.frame import Frame, Group, Measure
-from boundary_gate.engine.candidates.rows.lexicon import MARKS
+from boundary_gate.engine.candidates.rows.lexicon import MARKS, time_unit
 from boundary_gate.engine.candidates.rows.measures import across, may_be_added
 from boundary_gate.engine.wording import importance, label_words
 from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, TIME, unit_named
@@ -17,6 +17,9 @@ from boundary_gate.sources.facts.calendar import Timing
 CUED = 0.3
 RATES = (PERCENT, POINTS, MULTIPLE)
 _COUNTED, _SPANNED = 0.45, 0.7
+_APART = 0.25  # the cost of adding columns up when no word asks for that
+_OTHER_FORM = 0.3  # the cost of a column of fractions for a bare count, or the other way round
+_SAME_UNIT = 0.1
 _DAY = unit_named("days")
 
 
@@ -53,7 +56,9 @@ class Columns:
             own = sorted(asking.nearness(set(part.words) - set(family.words)) for part in family.parts)
             shared = max(asking.nearness(family.words), 0.5 * asking.cues["total"])
             if shared > NAMED or self._suiting(asking, family) > 0.2:
-                found.append((family, 0.8 * shared + self._suiting(asking, family) - 0.1 - (own[-1] - own[0])))
+                # A part that is named, or a word that no header has, mostly means one column.
+                cost = 0.1 + own[-1] - own[0] + _APART * (1 - max(asking.cues["together"], asking.cues["total"]))
+                found.append((family, 0.8 * shared + self._suiting(asking, family) - cost))
         listed = [each for each, score in named.items() if score > 0.35 and (each.adds_up or not frame.records)]
         cue = max(asking.cues["together"], asking.cues["total"])
         if (
@@ -77,10 +82,15 @@ class Columns:
         score = 0.2 * (len(self.frame.measures) == 1)
         if kind.unit and figure.dimension == kind.unit.dimension:
             score += 0.3 if figure.dimension in (MONEY, PERCENT) else 0.45
+            score += _SAME_UNIT * (figure.dimension == TIME and figure.unit == kind.unit)
+        elif figure.unit and not kind.unit and figure.unit == time_unit(measure.header):
+            score += 0.45 + _SAME_UNIT
         elif figure.dimension == MONEY and not kind.unit:
             score += 0.15 * bool(kind.currency) - 0.15 * measure.is_count
         elif figure.dimension not in RATES and (kind.unit or (figure.dimension and measure.is_count)):
             score -= 0.6 if kind.unit and figure.dimension else 0.15
+        if not figure.dimension and figure.factor == 1 and figure.quantity.step == 1 and not measure.is_whole:
+            score -= _OTHER_FORM
         if measure.when and not self.frame.when:
             if (timing := self._timings.get(key := (figure.when, figure.periods, measure.when))) is None:
                 compare = self.frame.calendar.compare
@@ -92,12 +102,14 @@ class Columns:
         cues, frame = asking.cues, self.frame
         if not measure.pools:
             return
-        other = max(cues[name] for name in ("mean", "median", "maximum", "minimum"))
+        other = max(cues[name] for name in ("mean", "median", "maximum", "minimum", "weighted"))
         is_share = measure.samples[0].profile.dimension == code(PERCENT) and (
             not frame.records or measure.typical * frame.size < 101
         )
         if measure.adds_up or is_share:
-            yield Operation("sum", measure), 0.2 * cues["total"] - 0.2 * other
+            is_fraction = asking.figure.quantity.step * asking.figure.factor < 1 and not asking.figure.dimension
+            cost = 0.2 * other + _OTHER_FORM * (is_fraction and measure.is_whole)
+            yield Operation("sum", measure), 0.2 * cues["total"] - cost
         mean = (0.7 * cues["mean"] - 0.45 if measure.adds_up else 0.2 * cues["mean"] - 0.1) - 0.4 * cues["median"]
         weights = measure.weights
         if cues["weighted"]:

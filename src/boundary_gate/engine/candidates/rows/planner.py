@@ -19,9 +19,10 @@ _SLACK = 0.3  # for the best plan may turn out to settle nothing
 _SIZED = 0.6
 _SAME_SIZE, _OTHER_SIZE = log10(3), log10(15)
 _WHOLE = 0.2
-_HINTED = 0.3  # the gain of a column, or of rows, that a figure nearby equals a result of
+_HINTED, _HINTED_ROWS = 0.15, 0.3  # the gains of a column, and of rows, that a figure nearby equals a result of
 _TAKEN = 0.5
 _OTHER_GAPS = 0.4  # the cost of leaving rows out of one column for what another lacks
+_OTHER_FLAG = 0.4  # and for another's zeros: a word of a header mostly names the column, and picks no rows
 _PLAIN = (("sum", 0.0), ("mean", -0.1), ("maximum", -0.3), ("minimum", -0.35))
 _PLAIN_SELECTIONS = 5
 _COUNT = Operation("count")
@@ -73,6 +74,8 @@ class Planner:
                 score += _of_size(sizes[operation.measure], selection, operation)
                 if operation.measure and any(it.filled not in (None, operation.measure) for it in selection.conditions):
                     score -= _OTHER_GAPS
+                if operation.measure and any(it.flag not in (None, operation.measure) for it in selection.conditions):
+                    score -= _OTHER_FLAG
                 if taken and (selection.rows, operation) in taken:  # it is another figure's
                     score -= _TAKEN
                 if (score >= floor or (is_whole and score > best - 2)) and self._is_meant(asking, selection, operation):
@@ -124,11 +127,11 @@ class Planner:
 
 
 def _hinted(selections: list[Selection], hints: Sequence[Selection]) -> list[Selection]:
-    if not (rows := {each.rows: each for each in hints if each.conditions}):
+    if not (rows := {each.rows: each for each in hints}):
         return selections
     known = {each.rows for each in selections}
-    found = [*selections, *(each._replace(score=-_HINTED / 2) for each in rows.values() if each.rows not in known)]
-    found = [each._replace(score=each.score + _HINTED) if each.rows in rows else each for each in found]
+    found = [*selections, *(each._replace(score=-_HINTED_ROWS) for each in rows.values() if each.rows not in known)]
+    found = [each._replace(score=each.score + _HINTED_ROWS) if each.rows in rows else each for each in found]
     return sorted(found, key=lambda each: -each.score)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from boundary_gate.engine.candidates.rows.asking import Asking
@@ -41,7 +42,7 @@ class Selector:
     def selections(self, asking: Asking, measures: Sequence[Measure]) -> list[Selection]:
         """Best first. `measures` are those that the top few may be ranked by, the likeliest first."""
         frame, everything = self.frame, self._everything
-        columns = [[*it.conditions(asking), *by_number(asking, it.group)] for it in self._namings]
+        columns = [_with_ranges([*it.conditions(asking)], [*by_number(asking, it.group)]) for it in self._namings]
         if self._timetable:
             columns += [self._timetable.conditions(asking), self._timetable.weekdays(asking)]
         columns += [list(by_clock(asking, frame)), list(by_threshold(asking, frame))]
@@ -80,6 +81,19 @@ class Selector:
             return None
         score = selection.score + condition.gain - cost
         return Selection((*conditions, condition), rows, size, score, settles or selection.settles)
+
+
+def _with_ranges(named: list[Condition], ranges: list[Condition]) -> list[Condition]:
+    """In "weeks 3-8", weeks 3 and 8 are not meant by themselves, even if the range has every row and so picks none."""
+    for each in ranges:
+        ends = set(each.words[-2:])
+        named = [
+            it._replace(gain=it.gain - each.gain)
+            if it.selection != "rest" and any(word.lstrip(ascii_lowercase) in ends for word in it.words)
+            else it
+            for it in named
+        ]
+    return [*named, *ranges]
 
 
 def _best(selections: Iterable[Selection | None], most: int = _BEAM) -> list[Selection]:
