@@ -1,7 +1,10 @@
 """Which query fits a figure best. Each last figure is wrong, so only the wording and its neighbours can tell."""
 
 import pytest
-from engine.checking import asked
+from engine.checking import asked, read_figures
+
+from boundary_gate import Source
+from boundary_gate.engine.sources import Sources
 
 
 def csv(header, rows):
@@ -63,3 +66,21 @@ def test_a_repeat_does_not_take_the_query_from_a_figure():
 def test_a_past_stretch_of_time_is_no_threshold():
     assert not any("over 30" in it for it in asked(STAYS, "In the past 30 days we had 9 stays."))
     assert any("over 30" in it for it in asked(STAYS, "Stays past 30 days numbered 9."))
+
+
+def test_a_value_that_each_date_repeats_is_added_once():
+    rows = [(f"2025-02-{d:02}", shop, d * d, 9 * d * d + n) for d in range(1, 6) for n, shop in enumerate(SHOPS)]
+    data = csv("date,shop,rain_mm,brollies", rows)
+    assert 3 * 55 not in asked(data, "Rain came to 70 mm in all.").values()
+    assert best(data, "We sold 1,000 brollies in all.") == "the sum of brollies"
+
+
+def test_a_count_beside_a_total_may_leave_out_its_zeros():
+    data = csv("trip,stop_min", [(f"T{n}x", minutes) for n, minutes in enumerate((0, 70, 0, 45, 0, 90, 0, 0, 31))])
+
+    def fit_of_four(text):
+        figures = read_figures(text)[0]
+        sources = Sources(Source.from_text(data)._indexes).for_figures(figures)
+        return sources.fit(figures[-1:])[0][sources.table.all.value == 4].max(initial=0)
+
+    assert fit_of_four("We lost 236 minutes on 5 trips.") > 0.5 > fit_of_four("There were 5 trips.")

@@ -223,8 +223,8 @@ def _near(figure: Figure, synonyms: Synonyms, vocabulary: Vocabulary) -> dict[in
         for key, strength in ((code(word), 1.0), *vocabulary.kin(word).similar):
             if (nearness := weight * strength**0.5) > near.get(key, 0.0):
                 near[key] = nearness
-    for word in map(code, label_words(DIMENSIONS.get(figure.dimension or "", ""))):
-        near[word] = max(near.get(word, 0.0), _IMPLIED)
+    for key in map(code, label_words(DIMENSIONS.get(figure.dimension or "", ""))):
+        near[key] = max(near.get(key, 0.0), _IMPLIED)
     if asides := _asides(figure):
         inside, outside = set[int](), set[int]()
         for token in figure.tokens:

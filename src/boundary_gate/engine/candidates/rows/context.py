@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from boundary_gate.engine.candidates.rows.frame import packed
 from boundary_gate.engine.candidates.rows.neighbours import is_aside
 from boundary_gate.engine.candidates.rows.planner import Plan, figure_size
 from boundary_gate.engine.wording import position
@@ -14,6 +15,7 @@ _TAKEN = 0.8  # the cost of a query that another figure of the paragraph is
 _SAME_ROWS, _SAME_CONDITION, _SAME_COLUMN = 0.3, 0.1, 0.08
 _ELLIPSIS = 0.4  # the gain of the last figure's column, for one that leaves it unsaid
 _PARALLEL = 0.3  # the gain of what stood in the same place of an earlier line
+_FLAGGED = 0.9  # makes up for a condition that no word names
 _UNDATED = 0.25  # the cost of all periods, after figures of one
 _FEWEST_STEPS = 30  # a smaller number equals some result by chance, so it counts only as its best reading
 _CLOSE = 0.15  # or as one that is no further behind
@@ -113,6 +115,12 @@ class _Around:
             self._carried = tuple(it for it in self._carried if it.rows in shared)
             beside = [it for it in beside if it.figure.tokens is not before[1].figure.tokens]
         self._rows = {_rows(it.plan) for it in beside}
+        # In "held on 9 days, for 120 minutes", the total is the same without the rows of 0, and the count is not.
+        self._flagged = {
+            (it.plan.frame, it.plan.selection.rows & packed(measure.values > 0))
+            for it in beside
+            if (measure := it.plan.operation.measure) and measure.is_flag
+        }
         self._columns = {_column(it.plan): _SAME_COLUMN for it in before[:2] if it.figure.dimension == figure.dimension}
         if before and _is_elliptical(figure, before[0].figure):
             self._columns[_column(before[0].plan)] = _ELLIPSIS
@@ -122,6 +130,7 @@ class _Around:
         gain = _SAME_ROWS * (rows in self._rows) + _PARALLEL * (self._parallel in (rows, column))
         gain += self._columns.get(column, 0.0) - _TAKEN * ((rows, column) in self._taken)
         gain -= _TAKEN * any(_column(it) == column and it.selection.rows & plan.selection.rows for it in self._partners)
+        gain += _FLAGGED * (plan.operation.name == "count" and rows in self._flagged - self._rows)
         if plan.frame is self._frame:
             own = plan.selection.conditions
             gain += _SAME_CONDITION * any(one.rows == other.rows for one in own for other in self._carried)

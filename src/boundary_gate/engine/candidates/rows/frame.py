@@ -185,6 +185,8 @@ class Measure:
     """Its rows may be taken together at all, as confidence limits and notes may not."""
     is_average: bool = False
     is_count: bool = False
+    is_of_date: bool = False
+    """The rows of each date all repeat one value, as depots do the day's snowfall."""
     idle: Array | None = None
     """The rows that have no value because none applies, as a cancelled sailing has no passengers."""
     weights: list["Measure"] = field(default_factory=list)

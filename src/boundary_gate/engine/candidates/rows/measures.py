@@ -46,12 +46,23 @@ def classify(frame: Frame) -> None:
         measure.adds_up = measure.pools and not (is_level or is_rate or measure.is_average or is_per_share)
         measure.is_count = measure.adds_up and measure.is_whole and not (kind.unit or kind.currency)
         measure.is_count &= not np.any(measure.values < 0)
+        measure.is_of_date = _is_of_date(measure.values, frame)
         measure.idle = _idle(measure.values, frame.groups)
+    if all(each.is_of_date for each in frame.measures):  # then the rows may just be alike
+        for measure in frame.measures:
+            measure.is_of_date = False
     counts = [each for each in frame.measures if each.is_count and not each.is_flag]
     for measure in frame.measures if frame.records else ():
         if not measure.adds_up:
             measure.weights = _weights(measure, counts, frame.measures)
     frame.families = _families(frame.measures) if frame.records else []
+
+
+def _is_of_date(values: Array, frame: Frame) -> bool:
+    if not (frame.records and frame.dates) or frame.add_row:
+        return False
+    days, first, day = np.unique(frame.dates.first, return_index=True, return_inverse=True)
+    return 2 * len(days) <= len(values) and np.array_equal(values[first][day], values) and len(np.unique(values)) > 3
 
 
 def _idle(values: Array, groups: Sequence[Group]) -> Array | None:

@@ -95,6 +95,8 @@ def _covered(plan: Plan) -> Array | None:
         if name == "sum" and (empty if measure.idle is None else empty & ~measure.idle[at]).any():
             return None
         at = at[~empty]
+    if name == "sum" and measure.is_of_date and frame.dates and len(np.unique(frame.dates.first[at])) < len(at):
+        return None  # it would count each date's value again and again
     kinds = [*frame.kinds, measure.units] if len(measure.samples) > 1 else frame.kinds
     if len(at) < (1 if measure.parts else 2) or any(np.ptp(each[at]) for each in kinds):
         return None
