@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.claims.visible import Visible
+from boundary_gate.language.parse.inflection import counts_noun, inflect, is_one, takes_an
 from boundary_gate.language.parse.numerals import spell
 from boundary_gate.language.parse.units import CURRENCY_MARKS, PERCENT, any_of
 from boundary_gate.language.parse.writing import SCALE_NAMES, currency_mark, decimals_of
@@ -14,7 +15,8 @@ from boundary_gate.language.parse.writing import SCALE_NAMES, currency_mark, dec
 _WORST_ROUNDING = 0.04  # more decimals are added until rounding moves the value by less than this
 _SEPARATOR = re.compile(r"\D")
 _FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
-_UNIT_WORD = re.compile(r"(?<= )(hour|minute|day|week|year|pound)s?\b")
+_ARTICLE = re.compile(r"(?:(?<![\w'’/-])(?:a|an|An)|(?:^|(?<=[.!?] )|(?<=\n))A) [*_]*$")
+_DETERMINER = re.compile(r"\b(?:an?|the|its|their|our|this) [*_]*$", re.IGNORECASE)
 _SIGN_WORD = re.compile(r"(?:minus|negative)\s+", re.IGNORECASE)
 _MINUS = re.compile(r"\\?[-−–‐‑‒﹣－˗➖△]|&minus;|&ndash;|&#8722;|\\u2212")
 _MARK = re.compile(rf"\\?(?:{any_of(CURRENCY_MARKS)}) ?")
@@ -43,13 +45,42 @@ def write_correction(
         before, swapped = _MARK.subn(lambda _: currency_mark(currency), before, count=1)
         if not swapped:
             return None, True
+    after, agrees = _in_agreement(figure, text, numeral.text, digits, after)
     styled = _as_written(digits, numeral)
     written, fits = before + styled + after, True
     if target and (target < 0) != (figure.sign < 0):
         written, fits = _with_other_sign(figure, before, styled, after)
+    fits &= agrees and _keeps_article(text, figure, written)
     # "Over $5" does not become true by writing the exact figure in it.
-    fits &= figure.quantity.qualifier not in ("over", "under") or _keeps_bound(figure, digits, abs(target))
+    if figure.quantity.qualifier in ("over", "under") and not figure.quantity.is_peak:
+        fits &= _keeps_bound(figure, digits, abs(target))
     return (written if written != text[figure.start : figure.end] else None), fits
+
+
+def _in_agreement(figure: Figure, text: str, old: str, new: str, after: str) -> tuple[str, bool]:
+    """The rest of the span, in the number of the new digits, and whether the words beyond it agree with them too."""
+    quantity, following = figure.quantity, text[figure.end : figure.end + 60]
+    if after.lower().startswith("fold") and not new.isalpha():
+        return f"-{after}", True
+    if quantity.parts and quantity.parts[-1].digits[1] == quantity.digits[1]:
+        return inflect(after, plural=not is_one(new.rpartition(" ")[2])), True
+    was_one, now_one = is_one(old.rpartition(" ")[2]), is_one(new)  # "half an hour" is singular too
+    if was_one == now_one or quantity.scale or quantity.form != "plain":
+        return after, True
+    if not (quantity.unit or after):
+        return after, not counts_noun(following, plural=now_one)
+    if was_one and _DETERMINER.search(text, max(0, figure.start - 9), figure.start):
+        return after, True  # "a 1 year lease"
+    inflected = inflect(after, plural=was_one)
+    return inflected, inflected == after or not following.startswith(("'", "’"))  # "a week's notice"
+
+
+def _keeps_article(text: str, figure: Figure, written: str) -> bool:
+    """False for "an 8% rise" that would become "an 5% rise"."""
+    article = _ARTICLE.search(text, max(0, figure.start - 6), figure.start)
+    if not article or takes_an(written) == takes_an(text[figure.start : figure.end]):
+        return True
+    return takes_an(written) == ("n" in article[0])
 
 
 def _as_written(digits: str, numeral: Visible) -> str:
@@ -76,7 +107,7 @@ def _in_parts(figure: Figure, text: str, value: float) -> str:
         count, rest = divmod(rest, round(part.unit.size / smallest.unit.size))
         words = text[figure.offset + part.digits[1] : figure.offset + following.digits[0]]
         if count or written:
-            written += f"{count:.0f}" + _UNIT_WORD.sub(r"\1" if count == 1 else r"\1s", words, count=1)
+            written += f"{count:.0f}" + inflect(words, plural=count != 1)
     return f"{written}{rest:.{decimals_of(smallest.step)}f}"
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from boundary_gate.language.lexicon import load
+from boundary_gate.language.parse.hedges import follows_bound
 from boundary_gate.language.parse.units import MONEY, PERCENT_UNIT, any_of, is_physical, per
 from boundary_gate.language.parse.vocabulary import words
 
@@ -17,6 +18,9 @@ _SIDES_LINK = re.compile(r" ?[x×] ?| by ")
 _PAIR_LINK = re.compile(r" (?:vs\.?|versus) | ?→ {0,3}")
 _PART_LINK = re.compile(r" ?|,? and |, ")
 _RATE_LINK = re.compile(r" ?/ ?| per | in ")
+_PROPORTION_LINK = re.compile(r"[ -](?:in|out of)(?: every)?[ -]")
+_ONE_IN = re.compile(rf"(?<![\w.,-])(?:one|1){_PROPORTION_LINK.pattern}$", re.I)
+_ROUND_WHOLES = (*range(3, 11), 20, 100, 1000)
 _SMALLER: dict[str, str] = load("units")["compounds"]["pairs"]
 _SCORE_BEFORE = re.compile(rf"\b(?:{any_of(words('scores', 'before'))})\b[^\d,;]{{0,30}}$", re.I)
 _SCORE_AFTER = re.compile(rf" (?:[a-z]+ )?(?:{any_of(words('scores', 'after'))})\b", re.I)
@@ -46,6 +50,25 @@ def join_neighbours(text: str, found: list["Quantity"]) -> list["Quantity"]:
         else:
             _share_range_unit(text, first, second)
     return joined
+
+
+def read_proportions(text: str, found: list["Quantity"]) -> None:
+    """Mark the numbers of "three in four" and "one in five", which state a share between them."""
+    for at, whole in enumerate(found):
+        if not (text.endswith(("in ", "in-", "of ", "every "), 0, whole.start) and _is_count(whole)):
+            continue
+        part = found[at - 1] if at and _PROPORTION_LINK.fullmatch(text, found[at - 1].end, whole.start) else None
+        if whole.size > 1 and (one := _ONE_IN.search(text, max(0, whole.start - 18), whole.start)):
+            # "Fewer than one in ten" fixes no number in place of the ten.
+            whole.proportion = "term" if follows_bound(text, one.start()) else "one in"
+            if part:
+                part.proportion = "term"
+        elif part and _is_count(part) and 1 < part.size < whole.size and whole.size in _ROUND_WHOLES:
+            part.out_of, whole.proportion = whole.size, "term"
+
+
+def _is_count(quantity: "Quantity") -> bool:
+    return quantity.step == 1 and not (quantity.unit or quantity.scale or quantity.sign) and quantity.form == "plain"
 
 
 def _follows_between(text: str, quantity: "Quantity") -> bool:

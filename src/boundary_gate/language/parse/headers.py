@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from boundary_gate.language.lexicon import load
+from boundary_gate.language.parse.keys import spell_units
 from boundary_gate.language.parse.periods import MONTHS, When
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, cites_document, split_key, tokenize
 from boundary_gate.language.parse.units import (
@@ -80,6 +81,9 @@ _UNIT_ALONE = re.compile(
     rf"({any_of(name for name, unit in NAMED_UNITS.items() if unit.dimension in _PHYSICAL)})", re.I
 )
 _PERCENT = re.compile(r"(?<![\d)])(?<!\d )%|\b(?:percent(?:age)?|pct)\b", re.IGNORECASE)
+_POINTS = re.compile(r"(?:\bpercent(?:age)?|%)[ -]?(?:points?|pts?)\b(?! won| scored)", re.IGNORECASE)
+_PER_TIME = re.compile(r"(?<=/)(?:min|h|hr|d|s)\b(?=[)/]|$)")
+_SPANS = {"min": "minute", "h": "hour", "hr": "hour", "d": "day", "s": "second"}
 # "Attributable to Acme shareholders" is the company's own figure, whatever the company is called.
 _OWNERS = re.compile(
     r"(?<=attributable) to (?!.*(?:non-? ?controlling|minority|preferred|participating))"
@@ -205,7 +209,9 @@ def _find_unit(text: str, is_key: bool) -> Unit | None:
         return unit
     if currency := _CURRENCY_ALONE.search(text):
         return CURRENCY_MARKS.get(currency[0]) or NAMED_UNITS[currency[0]]
-    return PERCENT_UNIT if _PERCENT.search(text) and "except" not in text.lower() else None
+    if not _PERCENT.search(text) or "except" in text.lower():
+        return None
+    return PERCENT_UNIT if _PERCENT.search(_POINTS.sub("", text)) else NAMED_UNITS["pp"]
 
 
 def sign_of(wording: list[str]) -> int:
@@ -229,10 +235,12 @@ def read_header(text: str) -> Header:
     spaced = _METRES.sub(r"\1 (metres)", spaced) if spaced.endswith(("m", "M", ")")) else spaced
     if _MILLIMETRES.search(spaced) and not _is_about_money(spaced):
         spaced = _MILLIMETRES.sub("(millimetres)", spaced)
-    spaced = _AGE_IN_YEARS.sub(r"\1years", spaced)
+    spaced = spell_units(_AGE_IN_YEARS.sub(r"\1years", spaced), is_key=is_key)
     # The unit of "Weight, kg, mean (SD)" is not its last word.
     scale, unit = find_scale(spaced), _find_unit(_STATISTIC.sub("", spaced), is_key)
     plain = _without_scale(spaced) if scale else spaced
+    if unit and "/" in plain and "/" not in unit.symbol:  # as in a sentence, "mL/min" is mL with the term "per minute"
+        plain = _PER_TIME.sub(lambda span: f" per {_SPANS[span[0]]}", plain)
     if unit:
         plain = _CURRENCY_ALONE.sub(" ", _COMPOUND.sub(" ", plain) if "/" in unit.symbol else plain)
         if unit.dimension == MONEY and not _CURRENCY_FIRST.match(plain):

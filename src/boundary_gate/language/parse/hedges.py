@@ -22,6 +22,8 @@ _HEDGE_ENDS = (" a", " an", " the", *{phrase.split()[-1] for phrase in _HEDGES})
 _HEDGE_AFTER = re.compile(
     r"(\+(?! ?[\d$(])|-plus\b| or (?:more|higher|above)\b)|( or (?:less|fewer|lower)\b)|( or so\b)"
 )
+# Before "up to", these lead to a level or a total, and to no bound.
+_REACHES = re.compile(r"\b(?:went|rose|was|is|moved|edged|ticked|inched|crept|add(?:s|ed|ing)?|sum(?:s|med|ming)?) $")
 _CAPS = frozenset(phrases(load("words")["qualifiers"]["caps"]))
 
 
@@ -39,6 +41,11 @@ def _may_hedge(before: str) -> bool:
     return before.rstrip(" ").lower().endswith(_HEDGE_ENDS)
 
 
+def follows_bound(text: str, at: int) -> bool:
+    hedge = _HEDGE.search(text, max(0, at - 24), at)
+    return hedge is not None and _HEDGES[hedge[1].lower().replace("-", " ")] != "about"
+
+
 def read_hedge(text: str, quantity: "Quantity", floor: int) -> None:
     quantity.lead = quantity.start
     reach = max(floor, quantity.start - 24)
@@ -48,9 +55,10 @@ def read_hedge(text: str, quantity: "Quantity", floor: int) -> None:
         is_named = hedge[0].rstrip().endswith(" the") and text.startswith(" of ", quantity.end)
         if is_named and quantity.qualifier != "about" and not quantity.is_cap:
             quantity.qualifier = "exact"  # "more than the $5 of dividends" compares something else with it
-        if hedge[1].lower() == "up to" and re.search(
-            r"(?:went|rose|was|is|moved|edged) $", text[floor : hedge.start()]
-        ):
-            quantity.qualifier, quantity.lead, quantity.is_cap = "exact", quantity.start, False
+        if hedge[1].lower() == "up to":
+            if _REACHES.search(text, max(floor, hedge.start() - 9), hedge.start()):
+                quantity.qualifier, quantity.lead, quantity.is_cap = "exact", quantity.start, False
+            else:
+                quantity.is_peak = True
     elif after := _HEDGE_AFTER.match(text, quantity.end):
         quantity.qualifier = "over" if after[1] else "under" if after[2] else "about"

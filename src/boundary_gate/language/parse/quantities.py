@@ -12,7 +12,7 @@ from typing import Literal
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse import numerals
 from boundary_gate.language.parse.ages import read_ages
-from boundary_gate.language.parse.compounds import join_neighbours
+from boundary_gate.language.parse.compounds import join_neighbours, read_proportions
 from boundary_gate.language.parse.hedges import read_hedge, read_sign_word
 from boundary_gate.language.parse.naming import is_named, is_part_of_name, is_placing
 from boundary_gate.language.parse.numerals import DIGITS, SPELLED, DecimalMark
@@ -75,6 +75,12 @@ class Quantity:
     """Where its hedge starts, or else where it starts itself."""
     is_cap: bool = False
     """Its bound is a limit that someone set, as in "up to $5,000"."""
+    is_peak: bool = False
+    """It gives the highest value, as "gusts of up to 12 m/s" does, so a lower value does not bear it out."""
+    out_of: float | None = None
+    """For the three of "three in four": the four."""
+    proportion: Literal["one in", "term"] | None = None
+    """The five of "one in five" states a share. The four of "three in four" is a term, which alone states none."""
     spelled: bool = False
     ambiguous: bool = False
     ranged: bool = False
@@ -122,6 +128,7 @@ def find_quantities(text: str, mark: DecimalMark | None = ".") -> list[Quantity]
         text = _CIRCA.sub("~ ", text)
     found = join_neighbours(text, list(_scan(text, mark)))
     read_ages(text, found)
+    read_proportions(text, found)
     return found
 
 

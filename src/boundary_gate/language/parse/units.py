@@ -78,6 +78,7 @@ def unit_named(spelling: str) -> Unit | None:
 
 def per(top: Unit, bottom: Unit, count: float = 1) -> Unit:
     """A compound unit, such as mg/kg, or with a `count` of 5, mg/5 mL."""
+    bottom = NAMED_UNITS["ml"] if bottom.symbol == "ML" else bottom  # "250 MG/5 ML"
     below = bottom.symbol if count == 1 else f"{count:g} {bottom.symbol}"
     return Unit(f"{top.symbol}/{below}", f"{top.dimension}/{bottom.dimension}", top.size / (count * bottom.size))
 

@@ -2,6 +2,7 @@
 
 import re
 import threading
+import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import product
@@ -16,6 +17,7 @@ _UNSTEMMED = frozenset(_WORDS["unstemmed"].split())
 _BRITISH_ISE = re.compile(r"(?<=\w{3})is(?=e[ds]?$|ing$|ations?$)")
 _BRITISH_OUR = re.compile(r"(?<=\w{3})our(?=s?$|ed$|ing$|abl[ey]$)")
 _BRITISH_E = re.compile(r"(?<=[hpcn])ae(?=[cdms]\w)|(?<=[kv])ae(?=mi)|^oe(?=[ds])|(?<=[hnf])oe(?=a|t[au])")
+_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _VOWELS = frozenset("aeiouy")
 _FORMS = {form: forms[0] for forms in map(str.split, _WORDS["forms"].split(",")) for form in forms[1:]}
 WORD = re.compile(r"[^\W\d_]{1,3}&[^\W\d_]{1,2}\b|[yqd]/[yqe]\b|m/m\b|w/w\b|[^\W_]+|[%&]", re.IGNORECASE)
@@ -43,7 +45,9 @@ def phrases(text: str) -> list[str]:
 
 @lru_cache(maxsize=65536)
 def stem(word: str) -> str:
-    """The Snowball stem of a lower-case word, in its American spelling. It need not be a word itself."""
+    """The Snowball stem of a lower-case word, in its American spelling and with no accents. It need not be a word."""
+    if not word.isascii():
+        word = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", word)))
     if not word.isalpha():
         return word
     word = _FORMS.get(word, word)

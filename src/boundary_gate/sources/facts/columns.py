@@ -190,6 +190,8 @@ def _unit(table: Table, at: int, headers: list[Header]) -> Unit | None:
     if unit and _is_initials(headers[-1].text):  # beside "W" and "L", "GB" is one more abbreviation
         others = [column[-1] for column in table.columns if column and _is_initials(column[-1])]
         unit = None if sum(read_header(text).unit is None for text in others) > 1 else unit
+    if unit and unit.symbol == "min" and _has_maximum(table, headers[-1].text):
+        return None
     if unit == PERCENT_UNIT and len(cells) > 2 and all(_THOUSANDTHS.fullmatch(cell) for cell in cells):
         return None  # ".472" under "FG%" is a fraction
     return unit
@@ -199,6 +201,12 @@ def _has_typed_amount(table: Table, at: int) -> bool:
     """Print may give only the first percent sign of a column. A typed number shows its own, or is no percentage."""
     cells = (row.cells[at] for row in table.rows if at < len(row.cells))
     return any(cell and cell.number is not None and "%" not in cell.text for cell in cells)
+
+
+def _has_maximum(table: Table, header: str) -> bool:
+    """Beside "load_max", "load_min" is not in minutes."""
+    twin = f"{header.lower().removesuffix('min')}max"
+    return any(column and column[-1].lower() == twin for column in table.columns)
 
 
 def _is_initials(header: str) -> bool:

@@ -15,6 +15,7 @@ def counts_shares(text: str, *, is_header: bool = False) -> bool:
         for at, word in enumerate(said)
         if word in WORDS["share_nouns"] and (word != "share" or said[at + 1 : at + 2] in (["count"], ["equivalents"]))
     ]
+    nouns += ["securities"] * ("securities" in said and "dilutive" in said)
     if not nouns or not WORDS["share_amounts"].isdisjoint(said):
         return False
     return is_header or len(said) == 1 or not WORDS["share_counts"].isdisjoint(said)

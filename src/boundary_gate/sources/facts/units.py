@@ -13,6 +13,7 @@ from boundary_gate.sources.readers.fields import words
 from boundary_gate.sources.readers.layout.words import WORDS, any_of
 
 _KINDS = frozenset(load("rows")["columns"]["kinds"].split())
+_NAMING = frozenset(load("units")["keys"]["naming"].split())
 _ONE_WORD = re.compile(r"[\w-]+")
 _SPREAD = re.compile(r"\b(?:SD|SEM?|IQR|[Mm]ean|[Mm]edian)\b")
 _COUNT_AND_SHARE = re.compile(r"\b(?:n|no\.?|number) ?\(%\)", re.I)
@@ -88,6 +89,8 @@ def labels_with_units(table: Table, row: Row, labels: list[Header], column: Colu
 def _is_name(label: str, table: Table, at: int, header: str, column: Column) -> bool:
     if not _ONE_WORD.fullmatch(label):
         return False
+    if header.lower() in _NAMING:
+        return True
     if column.unit and column.text.isidentifier() and read_header(column.text).unit:
         return True
     if _KINDS.intersection(words(header)) or (len(table.columns) == 1 and not label.isupper()):
