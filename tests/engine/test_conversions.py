@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from boundary_gate import Source
+from boundary_gate import Finding, Report, Source
 from boundary_gate.engine.agreement import digits_of, nearest_reading, notation_of, worths
 from boundary_gate.engine.corrections import write_correction
 from boundary_gate.engine.profile import Kind
@@ -42,14 +42,25 @@ def entries(text):
         ("We hired a dozen nurses.", 20, "twenty", True),
         ("We hired 1 nurse.", 3, "3", False),
         ("The count was 1 in total.", 3, "3", True),
-        ("It was an 8% rise.", 5, "5%", False),
-        ("It was an 8% rise.", 11, "11%", True),
-        ("It was a 5% rise.", 110, "110%", True),
         ("Gusts were of up to 9.5 m/s.", 11.81, "11.8 m/s", True),
     ],
 )
 def test_a_correction_is_grammatical_or_does_not_fit(text, target, written, fits):
     assert write_correction(first(text), text, target, 0.0, None) == (written, fits)
+
+
+@pytest.mark.parametrize(
+    "text, correction, corrected",
+    [
+        ("It was an 8% rise.", "5%", "It was a 5% rise."),
+        ("A **5%** rise followed.", "11%", "An **11%** rise followed."),
+        ("It was a 5% rise.", "110%", "It was a 110% rise."),
+        ("We gave plan A 5% of it.", "8%", "We gave plan A 8% of it."),
+    ],
+)
+def test_an_article_follows_its_corrected_figure(text, correction, corrected):
+    finding = Finding(claim=first(text).claim(text), verdict="refuted", reason="", rule="", correction=correction)
+    assert Report(text=text, findings=(finding,)).corrected == corrected
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.claims.visible import Visible
-from boundary_gate.language.parse.inflection import counts_noun, inflect, is_one, takes_an
+from boundary_gate.language.parse.inflection import counts_noun, inflect, is_one
 from boundary_gate.language.parse.numerals import spell
 from boundary_gate.language.parse.units import CURRENCY_MARKS, PERCENT, any_of
 from boundary_gate.language.parse.writing import SCALE_NAMES, currency_mark, decimals_of
@@ -15,7 +15,6 @@ from boundary_gate.language.parse.writing import SCALE_NAMES, currency_mark, dec
 _WORST_ROUNDING = 0.04  # more decimals are added until rounding moves the value by less than this
 _SEPARATOR = re.compile(r"\D")
 _FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
-_ARTICLE = re.compile(r"(?:(?<![\w'’/-])(?:a|an|An)|(?:^|(?<=[.!?] )|(?<=\n))A) [*_]*$")
 _DETERMINER = re.compile(r"\b(?:an?|the|its|their|our|this) [*_]*$", re.IGNORECASE)
 _SIGN_WORD = re.compile(r"(?:minus|negative)\s+", re.IGNORECASE)
 _MINUS = re.compile(r"\\?[-−–‐‑‒﹣－˗➖△]|&minus;|&ndash;|&#8722;|\\u2212")
@@ -50,7 +49,7 @@ def write_correction(
     written, fits = before + styled + after, True
     if target and (target < 0) != (figure.sign < 0):
         written, fits = _with_other_sign(figure, before, styled, after)
-    fits &= agrees and _keeps_article(text, figure, written)
+    fits &= agrees
     # "Over $5" does not become true by writing the exact figure in it.
     if figure.quantity.qualifier in ("over", "under") and not figure.quantity.is_peak:
         fits &= _keeps_bound(figure, digits, abs(target))
@@ -73,14 +72,6 @@ def _in_agreement(figure: Figure, text: str, old: str, new: str, after: str) -> 
         return after, True  # "a 1 year lease"
     inflected = inflect(after, plural=was_one)
     return inflected, inflected == after or not following.startswith(("'", "’"))  # "a week's notice"
-
-
-def _keeps_article(text: str, figure: Figure, written: str) -> bool:
-    """False for "an 8% rise" that would become "an 5% rise"."""
-    article = _ARTICLE.search(text, max(0, figure.start - 6), figure.start)
-    if not article or takes_an(written) == takes_an(text[figure.start : figure.end]):
-        return True
-    return takes_an(written) == ("n" in article[0])
 
 
 def _as_written(digits: str, numeral: Visible) -> str:

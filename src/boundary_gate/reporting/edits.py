@@ -7,9 +7,11 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from boundary_gate.language.parse.inflection import takes_an
 from boundary_gate.model.records import FAILING, Finding
 from boundary_gate.reporting import code
 
+_ARTICLE = re.compile(r"(?:(?<![\w'’/-])(?:a|an|An)|(?:^|(?<=[.!?] )|(?<=\n))A) [*_]*$")
 _FENCE = re.compile(r"(`{3,}+|~{3,}+)[ \t]*+\w*+\s*+")
 _SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*+"(?P<key>\s*+:)?|-?\d[\d.eE+-]*+', re.DOTALL)
 _JSON_INTEGER = re.compile(r"-?(?:0|[1-9][0-9]*)")
@@ -52,8 +54,17 @@ def safe_edits(text: str, findings: Sequence[Finding]) -> list[Edit]:
         if code.overlaps(in_code, claim):
             continue
         if correction != claim.text and (not edits or edits[-1].end <= claim.start):
-            edits.append(Edit(claim.start, claim.end, correction))
+            edit = Edit(claim.start, claim.end, correction)
+            edits += [*_new_article(text, edit, edits[-1].end if edits else 0), edit]
     return _keeping_shape(text, edits) if edits and is_json(text) else edits
+
+
+def _new_article(text: str, edit: Edit, earliest: int) -> list[Edit]:
+    """What turns "an 8% rise" into "a 5% rise"."""
+    article = _ARTICLE.search(text, max(earliest, edit.start - 6), edit.start)
+    if not article or takes_an(edit.text) == takes_an(text[edit.start : edit.end]):
+        return []
+    return [Edit(article.start() + 1, text.index(" ", article.start()), "n" * takes_an(edit.text))]
 
 
 def _keeping_shape(text: str, edits: list[Edit]) -> list[Edit]:
