@@ -199,3 +199,8 @@ def test_a_dated_event_is_no_balance():
     rows = ("Held at June 30, 2022 | 410", "Won | 35", "Split on July 1, 2022 | 9", "Held at June 30, 2023 | 454")
     read = years("Options | Staff", *rows)
     assert (read["35"], read["9"]) == (2023, 2022)
+
+
+def test_a_dash_in_a_row_of_units_takes_no_percent_sign_from_the_next_column():
+    assert figures("Port | Berths | Full", " | - | %", "Oban | 41 | 32", "Wick | 35 | 65")[:2] == ["41", "32%"]
+    assert figures("Port | 2024 | ", "Oban | - | %", "Wick | 35 | %", "Ayr | 28 | %") == ["35%", "28%"]

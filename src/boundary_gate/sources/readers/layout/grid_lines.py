@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from boundary_gate.model.document import Cell
 from boundary_gate.sources.readers.layout.words import (
+    DIGIT,
     WORDS,
     YEAR,
     Kind,
@@ -54,7 +55,7 @@ def grid_line(row: Sequence[Cell | None], where: str | None, indent: int, units:
             if len(text) == 7 and _SPACED_YEAR.fullmatch(text):
                 text = text.replace(" ", "")
             cells[column] = cell if text == cell.text else cell._replace(text=text)
-    if any(cell.text in _PIECES and column not in units for column, cell in cells.items()):
+    if any(cell.text in _PIECES and column not in units for column, cell in cells.items()) and not _lists_units(cells):
         _join_pieces(cells)
     kinds = {column: kind_of(cell.text) for column, cell in cells.items()}
     figures = [column for column, kind in kinds.items() if kind is Kind.FIGURE]
@@ -64,6 +65,13 @@ def grid_line(row: Sequence[Cell | None], where: str | None, indent: int, units:
             cells, kinds = cells | years, kinds | dict.fromkeys(years, Kind.DATE)
     is_banner = len({cell.text for cell in cells.values()}) == 1 and max(kinds.values()) <= Kind.DATE
     return GridLine(cells, kinds, where, is_banner, indent)
+
+
+def _lists_units(cells: dict[int, Cell]) -> bool:
+    """In a row of units, a dash is for a column that has none, and the "%" beside it is the next column's."""
+    is_unnamed = 0 not in cells or cells[0].text.lower() in WORDS["unit_columns"]
+    has_dash = any(cell.text in ("-", "–", "—") for cell in cells.values())
+    return is_unnamed and has_dash and not any(DIGIT.search(cell.text) for cell in cells.values())
 
 
 def _join_pieces(cells: dict[int, Cell]) -> None:
