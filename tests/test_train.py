@@ -152,9 +152,8 @@ def test_a_threshold_is_the_lowest_that_keeps_its_budget():
     for is_of_run, lowest in ((False, 0.5), (True, 0.74)):
         alarms = [each._replace(suite="other", is_of_run=is_of_run) for each in quiet + odds("T", 0, 0.737, 8)]
         assert fit_thresholds(quiet + alarms).refute_at == lowest
-    cut = [Odds("absent", "A", 0, wrong, wrong, False, wrong) for wrong in (0.942, *[0] * 99)]
-    assert fit_thresholds(quiet + cut)[-2:] == (0.945, 0.5)
-    assert fit_thresholds(quiet + [each._replace(is_of_prose=True) for each in cut])[-2:] == (0.5, 0.945)
+    cut = [Odds("absent", "A", 0, wrong, wrong, False) for wrong in (0.942, *[0] * 99)]
+    assert (fit_thresholds(quiet).correct_at, fit_thresholds(quiet + cut).correct_at) == (0.5, 0.945)
 
 
 def test_examples_mark_the_candidates_that_their_labels_bear_out(tmp_path):

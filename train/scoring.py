@@ -36,8 +36,6 @@ class Odds(NamedTuple):
     fixable: float
     fixed: bool
     """Whether the correction that it would get is right."""
-    present: float = 1.0
-    is_of_prose: bool = False
     is_of_run: bool = False
 
 
@@ -58,7 +56,7 @@ def check_case(checker: Checker, case: Case) -> tuple[list[Result], list[Odds]]:
             fixed = bool(fix and label.correct and is_right_fix(fix, *widened(stage.text, label, *spans[at])))
             counts = bool(fix) and (bool(label.correct) or label.label not in "FX")
             chances = ruling.right, ruling.wrong, ruling.fixable * counts
-            odds.append(Odds(case.suite, label.label, *chances, fixed, ruling.present, ruling.is_of_prose, is_of_run))
+            odds.append(Odds(case.suite, label.label, *chances, fixed, is_of_run))
     return results, odds
 
 

@@ -51,7 +51,7 @@ def sweep(odds: Sequence[Odds]) -> dict[str, dict[str, float]]:
 
 
 def fit_thresholds(odds: Sequence[Odds]) -> Thresholds:
-    suites, labels, right, wrong, fixable, fixed, present, of_prose, of_run = map(np.array, zip(*odds, strict=True))
+    suites, labels, right, wrong, fixable, fixed, of_run = map(np.array, zip(*odds, strict=True))
     suite = _suites(suites.tolist())
     true, false = np.isin(labels, ("T", "D")), np.isin(labels, ("F", "X"))
 
@@ -71,15 +71,7 @@ def fit_thresholds(odds: Sequence[Odds]) -> Thresholds:
 
     def corrects_safely(at: float) -> bool:
         made = (wrong >= refute_at) & (fixable >= at)
-        return _mean_rate(suite, true, made) <= SPOILED and _mean_rate(suite, made, ~fixed) <= BAD_FIXES
+        spares_true = _mean_rate(suite, true, made) <= SPOILED and if_absent(made) <= SPOILED_IF_ABSENT
+        return spares_true and _mean_rate(suite, made, ~fixed) <= BAD_FIXES
 
-    correct_at = _lowest(corrects_safely)
-    made = (wrong >= refute_at) & (fixable >= correct_at)
-
-    def spares_absent(at: float, in_prose_at: float) -> bool:
-        is_sure = present >= np.where(of_prose, in_prose_at, at)
-        return if_absent(made & is_sure) <= SPOILED_IF_ABSENT
-
-    in_prose_at = _lowest(lambda at: spares_absent(_STEPS[-1], at))
-    present_at = _lowest(lambda at: spares_absent(at, in_prose_at))
-    return Thresholds(refute_at, verify_at, correct_at, present_at, in_prose_at)
+    return Thresholds(refute_at, verify_at, _lowest(corrects_safely))

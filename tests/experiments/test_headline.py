@@ -35,7 +35,7 @@ def headline(tmp_path, report):
     (tmp_path / "cases" / "mills.jsonl").write_text("\n".join(map(json.dumps, cases)))
     # Only the model of the source's own fold ever speaks.
     own, model = Group((source,), [], []).fold, shipped_model()
-    Model(model.networks, model.calibrator, Thresholds(2, 2, 2, 2, 2)).save(mute := tmp_path / "mute.npz")
+    Model(model.networks, model.calibrator, Thresholds(2, 2, 2)).save(mute := tmp_path / "mute.npz")
     for fold in set(range(FOLDS)) - {own}:
         (tmp_path / f"fold-{fold}.npz").write_bytes(mute.read_bytes())
     model.save(tmp_path / f"fold-{own}.npz")

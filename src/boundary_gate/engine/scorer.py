@@ -95,10 +95,6 @@ class Thresholds(NamedTuple):
     refute_at: float
     verify_at: float
     correct_at: float
-    present_at: float
-    """How likely the sources must be to hold a figure at all, for it to be corrected."""
-    present_in_prose_at: float
-    """The same where the fact is in a sentence, whose missing neighbour leaves no gap to be seen."""
 
 
 @dataclass

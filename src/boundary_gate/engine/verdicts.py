@@ -8,7 +8,7 @@ from boundary_gate.engine.comparisons import as_worded
 from boundary_gate.engine.ledger import Known
 from boundary_gate.engine.outcome import Outcome, unverified
 from boundary_gate.engine.passes import Passes
-from boundary_gate.engine.presence import cannot_be_absent
+from boundary_gate.engine.presence import cannot_be_absent, is_surely_meant
 from boundary_gate.engine.scorer import Thresholds
 from boundary_gate.engine.scores import Reading, Scores
 from boundary_gate.engine.shown import Calculation
@@ -33,16 +33,9 @@ class Ruling:
     """The likeliest way in which it is wrong."""
     fixable: float = 0.0
     """How likely that way's value is to be the right one."""
-    present: float = 0.0
-    """How likely it is to be about a candidate that settles it."""
     readings: Sequence[Reading] = ()
     is_plain: bool = False
     """A veto ruled out that the sources lack it."""
-
-    @property
-    def is_of_prose(self) -> bool:
-        """Whether it would be wrong against a fact in a sentence."""
-        return bool(self.if_wrong and self.if_wrong.entry and self.if_wrong.entry.series.prose)
 
 
 def rule_on(
@@ -51,15 +44,15 @@ def rule_on(
     figure, readings = scores.passes.query.figures[row], scores.readings(row)
     ruling = _weigh(figure, readings, float(scores.listed[row]))
     if max(ruling.right, ruling.wrong) > _LIKELY and cannot_be_absent(figure, readings, scores):
-        ruling = _as_present(ruling)
+        present = _as_present(ruling)
+        ruling = present if is_surely_meant(figure, readings[0], scores) else replace(present, fixable=ruling.fixable)
     if figure.mood != "asserted":
         return _not_asserted(figure, ruling, thresholds)
     if shown := _shown(figure, settled, tolerance):
         ruling = _with_working(figure, ruling, shown, thresholds)
     if ruling.wrong >= thresholds.refute_at and ruling.if_wrong:
         outcome = replace(ruling.if_wrong, confidence=ruling.wrong)
-        present_at = thresholds.present_in_prose_at if ruling.is_of_prose else thresholds.present_at
-        if ruling.fixable < thresholds.correct_at or ruling.present < present_at:
+        if ruling.fixable < thresholds.correct_at:
             outcome = replace(outcome, target=None)
         if outcome.entry and outcome.rule == "wrong-value" and not scores.passes.query.each_digits[row].bound:
             outcome = replace(outcome, mistaken=scores.mistaken_for(row, outcome.entry))
@@ -76,11 +69,11 @@ def rule_on(
 
 def _as_present(ruling: Ruling) -> Ruling:
     """Share out among the readings what was left for "no candidate"."""
-    settling = ruling.present or 1.0
+    settling = sum(each.probability for each in ruling.readings if each.outcome.settled)
     right, wrong, fixable = (
         max(it, min(it / settling, _SUREST)) for it in (ruling.right, ruling.wrong, ruling.fixable)
     )
-    return replace(ruling, right=right, wrong=wrong, fixable=fixable, present=1.0, is_plain=True)
+    return replace(ruling, right=right, wrong=wrong, fixable=fixable, is_plain=True)
 
 
 def _weigh(figure: Figure, readings: Sequence[Reading], listed: float) -> Ruling:
@@ -98,7 +91,6 @@ def _weigh(figure: Figure, readings: Sequence[Reading], listed: float) -> Ruling
     sure = min(mass + _also_follows(right[0], readings), total(right) / mass) if right else 0.0
 
     ruling = Ruling(right[0].outcome if right else _NOT_FOUND, sure, total(wrong), readings=readings)
-    ruling.present = min(1.0, sum(each.probability for each in (*right, *wrong)))
     facts = (each for each in right if each.outcome.entry and each.probability > _RIVAL * right[0].probability)
     if not figure.quantity.other_end and (stated := next(facts, None)):  # many a fact lies within a range
         ruling.outcome = stated.outcome
@@ -151,7 +143,7 @@ def _with_working(figure: Figure, ruling: Ruling, shown: Outcome, thresholds: Th
                 wrong=max(wrong, ruling.wrong),
                 if_wrong=replace(shown, target=ruling.if_wrong.target),
             )
-        return replace(ruling, right=0.0, wrong=max(wrong, ruling.wrong), if_wrong=shown, fixable=wrong, present=1.0)
+        return replace(ruling, right=0.0, wrong=max(wrong, ruling.wrong), if_wrong=shown, fixable=wrong)
     against = sum(each.probability for each in ruling.readings if each.outcome.entry and each.outcome.failing)
     if shown.accepted and against < thresholds.refute_at:
         return replace(
