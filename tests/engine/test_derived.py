@@ -19,7 +19,7 @@ from boundary_gate import Gate, Report, demo
         "2024 free cash flow = $958M − $327M = «$641M|refuted|$631M»",
         r"\[ \text{2024 current ratio} = \frac{2{,}214}{1{,}289} \approx «1.72|derived» \]",
         r"\[ \text{2024 current ratio} = \frac{2{,}214}{1{,}289} \approx «1.92|refuted|1.72» \]",
-        "2024 revenue growth\n= (4,820 - 4,310) / 4,310\n= «510|derived» / 4,310\n= «11.8%|derived»",
+        "2024 revenue growth\n= (4,820 - 4,310) / 4,310\n= «510|derived?» / 4,310\n= «11.8%|derived»",
         "2024 revenue growth\n= (4,820 - 4,310) / 4,310\n= «610|refuted|510» / 4,310\n= «14.2%|false|11.8%»",
         "Revenue CAGR, 2022 to 2024 = (4,820 / 3,905)^(1/2) - 1 = «11.1%|derived»",
         "2024 gross profit = $4,820M - $385M = «$4,435M|false?»",

@@ -32,7 +32,7 @@ Net income               912         655           1,704       1,290
         (PLANS, "Basic has a churn rate of «0.034%|refuted»."),
         (PLANS, "Pro has a churn rate of «3.4%|not true»."),
         (TRIAL, "Nausea occurred in «12.5%|verified» of the drug group and «6.1%|verified» of the placebo group."),
-        (TRIAL, "Nausea occurred in «12.5%|refuted|6.1%» of the placebo group."),
+        (TRIAL, "Nausea occurred in «12.5%|refuted?|6.1%» of the placebo group."),
         (TRIAL, "Headache occurred in «12.5%|not true» of the drug group."),
         (LEASE, "The notice period is «30 days|verified»."),
         (LEASE, "The tenant must give «60 days|refuted» of notice."),

@@ -32,7 +32,7 @@ def test_an_unrelated_source_beside_it():
 
 def test_a_long_handoff_is_checked_to_its_end():
     lines = ["Revenue was $4,820 million in 2024.", "Net income was $488 million in 2023."] * 60
-    report = expect(filing(), "\n\n".join([*lines, "Goodwill was «$1,587 million|refuted» in 2024."]))
+    report = expect(filing(), "\n\n".join([*lines, "Cost of sales was «$3,587 million|refuted» in 2024."]))
     assert len(report.findings) == 121
     assert len(report.failures) == 1
 

@@ -34,7 +34,7 @@ def test_a_story(text):
     [
         "In 2024 Norvale added $510 million of revenue but only «$266 million|not false» of gross profit.",
         "In 2024 Norvale had $4,820 million of revenue but only «$1,638 million|refuted» of gross profit.",
-        "In 2024, current assets less inventory, over current liabilities: (2,214 − 566) / 1,289 = «1.28|derived»",
+        "In 2024, current assets less inventory, over current liabilities: (2,214 − 566) / 1,289 = «1.28|derived?»",
         "In 2024, current assets less inventory, over current liabilities: (2,214 − 566) / 1,289 = «1.82|refuted»",
         "In 2024 «$1,200 million|not false» in cash and short-term investments exceeds the $900 million of leases.",
         "In 2024, after $327 million of capital spending, some «$631 million|not false» was left.",

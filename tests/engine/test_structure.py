@@ -34,7 +34,7 @@ def test_latex(text):
         '{"year": 2024, "marine": {"operating_income_millions": «843|refuted|537»}}',
         '{"year": 2024, "results": {"operating_income_millions": «843|verified»}}',
         "| 2024 | Value | Note |\n|---|---|---|\n| SG&A growth | «23.4%|derived» | well ahead of sales |",
-        "| 2024 | Value | Note |\n|---|---|---|\n| SG&A growth | «11.8%|refuted|23.4%» | well ahead of sales |",
+        "| 2024 | Value | Note |\n|---|---|---|\n| SG&A growth | «11.8%|refuted?|23.4%» | well ahead of sales |",
     ],
 )
 def test_keys_and_cells(text):

@@ -1,8 +1,7 @@
 """Reports whose columns are marked out by a rule of dashes."""
 
+from engine.checking import asked
 from reading import prose, read
-
-from boundary_gate import Gate, Source
 
 REPORT = """DEPOT RETURN
 
@@ -27,8 +26,7 @@ def test_a_report_is_records():
 
 
 def test_subtotals_are_not_added_twice():
-    [finding] = Gate(Source.from_text(REPORT)).check("There were 857 loads in total.").findings
-    assert "over 4 rows" in finding.formula
+    assert asked(REPORT, "There were 857 loads in total.")["the sum of LOADS, over 4 rows"] == 857
 
 
 def test_a_row_that_overruns_is_not_cut_off():

@@ -16,7 +16,7 @@ from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.claims.spans import is_over_years
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.tokens import GAP
-from boundary_gate.language.parse.units import MONEY
+from boundary_gate.language.parse.units import MONEY, MULTIPLE
 from boundary_gate.language.parse.vocabulary import ITEMS, root, words
 from boundary_gate.model.records import Verdict
 
@@ -126,7 +126,9 @@ def within_reach(figure: Figure, outcome: Outcome, feature: Callable[[str], floa
     of_source = (outcome.entry or feature("fact_rows")) and not feature("fact_is_mention")
     if outcome.accepted and of_source and feature("about_share") < _UNWORDED:
         return replace(outcome, verdict=Verdict.UNVERIFIED, rule=DIGITS_ONLY, holds=False, reason=VETOES[DIGITS_ONLY])
-    if GAP in figure.cues and feature("operands_same_series") and feature("first_is_later"):
+    is_gap = GAP in figure.cues and feature("operands_same_series") and feature("first_is_later")
+    # A rise of 250% is not 2.5 times.
+    if is_gap or (figure.dimension == MULTIPLE and feature("only_fact_is_change") and not feature("dimension_same")):
         return replace(outcome, verdict=Verdict.UNVERIFIED, rule=OTHER_SCOPE, holds=False, reason=VETOES[OTHER_SCOPE])
     if outcome.settled and outcome.entry and (name := _veto_on_fact(figure, outcome, feature)):
         return replace(outcome, verdict=Verdict.UNVERIFIED, rule=name, holds=False, reason=VETOES[name])

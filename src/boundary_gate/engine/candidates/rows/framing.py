@@ -137,6 +137,9 @@ def _frame(parts: Sequence[Part], index: FactIndex) -> Frame:
         ids = [each for each in ids if each in measures]
     measures = [each for each in measures if each not in ids and not np.isnan(each.values).all()]
     counted = ~total_rows(groups, measures, len(rows))
+    for header, column in labels:  # a column of dates is no group, but may say "Subtotal" too
+        if all(group.header != header for group in groups):
+            counted &= [label.lower() not in TOTALS for label in column]
     counted[[lines[id(cell.row)] for cell in cells if _is_total(cell, first.table)]] = False
     periods = {cell.entry.when for cell in cells}
     title = tuple(word for word in dict.fromkeys(first.title) if all(word in part.title for part in parts))
