@@ -181,7 +181,8 @@ def mix(examples: Examples, summed: Summaries, groups: Sequence[Group]) -> Array
     """
     of_runs = np.array([any(len(case.stages) > 1 for case in group.lessons) for group in groups])[examples.group]
     may_pass = of_runs & np.isin(examples.label, ("F", "X")) & (softmax(summed.start)[:, HOLDS] > _MAY_PASS)
-    return np.array([_COMMONER.get(suite, 1) for suite in examples.suite.tolist()]) * np.where(may_pass, _BUILT_ON, 1)
+    commoner = np.array([_COMMONER.get(suite, 1) for suite in examples.suite.tolist()])
+    return np.where(may_pass, _BUILT_ON * commoner, commoner)
 
 
 def fit_forests(
