@@ -121,22 +121,26 @@ def _is_of_one_year(outcome: Outcome, feature: Callable[[str], float]) -> bool:
     return outcome.failing and is_plain and bool(outcome.entry.when and outcome.entry.when.year)
 
 
+def _vetoed(outcome: Outcome, name: str) -> Outcome:
+    return replace(outcome, verdict=Verdict.UNVERIFIED, rule=name, holds=False, reason=VETOES[name])
+
+
 def within_reach(figure: Figure, outcome: Outcome, feature: Callable[[str], float]) -> Outcome:
     """The outcome of a reading, unless the figure has a scope or a basis that its candidate cannot speak for."""
     of_source = (outcome.entry or feature("fact_rows")) and not feature("fact_is_mention")
     if outcome.accepted and of_source and feature("about_share") < _UNWORDED:
-        return replace(outcome, verdict=Verdict.UNVERIFIED, rule=DIGITS_ONLY, holds=False, reason=VETOES[DIGITS_ONLY])
+        return _vetoed(outcome, DIGITS_ONLY)
     is_gap = GAP in figure.cues and feature("operands_same_series") and feature("first_is_later")
     # A rise of 250% is not 2.5 times.
     if is_gap or (figure.dimension == MULTIPLE and feature("only_fact_is_change") and not feature("dimension_same")):
-        return replace(outcome, verdict=Verdict.UNVERIFIED, rule=OTHER_SCOPE, holds=False, reason=VETOES[OTHER_SCOPE])
+        return _vetoed(outcome, OTHER_SCOPE)
     if outcome.settled and outcome.entry and (name := _veto_on_fact(figure, outcome, feature)):
-        return replace(outcome, verdict=Verdict.UNVERIFIED, rule=name, holds=False, reason=VETOES[name])
+        return _vetoed(outcome, name)
     if not outcome.settled or feature("fact_in_prose") or outcome.origin:
         return outcome
     series = outcome.entry.series if outcome.entry else None
     if is_over_years(figure) and _is_of_one_year(outcome, feature):
-        return replace(outcome, verdict=Verdict.UNVERIFIED, rule=OTHER_SCOPE, holds=False, reason=VETOES[OTHER_SCOPE])
+        return _vetoed(outcome, OTHER_SCOPE)
     recast = (feature("lacks_basis") or feature("both_lack_basis")) and is_recast(figure)
     # Accounts give what was. Another table may well hold forecasts or benchmarks without saying so.
     of_accounts = not ITEMS.keys().isdisjoint(figure.label | figure.subject)

@@ -129,9 +129,9 @@ def _suited(figure: Figure, pairs: Pairs) -> dict[Operator, Array]:
         like = pairs.rate | ((dimension == 0) & (np.abs(pairs.facts.value) <= 100))
     else:
         like = (dimension == 0) | (dimension == pairs.profile.dimension) | (figure.dimension is None)
-    units = dict.fromkeys(BY_RATE, like[:, None]) | dict.fromkeys((*ADDITIVE, *SCALINGS), like[:, None] & like)
+    first, both = like[:, None], like[:, None] & like
     return {
-        operator: pairs.suiting(operator) & units.get(operator, True)
+        operator: pairs.suiting(operator) & (both if _KEEPS_UNIT[operator] else first if operator in BY_RATE else True)
         for operator in _OPERATORS.get(figure.dimension, _OPERATORS[None])
         if operator != _O.COMPOUND_GROWTH or figure.relation in ("cagr", "change", "average")
     }

@@ -28,8 +28,8 @@ def name_lists(figures: list[Figure], slots: list[Slot], runs: list[list[int]], 
 
 def settle_lists(figures: list[Figure], slots: list[Slot], runs: list[list[int]], segment: Segment) -> None:
     """Label and date the lists that compare, and those with slashes."""
+    in_order = bool(runs and _IN_ORDER.search(segment.text))
     for run in runs:
-        in_order = bool(_IN_ORDER.search(segment.text))
         if slots[run[1]].lead == "/" and not in_order:
             _pair_items(figures, slots, run, segment)
         elif in_order or _mirrors(figures, slots, run):
