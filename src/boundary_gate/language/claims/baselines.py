@@ -7,11 +7,11 @@ from boundary_gate.language.claims.clauses import Slot
 from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.claims.shorthand import MONTH_BEFORE, QUARTER_BEFORE
 from boundary_gate.language.claims.timing import figure_lists
-from boundary_gate.language.claims.wordlists import listed
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import Token
+from boundary_gate.language.parse.vocabulary import words
 
-_BEGINNING = listed("beginning")
+_BEGINNING = words("beginning")
 _STEPS = {QUARTER_BEFORE: 3, MONTH_BEFORE: 1}  # months
 _TIME_CUES = frozenset(("~yearly", "~sequential"))
 _SPANS = (("between", "and"), ("from", "to"))

@@ -13,7 +13,6 @@ from boundary_gate.language.claims.labels import (
 )
 from boundary_gate.language.claims.names import capitalised
 from boundary_gate.language.claims.segment import Segment
-from boundary_gate.language.claims.wordlists import listed
 from boundary_gate.language.parse.tokens import Token, label_terms, tokenize
 from boundary_gate.language.parse.units import MONEY
 from boundary_gate.language.parse.vocabulary import (
@@ -32,7 +31,7 @@ _PROFITS = family(frozenset({"@profit"})) - {"@eps"}
 _WHOLE = frozenset(label_terms("total, consolidated"))
 _OPENING = frozenset(label_terms("beginning"))
 _PRONOUNS, _SUBJECTS = words("pronouns"), words("soft_subjects")
-_EARNING, _WHOLES, _ASIDES = words("earning"), listed("wholes"), listed("asides")
+_EARNING, _WHOLES, _ASIDES = words("earning"), words("wholes"), words("asides")
 
 
 def _is_per_share(figure: Figure) -> bool:

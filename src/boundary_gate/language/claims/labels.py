@@ -17,7 +17,6 @@ from boundary_gate.language.claims.clauses import (
 )
 from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.claims.segment import Segment
-from boundary_gate.language.claims.wordlists import listed
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import NEGATIVE, Header, sign_of
 from boundary_gate.language.parse.quantities import Quantity
@@ -44,7 +43,7 @@ _OUTGOING = NEGATIVE | words("outgoing")
 _INNER = words("inner")
 _LEGAL_FORMS = frozenset(phrases(load("words")["legal_forms"]))
 _AIMS, _NETTING = words("aims"), words("netting")
-_COMPARATIVES, _REMAINING, _ANNUALISING = listed("comparatives"), listed("remaining"), listed("annualising")
+_COMPARATIVES, _REMAINING, _ANNUALISING = words("comparatives"), words("remaining"), words("annualising")
 
 
 def terms_of(tokens: Iterable[Token]) -> Terms:

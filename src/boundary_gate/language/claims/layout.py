@@ -15,7 +15,6 @@ from boundary_gate.language.claims.structure import values
 from boundary_gate.language.claims.timeline import latest
 from boundary_gate.language.claims.tree import Node, read_brackets
 from boundary_gate.language.claims.visible import Visible
-from boundary_gate.language.claims.wordlists import listed
 from boundary_gate.language.claims.yamltext import read_yaml
 from boundary_gate.language.parse.headers import Header, find_scale, read_header
 from boundary_gate.language.parse.periods import When
@@ -33,7 +32,7 @@ _OPENS_AMOUNT = re.compile(r" *[~≈(+−-]*(?:[$€£¥₹] ?\(?\d|(?!(?:19|20)
 _GROUP_SIZE = re.compile(r"\b[nN] ?= ?\d[\d,]*\b")
 _DEEPEST = 3  # texts within texts, such as JSON in a fence in a JSON string
 _AMOUNT_COLUMNS = words("not_claims", "amount_columns")
-_YEAR_CORNERS = listed("year_corners")
+_YEAR_CORNERS = words("year_corners")
 _CHANGES = frozenset((CHANGE, "~yearly", "~sequential"))
 _HEADING, _TITLE, _LEAD_IN = -20, -10, -1  # levels; a list item's is its indent
 

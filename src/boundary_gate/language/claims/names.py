@@ -7,13 +7,12 @@ from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_item
 from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.claims.labels import header_terms, names_item, plain_names, terms_of
 from boundary_gate.language.claims.segment import Segment
-from boundary_gate.language.claims.wordlists import listed
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.tokens import Token
 from boundary_gate.language.parse.vocabulary import RESTRICTING, is_item, is_specific, phrases, words
 
 _OPENERS, _INCLUDING = words("openers"), words("including")
-_HAVING = listed("having")
+_HAVING = words("having")
 _LIST_GLUE = COMPARISONS | {",", ";", "and", "/", ")"}
 _WHOLE = frozenset(phrases(load("words")["whole"]))
 

@@ -4,7 +4,6 @@ from itertools import pairwise
 
 from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item
 from boundary_gate.language.claims.figure import Figure, Terms
-from boundary_gate.language.claims.wordlists import listed
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token
 from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
 from boundary_gate.language.parse.vocabulary import ITEMS, is_item, is_rate_item, stem, words
@@ -39,7 +38,7 @@ _RANGING = frozenset(
     )
 )
 _DETERMINERS = frozenset(("a", "an", "the", "its", "their"))
-_ENDS_CHANGES = listed("level_leads")
+_ENDS_CHANGES = words("level_leads")
 _RATES = frozenset(map(stem, words("rates") - {"percent", "percentage"}))
 _TIME_CUES = frozenset(("~yearly", "~sequential"))
 

@@ -1,7 +1,6 @@
 """Rewrite the tokens of a handoff's terse notation as those of the usual wording."""
 
 from boundary_gate.language.claims.clauses import COMPARISONS
-from boundary_gate.language.claims.wordlists import listed
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import Token
 from boundary_gate.language.parse.vocabulary import PER_SHARE, is_item, stem, words
@@ -10,9 +9,9 @@ _AGO, _BEFORE = words("years_back", "ago"), words("years_back", "before")
 _PRECEDING = words("years_back", "preceding")
 _YEAR_END = words("shorthand", "year_end")
 _COUNTS = range(2, 11)
-_JUST_BEFORE = listed("just_before")
+_JUST_BEFORE = words("just_before")
 _SEES, _VIEW, _SHARE, _QUARTERLY = (
-    listed("wires", key) for key in ("forecast_verbs", "forecast_nouns", "share", "quarterly")
+    words("wires", key) for key in ("forecast_verbs", "forecast_nouns", "share", "quarterly")
 )
 _WIRE_WORDS = _SEES | _VIEW | _SHARE | _QUARTERLY
 QUARTER_BEFORE, MONTH_BEFORE = "prior quarter", "prior month"

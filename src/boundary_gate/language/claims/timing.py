@@ -8,7 +8,6 @@ from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.claims.timeline import Timeline, has_only_side_dates, latest
 from boundary_gate.language.claims.versus import is_comparison
-from boundary_gate.language.claims.wordlists import listed
 from boundary_gate.language.parse.headers import Header
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import CHANGE_VERBS, Token
@@ -17,10 +16,10 @@ from boundary_gate.language.parse.vocabulary import stem, words
 
 _LIST_GLUE = frozenset((",", "and", "vs", "versus", "&", "/", "|", "→"))
 _VERSUS = re.compile(r"\b(?:vs|versus)\b", re.IGNORECASE)
-_TERMS, _DEADLINES = listed("terms"), words("side_dates", "deadlines")
-_SEQUENCING = listed("sequencing")
-_STARTS = frozenset(map(stem, listed("starts")))
-_PARTS_OF_PERIOD = listed("parts_of_period")
+_TERMS, _DEADLINES = words("terms"), words("side_dates", "deadlines")
+_SEQUENCING = words("sequencing")
+_STARTS = frozenset(map(stem, words("starts")))
+_PARTS_OF_PERIOD = words("parts_of_period")
 _FILLERS = frozenset(("the", "in", "to", "with", "of", "that", "same", "period", "its", "their"))
 
 

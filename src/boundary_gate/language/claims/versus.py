@@ -2,13 +2,12 @@
 
 from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content, has_item
 from boundary_gate.language.claims.figure import Figure
-from boundary_gate.language.claims.wordlists import listed
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS
 from boundary_gate.language.parse.units import MONEY
 from boundary_gate.language.parse.vocabulary import family, is_specific, words
 
 _PRECEDING, _PRONOUNS = words("years_back", "preceding"), words("pronouns")
-_RESTATING, _REVERSING = listed("restating"), listed("reversing")
+_RESTATING, _REVERSING = words("restating"), words("reversing")
 _COMPARING = COMPARISONS | {"above", "below"}
 _PROFITS = family(frozenset({"@profit"}))
 

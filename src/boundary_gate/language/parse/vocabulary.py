@@ -176,12 +176,6 @@ def family(terms: frozenset[str]) -> frozenset[str]:
     return terms.union(*({f"@{meant}" for meant in ITEMS[term].means} for term in terms if term in ITEMS))
 
 
-def other_item(a: frozenset[str], b: frozenset[str]) -> bool:
-    """Whether both name items, and none the same."""
-    mine, theirs = frozenset(filter(is_item, family(a))), frozenset(filter(is_item, family(b)))
-    return bool(mine and theirs) and mine.isdisjoint(theirs)
-
-
 # What Snowball leaves on: the endings of "finisher", "cyclist", "heaviest" and "delivery".
 _DERIVED = re.compile(r"(?<=\w{4})(?:eri|i?er|ist|or|i?est|ag|i)$|(?<=\w\w([^\Wflsz]))\1(?:er|est)$")
 _UNDERIVED = frozenset(map(stem, words("underived")))
