@@ -6,24 +6,19 @@ Boxes cost more than all the text does, so they are fetched in batches, for chos
 import ctypes
 import math
 import re
-from array import array
-from collections import deque
 from collections.abc import Sequence
-from itertools import repeat
 from typing import Any
 
 import pypdfium2.raw as pdfium
 
+from boundary_gate.sources.readers.pdf.batches import pointer, records_of, unchecked
+
 Boxes = tuple[list[float], list[float], list[float], list[float]]
 
 _UNNAMED = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd\ufffe](?=[$€£.]?\d)")
-_BOX_BYTES = 16
 _ITALIC_FLAG = 64
 _BOLD_NAMES = (b"bold", b"black", b"heavy", b"demi", b"-bd", b"medi", b"cmbx")
-# Called with plain addresses, the function can fill one array from `map`, with no Python code for each box.
-_loose_box = ctypes.cast(
-    pdfium.FPDFText_GetLooseCharBox, ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)
-)
+_loose_box = unchecked(pdfium.FPDFText_GetLooseCharBox)
 
 
 class Glyphs:
@@ -31,7 +26,7 @@ class Glyphs:
 
     def __init__(self, handle: Any) -> None:
         self._handle = handle
-        self.address = ctypes.cast(handle, ctypes.c_void_p).value
+        self.pointer = pointer(ctypes.cast(handle, ctypes.c_void_p).value)
         self._name = ctypes.create_string_buffer(128)
         self._flags = ctypes.c_int()
         self.text = self._read(max(pdfium.FPDFText_CountChars(handle), 0))
@@ -80,11 +75,7 @@ class Glyphs:
 
     def page_boxes(self, places: Sequence[int]) -> Boxes:
         """The same, as they lie on the page."""
-        edges = array("f", bytes(_BOX_BYTES * len(places)))
-        start = edges.buffer_info()[0]
-        targets = range(start, start + _BOX_BYTES * len(places), _BOX_BYTES)
-        deque(map(_loose_box, repeat(self.address), places, targets), maxlen=0)
-        flat = edges.tolist()
+        flat: list[Any] = memoryview(records_of(_loose_box, self.pointer, places)).cast("f").tolist()
         return flat[0::4], flat[1::4], flat[2::4], flat[3::4]
 
     def style(self, place: int) -> tuple[bool, bool]:

@@ -5,7 +5,6 @@ The geometry of the page's objects picks out the suspects. Only a page that has 
 
 import ctypes
 import math
-from collections import deque
 from collections.abc import Iterator
 from itertools import repeat
 from typing import Any
@@ -14,6 +13,7 @@ import numpy as np
 import pypdfium2.raw as pdfium
 from numpy.typing import NDArray
 
+from boundary_gate.sources.readers.pdf.batches import fields_of, pointer, unchecked
 from boundary_gate.sources.readers.pdf.glyphs import Glyphs
 
 Box = tuple[float, float, float, float]
@@ -25,32 +25,19 @@ _THIN = 2.5  # points: the thickest line that strikes text out
 _SCALE, _MOST_PIXELS = 2.0, 4e6
 _MOST_PAIRS = 20_000_000
 
-
-def _bare(function: Any, result: Any, *arguments: Any) -> Any:
-    """A page has thousands of objects. With plain addresses, `map` can call this with no Python code for each."""
-    return ctypes.cast(function, ctypes.PYFUNCTYPE(result, *arguments))
-
-
-_object = _bare(pdfium.FPDFPage_GetObject, _ADDRESS, _ADDRESS, _INT)
-_kind = _bare(pdfium.FPDFPageObj_GetType, _INT, _ADDRESS)
-_render_mode = _bare(pdfium.FPDFTextObj_GetTextRenderMode, _INT, _ADDRESS)
-_bounds = _bare(pdfium.FPDFPageObj_GetBounds, _INT, *[_ADDRESS] * 5)
-_colour = _bare(pdfium.FPDFPageObj_GetFillColor, _INT, *[_ADDRESS] * 5)
-_owner = _bare(pdfium.FPDFText_GetTextObject, _ADDRESS, _ADDRESS, _INT)
-
-
-def _four(function: Any, objects: list[int], kind: Any) -> NDArray[Any]:
-    values = np.zeros((len(objects), 4), kind)
-    targets = (range(values.ctypes.data + 4 * at, values.ctypes.data + values.nbytes, 16) for at in range(4))
-    deque(map(function, objects, *targets), maxlen=0)
-    return values
+_object = unchecked(pdfium.FPDFPage_GetObject, _ADDRESS)
+_kind = unchecked(pdfium.FPDFPageObj_GetType)
+_render_mode = unchecked(pdfium.FPDFTextObj_GetTextRenderMode)
+_bounds = unchecked(pdfium.FPDFPageObj_GetBounds)
+_colour = unchecked(pdfium.FPDFPageObj_GetFillColor)
+_owner = unchecked(pdfium.FPDFText_GetTextObject, _ADDRESS)
 
 
 def _overlaps(one: NDArray[Any], two: NDArray[Any], margin: float) -> NDArray[np.bool_]:
     """For each box of `one` and each of `two`: whether they share more than `margin` both ways."""
-    a, b = one[:, None], two[None]
-    across = (a[..., 0] + margin < b[..., 2]) & (b[..., 0] + margin < a[..., 2])
-    return np.asarray(across & (a[..., 1] + margin < b[..., 3]) & (b[..., 1] + margin < a[..., 3]))
+    a, b = one.T[:, :, None], np.ascontiguousarray(two.T)
+    across = (a[0] + margin < b[2]) & (b[0] + margin < a[2])
+    return np.asarray(across & (a[1] + margin < b[3]) & (b[1] + margin < a[3]))
 
 
 class Sight:
@@ -58,11 +45,14 @@ class Sight:
 
     def __init__(self, page: Any) -> None:
         self._page = page
-        address = ctypes.cast(page.raw, _ADDRESS).value
-        self._objects = list(map(_object, repeat(address), range(pdfium.FPDFPage_CountObjects(page.raw))))
-        self._kinds = np.fromiter(map(_kind, self._objects), int)
-        self._boxes = _four(_bounds, self._objects, np.float32)
-        self._colours = _four(_colour, self._objects, np.uint32)
+        owner = pointer(ctypes.cast(page.raw, _ADDRESS).value)
+        self._objects = list(map(_object, repeat(owner), range(pdfium.FPDFPage_CountObjects(page.raw))))
+        self._pointers = list(map(pointer, self._objects))
+        self._kinds = np.fromiter(map(_kind, self._pointers), int)
+        self._boxes = np.frombuffer(fields_of(_bounds, self._pointers), np.float32).reshape(-1, 4)
+        self._sides = np.minimum(*(self._boxes[:, 2:] - self._boxes[:, :2]).T)
+        red, green, blue, self._opacity = np.frombuffer(fields_of(_colour, self._pointers), np.uint32).reshape(-1, 4).T
+        self._paleness = np.minimum(np.minimum(red, green), blue)
         self._texts = np.flatnonzero(self._kinds == pdfium.FPDF_PAGEOBJ_TEXT)
         self._paths = np.flatnonzero(self._kinds == pdfium.FPDF_PAGEOBJ_PATH)
         self._strikes: list[Box] = []
@@ -81,10 +71,9 @@ class Sight:
 
     def _watermarks(self) -> Iterator[int]:
         """Slanted text that is large or faint. The slanted headers of narrow columns are neither."""
-        sides = (self._boxes[:, 2:] - self._boxes[:, :2]).min(axis=1)
-        is_faint = (self._colours[:, :3].min(axis=1) > _PALE) | (self._colours[:, 3] < _PALE)
-        may_be = np.isin(self._kinds, (pdfium.FPDF_PAGEOBJ_TEXT, pdfium.FPDF_PAGEOBJ_FORM))
-        for at in map(int, np.flatnonzero(may_be & (sides > np.where(is_faint, 15, 100)))):
+        is_faint = (self._paleness > _PALE) | (self._opacity < _PALE)
+        may_be = (self._kinds == pdfium.FPDF_PAGEOBJ_TEXT) | (self._kinds == pdfium.FPDF_PAGEOBJ_FORM)
+        for at in map(int, np.flatnonzero(may_be & (self._sides > np.where(is_faint, 15, 100)))):
             handles = [self._handle(at)]
             if self._kinds[at] == pdfium.FPDF_PAGEOBJ_FORM and pdfium.FPDFFormObj_CountObjects(handles[0]) == 1:
                 handles.append(pdfium.FPDFFormObj_GetObject(handles[0], 0))
@@ -93,14 +82,14 @@ class Sight:
 
     def _colourless(self) -> set[int]:
         """Text that is white or not painted, with nothing behind it. Over a scan, unpainted text is what OCR read."""
-        texts, colours = self._texts, self._colours
-        modes = np.fromiter(map(_render_mode, [self._objects[at] for at in texts]), int)
-        unpainted = (modes == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE) | (colours[texts, 3] == 0)
-        is_white = colours[:, :3].min(axis=1) >= _WHITE
-        pictures = (self._kinds != pdfium.FPDF_PAGEOBJ_TEXT) & (self._kinds != pdfium.FPDF_PAGEOBJ_PATH)
+        texts = self._texts
+        modes = np.fromiter(map(_render_mode, [self._pointers[at] for at in texts.tolist()]), int)
+        unpainted = (modes == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE) | (self._opacity[texts] == 0)
+        is_white = self._paleness >= _WHITE
         found: set[int] = set()
-        if unpainted.all():
+        if not (unpainted | is_white[texts]).any() or unpainted.all():
             return found
+        pictures = (self._kinds != pdfium.FPDF_PAGEOBJ_TEXT) & (self._kinds != pdfium.FPDF_PAGEOBJ_PATH)
         filled = self._paths[~is_white[self._paths]] if is_white[texts].any() else ()
         shaded = np.array([at for at in filled if self._is_filled(at)], int)
         for suspects, behind in ((unpainted, pictures), (is_white[texts], np.r_[np.flatnonzero(pictures), shaded])):
@@ -116,7 +105,9 @@ class Sight:
     def _covered(self) -> set[int]:
         """Text that a solid shape is painted over."""
         boxes = self._boxes
-        paths = self._paths[(boxes[self._paths, 2:] - boxes[self._paths, :2]).min(axis=1) > 2 * _THIN]
+        paths = self._paths[(self._sides[self._paths] > 2 * _THIN) & (self._paths > self._texts[0])]
+        if not len(paths):
+            return set()
         over = _overlaps(boxes[self._texts], boxes[paths], _THIN) & (self._texts[:, None] < paths[None])
         solid = [column for column in np.flatnonzero(over.any(axis=0)) if self._is_filled(paths[column])]
         return set(map(int, self._texts[over[:, solid].any(axis=1)]))
@@ -125,6 +116,8 @@ class Sight:
         """Thin level lines through the middle of some text."""
         lines = self._boxes[self._paths]
         lines = lines[(lines[:, 3] - lines[:, 1] <= _THIN) & (lines[:, 2] - lines[:, 0] > 2 * _THIN)]
+        if not len(lines):
+            return []
         middles = self._boxes[self._texts]
         middles = middles[middles[:, 3] - middles[:, 1] > 2 * _THIN]
         middles[:, 1::2] += 0.4 * (middles[:, 3:0:-2] - middles[:, 1::2])
@@ -167,7 +160,7 @@ class Sight:
             return
         places = [at for at, char in enumerate(glyphs.text) if not char.isspace()]
         unseen = [
-            at for at in places if self._partly and _owner(glyphs.address, at) in self._partly
+            at for at in places if self._partly and _owner(glyphs.pointer, at) in self._partly
             and not self._is_seen(_inner(glyphs.ink(at)))
         ]  # fmt: skip
         left, top, right, bottom = map(np.array, glyphs.page_boxes(places))
