@@ -142,7 +142,8 @@ def _blank(match: re.Match[str]) -> str:
 def _without_names(text: str, filler: str) -> str:
     if "@" in text or "://" in text or "www." in text:
         text = _ADDRESS.sub(lambda match: filler * len(match[0]), text)
-    return _NAMES.sub(lambda match: filler * len(match[0]), text)
+    may_have_name = _DIGIT.search(text) or "decimal" in text or "i.e." in text or "e.g." in text
+    return _NAMES.sub(lambda match: filler * len(match[0]), text) if may_have_name else text
 
 
 def _blank_citation(match: re.Match[str]) -> str:
@@ -187,12 +188,12 @@ def quantities_in(text: str) -> list[Quantity]:
 
 
 def has_quantity(text: str, mark: DecimalMark | None) -> bool:
-    return has_numeral(text) and any(token.quantity for token in _tokens(text, mark, True, None))
+    return has_numeral(text) and any(token.quantity for token in _figures(text, mark, True, None)[1])
 
 
-# A check reads a sentence again in the corrected text, and as an earlier handoff. Callers change their tokens.
-@lru_cache(maxsize=512)
-def _tokens(text: str, mark: DecimalMark | None, quantities: bool, dates_end: int | None) -> list[Token]:
+@lru_cache(maxsize=64)
+def _figures(text: str, mark: DecimalMark | None, quantities: bool, dates_end: int | None) -> tuple[str, list[Token]]:
+    """The text with its periods and quantities blanked out, and their tokens."""
     if "(" in text:
         text = _SIGN_NOTE.sub(_blank, _EITHER_WAY.sub(lambda match: "change".ljust(len(match[0])), text))
     if "trailing" in text.lower():
@@ -201,13 +202,21 @@ def _tokens(text: str, mark: DecimalMark | None, quantities: bool, dates_end: in
         text = _LEADS_TO.sub(lambda match: "→".ljust(len(match[0])), text).replace("∆", "δ")
     text = _without_names(_spell_prior(text), "\1")
     text = _CITATION.sub(_blank_citation, text) if "[" in text else text
-    periods = find_periods(text[:dates_end])
-    tokens = [Token("period", start, end, text[start:end].lower(), when=when) for start, end, when in periods]
-    text = _blank_spans(text, [(start, end) for start, end, _ in periods])
-    amounts = find_quantities(_without_codes(text), mark) if quantities else []
-    if amounts:
+    tokens = []
+    if periods := find_periods(text[:dates_end]):
+        tokens += [Token("period", start, end, text[start:end].lower(), when=when) for start, end, when in periods]
+        text = _blank_spans(text, [(start, end) for start, end, _ in periods])
+    if quantities and (amounts := find_quantities(_without_codes(text), mark)):
         tokens += [Token("quantity", q.lead, q.end, text[q.start : q.end].lower(), quantity=q) for q in amounts]
         text = _blank_spans(text, [(q.lead, q.end) for q in amounts])
+    return text, tokens
+
+
+# A check reads a sentence again in the corrected text, and as an earlier handoff. Callers change their tokens.
+@lru_cache(maxsize=512)
+def _tokens(text: str, mark: DecimalMark | None, quantities: bool, dates_end: int | None) -> list[Token]:
+    text, figures = _figures(text, mark, quantities, dates_end)
+    tokens, amounts = figures.copy(), [token.quantity for token in figures if token.quantity]
     for match in _TOKEN.finditer(text):
         word = match[0]
         start, end = match.span()
@@ -294,7 +303,7 @@ def _own_term(word: str) -> str:
 def _plain_term(word: str) -> str | None:
     """A word's term, or None if that depends on its neighbours."""
     depends = singular(word) in item_names() or word in set_phrases() or word in _SPANS or word in _BEFORE_FIGURE
-    return None if depends else _own_term(word)
+    return None if depends or word in _COUNTABLE or word in _PER else _own_term(word)
 
 
 def _names_figure(tokens: list[Token], at: int) -> bool:
@@ -330,12 +339,12 @@ def _name_terms(tokens: list[Token]) -> list[Token]:
     at = 0
     while at < len(tokens):
         token, end = tokens[at], at + 1
-        if token.text in _COUNTABLE and _is_counted(tokens, at):
+        if token.kind == "word" and (term := _plain_term(token.text)) is not None:
+            token.term = term
+        elif token.text in _COUNTABLE and _is_counted(tokens, at):
             token.text, token.term = f"number of {token.text}", stem(token.text)
         elif token.text in _PER and at > 1 and tokens[at - 1].text == "/" and _is_measure(tokens[at - 2]):
             token.term = stem(_PER[token.text])
-        elif token.kind == "word" and (term := _plain_term(token.text)) is not None:
-            token.term = term
         elif token.kind == "word":
             word = token.text
             item = _longest(tokens, at, items, loose=True) if singular(word) in items else (at, "")
