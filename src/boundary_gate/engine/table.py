@@ -1,10 +1,10 @@
 """Candidates as arrays: a profile for each, and a sparse matrix of their words."""
 
-from array import array
+import struct
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any, TypeVar
 
 import numpy as np
@@ -24,6 +24,7 @@ RARITY = len(Place) + len(SHARES)
 IMPORTANCE = RARITY + 1
 _FIELD = {name: at for at, name in enumerate(Profile._fields)}
 _REMEMBERED = 512
+_pack_weights = struct.Struct(f"{len(Place)}f").pack
 _PLACES = ("group", "line", "column", "series", "place")
 
 
@@ -34,7 +35,7 @@ class Table:
     data: Array
     """A row for each field of `Profile`, and a column for each candidate."""
     origins: Sequence[Any]
-    """What each candidate was made from. After a load from the cache, asking for one parses its row or passage."""
+    """What each candidate was made from. After a load from the cache, one is made when it is asked for."""
     kinds: list[Kind]
     periods: list[tuple[When | None, Calendar]]
     starts: Array
@@ -91,11 +92,12 @@ class Table:
     @cached_property
     def postings(self) -> tuple[Array, Array, Array, Array]:
         """Its words in order, each with its wording, how much it says of that, and its share of the label."""
-        order = np.argsort(self.words, kind="stable")
+        # Sorting values is far quicker than sorting positions.
+        order = np.sort(self.words << 31 | np.arange(len(self.words))) & (1 << 31) - 1
         owner = np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
-        weights = self.weights[order].astype(np.float32)
-        shares = weights[:, len(Place) : len(Place) + 3] @ np.array([1.0, 0.6, 0.3], np.float32)
-        return self.words[order], owner[order], weights[:, Place.NEAR] * weights[:, RARITY], shares
+        near, rarity = (self.weights[:, at].astype(np.float32) for at in (Place.NEAR, RARITY))
+        shares = self.weights[:, len(Place) : len(Place) + 3].astype(np.float32) @ np.array([1.0, 0.6, 0.3], np.float32)
+        return self.words[order], owner[order], (near * rarity)[order], shares[order]
 
 
 class TableBuilder:
@@ -106,7 +108,7 @@ class TableBuilder:
         self.origins: list[Any] = []
         # Wordings are flattened as they come: a filing's would be most of the peak memory, and of the collector's work.
         self._said: list[str] = []
-        self._weights = array("f")
+        self._weights = bytearray()
         self._starts = [0]
         self._kinds: dict[Kind, int] = {}
         self._periods: dict[tuple[When | None, Calendar], int] = {}
@@ -114,7 +116,7 @@ class TableBuilder:
     def worded(self, wording: Wording) -> int:
         """The number for the `wording` of the profiles that have these words."""
         self._said += wording
-        self._weights.fromlist([*chain.from_iterable(wording.values())])
+        self._weights += b"".join(starmap(_pack_weights, wording.values()))
         self._starts.append(len(self._said))
         return len(self._starts) - 2
 
@@ -132,12 +134,14 @@ class TableBuilder:
 
     def build(self, frames: Sequence[Frame] = ()) -> Table:
         said, starts = self._said, np.array(self._starts, np.int64)
-        weights, lengths = np.array(self._weights, np.float32).reshape(-1, len(Place)), np.diff(starts)
-        words, data = np.fromiter(map(code, said), np.int64, len(said)), columns(self.profiles)
-        important = np.fromiter(map(importance, said), np.float32, len(said))
+        weights, lengths = np.frombuffer(self._weights, np.float32).reshape(-1, len(Place)), np.diff(starts)
+        numbers = {word: at for at, word in enumerate(dict.fromkeys(said))}
+        which, data = np.fromiter(map(numbers.__getitem__, said), np.intp, len(said)), columns(self.profiles)
+        words = np.fromiter(map(code, numbers), np.int64)[which]
+        important = np.fromiter(map(importance, numbers), np.float32)[which]
         weights = _with_shares(Profile(*data), np.repeat(np.arange(len(lengths)), lengths), words, weights, important)
         kinds, periods = [*self._kinds], [*self._periods]
-        return Table(data, self.origins, kinds, periods, starts, words, weights, frozenset(said), frames)
+        return Table(data, self.origins, kinds, periods, starts, words, weights, frozenset(numbers), frames)
 
 
 def _number(numbers: dict[T, int], key: T) -> int:
@@ -145,10 +149,12 @@ def _number(numbers: dict[T, int], key: T) -> int:
 
 
 def _spread(keys: Array, units: Array, counted: Array) -> Array:
-    """For each word, the number of different units (rows, say) in which its key is counted; at least 1."""
-    keys, units = np.unique(keys, return_inverse=True)[1], np.unique(units, return_inverse=True)[1]
-    size = max(1, len(keys))
-    counts = np.bincount(np.unique((keys * size + units)[counted]) // size, minlength=size)
+    """For each word, the number of different units (rows, say) in which its key is counted; at least 1.
+
+    Keys count from 0, and a unit is no larger than a `code`, of either sign.
+    """
+    pairs = np.sort((keys[counted] << 33) + (units[counted].astype(np.int64) + (1 << 32)))
+    counts = np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] >> 33, minlength=len(keys))
     return np.maximum(counts[keys], 1)
 
 
@@ -157,7 +163,7 @@ def _with_shares(facts: Profile, owner: Array, words: Array, weights: Array, imp
     first = np.zeros(int(facts.wording.max(initial=0)) + 1, np.int64)
     first[facts.wording.astype(np.int64)[::-1]] = np.arange(len(facts.wording))[::-1]
     group, line, header, name = (each[first[owner]] for each in (facts.group, facts.line, facts.header, facts.name))
-    local = group.astype(np.int64) << 32 | words
+    local, words = (np.unique(keys, return_inverse=True)[1] for keys in (group.astype(np.int64) << 32 | words, words))
     in_label, in_column = weights[:, Place.LABEL] > 0, weights[:, Place.COLUMN] > 0
     telling = {Place.LABEL: _spread(local, name, in_label), Place.COLUMN: _spread(local, header, in_column)}
     rarity = 1 / np.sqrt(1 + np.log(_spread(words, np.where(in_label, line, -group), weights[:, Place.NEAR] > 0.46)))
