@@ -4,6 +4,7 @@ import io
 import json
 import os
 import pickle
+from dataclasses import fields
 
 import numpy as np
 import pytest
@@ -132,3 +133,20 @@ def test_an_entry_is_plain_arrays_and_no_pickle(note, tmp_path):
     (entry,) = (tmp_path / "cache").iterdir()
     arrays = dict(np.load(io.BytesIO(entry.read_bytes().partition(b"\n")[2]), allow_pickle=False))
     assert "$480 million" in str(json.loads(arrays["json"].tobytes()))
+
+
+def test_the_rows_of_a_cached_filing_come_back_whole_without_being_parsed(tmp_path, monkeypatch):
+    def held(record):
+        unlike = ("read", "quote", "line", "series", "_entries", "_amount")
+        return {field.name: getattr(record, field.name) for field in fields(record) if field.name not in unlike}
+
+    def rows():
+        tables = Gate(path, cache_dir=tmp_path / "cache").sources[0]._indexes[0].tables
+        found = (series for number in range(tables.row_count) for series in tables.row(number))
+        return [(held(series), series.quote(), [*map(held, series.entries)]) for series in found]
+
+    path = tmp_path / "norvale.pdf"
+    path.write_bytes(pdf())
+    parsed = rows()
+    monkeypatch.delattr(TableFacts, "series")
+    assert rows() == parsed != []

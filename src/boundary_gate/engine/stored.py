@@ -1,9 +1,10 @@
 """A document's table of candidates as arrays and JSON, and back.
 
-A candidate's origin is kept as its address, and is parsed again from its row or passage alone when it is asked for.
+A candidate's origin is kept as its address. When it is asked for, its row is unpacked or its passage is parsed again.
 """
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -32,11 +33,13 @@ def dump_table(index: FactIndex) -> tuple[dict[str, Any], dict[str, Array]]:
         for at, made in enumerate(() if table.frames else table.origins)
         if isinstance(made, Aggregate)
     }
+    rows = [] if table.frames else index.tables.dump()
     fields = {
         "kinds": table.kinds,
         "periods": [when for when, _ in table.periods],
         "vocabulary": sorted(table.vocabulary),
         "has_frames": bool(table.frames),
+        "row_bytes": list(accumulate(map(len, rows), initial=0)),
         "aggregates": aggregates,
         "formulas": index.prepared(formulas),
     }
@@ -45,11 +48,13 @@ def dump_table(index: FactIndex) -> tuple[dict[str, Any], dict[str, Array]]:
         _NOWHERE if isinstance(it, Aggregate) or it.series.group in long else addresses[it] for it in table.origins
     ]
     arrays = {"addresses": np.array(found, np.int32), "label_sizes": index.prepared(label_sizes)}
+    arrays["rows"] = np.frombuffer(b"".join(rows), np.uint8)
     return fields, arrays | {name: getattr(table, name) for name in _ARRAYS}
 
 
 def restore_table(index: FactIndex, fields: dict[str, Any], arrays: dict[str, Array]) -> None:
     """Give an index the table that was dumped from an equal one."""
+    index.tables.dumped = [arrays["rows"][start:end].tobytes() for start, end in pairwise(fields["row_bytes"])]
     # Frames hold parsed rows, so the tables of a document that has some are read again. Its passages are not.
     builder = TableBuilder()
     frames = add_tables(builder, index) if fields["has_frames"] else ()

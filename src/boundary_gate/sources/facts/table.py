@@ -135,11 +135,12 @@ class TableFacts:
         rows = self.table.rows
         if not 3 < len(rows) < 200 or not self.columns or (not self.table.records and len(rows[-1].labels) != 1):
             return None
-        read = self.measures.quantities
-        first = [read(cell.text)[:1] if row.cells and (cell := row.cells[0]) else [] for row in rows]
+        if names_item(header_terms(self._labels(rows[-1]))) or not all(row.cells and row.cells[0] for row in rows):
+            return None
+        first = [self.measures.quantities(cell.text)[:1] for row in rows if (cell := row.cells[0])]
         sizes = [quantity.size for quantities in first for quantity in quantities]
         adds_up = len(sizes) == len(rows) and sizes[-1] > 0 and abs(2 * sizes[-1] - sum(sizes)) <= 0.002 * sizes[-1]
-        return rows[-1] if adds_up and not names_item(header_terms(self._labels(rows[-1]))) else None
+        return rows[-1] if adds_up else None
 
     @cached_property
     def _rows_naming(self) -> Counter[str]:
@@ -192,7 +193,7 @@ class TableFacts:
         name, section = header_terms(labels), per_share(header_terms(sections))
         if not any(map(is_specific, name)) and not period_of(labels):  # a total takes its section's name
             name = (name or frozenset({"total"})) | header_terms(sections[:1])
-        if row is self._total_row:
+        if row is self.table.rows[-1] and row is self._total_row:
             name |= {"total"}
         cues = self.cues.union(*(header.terms for header in (*labels, *sections))) & _CUES
         own = relation_of(labels) or ("change" if relation_of(sections[:1]) == "change" else None)
@@ -206,7 +207,7 @@ class TableFacts:
             label = ": ".join((*(text.rstrip(": ") for text in shown), label))
         if "total" not in name:  # a part is no total, though it stands under one
             section -= {"total"}
-        narrowing, quote, stands_for = section - self.settings.entity, partial(_quote, row), self._stands_for(row)
+        narrowing, quote, stands_for = section - self.settings.entity, partial(quote_row, row), self._stands_for(row)
         headless = self._headless and not period_of((*labels, *sections))
         inverted = any(map(counts_falls, (*row.labels, *row.sections[-1:])))
         subject = name - self.settings.entity or name
@@ -232,7 +233,7 @@ class TableFacts:
                 terms = header_terms([read_header(header)])
                 yield Series(
                     self.source, f"{' '.join(row.labels)}, {header}".strip(", "), name | terms, section, self.title,
-                    partial(self._label_entries, row, quantities), partial(_quote, row), self.group, self.heading,
+                    partial(self._label_entries, row, quantities), partial(quote_row, row), self.group, self.heading,
                     row=name, header=header, line=id(row), column=len(self.columns) + at, page=self.table.page,
                     in_label=True,
                 )  # fmt: skip
@@ -313,5 +314,5 @@ def _is_rate(terms: Terms) -> bool:
     return bool(terms & _RATE_WORDS) or any(ITEMS[term].unit == "%" for term in terms if term in ITEMS)
 
 
-def _quote(row: Row) -> str:
+def quote_row(row: Row) -> str:
     return " | ".join((*row.labels, *(cell.text for cell in row.cells if cell)))

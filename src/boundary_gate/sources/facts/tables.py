@@ -1,7 +1,7 @@
 """A document's tables, with their rows numbered straight through and parsed on first use."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from boundary_gate.language.parse.tokens import rough_terms
@@ -9,6 +9,7 @@ from boundary_gate.model.document import Document, Row
 from boundary_gate.sources.facts.entries import Entry, Series
 from boundary_gate.sources.facts.long import LONG, LongTable
 from boundary_gate.sources.facts.settings import Settings
+from boundary_gate.sources.facts.stored_rows import dump_rows, load_row
 from boundary_gate.sources.facts.table import TableFacts
 
 _OPENING = 12  # passages, which say what a lone table is about
@@ -21,6 +22,8 @@ class Tables:
         self.row_count = self._starts[-1]
         self._tables: dict[int, TableFacts] = {}
         self._rows: dict[int, list[Series]] = {}
+        self.dumped: Sequence[bytes] = ()
+        """What `dump` gave for an equal document. Rows are then made from that."""
         tables = enumerate(document.tables)
         self.long = {at: LongTable(it, settings.mark) for at, it in tables if it.records and len(it.rows) > LONG}
 
@@ -45,11 +48,17 @@ class Tables:
         """The series of one row."""
         if number not in self._rows:
             group = bisect_right(self._starts, number) - 1
+            at = number - self._starts[group]
             if group in self.long:  # its rows are too many to keep
-                return self.long_row(group, number - self._starts[group])[1]
-            table = self._table(group)
-            self._rows.setdefault(number, list(table.series(table.table.rows[number - self._starts[group]])))
+                return self.long_row(group, at)[1]
+            row = self._document.tables[group].rows[at]
+            found = load_row(self.dumped[group], at, row) if self.dumped else list(self._table(group).series(row))
+            self._rows.setdefault(number, found)
         return self._rows[number]
+
+    def dump(self) -> list[bytes]:
+        """The facts of each table. None may be long."""
+        return [dump_rows([*map(self.row, range(*span))]) for span in pairwise(self._starts)]
 
     def long_row(self, group: int, at: int) -> tuple[Row, list[Series], dict[Entry, int]]:
         """One row of a long table, its series, and the column of each of its cells' figures."""
