@@ -16,6 +16,7 @@ from boundary_gate.engine.scorer import Model, shipped_model
 from boundary_gate.engine.scores import Scores
 from boundary_gate.engine.sources import Sources, sources_of
 from boundary_gate.engine.stability import stable, unfitting
+from boundary_gate.engine.threads import one_thread
 from boundary_gate.engine.verdicts import Ruling, rule_on
 from boundary_gate.language.claims import read_figures
 from boundary_gate.language.claims.figure import Figure
@@ -116,6 +117,7 @@ class Checker:
     def context(self, name: str | None, earlier: Sequence[Handoff], skipped: frozenset[int] = frozenset()) -> Context:
         return Context(name, earlier, _recall(earlier), skipped)
 
+    @one_thread()
     def judge(
         self, text: str, context: Context, review: Callable[[int, Finding], Finding] | None = None
     ) -> list[Judged]:
