@@ -32,7 +32,8 @@ _BARRED_SOURCE = re.compile(r"ectsum_|^(?:absent_)?(?:findver|calls)_")
 _ALWAYS = ("absent", "minimal")  # small suites that a sample keeps whole
 _COPIES, _MERGED, _SCORED_COPIES = 20, 4, 2  # for each run
 _READING_CODE = ("language", "model", "sources")
-_TABLE_CODE = ("arrays", "wording", "profile", "table", "candidates/facts", "candidates/cells", "candidates/aggregates")
+_TABLE_CODE = ("arrays", "polarity", "wording", "profile", "table")
+_CANDIDATE_CODE = ("facts", "cells", "aggregates", "rows/*")
 
 
 class Group(NamedTuple):
@@ -107,7 +108,7 @@ def load_groups(corpus: Path, seed: int) -> list[Group]:
         invented = merged(correct, copies[::-1], 1, 1.0) if correct.sources[0].endswith(".pdf") else []
         add([PROJECT / "runs", corpus], scored, [correct, *merged(correct, copies, _MERGED - len(invented)), *invented])
     for case in read_statements(PROJECT / "statements"):
-        add([corpus], [], [case])
+        add([PROJECT / "statements", corpus], [], [case])
     return sorted(found.values(), key=lambda group: [path.name for path in group.paths])
 
 
@@ -121,7 +122,8 @@ def _versions() -> tuple[str, str]:
     root = Path(boundary_gate.__file__).parent
     reading = [file for part in _READING_CODE for file in (root / part).rglob("*") if file.suffix in (".py", ".toml")]
     reading = [file for file in reading if file.name != "operators.toml"]
-    tabling = [*(root / "engine" / f"{name}.py" for name in _TABLE_CODE), *root.glob("engine/candidates/rows/*.py")]
+    tabling = [root / "engine" / f"{name}.py" for name in _TABLE_CODE]
+    tabling += [file for name in _CANDIDATE_CODE for file in root.glob(f"engine/candidates/{name}.py")]
     return _digest(reading), _digest([*reading, *tabling])
 
 

@@ -166,9 +166,7 @@ def _of_case(
     job: Job, sources: Sources, case: Case, draw: random.Random, seen: set[tuple[str, ...]], *, hides: bool = False
 ) -> Iterator[Examples]:
     run, truth = list[Said](), dict[Figure, Truth]()
-    is_copy = any(not stage.clean for stage in case.stages) and any(
-        all(s.clean for s in c.stages) for c in job.group.lessons
-    )
+    is_copy = case.suite != CUT and not _is_clean(case) and any(map(_is_clean, job.group.lessons))
     read, sources = read_run(case, sources)
     for number, (stage, figures) in enumerate(zip(case.stages, read, strict=True)):
         truth |= labels.truths(stage, figures)
@@ -188,6 +186,10 @@ def _of_case(
             if hides and weight.any() and stage.clean and not number and draw.random() < _HIDDEN:
                 yield from _with_facts_hidden(job, passes, truth, draw)
             run += passes.said if job.first else []
+
+
+def _is_clean(case: Case) -> bool:
+    return all(stage.clean for stage in case.stages)
 
 
 def _weight(truth: Truth | None, suite: str, is_copy: bool, draw: random.Random) -> float:

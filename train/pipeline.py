@@ -25,7 +25,7 @@ _DISTRACTED = 0.12  # the share of sources that get an unrelated one beside them
 _DRILLS, _ACCOUNT_DRILLS = 900, 420  # sources
 MINIMAL = "minimal"
 # Plain statements about accounts, and short passages that lack a true figure.
-_COMMONER = {"filing drills": 3, MINIMAL: 4, CUT: 6, "absent": 6}
+_COMMONER = {"filing drills": 3, MINIMAL: 4, CUT: 2.4, "absent": 6}
 _MAY_PASS, _BUILT_ON = 0.2, 1.4
 SHAPES = {
     "first": Shape((64, 24), 4),

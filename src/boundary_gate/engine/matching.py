@@ -9,6 +9,7 @@ from boundary_gate.engine.arrays import Array, Features, same
 from boundary_gate.engine.features.facts import among_siblings, behind_best, best_of, fact_features, standing
 from boundary_gate.engine.features.values import value_features
 from boundary_gate.engine.features.words import Overlap, contrast, overlap
+from boundary_gate.engine.owners import Owners
 from boundary_gate.engine.profile import OPERATIONS, Profile
 from boundary_gate.engine.query import Query
 from boundary_gate.engine.table import Table
@@ -41,7 +42,7 @@ def match(
     query: Query,
     table: Table,
     ids: Array,
-    owners: tuple[Array, Array],
+    owners: Owners,
     *,
     scores: Array | None = None,
     against: Matches | None = None,
@@ -57,7 +58,7 @@ def match(
     kinds = facts.kind.astype(np.int64)
     worth, reading = nearest_reading(query.digits.size, facts.value, query.worths(table)[query.rows, kinds])
     features |= _form(query, facts, worth)
-    vetoed = veto(query, facts, features, worth, owners[0])
+    vetoed = veto(query, facts, features, worth, owners.allowed)
     rivals = np.zeros(ids.shape, np.float32)
     if scores is not None:
         scores = np.where(vetoed == 0, scores, -np.inf)
@@ -69,8 +70,9 @@ def match(
     features |= standing(facts, against.facts, against.rivals)
     features |= behind_best(features, best_of(against.features, against.rivals > 0))
     features |= among_siblings(features, facts, against.features, against.facts, against.rivals)
-    nearness = owners[1][query.rows, facts.document.astype(np.int64)]
-    features["other_source_nearer"] = (owners[1].max(1, keepdims=True) - nearness) * (facts.place != 0)
+    for name, each in (("other_source_nearer", owners.nearness), ("other_source_has_words", owners.words)):
+        behind = each.max(1, keepdims=True) - each
+        features[name] = behind[query.rows, facts.document.astype(np.int64)] * (facts.place != 0)
     units = [figure.unit for figure in query.figures]
     differ = {
         unit: [currencies_differ(unit, kind.unit or kind.currency) for kind in table.kinds] for unit in set(units)

@@ -17,11 +17,12 @@ from boundary_gate.engine.features.programs import program_rows
 from boundary_gate.engine.features.rivalry import Candidates
 from boundary_gate.engine.matching import Matches, match
 from boundary_gate.engine.order import settling_order
+from boundary_gate.engine.owners import owners
 from boundary_gate.engine.profile import Profile
 from boundary_gate.engine.query import Query
 from boundary_gate.engine.scorer import NONE, Batch, Network, Rows, log_shares, logits_of
 from boundary_gate.engine.sources import Sources
-from boundary_gate.engine.vetoes import OTHER_PERIOD, owners
+from boundary_gate.engine.vetoes import OTHER_PERIOD
 from boundary_gate.engine.wording import Place
 
 _LINKED = 0.7  # how likely a figure must be to be about a fact, to stand in its place
@@ -128,7 +129,7 @@ class Passes:
         self._related = related = relations(run, query.size)
         anchors = self.sources.table.at(np.array([*(said.fact or 0 for said in self.earlier), *self._best], np.int64))
         sureness = np.array([*(said.agrees for said in self.earlier), *(self._sure * self._agrees)], np.float64)
-        self.run = table = run_table(run, query.figures, self.owners[0], self.sources)
+        self.run = table = run_table(run, query.figures, self.owners.allowed, self.sources)
         local = match(query, table, np.tile(np.arange(len(table)), (query.size, 1)), self.owners, against=self.facts)
         local.features |= dict.fromkeys(self.listed.features, 0)
         usable, extra = self._usable(run, len(table)), self._mention_features(run, related, len(table))
@@ -220,7 +221,7 @@ class Passes:
         quality = operand_quality(of)
         # A growth rate is made of another dimension, and of an earlier year's amount.
         allowed = np.hstack([self.listed.operand, usable]) & (self.veto <= OTHER_PERIOD) & np.isfinite(facts.value)
-        allowed &= self.owners[0][query.rows, facts.document.astype(np.int64)] | (facts.place == 0)
+        allowed &= self.owners.allowed[query.rows, facts.document.astype(np.int64)] | (facts.place == 0)
         allowed &= facts.in_label * facts.prose == 0  # the 4 of "Ward 4"
         # A figure is not computed from itself.
         power = np.log10(np.abs(facts.value) / query.digits.size) / 3

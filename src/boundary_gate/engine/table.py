@@ -99,6 +99,16 @@ class Table:
         shares = self.weights[:, len(Place) : len(Place) + 3].astype(np.float32) @ np.array([1.0, 0.6, 0.3], np.float32)
         return self.words[order], owner[order], (near * rarity)[order], shares[order]
 
+    @cached_property
+    def words_by_document(self) -> tuple[Array, Array]:
+        """Its words in order, once for each document that has them, and those documents."""
+        if self.parts:
+            return self.parts[0].words_by_document
+        documents = np.zeros(len(self.starts) - 1, np.int64)
+        documents[self.index.wording] = self.all.document
+        pairs = np.unique(self.words << 31 | np.repeat(documents, np.diff(self.starts)))
+        return pairs >> 31, pairs & (1 << 31) - 1
+
 
 class TableBuilder:
     """Collects the candidates of one document, or of one run."""

@@ -1,6 +1,6 @@
 """What no score may outweigh: the reasons for which a candidate cannot be what a figure is about."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,15 +9,13 @@ from boundary_gate.engine.arrays import Array, Features
 from boundary_gate.engine.outcome import Outcome
 from boundary_gate.engine.profile import Profile
 from boundary_gate.engine.query import Query
-from boundary_gate.engine.sources import Sources
-from boundary_gate.engine.wording import Place, Wording
 from boundary_gate.language.claims.basis import is_recast
 from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.claims.spans import is_over_years
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.tokens import GAP
 from boundary_gate.language.parse.units import MONEY, MULTIPLE
-from boundary_gate.language.parse.vocabulary import ITEMS, root, words
+from boundary_gate.language.parse.vocabulary import ITEMS, words
 from boundary_gate.model.records import Verdict
 
 OTHER_BASIS, OTHER_SCOPE, EITHER_PERIOD = "other-basis", "other-scope", "either-period"
@@ -55,36 +53,6 @@ def veto(query: Query, facts: Profile, features: Features, worth: Array, owners:
     other_entity = ~owners[query.rows, facts.document.astype(np.int64)] & (facts.place != 0)
     unknown_period = (facts.headless * query.profile.dated) > 0
     return np.select([np.isnan(worth), other_period, other_entity, unknown_period], list(range(1, 5)), 0)
-
-
-def owners(query: Query, sources: Sources) -> tuple[Array, Array]:
-    """For each figure and document: whether it may speak for the figure, and how near the figure its name stands."""
-    nearness = np.array([[_nearness(wording, names) for names in sources.names] for wording in query.wordings])
-    unnamed = np.array([not names for names in sources.names])
-    # A figure that names one source's company, and no other's anywhere in its sentence, is that company's.
-    allowed = unnamed | (nearness > 0.3) | (nearness.max(1, keepdims=True) < 0.6)
-    for row, figure in enumerate(query.figures):
-        if figure.owner:
-            allowed[row] &= unnamed | np.array([_may_own(figure, sources, at) for at in range(len(unnamed))])
-    return allowed, nearness
-
-
-def _nearness(wording: Wording, names: Set[str]) -> float:
-    return max(
-        (max(wording[word][Place.NEAR], 0.31 * wording[word][Place.SENTENCE]) for word in names if word in wording),
-        default=0.0,
-    )
-
-
-def _may_own(figure: Figure, sources: Sources, document: int) -> bool:
-    """Whether the name in a possessive may be a document's company, or a part of it."""
-    index = sources.indexes[document]
-    known = figure.owner in index.name.lower() or figure.owner in index.document.opening.lower()
-    return (
-        known
-        or any(name.startswith(figure.owner) for name in sources.names[document])
-        or root(figure.owner) in sources.table.vocabulary
-    )
 
 
 def _has_other_scope(figure: Figure, feature: Callable[[str], float]) -> bool:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from boundary_gate.engine.arrays import code
+from boundary_gate.engine.polarity import NEGATED, OTHER_SIDE
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.tokens import rough_terms
 from boundary_gate.language.parse.vocabulary import ITEMS, Trie, item_names, root, set_phrases, stem
@@ -111,9 +112,10 @@ class Vocabulary:
     def _contrary(self, word: str) -> list[str]:
         others = (
             *self._opposed.get(word, ()),
-            f"non{word}",
+            word.translate(OTHER_SIDE),
+            NEGATED + word,
             f"un{word}",
-            word.removeprefix("non"),
+            word.removeprefix(NEGATED),
             word.removeprefix("un"),
         )
         return [other for other in others if other != word and other in self.words]

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import lru_cache
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import TypeAlias
 
+from boundary_gate.engine.polarity import NEGATED, ORDERING, negated, side_of
 from boundary_gate.engine.vocabulary import INITIALS
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.periods import When
@@ -51,7 +52,7 @@ _NUMBER = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?")
 _LETTERS = re.compile(r"[a-z]{2,}")
 _REACH = 48  # tokens on each side
 _FADE = 0.15  # for each word that stands between
-_PLACES = len(Place)
+_PLACES, _SENTENCE = len(Place), int(Place.SENTENCE)
 _LARGEST_QUALIFIER = 1000
 
 
@@ -105,6 +106,27 @@ def label_words(label: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*said, *numbers, *_initials(label))))
 
 
+def _polar_words(tokens: Sequence[Token]) -> dict[int, tuple[str, ...]]:
+    """By a token's `id`: what it says beside its own words, as "nondebt" in "no debt" and "<6" in "under 6"."""
+    found = {
+        id(token): tuple(NEGATED + word for word in token_words(token) if word[0].isalpha())
+        for token in negated(tokens)
+    }
+    for at, token in enumerate(tokens):
+        if (token.quantity or token.text.isdecimal()) and (side := side_of(tokens, at)):
+            found[id(token)] = (side + (number_word(token.quantity.size) if token.quantity else token.text),)
+        elif token.text in ORDERING:
+            found[id(token)] = (token.text,)
+    return found
+
+
+@lru_cache(maxsize=1 << 15)
+def cell_words(label: str) -> tuple[str, ...]:
+    """The words of a cell's row or header, with its negations and bounds."""
+    tokens = tokenize(split_key(label), quantities=bool(_NUMBER.search(label)))
+    return (*label_words(label), *chain.from_iterable(_polar_words(tokens).values()))
+
+
 def _initials(label: str) -> list[str]:
     """What a writer may shorten a label of a few words to, as "OI" for "Operating income"."""
     said = _LETTERS.findall(label.lower().partition("(")[0][:80])
@@ -149,17 +171,26 @@ def _add_sentence(wording: Wording, figure: Figure, at: int) -> None:
     own = set(map(id, (*figure.phrase, *_phrase_after(tokens, at))))
     own -= set(map(id, _phrase_after(tokens, last))) if last is not None else set()
     sides = (Place.LEFT, tokens[max(0, at - _REACH) : at][::-1]), (Place.RIGHT, tokens[at + 1 : at + _REACH])
+    polar = _polar_words(tokens[max(0, at - _REACH) : at + _REACH])
     for place, side in sides:
         between, reach = 0, 1.0
         for token in side:
+            weight, more = reach / (1 + 3 * _FADE * between), polar.get(id(token), ())
             if token.quantity:
                 qualifies, fade = _may_qualify(token.quantity, figure), 1 / (1 + _FADE * between)
-                add(wording, token_words(token), Place.NUMBER, fade, (0.4 + 0.45 * reach * qualifies) * fade)
+                nearness = (0.4 + 0.45 * reach * qualifies) * fade
+                add(wording, token_words(token), Place.NUMBER, fade, nearness)
+                add(wording, more, place, weight, nearness)
                 reach *= 0.9 if qualifies else 0.5
-            elif said := token_words(token):
+            elif said := token_words(token) + more:
                 nearness = (1.0 if id(token) in own else 0.3 + 0.3 * reach) / (1 + _FADE * between)
-                add(wording, said, place, reach / (1 + 3 * _FADE * between), nearness)
-                add(wording, said, Place.SENTENCE)
+                for word in said:  # `add`, written out: this is the hottest loop in reading a filing
+                    weights = wording.get(word) or wording.setdefault(word, [0.0] * _PLACES)
+                    weights[_SENTENCE] = 1.0
+                    if weights[place] < weight:
+                        weights[place] = weight
+                    if weights[2] < nearness:
+                        weights[2] = nearness
                 if token.capital and token.term and token is not tokens[0]:
                     add(wording, said, Place.NAME, nearness)
                 between += 1

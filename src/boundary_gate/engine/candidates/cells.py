@@ -21,7 +21,7 @@ from boundary_gate.engine.profile import (
     of_unit,
 )
 from boundary_gate.engine.table import TableBuilder
-from boundary_gate.engine.wording import Place, add, cell_wording, label_words, number_word
+from boundary_gate.engine.wording import Place, add, cell_wording, cell_words, label_words, number_word
 from boundary_gate.language.parse.units import MONEY
 from boundary_gate.language.parse.vocabulary import root
 from boundary_gate.model import document
@@ -97,15 +97,15 @@ def add_table(
     cells: list[Placed] = []
     for series in table:
         row = rows[series.line]
-        labels = [*sorted(map(root, series.row)), *(word for label in row.labels for word in label_words(label))]
-        column = [*sorted(map(root, series.name - series.row)), *label_words(series.header)]
+        labels = [*sorted(map(root, series.row)), *(word for label in row.labels for word in cell_words(label))]
+        column = [*sorted(map(root, series.name - series.row)), *cell_words(series.header)]
         header = series.header
         if source.records and not series.in_label:
             header = header or " ".join(source.columns[series.column])
-            column += (*label_words(header), *spelt_out(header)) if header.lower() not in VALUE_KEYS else ()
+            column += (*cell_words(header), *spelt_out(header)) if header.lower() not in VALUE_KEYS else ()
             headers = [f"{over} {' '.join(row.sections)}" for over in label_headers(source, row)]
             labels += [word for pair in zip(row.labels, headers, strict=True) for word in country_words(*pair)]
-        section = [*sorted(map(root, series.section)), *(word for text in row.sections for word in label_words(text))]
+        section = [*sorted(map(root, series.section)), *(word for text in row.sections for word in cell_words(text))]
         wording = cell_wording(labels, column, section, title)
         add(wording, [word for header in row.label_headers for word in label_words(header)], Place.CONTEXT, near=0.6)
         add(wording, map(root, sorted(series.heading)), Place.NAME, near=0.6)
@@ -150,7 +150,7 @@ def add_table(
                 **of_entry(builder, index, entry, highest * (highest <= 100)),
             )
             own = _own_header(source, row, entry) if len(entries) > 1 and not series.in_label else ""
-            kept = [word for word in column if len(orders) < 2 or word not in label_words(header)]
+            kept = [word for word in column if len(orders) < 2 or word not in cell_words(header)]
             named = (own, [*kept, *label_words(own), *spelt_out(own)]) if own else (header, column)
             cells.append(Placed(builder.add(profile, entry), entry, row, profile, builder.kind_of(profile), *named))
     return cells

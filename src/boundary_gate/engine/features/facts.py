@@ -54,6 +54,7 @@ def fact_features(query: Query, table: Table, facts: Profile) -> Features:
         "only_fact_is_change": (figure.relation != 1) & (facts.relation == 1),
         "compared_alike": figure.compared * facts.compared,
         "fact_is_small_count": (facts.slack == 0.5) & (np.abs(facts.value) < 13),
+        "fact_is_whole": (facts.value == 100) & (np.maximum(facts.rate_like, facts.dimension == IS_PERCENT) > 0),
         "fact_has_relation": facts.relation > 1,
         "item_same": same(figure.item, facts.item),
         "item_differs": both_items & (figure.item != facts.item),
