@@ -1,23 +1,26 @@
 """Whether a figure states a value, allowing for rounding, hedges, bounds, units and unsaid scales."""
 
+import math
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from boundary_gate.engine import conversions
 from boundary_gate.engine.arrays import Array
+from boundary_gate.engine.conversions import Curve, degrees, factor_at
 from boundary_gate.engine.profile import BOUNDS, Kind
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.quantities import Quantity
-from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, TEMPERATURES, TIME, Unit
+from boundary_gate.language.parse.units import MONEY, MULTIPLE, NAMED_UNITS, PERCENT, POINTS, TEMPERATURES, TIME, Unit
 
 THOUSANDS = (1.0, 1e3, 1e6, 1e9)
 RATES = (PERCENT, POINTS)
-READINGS = 4
-"""The most ways in which a figure's digits can be read against one value."""
+_FACTORS = 4  # the most scales at which a figure's digits can be read against one value
+READINGS = _FACTORS + len(Curve._fields)
+"""How many numbers it takes to list the readings: the plain factors, and then a curve."""
 _DIFFERENCES = frozenset(load("units")["compounds"]["differences"].split())
+_METRES = NAMED_UNITS["m"]
 _HEDGE = 0.02  # the least that "about" widens a figure by
 _HEDGED_ZEROS = 0.05  # "about 400" may be rounded to hundreds, but not by more than this
 _PLAIN_ZEROS = 0.01  # likewise "63,100", with no hedge
@@ -117,6 +120,9 @@ class Notation(NamedTuple):
     proportion: str | None = None
     no_offset: bool = False
     """It is a temperature that the offset between the scales must not be applied to."""
+    below_zero: bool = False
+    may_be_millions: bool = False
+    """It is written as "3.2m", which is read as metres."""
 
 
 def notation_of(figure: Figure) -> Notation:
@@ -133,34 +139,45 @@ def notation_of(figure: Figure) -> Notation:
         quantity.out_of,
         quantity.proportion,
         figure.dimension in TEMPERATURES and _takes_no_offset(figure),
+        figure.dimension in TEMPERATURES and figure.sign < 0,
+        quantity.unit == _METRES and quantity.end == quantity.digits[1] + 1,
     )
 
 
 def _takes_no_offset(figure: Figure) -> bool:
-    """A difference has none. Below zero there is one, but no factor can stand for it."""
+    """A difference has none."""
     quantity = figure.quantity
     near = (token for token in figure.tokens if quantity.lead - 30 < token.start < quantity.end + 12)
-    return figure.relation == "change" or figure.sign < 0 or any(token.text in _DIFFERENCES for token in near)
+    return figure.relation == "change" or any(token.text in _DIFFERENCES for token in near)
 
 
 @lru_cache(maxsize=1 << 14)
 def worths(figure: Notation, kind: Kind) -> tuple[float, ...]:
-    """What a 1 in the figure may be worth in a value's unit, the plainest first. NaN fills the rest.
+    """What a 1 in the figure may be worth in a value's unit, the plainest first, and then a `Curve`.
 
-    All are NaN if the two measure different things. A negative is a code of `conversions`.
+    NaN fills the rest. All are NaN if the two measure different things.
     """
-    return (*_worths(figure, kind), *[np.nan] * READINGS)[:READINGS]
+    factors = (*_worths(figure, kind), *[np.nan] * _FACTORS)[:_FACTORS]
+    return (*factors, *_curve(figure, kind))
+
+
+def _curve(figure: Notation, kind: Kind) -> Curve:
+    mine, theirs = (unit.dimension if unit else None for unit in (figure.unit, kind.unit))
+    if mine != theirs and mine in TEMPERATURES and theirs in TEMPERATURES:
+        return degrees(
+            to_celsius=mine == "celsius", sign=-1 if figure.below_zero else 1, is_difference=figure.no_offset
+        )
+    if figure.proportion == "one in" and _may_be_share(kind):
+        return Curve(whole=1.0 if kind.fraction else 100.0)
+    return Curve()
 
 
 def _worths(figure: Notation, kind: Kind) -> list[float]:
     mine, theirs = (unit.dimension if unit else None for unit in (figure.unit, kind.unit))
     shown = kind.shown_in or 1.0
-    if mine is None and (figure.out_of or figure.proportion) and (shares := _as_share(figure, kind)) is not None:
-        return shares
-    if mine != theirs and mine in TEMPERATURES and theirs in TEMPERATURES:
-        if mine == "celsius":
-            return [conversions.RISE_TO_CELSIUS if figure.no_offset else conversions.TO_CELSIUS]
-        return [conversions.RISE_TO_FAHRENHEIT if figure.no_offset else conversions.TO_FAHRENHEIT]
+    if mine is None and (figure.out_of or figure.proportion) and _may_be_share(kind):
+        as_share = [(1 if kind.fraction else 100) / figure.out_of] if figure.out_of else []
+        return as_share if theirs else [1.0, *as_share]  # a bare value may be the count itself
     if theirs in RATES:
         if mine is None:
             return [] if figure.scale_stated else [1.0] if figure.counts else [1.0, 100.0]
@@ -173,24 +190,26 @@ def _worths(figure: Notation, kind: Kind) -> list[float]:
     if figure.unit and kind.unit and {figure.unit.symbol, kind.unit.symbol} == {"mL", "ML"}:
         return [figure.factor]  # one of them is in capitals, or has lost them
     if mine and theirs and mine != theirs:
-        return []
+        return [1e6] if figure.may_be_millions and theirs == MONEY else []
     if theirs is None and mine not in (None, MONEY):
-        return [figure.factor * shown, *[figure.factor] * (figure.scale_stated and shown > 1)]
+        return [figure.factor * shown, *[figure.factor] * (shown > 1), *[1e6] * figure.may_be_millions]
+    if mine is None and kind.unit == _METRES and figure.factor == 1e6:
+        return [1e6, 1.0]  # the source's "3.2m"
     size = figure.unit.size / kind.unit.size if figure.unit and kind.unit else 1.0
-    return [worth * size for worth in _scales(figure, kind)] if mine in (None, MONEY) else [figure.factor * size]
+    if mine in (None, MONEY):
+        return [worth * size for worth in _scales(figure, kind)]
+    sizes = [size, _in_binary(size)] if mine == "data" else [size]
+    return [figure.factor * each for each in dict.fromkeys(sizes)]
 
 
-def _as_share(figure: Notation, kind: Kind) -> list[float] | None:
-    """For a number of "three in four" or "one in five", against a value that is or may be a share."""
-    if kind.unit and kind.unit.dimension in RATES:
-        if figure.out_of:
-            return [100 / figure.out_of]
-        return [conversions.ONE_IN_PERCENT] if figure.proportion == "one in" else []
-    if kind.unit or figure.proportion == "term" or not (kind.fraction or kind.shown_in is None):
-        return None
-    if figure.out_of:
-        return [1.0, (1 if kind.fraction else 100) / figure.out_of]
-    return [1.0, conversions.ONE_IN_FRACTION if kind.fraction else conversions.ONE_IN_PERCENT]
+def _in_binary(ratio: float) -> float:
+    """People write "64 GB" for 65,536 MB and for 64 GiB. A ratio of bits to bytes stays as it is."""
+    steps = round(math.log(ratio, 1000))
+    return 1024.0**steps if 0.85 < ratio / 1000.0**steps < 1.15 else ratio
+
+
+def _may_be_share(kind: Kind) -> bool:
+    return kind.unit.dimension in RATES if kind.unit else kind.fraction or kind.shown_in is None
 
 
 def _scales(figure: Notation, kind: Kind) -> list[float]:
@@ -205,13 +224,17 @@ def _scales(figure: Notation, kind: Kind) -> list[float]:
         return [stated, 1.0]
     if figure.in_full or (shown < 1 and figure.unit):  # a pound sign on a number of pence is no unsaid scale
         return [1.0]
+    if shown == 1e-3 and figure.counts:  # nor is "cores" on a number of millicores
+        return [1.0]
     return list(dict.fromkeys((1.0, shown, *(THOUSANDS if figure.tabular and shown > 1 else ()))))
 
 
 def nearest_reading(size: Array, values: Array, possible: Array) -> tuple[Array, Array]:
     """Of the worths along the last axis, the one under which the writer was least far out, and its number."""
-    if (possible < 0).any():
-        possible = conversions.as_factors(size, values, possible)
+    possible, curve = possible[..., :_FACTORS], possible[..., _FACTORS:]
+    if not np.isnan(curve).all():  # it takes the first place that no factor has
+        curved = factor_at(Curve(*np.moveaxis(curve, -1, 0)), size, values)
+        possible = np.where(np.isnan(possible), curved[..., None], possible)
     off = np.abs(np.log((np.abs(values)[..., None] + 1e-300) / possible / (size[..., None] + 1e-300)))
     which = np.where(np.isnan(off), np.inf, off).argmin(-1)
     return np.take_along_axis(possible, which[..., None], -1)[..., 0], which

@@ -8,7 +8,7 @@ from itertools import pairwise
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.claims.visible import Visible
 from boundary_gate.language.parse.inflection import counts_noun, inflect, is_one
-from boundary_gate.language.parse.numerals import spell
+from boundary_gate.language.parse.numerals import AND_A_HALF, MULTIPLES, spell
 from boundary_gate.language.parse.units import CURRENCY_MARKS, PERCENT, any_of
 from boundary_gate.language.parse.writing import SCALE_NAMES, currency_mark, decimals_of
 
@@ -30,12 +30,12 @@ def write_correction(
     shown = figure.shown or Visible.of(text)
     numeral = shown.cut(*(figure.offset + at for at in figure.quantity.digits))
     a, b = numeral.span(0, len(numeral.text))
-    before, after = text[figure.start : a], text[b : figure.end]
+    before, after = text[figure.start : a], text[b : figure.end].removesuffix(AND_A_HALF)
     if rescaled := _other_scale_word(figure, after, abs(target)):
         after, target, slack = rescaled[0], target / rescaled[1], slack / rescaled[1]
     digits = _digits(figure, numeral.text, abs(target), slack)
-    if figure.quantity.parts and figure.quantity.parts[-1].digits[1] == figure.quantity.digits[1]:
-        digits = _in_parts(figure, shown.text, abs(target))
+    if figure.quantity.pieces:
+        digits = _in_pieces(figure, shown.text, abs(target))
     if figure.quantity.form == "ordinal":
         if not digits.isdecimal():
             return None, True
@@ -59,9 +59,11 @@ def write_correction(
 def _in_agreement(figure: Figure, text: str, old: str, new: str, after: str) -> tuple[str, bool]:
     """The rest of the span, in the number of the new digits, and whether the words beyond it agree with them too."""
     quantity, following = figure.quantity, text[figure.end : figure.end + 60]
+    if old.lower() in MULTIPLES:
+        return " times", True
     if after.lower().startswith("fold") and not new.isalpha():
         return f"-{after}", True
-    if quantity.parts and quantity.parts[-1].digits[1] == quantity.digits[1]:
+    if quantity.pieces:
         return inflect(after, plural=not is_one(new.rpartition(" ")[2])), True
     was_one, now_one = is_one(old.rpartition(" ")[2]), is_one(new)  # "half an hour" is singular too
     if was_one == now_one or quantity.scale or quantity.form != "plain":
@@ -88,12 +90,12 @@ def _ordinal_ending(number: int) -> str:
     return "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
 
 
-def _in_parts(figure: Figure, text: str, value: float) -> str:
+def _in_pieces(figure: Figure, text: str, value: float) -> str:
     """From the first digit of "2 hours and 20 minutes" to its last, for a value in the smallest unit."""
-    smallest = figure.quantity.parts[-1]
+    smallest = figure.quantity.pieces[-1]
     assert smallest.unit
     written, rest = "", round(value, decimals_of(smallest.step))
-    for part, following in pairwise(figure.quantity.parts):
+    for part, following in pairwise(figure.quantity.pieces):
         assert part.unit
         count, rest = divmod(rest, round(part.unit.size / smallest.unit.size))
         words = text[figure.offset + part.digits[1] : figure.offset + following.digits[0]]

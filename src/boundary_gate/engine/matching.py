@@ -13,7 +13,7 @@ from boundary_gate.engine.profile import OPERATIONS, Profile
 from boundary_gate.engine.query import Query
 from boundary_gate.engine.table import Table
 from boundary_gate.engine.vetoes import veto
-from boundary_gate.language.parse.units import currencies_differ
+from boundary_gate.language.parse.units import TEMPERATURES, currencies_differ
 
 _ROUNDED = np.array([name in ("mean", "median", "measure") for name in OPERATIONS])  # a writer may be a last digit out
 _SHARPNESS = 2.5  # how much more a rival counts for each point of its words' score
@@ -104,24 +104,32 @@ def _values(query: Query, facts: Profile, worth: Array, reading: Array, other_cu
     retold = (
         figure.cap * facts.cap + np.abs(figure.bound * facts.bound) + np.abs(figure.range_end * facts.range_end)
     ) > 0
-    holds = (equal | (digits.bounds(target) & ~retold)) & ~other_currency & (figure.bound * facts.bound >= 0)
+    # "Below 75 mm" is true of 75 µm, and is more likely a slip of the unit.
+    other_unit = same(figure.number, facts.number) & (figure.unit_size != facts.unit_size)
+    by_slip = digits.bounds(target) & other_unit & same(figure.dimension, facts.dimension)
+    holds = (equal | (digits.bounds(target) & ~retold & ~by_slip)) & ~other_currency & (figure.bound * facts.bound >= 0)
     beyond = facts.bound * (digits.size - np.abs(target))
     finer = (slack > digits.step / 2) & digits.equals(target, slack) & (slack < 0.12 * digits.size)
     finer |= (beyond > 0) & (beyond < 0.1 * digits.size) & (figure.bound == 0)
     finer |= (np.abs(digits.size - np.abs(target)) <= digits.margin) & (figure.bound == 0)
+    finer |= (figure.bound * facts.bound > 0) & digits.bounds(target) & (facts.prose == 0)  # "under 10" for "<5"
+    # One temperature may have another sign on the other scale.
+    is_converted = (figure.dimension != facts.dimension) & (facts.dimension != 0) & (figure.relation != 1)
+    is_converted &= np.array([[each.dimension in TEMPERATURES] for each in query.figures])
+    signs = equal & ~is_converted
     return value_features(digits, target, computed, holds) | {
-        "unsettled": ~holds & ~equal & finer,
+        "unsettled": ~holds & ~equal & (finer | (by_slip & ~retold)),
         "keeps_bound": digits.bounds(target),
         "only_in_range": holds & ~equal & (figure.bound == 0),
-        "sign_differs": equal & (facts.value != 0) & (np.where(figure.sign == 0, 1, figure.sign) * facts.sign < 0),
-        "sign_opposed": equal
+        "sign_differs": signs & (facts.value != 0) & (np.where(figure.sign == 0, 1, figure.sign) * facts.sign < 0),
+        "sign_opposed": signs
         & (figure.sign * facts.sign < 0)
         & (figure.signed * facts.signed > 0)
         & ((facts.sign < 0) | (facts.relation == 1) | (facts.item != 0) | (figure.relation != 1)),
         "sign_written": figure.signed * (figure.sign != 0),
         "sign_matters": facts.signed,
         "other_currency": other_currency * equal,
-        "unit_slip": ~holds & same(figure.number, facts.number) & (figure.unit_size != facts.unit_size),
+        "unit_slip": ~holds & other_unit,
         "rescaled": reading > 0,
         "scale_unknown": facts.scale_known == 0,
     }

@@ -11,11 +11,12 @@ from boundary_gate.engine.candidates.operators import Operator, signs, step_scal
 from boundary_gate.engine.candidates.programs import Programs
 from boundary_gate.engine.outcome import Outcome, computed
 from boundary_gate.engine.passes import Passes
-from boundary_gate.engine.profile import Profile
-from boundary_gate.engine.reasons import scale_slip
+from boundary_gate.engine.profile import BOUNDS, Profile
+from boundary_gate.engine.reasons import other_bound, scale_slip
+from boundary_gate.engine.signs import drops_sign, has_wrong_sign, is_converted
 from boundary_gate.engine.terms import Term, combine, compound_growth, constant, growth
 from boundary_gate.engine.vetoes import INCOMPLETE_ROWS, VETOES
-from boundary_gate.language.parse.units import MONEY, PERCENT, is_physical
+from boundary_gate.language.parse.units import MONEY, PERCENT, PERCENT_UNIT, is_physical
 from boundary_gate.model.records import ACCEPTED, FAILING, Verdict
 from boundary_gate.sources.facts.entries import Entry
 
@@ -32,6 +33,11 @@ _CITED = 12  # cells of an aggregate
 def _has_other_sign(value: Value) -> bool:
     """Where both sides state their signs, opposite ones are an error whatever the score."""
     return bool((value("taken_as_wrong") and value("sign_differs")) or value("sign_opposed"))
+
+
+def _share_behind(entry: Entry) -> Entry | None:
+    """The 20% that a source states by the five of "one in five"."""
+    return next((part for part in entry.series.parts if part.unit == PERCENT_UNIT and entry.unit is None), None)
 
 
 class Readings:
@@ -56,6 +62,8 @@ class Readings:
         if isinstance(made, Aggregate):
             rule = {"mean": "average"}.get(made.operation, made.operation)
             return self._judged(lambda _: self._of_source(origin).times(1 / worth), rule, value)
+        if self.figure.dimension == PERCENT and (share := _share_behind(made)):
+            return self._as_share(share)
         return self._stated(made, profile, worth, value)
 
     def of_program(self, number: int, value: Value) -> Outcome:
@@ -88,15 +96,21 @@ class Readings:
 
     def _stated(self, entry: Entry, profile: Profile, worth: float, value: Value) -> Outcome:
         figure, target = self.figure, profile.value / worth
-        signed = self._signed(target, value, matters=bool(profile.signed and profile.sign))
+        signed = self._signed(
+            target, value, matters=bool(profile.signed and profile.sign) and not is_converted(figure, entry)
+        )
+        other_sign = _has_other_sign(value)
+        if value("holds") and value("sign_differs") and has_wrong_sign(figure, entry):
+            other_sign, signed = True, target
         found = Outcome(Verdict.UNVERIFIED, "", entry, target=signed, slack=profile.slack / worth, stated=target)
-        if value("holds") and not _has_other_sign(value):
+        if value("holds") and not other_sign:
             # Stored data is rarely in thousands, so a match that needs it to be proves little.
             if profile.records and entry.scale is None and value("rescaled") and figure.quantity.scale:
                 return replace(found, rule="unknown-scale")
             if figure.dimension == PERCENT and figure.sign < 0 < target and not (figure.relation or profile.relation):
                 return replace(found, rule="unclear")  # a negative rate, where the source's is positive
-            if figure.quantity.sign > 0 > target and figure.dimension != MONEY:
+            is_plus = figure.quantity.sign > 0 > target and not is_converted(figure, entry)
+            if (is_plus and figure.dimension != MONEY) or drops_sign(figure, entry):
                 return replace(found, rule="unclear")  # only money is printed as a negative to show a cost
             return replace(found, verdict=Verdict.VERIFIED, rule="stated")
         if value("unsettled"):
@@ -111,10 +125,20 @@ class Readings:
         slips = (
             ("wrong-currency", value("other_currency")),
             ("wrong-unit", value("unit_slip")),
-            (self._sign_rule, _has_other_sign(value)),
+            (self._sign_rule, other_sign),
         )
         rule = next((rule for rule, applies in slips if applies), "wrong-value")
-        return replace(found, verdict=Verdict.REFUTED, rule=rule)
+        reason = (
+            other_bound(entry.fact(), entry.qualifier) if self.digits.bound * BOUNDS.get(entry.qualifier, 0) < 0 else ""
+        )
+        return replace(found, verdict=Verdict.REFUTED, rule=rule, reason=reason)
+
+    def _as_share(self, share: Entry) -> Outcome:
+        found = Outcome(Verdict.REFUTED, "wrong-value", share, target=share.value, slack=0.5, stated=share.value)
+        if self.digits.holds(share.value, 0.5):
+            return replace(found, verdict=Verdict.VERIFIED, rule="stated")
+        is_near = self.digits.equals(share.value, share.amount.slack)
+        return replace(found, verdict=Verdict.UNVERIFIED, rule="rounded-in-source") if is_near else found
 
     def _retold(self, said: Said, profile: Profile, worth: float, value: Value) -> Outcome:
         assert said.known

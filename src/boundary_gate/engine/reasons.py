@@ -53,6 +53,10 @@ def other_unit(fact: Fact) -> str:
     return f"The unit is wrong: {_subject(fact)} is {fact.text} ({_place(fact)})."
 
 
+def other_bound(fact: Fact, qualifier: str) -> str:
+    return f"The bound goes the other way: {_subject(fact)} is {qualifier} {fact.text} ({_place(fact)})."
+
+
 def no_scale(fact: Fact) -> str:
     return f"{stated(fact)} but states no scale; give one with scale=."
 

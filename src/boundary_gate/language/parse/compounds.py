@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from boundary_gate.language.lexicon import load
@@ -63,8 +64,18 @@ def read_proportions(text: str, found: list["Quantity"]) -> None:
             whole.proportion = "term" if follows_bound(text, one.start()) else "one in"
             if part:
                 part.proportion = "term"
+            if whole.proportion == "one in":
+                whole.parts = (_as_percent(whole, 1 / whole.size),)
         elif part and _is_count(part) and 1 < part.size < whole.size and whole.size in _ROUND_WHOLES:
             part.out_of, whole.proportion = whole.size, "term"
+            if part.qualifier in ("exact", "about"):
+                part.parts = whole.parts = (_as_percent(part, part.size / whole.size),)
+
+
+def _as_percent(quantity: "Quantity", share: float) -> "Quantity":
+    """The percentage that a proportion states, about as roughly as "a fifth" does."""
+    number = Decimal(f"{Decimal(f'{100 * share:.2g}'):f}")
+    return replace(quantity, number=number, unit=PERCENT_UNIT, vagueness=min(6.0, 30 * share))
 
 
 def _is_count(quantity: "Quantity") -> bool:
@@ -90,7 +101,7 @@ def _in_two_units(text: str, first: "Quantity", second: "Quantity") -> "Quantity
         digits=(first.digits[0], second.digits[1]),
         number=first.number * ratio + second.number,
         unit=second.unit,
-        parts=(*(first.parts or [first]), second),
+        pieces=(*(first.pieces or [first]), second),
     )
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from boundary_gate.language.lexicon import load
-from boundary_gate.language.parse.keys import spell_units
+from boundary_gate.language.parse.keys import spell_scales, spell_units
 from boundary_gate.language.parse.periods import MONTHS, When
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, cites_document, split_key, tokenize
 from boundary_gate.language.parse.units import (
@@ -22,7 +22,7 @@ from boundary_gate.language.parse.units import (
     per,
     unit_named,
 )
-from boundary_gate.language.parse.vocabulary import is_item, phrases, stem, words
+from boundary_gate.language.parse.vocabulary import phrases, words
 from boundary_gate.language.parse.writing import SCALE_NAMES
 
 _CURRENCY = any_of(CURRENCY_MARKS)
@@ -69,6 +69,10 @@ _UNIT_INSIDE = re.compile(r"(?:^|(?<=[a-z] ))(years|months|weeks|days|hours|minu
 _UNIT_FIRST = re.compile(rf"^({any_of(_KEYS['leading'].split())})(?= [a-z])", re.I)
 # "usd_seat_mo" is in dollars, whatever it ends in. "eur_usd" and "usd_rate" are not.
 _CURRENCY_FIRST = re.compile(rf"^({any_of(_KEYS['currencies'].split())})(?= per | \w+ (?:{_UNIT_NAMES})$)", re.I)
+_SCALED_UNIT = re.compile(
+    rf"(?:^|\()(?:in )?(?:{any_of(SCALE_WORDS)}|['’]?000s?) (?:of )?({_UNIT_NAMES})(?: CO2e?)?(?:\)|$)", re.I
+)
+_SYMBOL_SUFFIX = re.compile(rf"(?<=[a-z]) (?<!\bper )(?=\w{{2,3}}\b)(?:{_UNIT_NAMES})(?= \(\w+\)$|$)", re.I)
 _SCALED_CURRENCY = re.compile(r"\b[kmb](usd|eur|gbp)\b", re.I)
 _MEASURED_IN = re.compile(
     rf"\b(?:{any_of(words('year_like', 'measures').union(load('layout')['lengths']))}) ({_UNIT_NAMES})$", re.I
@@ -121,9 +125,7 @@ _UNSCALED = re.compile(r"\(in (?:ones|(?:whole|actual) (?:units|dollars|numbers|
 _ISSUED = re.compile(rf"\b(?:{any_of(load('layout')['issued'])})(?: on| at)?:? $", re.I)
 _ISSUED_ON = re.compile(rf"\b(?:{any_of(load('layout')['issued_on'])})(?: on| at)?:? $", re.I)
 _TIMED = re.compile(r"time|latency|duration|elapsed", re.I)
-_METRES = re.compile(rf"\b({any_of(load('layout')['lengths'])}) \(?m\)?$", re.I)
 _UNIT_IN_SQUARE = re.compile(rf"(?<= )\[({_UNIT_NAMES}|mm)\]", re.I)
-_MILLIMETRES = re.compile(r"\((?:in )?mm\)")
 # The year of "2016 constant dollars" is that of the prices, and not of the figures.
 _PRICES_OF = re.compile(
     r"^\W?(?:in )?(?:(?:constant|chained|real) \(?\d{4}\)?|\d{4}(?: constant|(?= dollars))) (?:dollars|prices)\W?$",
@@ -136,7 +138,6 @@ _STATISTICS = f"(?:{any_of(load('layout')['statistics'])})"
 _STATISTIC = re.compile(rf"[,;] ?{_STATISTICS}(?:[ ,;±(\[]+{_STATISTICS})*[)\]]*$", re.I)
 _AGE_IN_YEARS = re.compile(r"(?<=\b[Aa]ge)(.{0,20}(?:, |\())y(?=\)|,|$)")
 _UNSIGNED = re.compile(any_of(phrases(load("words")["unsigned"])))
-MONEY_TERMS = frozenset(map(stem, words("money")))
 NEGATIVE, POSITIVE = words("negative"), words("positive")
 
 
@@ -198,6 +199,10 @@ def _find_unit(text: str, is_key: bool) -> Unit | None:
         top, bottom = (NAMED_UNITS[name.lower().replace("-", " ")] for name in compound.groups())
         if top.dimension in _COMPOUNDED and bottom.dimension in _COMPOUNDED:
             return per(top, bottom)
+    if (counted := _SCALED_UNIT.search(text)) and (unit := unit_named(counted[1])) and unit.dimension in _PHYSICAL:
+        return (
+            unit._replace(scale=find_scale(counted[0]) or 1) if unit.symbol != "lb" else None
+        )  # "millions of pounds" may be money
     in_key = _unit_in_key(text) if is_key else _unit_after_measure(text)
     named = _UNIT_NOTE.search(text) or in_key or _UNIT_ALONE.fullmatch(text) or _SCALED_CURRENCY.search(text)
     unit = unit_named(named[1]) if named else None
@@ -232,9 +237,7 @@ def read_header(text: str) -> Header:
     spaced = _KEY_MONTH.sub(lambda month: month[0].title(), spaced) if is_key else spaced
     spaced = _without_outlook(_CURRENCY_FIELD.sub(lambda code: code[0].upper(), spaced))
     spaced = _UNIT_IN_SQUARE.sub(r"(\1)", spaced) if "[" in spaced else spaced
-    spaced = _METRES.sub(r"\1 (metres)", spaced) if spaced.endswith(("m", "M", ")")) else spaced
-    if _MILLIMETRES.search(spaced) and not _is_about_money(spaced):
-        spaced = _MILLIMETRES.sub("(millimetres)", spaced)
+    spaced = spell_scales(spaced, is_key=is_key)
     spaced = spell_units(_AGE_IN_YEARS.sub(r"\1years", spaced), is_key=is_key)
     # The unit of "Weight, kg, mean (SD)" is not its last word.
     scale, unit = find_scale(spaced), _find_unit(_STATISTIC.sub("", spaced), is_key)
@@ -245,6 +248,8 @@ def read_header(text: str) -> Header:
         plain = _CURRENCY_ALONE.sub(" ", _COMPOUND.sub(" ", plain) if "/" in unit.symbol else plain)
         if unit.dimension == MONEY and not _CURRENCY_FIRST.match(plain):
             plain = _UNIT_SUFFIX.sub(" ", plain)
+        elif is_key and unit.dimension in _PHYSICAL:  # as in a sentence, the "gb" of "free_gb" names nothing
+            plain = _SYMBOL_SUFFIX.sub("", plain)
         plain = _UNIT_NOTE.sub(" ", plain) if unit.dimension != PERCENT and not _UNIT_NOTE.fullmatch(plain) else plain
     plain = _NOTES.sub(" ", _OWNERS.sub(" ", _DEDUCTION.sub(" net", _ASIDE.sub("", plain))))
     plain = _YEAR_IN_KEY.sub(r"\1,", plain) if is_key else plain
@@ -285,10 +290,3 @@ def _without_outlook(title: str) -> str:
         return title
     actual = "".join(part for part in _TITLE_BREAK.split(title) if not _OUTLOOK.search(part))
     return actual if _ACTUAL.search(actual) else title
-
-
-def _is_about_money(text: str) -> bool:
-    named = {token.term for token in tokenize(text, quantities=False)}
-    return (
-        bool(_CURRENCY_ALONE.search(text)) or any(is_item(term) for term in named if term) or bool(named & MONEY_TERMS)
-    )

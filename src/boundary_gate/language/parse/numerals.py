@@ -69,7 +69,9 @@ _SMALL = rf"(?:(?:{any_of(_TENS)})(?:[ -](?:{_DIGIT}))?|{any_of(_ONES)})(?:\b|(?
 _GROUP = rf"(?:(?:{_SMALL}|a)[ -]hundred\b(?: (?:and )?{_SMALL})?|{_SMALL})"
 _BIG = any_of(SCALE_WORDS)
 SPAN = any_of(_NUMBER_WORDS["spans"].split())
-WORDS = frozenset((*_ONES, *_TENS, "hundred", "dozen"))
+MULTIPLES: dict[str, int] = _NUMBER_WORDS["multiples"]
+WORDS = frozenset((*_ONES, *_TENS, *MULTIPLES, "hundred", "dozen"))
+AND_A_HALF = " and a half"
 # The last scale word is left for the caller, so that "two million" is as precise as "2 million".
 SPELLED = (
     rf"(?:(?:half|(?:a |one )?quarter of|three[ -]quarters of)(?= an? (?:{_BIG}|hour|minute|percent|point))(?: an?)"
@@ -81,11 +83,24 @@ SPELLED = (
 _SCALE_FOLLOWS = re.compile(rf" (?:{_BIG})\b", re.I)
 _LASTS = re.compile(rf"\b(?:{any_of(phrases(_NUMBER_WORDS['lasting']))}) $", re.I)
 _SPAN_FOLLOWS = re.compile(rf" (?:{SPAN})\b(?!-| (?:{any_of(_NUMBER_WORDS['dating'].split())})\b)", re.I)
+_SPAN_AND_A_HALF = re.compile(rf" (?:{SPAN}){AND_A_HALF}\b", re.I)
+_MULTIPLIES = re.compile(r" (?:as (?!an? |the |of |part )[a-z]+|that\b|the (?!same|next|following|previous)|what\b)")
+_BEFORE_MULTIPLE = re.compile(rf"(?:\b(?:{any_of(words('copulas'))}|about|roughly|nearly|almost|than|over)|,) $", re.I)
+
+
+def states_multiple(text: str, start: int, end: int) -> bool:
+    """As in "twice as long" and "is double the rate", but not "twice a day" or "do not double the dose"."""
+    is_adverb = text[start:end].lower() == "twice" and text.startswith(" as ", end)
+    return bool(
+        _MULTIPLIES.match(text, end) and (is_adverb or _BEFORE_MULTIPLE.search(text, max(0, start - 12), start))
+    )
 
 
 def article_counts(text: str, start: int, end: int) -> bool:
     """Whether "a" is the number one, as in "a million" and "within a week", but not "$5 a week" or "a week ago"."""
     if _SCALE_FOLLOWS.match(text, end):
+        return True
+    if _SPAN_AND_A_HALF.match(text, end):
         return True
     return bool(_SPAN_FOLLOWS.match(text, end) and _LASTS.search(text, max(0, start - 14), start))
 

@@ -15,23 +15,27 @@ from boundary_gate.language.parse.ages import read_ages
 from boundary_gate.language.parse.compounds import join_neighbours, read_proportions
 from boundary_gate.language.parse.hedges import read_hedge, read_sign_word
 from boundary_gate.language.parse.naming import is_named, is_part_of_name, is_placing
-from boundary_gate.language.parse.numerals import DIGITS, SPELLED, DecimalMark
+from boundary_gate.language.parse.numerals import AND_A_HALF, DIGITS, MULTIPLES, SPELLED, DecimalMark
 from boundary_gate.language.parse.suffixes import read_suffix, read_unit
 from boundary_gate.language.parse.units import (
     CURRENCY_MARKS,
     NAMED_UNITS,
     PERCENT_UNIT,
+    TIME,
     Unit,
     any_of,
     is_physical,
 )
 from boundary_gate.language.parse.vocabulary import words
+from boundary_gate.language.parse.years import without_years
 from boundary_gate.model.records import Qualifier
 
 _CURRENCY = any_of(CURRENCY_MARKS)
 _OPENS_SPELLED = any_of([*numerals.WORDS, "a ", "an ", "half", "quarter"])
 _NUMERAL = re.compile(
-    rf"(?=[\d.])(?<![\d.])(?P<digits>{DIGITS})|(?<![\w-])(?={_OPENS_SPELLED})(?P<spelled>{SPELLED}|half\b)", re.I
+    rf"(?=[\d.])(?<![\d.])(?P<digits>{DIGITS})"
+    rf"|(?<![\w-])(?={_OPENS_SPELLED})(?P<spelled>{SPELLED}|half\b|(?:{any_of(MULTIPLES)})(?= as | th| what))",
+    re.I,
 )
 _PREFIX = re.compile(
     rf"(?P<sign>[-−–+] ?)?(?P<open>\( ?)?(?:(?<![A-Za-z])(?P<currency>{_CURRENCY}) {{0,2}})?"
@@ -46,6 +50,7 @@ _GLUED_NOUN = re.compile(rf"x\d|(?:{any_of(load('units')['compounds']['glued'].s
 _OTHER_SIGNS = re.compile(r"[‐‑‒﹣－˗➖]|△(?=[$€£¥]?\d)|(?<=\d)·(?=\d+\b(?! ?[=·]))|\+ ?/ ?[-−–]")
 _CIRCA = re.compile(r"(?<![\w.])c\.(?=\d{1,3}(?![\w+*-]))")
 _CPU = re.compile(r"\bcpus?\b", re.I)
+_LASTING = re.compile(rf"\b(?:{any_of(load('units')['keys']['minutes'].split())})\b", re.I)
 _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
 _MINUTE_OF_PLAY = re.compile(
     r"(?:(?:,|,? and) (?:the )?\d{1,3}(?:st|nd|rd|th)){1,6} minutes?\b|(?P<own>[ -]minutes?\b)"
@@ -68,6 +73,8 @@ class Quantity:
     scale: float | None = None
     unit: Unit | None = None
     sign: int = 0
+    sign_in_words: bool = False
+    """As in "minus 3", which no one writes for a mere deduction."""
     bracketed: bool = False
     """Wholly in parentheses, which is a negative in a table and may be an aside in prose."""
     qualifier: Qualifier = "exact"
@@ -92,7 +99,9 @@ class Quantity:
     form: Literal["plain", "ordinal", "score", "spread"] = "plain"
     """As in "23rd"; a side of "won 2-1"; the 4 of "12 ± 4"."""
     parts: tuple["Quantity", ...] = ()
-    """The amounts that "2 hours and 20 minutes" or "125 mg/5 mL" is made of."""
+    """Other amounts that it states: the 125 mg of "125 mg/5 mL", and the 20% of "one in five"."""
+    pieces: tuple["Quantity", ...] = ()
+    """What "2 hours and 20 minutes" is written in. Neither piece is an amount of anything alone."""
 
     vagueness: float = 0.0
     """For "a third" and "a dozen": the width of the span of values that the words are fair for."""
@@ -126,7 +135,7 @@ def find_quantities(text: str, mark: DecimalMark | None = ".") -> list[Quantity]
         text = _OTHER_SIGNS.sub(_plain_sign, text)
     if "c." in text:
         text = _CIRCA.sub("~ ", text)
-    found = join_neighbours(text, list(_scan(text, mark)))
+    found = join_neighbours(text, without_years(text, list(_scan(text, mark))))
     read_ages(text, found)
     read_proportions(text, found)
     return found
@@ -136,11 +145,15 @@ def has_numeral(text: str) -> bool:
     return _NUMERAL.search(text) is not None
 
 
-def read_millicores(quantity: Quantity, label: str) -> None:
-    """Under a label such as "cpu", "250m" is a quarter of a core."""
+def read_lone_m(quantity: Quantity, label: str) -> None:
+    """Under a label such as "cpu", "250m" is a quarter of a core. Under "runtime" it is minutes."""
     is_m = quantity.unit == NAMED_UNITS["m"] or (quantity.scale == 1e6 and quantity.unit is None)
-    if is_m and quantity.end == quantity.digits[1] + 1 and _CPU.search(label.replace("_", " ")):
+    if not is_m or quantity.end != quantity.digits[1] + 1:
+        return
+    if _CPU.search(label.replace("_", " ")):
         quantity.unit, quantity.scale = None, 1e-3
+    elif quantity.unit and _LASTING.search(label.replace("_", " ")):
+        quantity.unit = NAMED_UNITS["min"]
 
 
 def _plain_sign(match: re.Match[str]) -> str:
@@ -153,11 +166,14 @@ def _scan(text: str, mark: DecimalMark | None) -> Iterator[Quantity]:
         floor, done = done, match.end()
         quantity = _spelled(text, match) if match["spelled"] else _in_digits(text, match, floor, mark)
         if quantity:
-            done = quantity.end
+            if quantity.dimension == TIME and quantity.step == 1 and text.startswith(AND_A_HALF, quantity.end):
+                quantity.set_number(quantity.number + Decimal("0.5"))
+                quantity.end += len(AND_A_HALF)
             read_sign_word(text, quantity, floor)
+            done = quantity.end
             read_hedge(text, quantity, floor)
             if text[done - 1] == "m":
-                read_millicores(quantity, text[max(0, quantity.start - 24) : done + 8])
+                read_lone_m(quantity, text[max(0, quantity.start - 24) : done + 8])
             if quantity.spelled and _is_repeated_in_digits(text, quantity):
                 in_words = quantity  # "thirty (30) days": the digits are the figure
                 continue
@@ -176,6 +192,9 @@ def _is_repeated_in_digits(text: str, quantity: Quantity) -> bool:
 
 
 def _spelled(text: str, match: re.Match[str]) -> Quantity | None:
+    if times := MULTIPLES.get(match[0].lower()):
+        multiple = Quantity(*match.span(), match.span(), Decimal(times), unit=NAMED_UNITS["x"], spelled=True)
+        return multiple if numerals.states_multiple(text, *match.span()) else None
     if fraction := numerals.find_fraction(text, match.start()):
         span, number = fraction
         # Half is 45% to 55%, a third 30% to 36%, and a tenth 8.5% to 11.5%.

@@ -11,6 +11,7 @@ from boundary_gate.language.parse.units import (
     MULTIPLE,
     NAMED_UNITS,
     SCALE_LETTERS,
+    SCALE_WORDS,
     SCALES,
     TIME,
     any_of,
@@ -27,11 +28,14 @@ _GAP = r"(?:[ \u00a0\u202f]{0,9}|-)"
 _WORD_END = r"(?![^\W¹²³⁰⁴-⁹]|&)"  # a raised digit after a word is a footnote mark
 _SCALE = re.compile(rf"(?P<gap>{_GAP})(?P<word>{any_of([*SCALES, *SCALE_LETTERS])}){_WORD_END}(?!-(?-i:[A-Z]))", re.I)
 _UNIT = re.compile(
-    rf"(?P<gap>{_GAP})(?P<word>{any_of([*NAMED_UNITS, '€', '£'])}|(?-i:{any_of(CASED_UNITS)})(?![-.]\w))"
+    rf"(?P<gap>{_GAP})(?P<word>(?!(?-i:Nm[³3]))(?:{any_of([*NAMED_UNITS, '€', '£'])})"
+    rf"|(?-i:{any_of(CASED_UNITS)})(?![-.]\w))"
     rf"(?:(?<!\w)|{_WORD_END})",
     re.I,
 )
 _THOUSANDS_OF = re.compile(rf" ?(?:{any_of(CURRENCY_MARKS)})| (?:[a-z]{{3,}}s|people)\b")
+_COUNTED = re.compile(r" (?!(?:as|is|was|has|vs|plus|versus|across)\b)[a-z]+s\b| people")
+_LARGER_SCALE = re.compile(rf" ({any_of(SCALE_WORDS)})\b")
 _PER = re.compile(r"/| / | per ")
 _LEDGER_SIDE = re.compile(r" ?(?:(?P<debit>Dr|DR)|Cr|CR|cr)\b(?!\.? [A-Z][a-z])")
 _DEBIT = re.compile(r"\d ?D[Rr]\b")
@@ -40,7 +44,7 @@ _INCHES = re.compile(r"in\b(?!-| ?\d)")
 _CENTS = re.compile(r"[cC]\b(?![-/]\w)")
 _PRICES = re.compile(rf"\b(?:{any_of(words('shorthand', 'prices'))})\b", re.I)
 _AFTER_DAYS = any_of(words("direction", "higher") | words("direction", "lower") | words("linking"))
-_DAYS = re.compile(rf" ?d(?= *(?:$|[,;|→]|\.(?!\w)| (?:{_AFTER_DAYS})\b))")
+_DAYS = re.compile(rf" ?d(?= *(?:$|\d\d?h\b|[,;|→]|\.(?!\w)| (?:{_AFTER_DAYS})\b))")
 _NUMBER_FOLLOWS = re.compile(r" *[-−(]?[$€£\d]")
 
 
@@ -88,7 +92,7 @@ def _read_letter(text: str, quantity: "Quantity") -> bool:
         return False
     if cents and not _PRICES.search(text, max(0, start - 24), end + 14):
         return False
-    if text[start : letter.end()] in ("2d", "3d"):
+    if text[start : letter.end()] in ("2d", "3d") and not _NUMBER_FOLLOWS.match(text, letter.end()):
         return False
     quantity.unit, quantity.end = NAMED_UNITS["cent" if cents else "day"], letter.end()
     return True
@@ -102,9 +106,14 @@ def read_suffix(text: str, quantity: "Quantity") -> None:
         is_letter = word == "K" and not glued and not _THOUSANDS_OF.match(text, scale.end())
         is_scale = (word.lower() in SCALES and not is_letter) or quantity.unit or (glued and word.isupper())
         # "5m users" is millions, and "5m tall" or "100m sprint" is not.
-        counted = glued and word == "m" and re.match(r" [a-z]+s\b| people", text[scale.end() : scale.end() + 20])
+        may_count = word == "m" if glued else word in ("M", "B", "MM")
+        may_count |= glued and word == "b" and quantity.step < 1  # "Figure 4b shows"
+        counted = may_count and _COUNTED.match(text, scale.end())
         if is_scale or counted:
             quantity.scale, quantity.end = SCALES.get(word.lower()) or SCALE_LETTERS[word.lower()], scale.end()
+            larger = _LARGER_SCALE.match(text, quantity.end)  # "2 lakh crore"
+            if larger and word in SCALE_WORDS and SCALE_WORDS[larger[1]] > SCALE_WORDS[word]:
+                quantity.scale, quantity.end = SCALE_WORDS[word] * SCALE_WORDS[larger[1]], larger.end()
     match = _UNIT.match(text, quantity.end)
     if not match:
         return

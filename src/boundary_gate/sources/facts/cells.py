@@ -18,6 +18,7 @@ _MOST_FIGURES = 12
 _YEAR_QUARTER = re.compile(r"((?:19|20)\d\d)Q([1-4])")
 _F_CODE = re.compile(r"F\d\d")
 _POWER = re.compile(r"(?<=[^\W\d])\^[-−]?\d")  # The 2 of "kg/m^2" is no figure.
+_THOUSANDS_OF = re.compile(r"['’]?000\b")
 _WORDY = re.compile(r"[A-Za-z]{3}|\d[/-]\d+[/-]")
 _NUMBERED_NAME = re.compile(r"[^\W\d][\w .]*[ #]\d{1,4}|[\w.:/-]*[^\W\d][.:/-]?\d[\w.:/-]*|\d{4}-\d\d[\d :.-]*")
 
@@ -36,6 +37,8 @@ def cell_figures(text: str, mark: DecimalMark | None) -> list[Quantity]:
 def label_figures(label: str, header: str, mark: DecimalMark | None) -> tuple[Quantity, ...]:
     """The figures that a label states. Dates, codes and the 3 of "Ward 3" state none."""
     if not DIGIT.search(label) or _NUMBERED_NAME.fullmatch(label) or WORDS["codes"].intersection(words(header)[-1:]):
+        return ()
+    if _THOUSANDS_OF.match(label):
         return ()
     tokens = tokenize(_POWER.sub("", as_period(label.replace("m^2", "m²"), header.lower())), mark)
     return tuple(token.quantity for token in tokens if token.quantity and not token.quantity.spelled)[:_MOST_FIGURES]

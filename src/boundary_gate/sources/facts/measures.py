@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from boundary_gate.language.claims.figure import Terms
 from boundary_gate.language.claims.labels import header_terms, names_item
-from boundary_gate.language.parse.headers import MONEY_TERMS, Header
-from boundary_gate.language.parse.quantities import Quantity, read_millicores
+from boundary_gate.language.parse.headers import Header
+from boundary_gate.language.parse.keys import MONEY_TERMS
+from boundary_gate.language.parse.quantities import Quantity, read_lone_m
 from boundary_gate.language.parse.units import MONEY, PERCENT, Unit
 from boundary_gate.language.parse.vocabulary import (
     ITEMS,
@@ -87,7 +88,7 @@ class Measures:
             return
         quantities = self.quantities(cell.text)
         if cell.text.endswith("m") and quantities:
-            read_millicores(quantities[0], series.label)
+            read_lone_m(quantities[0], series.label)
         named = series.name | series.section
         each = PER_SHARE in named or any(ITEMS[term].unit == "each" for term in named if term in ITEMS)
         shares = self._counts_shares(row, column)
@@ -111,8 +112,8 @@ class Measures:
                     or (self._share_scale(number, labels, sections, column) if shares else scale)
                     or (1.0 if LEDGER_SIDE.search(cell.text) else None)  # A ledger is kept in whole amounts.
                 )
-            if unit and unit.dimension == MONEY and unit.scale < 1 and self.currency:
-                unit = unit._replace(symbol=self.currency.symbol)  # Many currencies have cents.
+            if unit and unit.symbol == "USD" and unit.scale < 1 and self.currency and self.currency.symbol != "GBP":
+                unit = unit._replace(symbol=self.currency.symbol)  # Many currencies have cents, but not the pound.
             yield Measured(quantity, number, scale, unit, currency)
 
     def quantities(self, text: str) -> list[Quantity]:

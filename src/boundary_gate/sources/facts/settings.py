@@ -22,9 +22,11 @@ from boundary_gate.language.parse.units import (
 from boundary_gate.language.parse.vocabulary import is_item, is_specific
 from boundary_gate.model.document import Document
 from boundary_gate.model.errors import SettingError
+from boundary_gate.sources.facts.currencies import read_note
 from boundary_gate.sources.facts.names import company_of, names_of
 
 _FEW_TABLES = 4  # in a document this short, a scale note anywhere is about its tables
+_FEW_PASSAGES = 60
 _THROUGHOUT = re.compile(
     r"\b(?:all|tabular|unless otherwise \w+,) (?:[\w$-]+ ){0,3}?(?:amounts|figures|dollars)\b[^.$]{0,60}? in "
     r"(?:\S+ )?(?:thousands|millions|billions)",
@@ -70,7 +72,7 @@ def read_settings(
         period=None if period is None else _period(str(period)),
         scale=_noted_scale(document) if scale is None else _scale(scale),
         scale_given=scale is not None,
-        currency=None if currency is None else _currency(currency),
+        currency=_noted_currency(document) if currency is None else _currency(currency),
         mark="," if decimal == "," else "." if decimal else decimal_mark(_sample(document)),
         names=given or names_of(document),
         money_scale=_scale_throughout(document),
@@ -120,6 +122,15 @@ def _noted_scale(document: Document) -> float | None:
     headers = {" / ".join(column) for table in document.tables for column in table.columns}
     scales = {find_scale(text) for text in texts if text not in headers and _may_be_note(text)} - {None}
     return scales.pop() if len(scales) == 1 else None
+
+
+def _noted_currency(document: Document) -> Unit | None:
+    """The currency of a heading such as "Results (SEK million)", in a short document that has no table to hold it."""
+    if document.tables or len(document.passages) > _FEW_PASSAGES:
+        return None
+    notes = [read_note(text) for text in {heading for passage in document.passages for heading in passage.headings}]
+    units = {note.unit for note in notes if note.scale and note.unit and note.unit.dimension == MONEY}
+    return units.pop() if len(units) == 1 else None
 
 
 def _may_be_note(text: str) -> bool:
