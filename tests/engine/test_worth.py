@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from boundary_gate import Gate, Source
-from boundary_gate.engine.agreement import digits_of, nearest_reading, notation_of, worths
+from boundary_gate.engine.agreement import digits_of, fits_another_unit, nearest_reading, notation_of, worths
 from boundary_gate.engine.corrections import write_correction
 from boundary_gate.engine.profile import Kind
 from boundary_gate.engine.signs import drops_sign, has_wrong_sign
@@ -150,6 +150,10 @@ def test_a_percentage_is_held_against_the_share_of_a_proportion(claim, is_right)
         ("It has 66 GB.", 65_536, Kind(unit_named("mb")), True),
         ("It has 65 GB.", 65_536, Kind(unit_named("mb")), False),
         ("It has 64 GB.", 64, Kind(unit_named("gbit")), False),
+        ("It takes two weeks.", 10, Kind(unit_named("working days")), True),
+        ("It takes two weeks.", 10, Kind(unit_named("days")), False),
+        ("It cost 20 million pounds.", 2e7, Kind(unit_named("quid")), True),
+        ("It weighs 20 lb.", 20, Kind(unit_named("quid")), False),
         ("It made 574,000 tonnes.", 574_000, Kind(None, 1e3), True),
         ("The audience was 3.2m.", 3_200_000, Kind(None), True),
         ("The audience was 3.2 metres.", 3_200_000, Kind(None), False),
@@ -172,6 +176,7 @@ def test_whether_a_value_bears_a_figure_out(text, value, kind, holds):
         ("Low (°F) | -5", "The low was 5°C.", False, False),
         ("Level (cm) | -5", "The level was 5 cm.", False, True),
         ("Level (cm) | -5", "The level was 5 cm below the datum.", False, False),
+        ("Level (cm) | -5", "The difference in level was 5 cm.", False, False),
         ("Members | -5", "Members: +5", True, False),
         ("Receivables | -$5", "Receivables: +$5", False, False),
         ("Surplus (deficit) | -$5", "It had a surplus of $5.", True, False),
@@ -183,6 +188,27 @@ def test_whether_a_value_bears_a_figure_out(text, value, kind, holds):
 def test_a_sign(row, claim, is_wrong, is_dropped):
     figure, (entry,) = figures(claim)[0], entries(f"| Item | Value |\n|---|---|\n| {row} |")
     assert (has_wrong_sign(figure, entry), drops_sign(figure, entry)) == (is_wrong, is_dropped)
+
+
+@pytest.mark.parametrize(
+    "text, value, fits",
+    [
+        ("It took 90 minutes.", 5400, True),
+        ("It took 80 minutes.", 5400, False),
+        ("It is 8 GB.", 8 * 2**30, True),
+        ("It was 68°F.", 20, True),
+        ("It is 11 m.", 12, False),
+    ],
+)
+def test_a_bare_value_may_be_in_another_unit(text, value, fits):
+    (figure,) = figures(text)
+    assert fits_another_unit(figure, digits_of(figure, None), value) == fits
+
+
+def test_a_ratio_over_one_may_be_given_as_a_percentage():
+    gate = Gate(Source.from_text("rep,attainment\nAna,0.95\nBo,1.12\nCy,0.81"))
+    assert gate.check("Bo's attainment was 112%.").findings[0].verdict != "refuted"
+    assert gate.check("Bo's attainment was 121%.").findings[0].verdict not in ("verified", "derived")
 
 
 def test_a_looser_bound_than_a_cell_has_is_not_wrong():

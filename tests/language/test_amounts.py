@@ -7,7 +7,7 @@ import pytest
 from boundary_gate import extract_claims
 from boundary_gate.engine.corrections import write_correction
 from boundary_gate.language.claims import read_figures
-from boundary_gate.language.parse.quantities import find_quantities, read_millicores
+from boundary_gate.language.parse.quantities import find_quantities, read_lone_m
 from boundary_gate.language.parse.units import unit_of
 from boundary_gate.language.parse.vocabulary import root, stem
 
@@ -108,7 +108,7 @@ def test_cells(cell, sign, number):
 @pytest.mark.parametrize("label, scale", [("limits cpu", 1e-3), ("height", None)])
 def test_millicores_need_their_label(label, scale):
     (quantity,) = find_quantities("500m")
-    read_millicores(quantity, label)
+    read_lone_m(quantity, label)
     assert quantity.scale == scale
 
 

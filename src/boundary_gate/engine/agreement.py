@@ -12,7 +12,17 @@ from boundary_gate.engine.profile import BOUNDS, Kind
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.quantities import Quantity
-from boundary_gate.language.parse.units import MONEY, MULTIPLE, NAMED_UNITS, PERCENT, POINTS, TEMPERATURES, TIME, Unit
+from boundary_gate.language.parse.units import (
+    MONEY,
+    MULTIPLE,
+    NAMED_UNITS,
+    PERCENT,
+    POINTS,
+    TEMPERATURES,
+    TIME,
+    Unit,
+    is_physical,
+)
 
 THOUSANDS = (1.0, 1e3, 1e6, 1e9)
 RATES = (PERCENT, POINTS)
@@ -21,6 +31,7 @@ READINGS = _FACTORS + len(Curve._fields)
 """How many numbers it takes to list the readings: the plain factors, and then a curve."""
 _DIFFERENCES = frozenset(load("units")["compounds"]["differences"].split())
 _METRES = NAMED_UNITS["m"]
+_WORKING_WEEK: dict[tuple[str | None, ...], float] = {("week", "working day"): 5.0, ("working day", "week"): 0.2}
 _HEDGE = 0.02  # the least that "about" widens a figure by
 _HEDGED_ZEROS = 0.05  # "about 400" may be rounded to hundreds, but not by more than this
 _PLAIN_ZEROS = 0.01  # likewise "63,100", with no hedge
@@ -97,6 +108,20 @@ def digits_of(figure: Figure, tolerance: float | None) -> Digits:
         size, step, allowance, max(margin, allowance), bound,
         other_end, step if len(quantity.number.as_tuple().digits) >= 3 else 0.0,
     )  # fmt: skip
+
+
+def fits_another_unit(figure: Figure, digits: Digits, value: float) -> bool:
+    """Whether a value with no unit would bear the figure out in some unit: 5400 does "90 minutes", in seconds."""
+    if not (figure.unit and is_physical(figure.dimension)):
+        return False
+    if figure.dimension in TEMPERATURES:
+        curve = degrees(to_celsius=figure.dimension == "celsius", sign=figure.sign or 1, is_difference=False)
+        return bool(digits.equals(curve.slope * value + curve.offset))
+    ratios = {unit.size / figure.unit.size for unit in NAMED_UNITS.values() if unit.dimension == figure.dimension}
+    if figure.dimension == "data":
+        ratios |= set(map(_in_binary, ratios))
+    # Yards are too like metres to tell a conversion from a slip.
+    return any(digits.equals(value * ratio / figure.factor) for ratio in ratios if not 0.8 < ratio < 1.25)
 
 
 def significant_digits(quantity: Quantity) -> int:
@@ -185,9 +210,10 @@ def _worths(figure: Notation, kind: Kind) -> list[float]:
     if mine in RATES:
         as_printed = figure.factor * shown
         return [] if theirs else [as_printed / 100] if kind.fraction else [as_printed]
-    if figure.unit and kind.unit and (figure.unit.symbol, kind.unit.symbol) == ("GBP", "lb"):
-        return [figure.factor]  # the source's "pounds"
-    if figure.unit and kind.unit and {figure.unit.symbol, kind.unit.symbol} == {"mL", "ML"}:
+    symbols = tuple(unit.symbol if unit else None for unit in (figure.unit, kind.unit))
+    if symbols == ("GBP", "lb") or (symbols == ("lb", "GBP") and figure.scale_stated):
+        return [figure.factor]  # one of them says "pounds"
+    if set(symbols) == {"mL", "ML"}:
         return [figure.factor]  # one of them is in capitals, or has lost them
     if mine and theirs and mine != theirs:
         return [1e6] if figure.may_be_millions and theirs == MONEY else []
@@ -198,8 +224,8 @@ def _worths(figure: Notation, kind: Kind) -> list[float]:
     size = figure.unit.size / kind.unit.size if figure.unit and kind.unit else 1.0
     if mine in (None, MONEY):
         return [worth * size for worth in _scales(figure, kind)]
-    sizes = [size, _in_binary(size)] if mine == "data" else [size]
-    return [figure.factor * each for each in dict.fromkeys(sizes)]
+    loosely = _in_binary(size) if mine == "data" else _WORKING_WEEK.get(symbols, size)
+    return [figure.factor * each for each in dict.fromkeys((size, loosely))]
 
 
 def _in_binary(ratio: float) -> float:

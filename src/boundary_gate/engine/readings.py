@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from boundary_gate.engine.agreement import fits_another_unit
 from boundary_gate.engine.candidates.aggregates import Aggregate
 from boundary_gate.engine.candidates.mentions import Measure, Said, Tree, row_of
 from boundary_gate.engine.candidates.operators import Operator, signs, step_scale, years_between
@@ -27,6 +28,7 @@ _SYMBOLS = {_O.DIFFERENCE: "-", _O.SUM: "+", _O.RATIO: "/", _O.PRODUCT: "*"}
 _RULES = {_O.DIFFERENCE: "difference", _O.SUM: "sum", _O.MEAN: "average", _O.RATIO: "ratio", _O.GROWTH: "change",
           _O.SHARE_OF_BOTH: "share", _O.COMPOUND_GROWTH: "cagr", _O.COMPLEMENT: "share",
           _O.BASE: "ratio"}  # fmt: skip
+_LARGEST_RATIO = 2
 _CITED = 12  # cells of an aggregate
 
 
@@ -100,7 +102,7 @@ class Readings:
             target, value, matters=bool(profile.signed and profile.sign) and not is_converted(figure, entry)
         )
         other_sign = _has_other_sign(value)
-        if value("holds") and value("sign_differs") and has_wrong_sign(figure, entry):
+        if value("holds") and self.digits.equals(target) and has_wrong_sign(figure, entry):
             other_sign, signed = True, target
         found = Outcome(Verdict.UNVERIFIED, "", entry, target=signed, slack=profile.slack / worth, stated=target)
         if value("holds") and not other_sign:
@@ -115,6 +117,9 @@ class Readings:
             return replace(found, verdict=Verdict.VERIFIED, rule="stated")
         if value("unsettled"):
             return replace(found, rule="rounded-in-source")
+        is_bare = not (entry.unit or entry.currency or entry.series.noun or other_sign) and (entry.scale or 1) == 1
+        if is_bare and figure.dimension == PERCENT and self._is_in_hundredths(entry):
+            return replace(found, verdict=Verdict.VERIFIED, rule="stated", target=100 * signed, stated=100 * target)
         if value("scale_slip") and scale_slip(figure, target):
             if entry.ambiguous:
                 return replace(found, rule="ambiguous-decimal")
@@ -122,6 +127,8 @@ class Readings:
                 is_physical(figure.dimension) or (profile.records and figure.unit and figure.dimension != PERCENT)
             ):
                 return replace(found, rule="unknown-scale")  # it may be in cents, or in metres
+        if is_bare and fits_another_unit(figure, self.digits, entry.value):
+            return replace(found, rule="unclear")
         slips = (
             ("wrong-currency", value("other_currency")),
             ("wrong-unit", value("unit_slip")),
@@ -132,6 +139,12 @@ class Readings:
             other_bound(entry.fact(), entry.qualifier) if self.digits.bound * BOUNDS.get(entry.qualifier, 0) < 0 else ""
         )
         return replace(found, verdict=Verdict.REFUTED, rule=rule, reason=reason)
+
+    def _is_in_hundredths(self, entry: Entry) -> bool:
+        """A bare ratio such as 1.12 is 112%, although it or its neighbours are too large to be known as fractions."""
+        has_same_sign = (entry.value < 0) == (self.figure.sign < 0)
+        is_ratio = entry.step < 0.1 and abs(entry.value) < _LARGEST_RATIO
+        return is_ratio and has_same_sign and bool(self.digits.equals(100 * entry.value))
 
     def _as_share(self, share: Entry) -> Outcome:
         found = Outcome(Verdict.REFUTED, "wrong-value", share, target=share.value, slack=0.5, stated=share.value)

@@ -4,12 +4,17 @@ import re
 
 from boundary_gate.engine.agreement import notation_of
 from boundary_gate.language.claims.figure import Figure
+from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import NEGATIVE, POSITIVE
 from boundary_gate.language.parse.units import MONEY, POINTS, TEMPERATURES, any_of, is_physical
 from boundary_gate.language.parse.vocabulary import is_item, words
 from boundary_gate.sources.facts.entries import Entry
 
-_DOWNWARD = NEGATIVE.union({"minus"}, *(words("direction", kind) for kind in ("down", "down_nouns", "lower", "saving")))
+_SIGNS = load("units")["signs"]
+_UNSIGNED = NEGATIVE.union(
+    _SIGNS["unsigned"].split(), *(words("direction", kind) for kind in ("down", "down_nouns", "lower", "saving"))
+)
+_LINKING = words("copulas").union(_SIGNS["linking"].split())
 _PROFIT, _LOSS = any_of(POSITIVE), any_of(NEGATIVE)
 _LOSS_IN_BRACKETS = re.compile(rf"\b(?:{_PROFIT})[ /]*\((?:{_LOSS})\)|\((?:{_LOSS})\)[ /]*(?:{_PROFIT})\b", re.I)
 
@@ -42,9 +47,10 @@ def drops_sign(figure: Figure, entry: Entry) -> bool:
     if figure.sign or entry.number >= 0 or entry.series.prose or is_converted(figure, entry):
         return False
     is_measured = is_physical(figure.dimension) or figure.dimension == POINTS
-    is_outright = figure.dimension in TEMPERATURES or (figure.direct and not figure.tabular)
+    before = [token.text for token in figure.tokens if token.end <= figure.quantity.lead][-1:]
+    is_outright = figure.dimension in TEMPERATURES or (not figure.tabular and not _LINKING.isdisjoint(before))
     said = {word for token in figure.tokens for word in token.text.split()}
-    return is_measured and is_outright and _DOWNWARD.isdisjoint(said | set(entry.series.label.lower().split()))
+    return is_measured and is_outright and _UNSIGNED.isdisjoint(said | set(entry.series.label.lower().split()))
 
 
 def _may_be_money(figure: Figure, entry: Entry) -> bool:
