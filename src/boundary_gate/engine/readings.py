@@ -5,17 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from boundary_gate.engine.agreement import fits_another_unit
 from boundary_gate.engine.candidates.aggregates import Aggregate
 from boundary_gate.engine.candidates.mentions import Measure, Said, Tree, row_of
 from boundary_gate.engine.candidates.operators import Operator, signs, step_scale, years_between
 from boundary_gate.engine.candidates.programs import Programs
 from boundary_gate.engine.outcome import Outcome, computed
 from boundary_gate.engine.passes import Passes
-from boundary_gate.engine.profile import Profile
-from boundary_gate.engine.reasons import scale_slip
+from boundary_gate.engine.profile import BOUNDS, Profile
+from boundary_gate.engine.reasons import other_bound, scale_slip
+from boundary_gate.engine.signs import drops_sign, has_wrong_sign, is_converted
 from boundary_gate.engine.terms import Term, combine, compound_growth, constant, growth
 from boundary_gate.engine.vetoes import INCOMPLETE_ROWS, VETOES
-from boundary_gate.language.parse.units import MONEY, PERCENT, is_physical
+from boundary_gate.language.parse.units import MONEY, PERCENT, PERCENT_UNIT, is_physical
 from boundary_gate.model.records import ACCEPTED, FAILING, Verdict
 from boundary_gate.sources.facts.entries import Entry
 
@@ -26,12 +28,18 @@ _SYMBOLS = {_O.DIFFERENCE: "-", _O.SUM: "+", _O.RATIO: "/", _O.PRODUCT: "*"}
 _RULES = {_O.DIFFERENCE: "difference", _O.SUM: "sum", _O.MEAN: "average", _O.RATIO: "ratio", _O.GROWTH: "change",
           _O.SHARE_OF_BOTH: "share", _O.COMPOUND_GROWTH: "cagr", _O.COMPLEMENT: "share",
           _O.BASE: "ratio"}  # fmt: skip
+_LARGEST_RATIO = 2
 _CITED = 12  # cells of an aggregate
 
 
 def _has_other_sign(value: Value) -> bool:
     """Where both sides state their signs, opposite ones are an error whatever the score."""
     return bool((value("taken_as_wrong") and value("sign_differs")) or value("sign_opposed"))
+
+
+def _share_behind(entry: Entry) -> Entry | None:
+    """The 20% that a source states by the five of "one in five"."""
+    return next((part for part in entry.series.parts if part.unit == PERCENT_UNIT and entry.unit is None), None)
 
 
 class Readings:
@@ -56,6 +64,8 @@ class Readings:
         if isinstance(made, Aggregate):
             rule = {"mean": "average"}.get(made.operation, made.operation)
             return self._judged(lambda _: self._of_source(origin).times(1 / worth), rule, value)
+        if self.figure.dimension == PERCENT and (share := _share_behind(made)):
+            return self._as_share(share)
         return self._stated(made, profile, worth, value)
 
     def of_program(self, number: int, value: Value) -> Outcome:
@@ -88,19 +98,28 @@ class Readings:
 
     def _stated(self, entry: Entry, profile: Profile, worth: float, value: Value) -> Outcome:
         figure, target = self.figure, profile.value / worth
-        signed = self._signed(target, value, matters=bool(profile.signed and profile.sign))
+        signed = self._signed(
+            target, value, matters=bool(profile.signed and profile.sign) and not is_converted(figure, entry)
+        )
+        other_sign = _has_other_sign(value)
+        if value("holds") and self.digits.equals(target) and has_wrong_sign(figure, entry):
+            other_sign, signed = True, target
         found = Outcome(Verdict.UNVERIFIED, "", entry, target=signed, slack=profile.slack / worth, stated=target)
-        if value("holds") and not _has_other_sign(value):
+        if value("holds") and not other_sign:
             # Stored data is rarely in thousands, so a match that needs it to be proves little.
             if profile.records and entry.scale is None and value("rescaled") and figure.quantity.scale:
                 return replace(found, rule="unknown-scale")
             if figure.dimension == PERCENT and figure.sign < 0 < target and not (figure.relation or profile.relation):
                 return replace(found, rule="unclear")  # a negative rate, where the source's is positive
-            if figure.quantity.sign > 0 > target and figure.dimension != MONEY:
+            is_plus = figure.quantity.sign > 0 > target and not is_converted(figure, entry)
+            if (is_plus and figure.dimension != MONEY) or drops_sign(figure, entry):
                 return replace(found, rule="unclear")  # only money is printed as a negative to show a cost
             return replace(found, verdict=Verdict.VERIFIED, rule="stated")
         if value("unsettled"):
             return replace(found, rule="rounded-in-source")
+        is_bare = not (entry.unit or entry.currency or entry.series.noun or other_sign) and (entry.scale or 1) == 1
+        if is_bare and figure.dimension == PERCENT and self._is_in_hundredths(entry):
+            return replace(found, verdict=Verdict.VERIFIED, rule="stated", target=100 * signed, stated=100 * target)
         if value("scale_slip") and scale_slip(figure, target):
             if entry.ambiguous:
                 return replace(found, rule="ambiguous-decimal")
@@ -108,13 +127,31 @@ class Readings:
                 is_physical(figure.dimension) or (profile.records and figure.unit and figure.dimension != PERCENT)
             ):
                 return replace(found, rule="unknown-scale")  # it may be in cents, or in metres
+        if is_bare and fits_another_unit(figure, self.digits, entry.value):
+            return replace(found, rule="unclear")
         slips = (
             ("wrong-currency", value("other_currency")),
             ("wrong-unit", value("unit_slip")),
-            (self._sign_rule, _has_other_sign(value)),
+            (self._sign_rule, other_sign),
         )
         rule = next((rule for rule, applies in slips if applies), "wrong-value")
-        return replace(found, verdict=Verdict.REFUTED, rule=rule)
+        reason = (
+            other_bound(entry.fact(), entry.qualifier) if self.digits.bound * BOUNDS.get(entry.qualifier, 0) < 0 else ""
+        )
+        return replace(found, verdict=Verdict.REFUTED, rule=rule, reason=reason)
+
+    def _is_in_hundredths(self, entry: Entry) -> bool:
+        """A bare ratio such as 1.12 is 112%, although it or its neighbours are too large to be known as fractions."""
+        has_same_sign = (entry.value < 0) == (self.figure.sign < 0)
+        is_ratio = entry.step < 0.1 and abs(entry.value) < _LARGEST_RATIO
+        return is_ratio and has_same_sign and bool(self.digits.equals(100 * entry.value))
+
+    def _as_share(self, share: Entry) -> Outcome:
+        found = Outcome(Verdict.REFUTED, "wrong-value", share, target=share.value, slack=0.5, stated=share.value)
+        if self.digits.holds(share.value, 0.5):
+            return replace(found, verdict=Verdict.VERIFIED, rule="stated")
+        is_near = self.digits.equals(share.value, share.amount.slack)
+        return replace(found, verdict=Verdict.UNVERIFIED, rule="rounded-in-source") if is_near else found
 
     def _retold(self, said: Said, profile: Profile, worth: float, value: Value) -> Outcome:
         assert said.known
