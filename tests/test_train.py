@@ -15,6 +15,7 @@ from train.boosting import Summaries, fit_forest
 from train.cutting import cuts
 from train.data import PROJECT, Group, may_train_on
 from train.drills.plain import drill
+from train.drills.rows import Query
 from train.fitting import Shape, fit
 from train.merging import merged
 from train.planting import planted
@@ -74,13 +75,19 @@ def test_a_planted_bound_is_on_its_false_side(hedge, sides):
     assert {int(copy.stages[0].text.split("$")[1]) > 400 for copy in copies} == sides
 
 
-@pytest.mark.parametrize("of_accounts", [False, True])
-def test_a_drill_labels_a_figure_wrong_only_if_it_differs_from_the_right_one(of_accounts):
-    cases = [each for seed in range(30) for each in drill(random.Random(seed), of_accounts=of_accounts)[1]]
+def test_a_drill_labels_a_figure_wrong_only_if_it_differs_from_the_right_one():
+    cases = [each for seed in range(80) for each in drill(random.Random(seed))[1]]
     claims = [(stage.text[it.start : it.end], it) for each in cases for stage in each.stages for it in stage.claims]
     assert {claim.label for _, claim in claims} >= set("TDFU")
     assert all(any(map(str.isdigit, written)) for written, _ in claims)
     assert all((claim.correct not in (None, written)) == (claim.label in "FX") for written, claim in claims)
+
+
+def test_a_drill_on_rows_gives_the_total_of_the_group_that_it_names():
+    rows = [{"shop": shop, "sales": sales} for shop, sales in (("A", 10), ("B", 25), ("A", 15))]
+    query = Query("sum", ("sales", "sales", "${}"), {"shop": "A"})
+    assert (query.result(rows), query._replace(operation="share").result(rows)) == (25, 50)
+    assert query._replace(where={}).result(rows) == 50
 
 
 def test_a_cut_source_lacks_just_the_sentence_or_row_behind_the_figure():

@@ -143,10 +143,10 @@ def examples_of(job: Job) -> Examples | None:
     return joined(found) if found else None
 
 
-def drill_examples(job: Job, number: int, *, of_accounts: bool) -> Examples | None:
+def drill_examples(job: Job, number: int) -> Examples | None:
     """A drill has no source of its own to be held out with, so it goes with the fold of the job's group."""
     draw, seen = random.Random(f"{job.seed} drill {number}"), set[tuple[str, ...]]()
-    source, cases = drill(draw, of_accounts=of_accounts)
+    source, cases = drill(draw)
     sources = Sources(source._indexes)
     with np.errstate(all="ignore"):
         found = [each for case in cases for each in _of_case(job, sources, case, draw, seen)]

@@ -16,13 +16,13 @@ from boundary_gate.engine.sources import Sources
 from train.boosting import Summaries, classes_of, fit_forest
 from train.cutting import CUT, SMALL
 from train.data import FOLDS, Group, indexes_of, may_train_on
+from train.drills.plain import DRILLS
 from train.examples import Examples, Job, drill_examples, examples_of, joined
 from train.fitting import Shape, fit
 from train.proposing import Choice, Computed, batch_of, computed_figures, has_formulas, program_choice, step_choice
 from train.workers import on_all_cores
 
 _DISTRACTED = 0.12  # the share of sources that get an unrelated one beside them
-_DRILLS, _ACCOUNT_DRILLS = 900, 420  # sources
 MINIMAL = "minimal"
 # Plain statements about accounts, and short passages that lack a true figure.
 _COMMONER = {"filing drills": 3, MINIMAL: 4, CUT: 2.4, "absent": 6}
@@ -61,11 +61,11 @@ def extract(groups: Sequence[Group], first: Sequence[Network] | None, cache_dir:
 
 def with_drills(examples: Examples, groups: Sequence[Group], first: Sequence[Network], seed: int) -> Examples:
     """Add the plain cases that a verdict must be sure of. The first pass only links figures, and does without."""
-    hosts = random.Random(seed).choices(range(len(groups)), k=_DRILLS + _ACCOUNT_DRILLS)
+    hosts = random.Random(seed).choices(range(len(groups)), k=DRILLS)
 
     def work(number: int) -> Examples | None:
         job = Job(hosts[number], Group((), [], []), None, first[groups[hosts[number]].fold], Path(), seed)
-        return drill_examples(job, number, of_accounts=number >= _DRILLS)
+        return drill_examples(job, number)
 
     return joined([examples, *filter(None, on_all_cores(work, range(len(hosts)), 16))])
 

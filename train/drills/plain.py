@@ -1,6 +1,7 @@
 """A few facts in each shape that a source takes, and sentences about them."""
 
 import random
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,11 +11,13 @@ from boundary_gate import Source
 from boundary_gate.evaluation.cases import Case, Stage
 from train.drills.accounts import account_drill
 from train.drills.draft import Draft, Written
+from train.drills.rows import row_drill
 
 _WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _NAMES = [(name, form) for form, names in _WORDS["names"].items() for name in names]
 _MILLIONS = "${} million"
 _TEXTS = 5
+_NARROWING = 10  # the first scopes, which surely make another thing of a name that has none
 
 
 class _Fact(NamedTuple):
@@ -45,7 +48,7 @@ def _facts(draw: random.Random) -> list[_Fact]:
     named = dict(draw.sample(_NAMES, draw.choice((1, 1, 1, 2, 2, 3, 5))))
     if draw.random() < 0.3:
         name, form = named.popitem()
-        named |= {f"{scope} {name}": form for scope in draw.choice(_WORDS["scopes"])[: draw.choice((1, 2))]}
+        named |= {scope.format(name): form for scope in draw.choice(_WORDS["scopes"])[: draw.choice((1, 2))]}
     levels = [_Fact(name, form, None, _value(form, draw)) for name, form in named.items()]
     return [fact._replace(year=year, value=_moved(fact, draw)) for fact in levels for year in years]
 
@@ -88,16 +91,17 @@ def _claim(fact: _Fact, facts: list[_Fact], draw: random.Random) -> tuple[_Fact,
     if chance < 0.68:
         peers = [each.value for each in facts if each.form == fact.form and each.value != fact.value]
         written = fact.written(draw.choice(peers) if peers and draw.random() < 0.4 else _moved(fact, draw))
-        if fact.form == _MILLIONS and draw.random() < 0.1:
-            written = fact.written(form="${} billion")
+        if fact.form in _WORDS["slips"] and draw.random() < 0.12:
+            written = fact.written(form=_WORDS["slips"][fact.form])
         return fact, written, "T" if written == fact.written() else "F"
     misses = [fact._replace(name=name) for name, form in _NAMES if form == fact.form and _apart(name, names)]
     misses = [draw.choice(misses)] * 2 if misses else []
-    for scopes in _WORDS["scopes"]:
-        if fact.name.startswith(f"{scopes[0]} ") and (other := fact.name.replace(*scopes)) not in names:
+    for own, opposite in _WORDS["scopes"]:
+        plain = re.fullmatch(own.format("(.+)"), fact.name)
+        if plain and (other := opposite.format(plain[1])) not in names:
             misses += [fact._replace(name=other)] * 4
     if len(fact.name.split()) == 1:
-        misses.append(fact._replace(name=f"{draw.choice(draw.choice(_WORDS['scopes']))} {fact.name}"))
+        misses.append(fact._replace(name=draw.choice(draw.choice(_WORDS["scopes"][:_NARROWING])).format(fact.name)))
     if fact.year:
         misses.append(fact._replace(year=min(each.year or 0 for each in facts) - draw.choice((1, 2, 3))))
     miss = draw.choice([each for each in misses if each.name not in names or each.year != fact.year] or [fact])
@@ -162,15 +166,31 @@ def _worked(draw: random.Random) -> tuple[Source, list[tuple[Stage, ...]]]:
     return _source(sorted(listed, key=lambda fact: fact.name), draw), runs
 
 
-def drill(draw: random.Random, *, of_accounts: bool) -> tuple[Source, Iterator[Case]]:
+def _bounded(draw: random.Random) -> tuple[Source, list[tuple[Stage, ...]]]:
+    """Results that are only known to be under or over a limit, and sentences that may turn the bound round."""
+    named = dict(draw.sample(_NAMES, draw.choice((2, 3, 4))))
+    facts = {_Fact(name, form, None, _value(form, draw)): draw.choice("<>") for name, form in named.items()}
+    lines = [f"| {fact.name.capitalize()} | {sign}{fact.written()} |" for fact, sign in facts.items()]
+    runs = []
+    for fact, sign in facts.items():
+        worded = {side: f"{draw.choice(words)} {fact.written()}" for side, words in _WORDS["bounds"].items()}
+        runs.append(_say(Draft(), fact, draw, Written(worded[draw.choice("<>")], worded[sign])).stages())
+    return Source.from_text("\n".join(["| Item | Result |", "|---|---|", *lines])), runs
+
+
+def _plain(draw: random.Random) -> tuple[Source, list[tuple[Stage, ...]]]:
+    facts = _facts(draw)
+    return _source(facts, draw), [_stages(facts, draw) for _ in range(_TEXTS)]
+
+
+_KINDS = {_plain: 800, _worked: 100, _bounded: 50, account_drill: 420, row_drill: 330}
+DRILLS = sum(_KINDS.values())
+"""How many sources training makes up."""
+
+
+def drill(draw: random.Random) -> tuple[Source, Iterator[Case]]:
     """One made-up source, and some cases about it."""
-    if of_accounts:
-        source, runs = account_drill(draw)
-    elif draw.random() < 0.12:
-        source, runs = _worked(draw)
-    else:
-        facts = _facts(draw)
-        source, runs = _source(facts, draw), [_stages(facts, draw) for _ in range(_TEXTS)]
+    source, runs = draw.choices(list(_KINDS), list(_KINDS.values()))[0](draw)
     return source, (
         Case(id="drill", suite="drills", sources=(source.name,), stages=stages) for stages in runs if stages
     )

@@ -85,8 +85,11 @@ def match(
 def _form(query: Query, facts: Profile, worth: Array) -> Features:
     """Whether the two are the same sort of number, which a wrong figure and its fact are too."""
     slack, step = facts.slack / worth, query.digits.step
+    # The same digits in another unit are a slip, like those at another scale, and no sign of another thing.
+    figure = query.profile
+    is_slip = same(figure.number, facts.number) & same(figure.dimension, facts.dimension)
     return {
-        "orders_apart": orders_apart(query.digits, facts.value / worth),
+        "orders_apart": orders_apart(query.digits, facts.value / worth) * ~is_slip,
         "precision_same": np.abs(np.log10(2 * slack / step + 1e-12)) < 0.1,
         "source_is_coarser": slack > 0.6 * step,
     }
