@@ -14,6 +14,7 @@ _HARD_MARKS = frozenset(";:—→=≈|")
 _LINKS = frozenset(("to", "and", "with", "the", "in", "that", "of"))
 _NAMES_AFTER = ("of", "in", "on", "through")
 _BUYING, _CAUSES = words("buying"), words("causes")
+_ASIDES = words("asides")
 _TERM = attrgetter("term")
 _NO_LEADS = frozenset(("a", "an", "the", "only", "just", "about", "slightly", "well", "its", "further", "another"))
 _CLAUSE_OPENERS = frozenset(("but", "while", "whereas", "although", "with", "so", "because"))
@@ -68,14 +69,26 @@ def share_out(tokens: list[Token], anchors: list[int]) -> list[Slot]:
             slot.depth = depth + bool(token.quantity and (token.quantity.bracketed or _is_signed_rate(token)))
             slot, at = next(anchored, (slot, -1))
     _bridge_aside(slots)
+    if len(slots) > 1:
+        _bridge_commas(slots[0], slots[1])
     for first, second in pairwise(slots):  # the words after "6 ± 2" or "35 (12%)" are about both
         is_share = second.depth > first.depth and second.token.text.endswith("%)")
         is_share &= [token.text for token in first.head[-1:]] != ["of"]  # the 70 of "19 of 70 (27%)" is the whole
         if (is_spread(second) or is_share) and not (second.head or first.tail):
             first.tail = list(second.tail)
     for slot in slots:
-        slot.lead = next((token.text for token in reversed(slot.head) if token.text not in _NO_LEADS), "")
+        slot.lead = _lead(slot.head)
     return slots
+
+
+def _lead(head: list[Token]) -> str:
+    """The last word that says something. In "from a range of", that is "from"."""
+    said = (token for token in reversed(head) if token.text not in _NO_LEADS)
+    lead = next((token.text for token in said), "")
+    if lead == "of" and (noun := next(said, None)) and noun.text == "range" and not noun.term:
+        earlier = next((token.text for token in said if token.text != "new"), "")
+        return earlier if earlier in ("from", "to") else lead
+    return lead
 
 
 def _is_signed_rate(token: Token) -> bool:
@@ -94,6 +107,18 @@ def _bridge_aside(slots: list[Slot]) -> None:
     subject, rest = slots[0].head[: opening.index("(")], outside.head[closing.index(")") + 1 :]
     if has_content(subject) and rest and (rest[0].text in COPULAS | CHANGE_VERBS or rest[0].text == ":"):
         outside.head = subject + rest
+
+
+def _bridge_commas(inside: Slot, after: Slot) -> None:
+    """In "sales, including $2 from Asia, were $9", the subject stands before the commas."""
+    comma = next((at for at in range(len(inside.head) - 1, 0, -1) if inside.head[at].text == ","), 0)
+    opener = [token.text for token in inside.head[comma + 1 : comma + 2]]
+    if not comma or _ASIDES.isdisjoint(opener) or len(after.head) < 2 or after.head[0].text != ",":
+        return
+    subject, verb = inside.head[:comma], after.head[1].text
+    if has_item(subject) and (verb in COPULAS or verb in CHANGE_VERBS or verb in ("to", "will", "should")):
+        inside.head, after.head = inside.head[comma:], subject + after.head[1:]
+        inside.asides += [token for token in subject if token.when is not None]
 
 
 def _closing(tokens: list[Token], at: int) -> int | None:

@@ -1,7 +1,9 @@
 """Complete a figure's label from the figures, headings and sentences before it."""
 
+from dataclasses import replace
 from itertools import pairwise
 
+from boundary_gate.language.claims.basis import BASES
 from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content
 from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.claims.labels import (
@@ -14,7 +16,7 @@ from boundary_gate.language.claims.labels import (
 from boundary_gate.language.claims.names import capitalised
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.parse.tokens import Token, label_terms, tokenize
-from boundary_gate.language.parse.units import MONEY
+from boundary_gate.language.parse.units import MONEY, PERCENT
 from boundary_gate.language.parse.vocabulary import (
     ITEMS,
     PART_WORDS,
@@ -24,12 +26,14 @@ from boundary_gate.language.parse.vocabulary import (
     is_item,
     is_specific,
     per_share,
+    stem,
     words,
 )
 
 _PROFITS = family(frozenset({"@profit"})) - {"@eps"}
 _WHOLE = frozenset(label_terms("total, consolidated"))
 _OPENING = frozenset(label_terms("beginning"))
+_VERSIONS = frozenset(map(stem, words("basis", "versions")))
 _PRONOUNS, _SUBJECTS = words("pronouns"), words("soft_subjects")
 _EARNING, _WHOLES, _ASIDES = words("earning"), words("wholes"), words("asides")
 
@@ -97,6 +101,10 @@ def inherit(
     yields_cash = "@operations" in figure.label and any(token.term == "@cash" for token in slot.tail[:3])
     if yields_cash and not names_item(figure.label - {"@operations"}):
         figure.label = figure.firm = (figure.label - {"@operations"}) | {"@operating_cash_flow"}
+    if previous and _is_other_outcome_per_share(figure, slot, previous):
+        figure.label, figure.firm = per_share(figure.label | {PER_SHARE}), per_share(figure.firm | {PER_SHARE})
+    if previous and slot.lead == "or" and "@eps" in figure.label and figure.label.isdisjoint(BASES):
+        figure.label, figure.firm = figure.label | previous.label & BASES, figure.firm | previous.label & BASES
     if names_item(figure.label) and not lacks_part:
         return
     has_subject = previous is not None and any(token.text in _SUBJECTS for token in in_head[:3])  # "while costs rose"
@@ -107,6 +115,12 @@ def inherit(
         has_subject |= is_amount and [token.text for token in slot.head[-1:]] in (["a"], ["an"])
     wordless = lacks_part or _restates_per_share(figure, previous)
     wordless |= not (has_subject or any(map(is_specific, figure.label)))
+    if previous and _is_other_version(figure, previous):
+        if figure.relation == "change" and _VERSIONS.isdisjoint(terms_of(slot.head)):  # "up $1 from the prior outlook"
+            figure.label, figure.firm = figure.label - _VERSIONS, figure.firm - _VERSIONS
+        dropped = _VERSIONS | (BASES if figure.label & BASES else NO_TERMS)
+        _take_over(figure, replace(previous, label=previous.label - dropped), lacks_part)
+        return
     if previous and slot.lead in ("→", "vs", "versus") and not has_content(slot.head):
         wordless |= figure.label <= previous.label  # "$3/kg → $4/kg"
     heading = next((h for h in segment.frames if any(is_specific(t) or t in _WHOLE for t in header_terms([h]))), None)
@@ -148,6 +162,32 @@ def inherit(
         and _is_next_in_rank(figure, last_sentence)
     ):
         figure.subject = frozenset(filter(is_item, last_sentence.label))
+
+
+def _is_other_outcome_per_share(figure: Figure, slot: Slot, previous: Figure) -> bool:
+    """As in "EPS of $0.15, against a loss of $0.48"."""
+    is_linked = any(token.text in COMPARISONS or token.text == "or" for token in slot.head[:3])
+    is_small = figure.dimension == MONEY and figure.quantity.size * figure.factor < 100
+    return is_linked and is_small and "@eps" in previous.label and not _PROFITS.isdisjoint(figure.label)
+
+
+def _is_other_version(figure: Figure, previous: Figure) -> bool:
+    """Whether it is the last figure's item on another basis, or in other guidance: "and $5 on an adjusted basis"."""
+    said = frozenset(filter(is_specific, figure.label)) - {PER_SHARE}
+    is_guidance = "~forecast" in figure.cues
+    is_alike = figure.dimension == previous.dimension or "change" in (figure.relation, previous.relation)
+    is_version = (said or is_guidance) and said <= (BASES | _VERSIONS if is_guidance else BASES)
+    return bool(is_version) and is_alike and names_item(previous.label) and not _is_aside(previous)
+
+
+def name_opening(figures: list[Figure], slots: list[Slot]) -> None:
+    """In "At $5 million, sales were up 3%", the subject comes after the amount."""
+    if len(slots) > 1 and [token.text for token in slots[0].head] == ["at"] and not has_content(slots[0].tail):
+        first, second = figures[:2]
+        is_subject = second.relation == "change" and [token.text for token in slots[1].head[:1]] == [","]
+        if is_subject and first.dimension in (MONEY, PERCENT):
+            own = terms_of(slots[1].head) & second.label
+            first.name, first.label, first.firm, first.subject = second.name, own, second.firm & own, NO_TERMS
 
 
 def _is_next_in_rank(figure: Figure, last: Figure) -> bool:
@@ -193,8 +233,9 @@ def join_range(low: Figure, high: Figure, low_slot: Slot, high_slot: Slot) -> No
         is_unnamed = low_slot.lead == "from" and not has_content(low_slot.head) and not names_item(low.label)
         if is_unnamed and high.label - low.label:
             low.label, low.firm, low.subject = high.label, high.firm, high.subject  # "and from 4 to 6 in controls"
-        low.label = high.label = per_share(low.label | high.label)
-        low.firm = high.firm = per_share(low.firm | high.firm)
+        each = {PER_SHARE} & terms_of(high_slot.tail)
+        low.label = high.label = per_share(low.label | high.label | each)
+        low.firm = high.firm = per_share(low.firm | high.firm | each)
         high.subject, high.owner = low.subject, low.owner
 
 

@@ -40,6 +40,7 @@ _NO_NAMES = STATEMENTS | {"", CHANGE, GAP, *(f"~{kind}" for kind in load("words"
 _SHOWN_JOINERS = JOINERS - {"s"}
 _ARTICLES = frozenset(("a", "an", "the", "its", "their"))
 _OUTGOING = NEGATIVE | words("outgoing")
+_ADDING, _EXCLUDING = words("adding"), words("basis", "excluding")
 _INNER = words("inner")
 _LEGAL_FORMS = frozenset(phrases(load("words")["legal_forms"]))
 _AIMS, _NETTING = words("aims"), words("netting")
@@ -78,11 +79,18 @@ def own_clause(slot: Slot) -> tuple[list[Token], list[Token]]:
         and telling[-1] < len(clauses) - 1
     ):
         clauses[telling.pop()] = []  # "Revenue, according to the auditors, was"
+    elif len(telling) > 1 and telling[-1] < len(clauses) - 1 and _only_narrows(*(clauses[n] for n in telling[-2:])):
+        telling.pop()
     at = telling[-1]
     clause = [token for later in clauses[at:] for token in later]
     if not has_item(clause) and has_item(asides):
         clause = [token for token in asides if token.term[:1] == "@"] + clause
     return clause, next((earlier for earlier in reversed(clauses[:at]) if has_item(earlier)), [])
+
+
+def _only_narrows(subject: list[Token], aside: list[Token]) -> bool:
+    """As in "sales, excluding fuel, rose"."""
+    return aside[0].text.partition(" ")[0] in _EXCLUDING and has_item(subject) and not has_item(aside)
 
 
 def topic_of(tokens: list[Token], segment: Segment) -> Figure | None:
@@ -112,6 +120,7 @@ def _own_words(slot: Slot, clause: list[Token], figure: Figure) -> list[Token]:
         return tail
     if has_item(clause) and has_item(tail):
         direct = tail[0].term or (tail[0].text in ("of", "in") and slot.lead not in COPULAS)
+        direct = direct or (tail[0].text == "to" and slot.lead in _ADDING)  # "tax added $0.05 to EPS"
         general = all(
             token.term in ("@cash", "@profit") for token in tail if token.term
         )  # "operations brought in $5 of cash"

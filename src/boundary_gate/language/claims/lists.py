@@ -1,6 +1,7 @@
 """Match a list of figures with the list of names or of figures before it."""
 
 import re
+from itertools import takewhile
 
 from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content, has_item
 from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure
@@ -18,6 +19,7 @@ def name_lists(figures: list[Figure], slots: list[Slot], runs: list[list[int]], 
     """Label the figures that are listed "respectively". This comes before they are dated."""
     for number, run in enumerate(runs if runs and _IN_ORDER.search(segment.text) else ()):
         before = runs[number - 1] if number else []
+        _share_noun([figures[at] for at in run], [slots[at] for at in run])
         goes_on = len(before) == len(run) and before[-1] + 1 == run[0]
         if goes_on and not any(has_content([*slots[at].head, *slots[at].tail]) for at in run):
             for at, model in zip(run, before, strict=True):  # "A and B were X and Y, up P and Q"
@@ -34,6 +36,16 @@ def settle_lists(figures: list[Figure], slots: list[Slot], runs: list[list[int]]
             _pair_items(figures, slots, run, segment)
         elif in_order or _mirrors(figures, slots, run):
             _pair_with_earlier(figures, slots, run)
+
+
+def _share_noun(figures: list[Figure], slots: list[Slot]) -> None:
+    """In "had 800 and 860 employees, respectively", the last figure's noun is that of all."""
+    last = figures[-1]
+    if last.noun and not any(slot.tail for slot in slots[:-1]):
+        own = terms_of(takewhile(lambda token: token.term, slots[-1].tail))
+        for figure in figures[:-1]:
+            figure.label, figure.firm, figure.noun = figure.label | own, figure.firm | own & last.firm, last.noun
+            figure.name = figure.name or last.name
 
 
 def _copy_label(figure: Figure, model: Figure) -> None:

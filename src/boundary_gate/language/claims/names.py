@@ -55,7 +55,8 @@ def rivals(figure: Figure, slot: Slot, previous: Figure | None) -> Terms:
         return theirs - terms_of(own)
     if slot.depth and not (slot.head and slot.token.text.startswith("(")):  # but "North (7%) beat South (5%)"
         return NO_TERMS
-    if capitalised(own if slot.lead in COMPARISONS else slot.head) - theirs:
+    compares = any(token.text in COMPARISONS - {"from"} for token in slot.head[-2:]) or slot.lead in COMPARISONS
+    if capitalised(own if compares else slot.head) - theirs:
         return (theirs | (previous.scope if figure.owner else NO_TERMS)) - terms_of(own)
     if capitalised(slot.tail) - theirs:  # "Cloud grew 9% in Europe and 5% in Asia"
         return capitalised(t for t in previous.phrase if t.start > previous.quantity.start) - terms_of(own)
@@ -83,6 +84,16 @@ class Subjects:
         run = takewhile(lambda token: token.capital or token.text == "&", tokens)
         self._opening = capitalised(run)
         return NO_TERMS if capitalised(tokens) else self._line
+
+
+def opening_name(tokens: list[Token]) -> str:
+    """The name that a sentence on some item opens with, as in "Acme's sales", "Acme had" and "Acme FY24 sales"."""
+    run = list(takewhile(lambda token: token.capital and token.term, tokens[:4]))
+    after = tokens[len(run) : len(run) + 1]
+    if not (run and after and capitalised(run[:1])) or has_item(run):
+        return ""
+    is_subject = after[0].text == "s" or after[0].text in _HAVING or after[0].when is not None or has_item(after)
+    return run[0].term if is_subject and has_item(tokens) else ""
 
 
 def is_whole(figure: Figure) -> bool:

@@ -45,6 +45,24 @@ def implied_names(tree: Node, template: Node | None, heading: str, about: Figure
     return dict(_matched(model, tree)) if model and is_amounts else {}
 
 
+def growth_base(tree: Node) -> float | None:
+    """The b of "(a - b) / b", "a / b - 1" and "(a / b) ^ (1 / n) - 1"."""
+    node = _bare(tree)
+    if not isinstance(node, Operation):
+        return None
+    if node.operator == "/" and isinstance(top := node.left, Operation) and top.operator == "-":
+        sizes = _size(top.left), _size(top.right)
+        return _size(node.right) if None not in sizes and _size(node.right) in sizes else None
+    if node.operator != "-" or _size(node.right) != 1:
+        return None
+    ratio = node.left.left if isinstance(node.left, Operation) and node.left.operator == "^" else node.left
+    return _size(ratio.right) if isinstance(ratio, Operation) and ratio.operator == "/" and _size(ratio.left) else None
+
+
+def _size(node: Node) -> float | None:
+    return node.token.quantity.size if isinstance(node, Leaf) and node.token and node.token.quantity else None
+
+
 @lru_cache(maxsize=256)
 def _formula_in(heading: str) -> Node | None:
     """As in "Free cash flow (operating cash flow - capex)"."""

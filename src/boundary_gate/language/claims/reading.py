@@ -9,6 +9,7 @@ from itertools import pairwise, takewhile
 from boundary_gate.language.claims import (
     basis,
     descriptors,
+    guidance,
     inheritance,
     labels,
     lists,
@@ -19,7 +20,7 @@ from boundary_gate.language.claims import (
     spans,
     timing,
 )
-from boundary_gate.language.claims.baselines import Baseline
+from boundary_gate.language.claims.baselines import Baseline, mark_comparison_span
 from boundary_gate.language.claims.clauses import COPULAS, Slot, is_spread, share_out
 from boundary_gate.language.claims.expressions import Expression, Node, find_expressions, leaves, spell_out_fractions
 from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure, Terms
@@ -78,6 +79,7 @@ class Reader:
         dates_end = segment.text.rfind(":") + 1 if _is_one_number(segment) else None
         tokens = spell_out_fractions(tokenize(segment.text, self.mark, dates_end=dates_end))
         tokens = shorthand.expand(tokens, segment.text)
+        guidance.mute_guidance_words(tokens)
         moods.set_aside_courtesy(tokens, segment.text)
         set_aside_citations(tokens, segment, self.timeline)
         self.timeline.place_quarters(tokens, segment)
@@ -99,8 +101,11 @@ class Reader:
         own_sides = sides.read_sides(tokens, segment.text)
         self._sides.note(own_sides, tokens, segment)
         if anchors:
-            slots = share_out(tokens, anchors)
+            slots, company = share_out(tokens, anchors), names.opening_name(tokens)
+            self.timeline.turn_to(company)
             figures = self._figures(tokens, slots, segment, named)
+            if figures[0].dating == Dating.STATED and not figures[0].versus:
+                self.timeline.note_name(company, figures[0].when)
             self._pair(figures, slots, segment, own_sides)
             figures = self.workings.link(figures, [tokens[at] for at in anchors], tokens, formulas, template, segment)
             self._line_has_figures = True
@@ -164,6 +169,7 @@ class Reader:
         scope = frozenset(filter(is_specific, topic)) if not labels.names_item(topic) else NO_TERMS
         scope = outer_scope = scope or named
         heading = names.name_over(segment)
+        opening = NO_TERMS  # the basis that the sentence has set
         previous: Figure | None = None
         outer: Figure | None = None  # the last figure outside brackets
         for slot in slots:
@@ -174,6 +180,7 @@ class Reader:
             if figures and slot.head[:1] and slot.head[0].text == ";":
                 cues -= {"~outside", "~altered"} - headed
             own_terms = {token.term for token in own}
+            own_terms |= {"~altered"} if basis.takes_out(own) else NO_TERMS
             figure.cues = cues | basis.lasting_cues(own_terms)
             cues = cues if slot.depth and figures else figure.cues  # what is said in brackets stays in them
             following = slots[min(len(figures) + 1, len(slots) - 1)]
@@ -207,9 +214,13 @@ class Reader:
             figure.heading = heading - figure.label
             scope |= names.proper_names(slot.head, figure.firm)
             outer_scope = outer_scope if slot.depth and figures else scope
-            basis.set_basis(figure, slot, segment)
+            opening = basis.sentence_basis(slot, opening)
+            basis.set_basis(figure, slot, segment, opening)
+            if slot is slots[-1]:
+                basis.close_basis(figure, slot)
             if figures:
                 inheritance.join_range(figures[-1], figure, slots[len(figures) - 1], slot)
+                basis.share_basis(figures[-1], figure, slot, segment)
             if figures and is_spread(slot):
                 inheritance.join_spread(figures[-1], figure)
             _drop_scale(figure)
@@ -225,6 +236,7 @@ class Reader:
         figures[-1].context |= {term for term in rest if term[0] != "~"}
         if "~outside" in rest:
             figures[-1].cues |= {"~outside"}
+        inheritance.name_opening(figures, slots)
         runs = timing.figure_lists(slots) if len(slots) > 1 else []
         lists.name_lists(figures, slots, runs, segment)
         timing.date_figures(figures, slots, tokens, segment, self.timeline)
@@ -232,8 +244,9 @@ class Reader:
         if any(token.when and token.when.years for token in tokens):
             spans.date_spans(figures, slots, self.timeline)
         lists.settle_lists(figures, slots, runs, segment)
-        basis.settle_guidance(figures, slots)
-        for figure in figures:
+        guidance.settle_guidance(figures, slots)
+        for figure, slot in zip(figures, slots, strict=True):
+            mark_comparison_span(figure, slot)
             if figure.dating == Dating.NONE and figure.when:
                 figure.dating = Dating.ASSUMED
         descriptors.mark_times(figures, slots)

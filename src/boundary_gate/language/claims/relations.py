@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item
-from boundary_gate.language.claims.figure import Figure, Terms
+from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token
 from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
 from boundary_gate.language.parse.vocabulary import ITEMS, is_item, is_rate_item, stem, words
@@ -57,7 +57,7 @@ def read_relation(figure: Figure, slot: Slot, clause: list[Token], previous: Fig
         figure.relation, figure.direction, figure.of_size = "change", _direction(said, clause), said in _OF_SIZE
     elif previous and _continues(figure, slot, previous):
         figure.relation, figure.direction, figure.of_size = previous.relation, previous.direction, previous.of_size
-        figure.cues |= previous.cues
+        figure.cues |= previous.cues - (_TIME_CUES if cues & _TIME_CUES else NO_TERMS)
     elif previous and _is_signed_aside(figure, slot, previous):
         figure.relation = "change"
     else:
@@ -312,6 +312,11 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
         return previous.relation == "change" and figure.dimension == MONEY and slot.lead in ("but", "and")
     if previous.relation in ("change", "cagr") and slot.lead in ("to", "from"):
         before = previous.phrase[-1].text if previous.phrase else ""
+        if (
+            figure.dimension == MONEY
+            and figure.quantity.size * figure.factor > 4 * previous.quantity.size * previous.factor
+        ):
+            return False  # "raised by $0.10 to $4.50"
         return (
             slot.lead == "to"
             and previous.quantity.ranged

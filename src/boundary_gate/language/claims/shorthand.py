@@ -8,6 +8,7 @@ from boundary_gate.language.parse.vocabulary import PER_SHARE, is_item, stem, wo
 _AGO, _BEFORE = words("years_back", "ago"), words("years_back", "before")
 _PRECEDING = words("years_back", "preceding")
 _YEAR_END = words("shorthand", "year_end")
+_BEATING = ("over", "above", "below", "on")
 _COUNTS = range(2, 11)
 _JUST_BEFORE = words("just_before")
 _SEES, _VIEW, _SHARE, _QUARTERLY = (
@@ -31,6 +32,8 @@ def expand(tokens: list[Token], text: str) -> list[Token]:
     for at in range(len(tokens) - 1, -1, -1):
         if tokens[at].text in _WIRE_WORDS:
             _read_wire_word(tokens, at)
+        elif tokens[at].text in ("plus", "+"):
+            _read_spread(tokens, at)
         elif tokens[at].text in _JUST_BEFORE:
             _read_step_back(tokens, at)
         elif tokens[at].text in _YEAR_END and tokens[at].capital and at and tokens[at - 1].text == "at":
@@ -54,12 +57,25 @@ def _read_wire_word(tokens: list[Token], at: int) -> None:
         before.kind, before.text, token.term = "word", "per", PER_SHARE
 
 
+def _read_spread(tokens: list[Token], at: int) -> None:
+    """Read "$40, plus or minus $2" and "$40 +/- $2" as "$40 ± $2"."""
+    if [token.text for token in tokens[at + 1 : at + 3]] not in (["or", "minus"], ["/", "-"]) or at + 3 >= len(tokens):
+        return
+    start = at - (tokens[at - 1].text == ",")
+    if start > 0 and tokens[start - 1].quantity and (spread := tokens[at + 3].quantity):
+        spread.form = "spread"
+        del tokens[start : at + 3]
+
+
 def _read_step_back(tokens: list[Token], at: int) -> None:
     """Outside a comparison, "last quarter" is the one reported on, and "the last quarter of 2022" is a date."""
     after = [token.text for token in tokens[at + 1 : at + 3]]
     if after[:1] not in (["quarter"], ["month"]) or after[1:] == ["of"]:
         return
-    if any(token.text in COMPARISONS for token in tokens[max(0, at - 10) : at]):
+    is_beaten = any(token.text in _BEATING for token in tokens[max(0, at - 2) : at]) and any(
+        token.quantity for token in tokens[max(0, at - 3) : at]
+    )  # "up 3% over the prior quarter"
+    if is_beaten or any(token.text in COMPARISONS for token in tokens[max(0, at - 10) : at]):
         text = QUARTER_BEFORE if after[0] == "quarter" else MONTH_BEFORE
         tokens[at : at + 2] = [Token("word", tokens[at].start, tokens[at + 1].end, text)]
 

@@ -29,6 +29,21 @@ class Timeline:
     whole_year: bool = False
     """The line has turned to the full year, which then holds against a heading that names a quarter."""
 
+    _of_name: dict[str, When] = field(default_factory=dict)
+    """The period last stated for each company, since two may have different fiscal years."""
+
+    def turn_to(self, name: str) -> None:
+        """Go back to a company's own period, where the current one was stated for another company."""
+        if name in self._of_name and self.current in self._of_name.values():
+            self.current = self._of_name[name]
+
+    def note_name(self, name: str, when: When | None) -> None:
+        """Record a period that a sentence states. One that is stated for no company holds for them all."""
+        if name and when:
+            self._of_name[name] = when
+        else:
+            self._of_name.clear()
+
     def recall(self, periods: list[When]) -> None:
         """Take up the topic of an earlier handoff: its latest year, in the form that it used most."""
         self.mentioned.update(periods)
@@ -102,6 +117,8 @@ class Timeline:
         known = (
             2 if self.topic and self.topic.month and not self.current.year else 1
         )  # with no years, the later month is the news
+        if announces:
+            self._of_name.clear()
         if announces or self.topic is None or self.current.order[:known] > self.topic.order[:known]:
             self.topic = self.current
 

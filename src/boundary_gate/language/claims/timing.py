@@ -7,7 +7,7 @@ from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content
 from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.claims.timeline import Timeline, has_only_side_dates, latest
-from boundary_gate.language.claims.versus import is_comparison
+from boundary_gate.language.claims.versus import is_old_value, is_turned
 from boundary_gate.language.parse.headers import Header
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import CHANGE_VERBS, Token
@@ -147,7 +147,9 @@ def date_figures(
             tail, tail_others = [], [*tail, *tail_others]
         if not tail and not any(token.term for token in slot.asides):
             tail = _split(slot.asides)[0]
-        figure.versus = is_comparison(slot, figure, anchor)
+        figure.versus = is_old_value(slot, figure, anchor, [] if at in paired else figures[max(0, at - 8) : at])
+        if is_turned(slot, figure):
+            figure.versus, anchor = True, None
         if at in paired and slot.lead in ("/", "|"):
             figure.versus = False
         is_start = _starts_arrow(figures, slots, at)
@@ -160,7 +162,7 @@ def date_figures(
         own = [paired[at]] if at in paired else _complete(tail or head)
         if (
             figure.versus
-            and slot.lead == "from"
+            and (slot.lead == "from" or (slot.lead == "of" and any(token.text == "from" for token in slot.head[-4:])))
             and anchor is None
             and head
             and not tail
@@ -237,7 +239,7 @@ def _opens_with_period(tokens: list[Token]) -> bool:
 
 def _restates(before: Figure, figure: Figure, slot: Slot) -> bool:
     """Whether it says the last figure another way, or ends its range: "$5, or 8% of sales", "2 kg (4.4 lb)"."""
-    is_range = before.quantity.ranged and slot.lead in ("-", "–", "—")
+    is_range = before.quantity.ranged and (slot.lead in ("-", "–", "—") or (before.versus and figure.versus))
     is_converted = slot.depth and figure.dimension == before.dimension != MONEY and figure.unit != before.unit
     is_beside = before.versus and slot.depth and figure.relation is None
     return bool(is_range or ((is_converted or is_beside or slot.lead == "or") and not has_content(slot.head)))
@@ -335,6 +337,9 @@ def _date_backwards(figures: list[Figure], slots: list[Slot]) -> None:
             continue
         if slots[at + 1].lead in ("or", "on") and any(token.when is not None for token in slots[at + 1].tail):
             figure.when, figure.dating, later.versus = later.when, later.dating, figure.versus  # "$2 on $30 in 2021"
+        elif figure.versus and later.versus:  # "against $4 and $1 a share in 2021"
+            if any(token.when is not None for token in slots[at + 1].tail) and len(slots[at + 1].head) == 1:
+                figure.when, figure.dating = later.when, later.dating
         elif (
             later.versus
             and figure.when

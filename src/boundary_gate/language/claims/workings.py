@@ -4,9 +4,10 @@ from boundary_gate.language.claims.clauses import COPULAS
 from boundary_gate.language.claims.expressions import Expression, Leaf, Node, Operation, leaves
 from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure, Terms, Working
 from boundary_gate.language.claims.labels import terms_of
-from boundary_gate.language.claims.operands import implied_names, written_names
+from boundary_gate.language.claims.operands import growth_base, implied_names, written_names
 from boundary_gate.language.claims.segment import Segment
-from boundary_gate.language.parse.tokens import Token
+from boundary_gate.language.parse.periods import When
+from boundary_gate.language.parse.tokens import GAP, Token
 from boundary_gate.language.parse.units import MONEY, PERCENT
 from boundary_gate.language.parse.vocabulary import is_item, is_specific
 
@@ -64,6 +65,17 @@ def is_arithmetic(expression: Expression, tokens: list[Token]) -> bool:
 
 def _key(figure: Figure) -> Terms:
     return frozenset(filter(is_specific, figure.label))
+
+
+def _earlier_period(about: Figure) -> When | None:
+    """The period that a rate of growth starts from."""
+    if about.relation not in ("change", "cagr") or about.when is None or GAP in about.cues:
+        return None
+    if before := [when for when in about.periods if not when.years and when.order < about.when.order]:
+        return min(before, key=lambda when: when.order)
+    if about.relation == "cagr" or any(when.years for when in about.periods):
+        return None
+    return about.when.previous() if "~sequential" in about.cues else about.when.earlier()
 
 
 class Workings:
@@ -142,11 +154,13 @@ class Workings:
         written = written_names(tree)
         heading = segment.frames[0].text if segment.frames else ""
         names = implied_names(tree, working.template, heading, working.about) | written
+        base, earlier = growth_base(tree), _earlier_period(working.about)
         for leaf in leaves(tree):
             if leaf.token and leaf.token.quantity and not leaf.constant:
                 words, is_written = names.get(id(leaf.token), ()), id(leaf.token) in written
                 label = terms_of(words)
                 when = next((token.when for token in words if token.when), None)
+                implied = earlier if earlier and leaf.token.quantity.size == base else about.when
                 is_mean = not is_written and any(token.term == "~average" for token in words)
                 figure = Figure(
                     leaf.token.quantity,
@@ -161,7 +175,7 @@ class Workings:
                     context=about.context | about.label,
                     relation="average" if is_mean else None,
                     cues=about.cues & {"~assumed", "~outside"},
-                    when=when.within(about.when) if when and when.back else when or about.when,
+                    when=when.within(about.when) if when and when.back else when or implied,
                     dating=Dating.STATED if when else min(about.dating, Dating.ASSUMED),
                     scale=None if leaf.token.quantity.scale or not about.scale_is_near else about.scale,
                     tabular=True,

@@ -100,6 +100,8 @@ _COUNTED, _COUNTING, _MEASURES, _DATING = (
 )
 _DATED = words("year_like", "dated")
 _BEFORE_YEAR = _DATING | words("year_like", "comparing")
+_BEFORE_CLIPPED = _BEFORE_YEAR | {"of", "for", "to", "versus", "vs", "and"}
+_CLOSES_QUOTE = re.compile(r"[^'’]{0,40}\S['’](?!\w)")
 _WORD_BEFORE = re.compile(r"\b([A-Za-z]{3,}) $")
 _COPULAS, _DATE_KEYS = words("copulas"), tuple(words("date_keys"))
 _WORDS_AFTER = re.compile(r" (?:(?:new|more|other|full-time|part-time) )?(?!(?:in|and|at|as|on|for)\b)(?P<noun>[a-z]+)")
@@ -175,6 +177,13 @@ def _short_fiscal_year(match: re.Match[str]) -> When | None:
     return None if is_named or _F_CODE.search(text, max(0, start - 200), end + 200) else When(_year(match), months=12)
 
 
+def _clipped_year(match: re.Match[str]) -> When | None:
+    """A year in "the first quarter of '21", and a quoted amount in "he said '21 people'"."""
+    before = match.string[max(0, match.start() - 14) : match.start() - 1].lower().split()[-1:]
+    is_dated = not _BEFORE_CLIPPED.isdisjoint(before) and not _CLOSES_QUOTE.match(match.string, match.end())
+    return When(_year(match)) if is_dated else None
+
+
 def _is_count(text: str, start: int, end: int) -> bool:
     """Whether a number that could be a year is an amount: "2000 employees", "the elevation is 1987"."""
     before = re.findall(r"[a-z]+|[^\sa-z]", text[max(0, start - 60) : start].lower())
@@ -235,7 +244,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     "nine months": (r"9m(?= ?(?:fy|20))", lambda m: When(quarter=3, months=9)),
     "year to date": (r"year[ -]to[ -]date\b|ytd\b", lambda m: When(months=-1)),
     "earlier quarter": (
-        r"(?:year[ -](?:ago|earlier)|prior[ -]year(?:'s)?|last year['’]s) quarter\b",
+        r"(?:year[ -](?:ago|earlier)|(?:prior|previous)[ -]year(?:['’]s)?|last year['’]s) quarter\b",
         lambda m: When(months=3, back=1),
     ),
     "earlier": (
@@ -265,6 +274,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
         r"|(?<=\()quarter(?=\))|(?:quarterly|qtrly)\b(?! report| div)",
         lambda m: When(months=3),
     ),
+    "clipped year": (rf"(?<= ['’])(?P<year>\d\d)(?![\w'’]){_NOT_AMOUNT}", _clipped_year),
     "season": (rf"(?:fall|autumn|spring|summer|winter) {_YEAR}", lambda m: When(_year(m))),
     "year": (
         rf"(?<![$€£₹¥.#])(?:(?<!\d,)|(?<=\b\d{{4}},))(?<![$€£] )(?<![+*×÷] )(?<![+*×÷])(?<!\b\d\d\d/)"
@@ -278,7 +288,7 @@ _AFTER_SMALL = any_of([*MONTHS, "of", "month", "week", "year", "fiscal", "quarte
 # Searched for in lower case, which is several times quicker than ignoring case.
 _MAY_START = re.compile(
     r"\b(?:(?=\d)(?:(?<![.,])|(?<=\D[.,])|(?<=\d{4},))"
-    rf"(?:{_FULL_YEAR}|\d\d?(?:[-–/]\d|\.\d\d?[-.]\d|[a-z]|[ -](?:{_AFTER_SMALL})))"
+    rf"(?:{_FULL_YEAR}|(?<=['’])\d\d|\d\d?(?:[-–/]\d|\.\d\d?[-.]\d|[a-z]|[ -](?:{_AFTER_SMALL})))"
     rf"|(?=[a-z])(?:q[1-4]|fq[1-4]|h[12]|f\d|fy|cy|ytd|(?:{_STARTS})\b"
     r"|quarter|qtrly|years?\b|yr\b|fiscal|financial y|calendar|fall|autumn|spring|summer|winter|full|py\b|ly\b|pcp\b"
     r"|previous|(?:a|one|the|this|current|latest|recent|next|coming|following|prior|preceding|last)"
@@ -288,7 +298,7 @@ _MAY_START = re.compile(
 _SHORT_END = re.compile(rf"(?:[-–]| ?→ ?)(?P<year>\d\d)(?![-–/\w]){_NOT_AMOUNT}", re.I)
 _LONGEST_SPAN = 15  # years
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
-_JOINS = re.compile(r"[ ,(-]{0,3}(?:(?:of|in|for|on|the|ended|ending) ){0,3}", re.I)
+_JOINS = re.compile(r"['’]s |[ ,(-]{0,3}(?:(?:of|in|for|on|the|ended|ending) ){0,3}['’]?", re.I)
 
 
 class Dated(NamedTuple):

@@ -89,17 +89,25 @@ class Item(NamedTuple):
 
 ITEMS = {f"@{key}": Item(**entry) for key, entry in load("items").items()}
 STATEMENTS = frozenset(term for term, item in ITEMS.items() if item.statement)
+_PER_SHARE_TERMS = {
+    term: (f"@{said[0]}", *map(stem, said[1:]))
+    for term, item in ITEMS.items()
+    if (said := (item.per_share or "").split())
+}
+_PER_SHARE_ITEMS = frozenset(terms[0] for terms in _PER_SHARE_TERMS.values())
+_CONTINUING_INCOME = frozenset(map(stem, ("income", "continuing")))
 
 Trie = dict[str, Any]
 """Nested by word; the key "" holds the term of a phrase that ends there."""
 
 
 def _spellings(name: str) -> Iterator[list[str]]:
+    """Each way to say a name that has choices, "a|b", and optional words, "[a]"."""
     choices = [
         [*part.strip("[]").split("|"), *([""] if part[0] == "[" else [])] for part in re.findall(r"\[[^]]+]|\S+", name)
     ]
     for chosen in product(*choices):
-        yield [word for word in " ".join(chosen).split() if word not in JOINERS]
+        yield " ".join(chosen).split()
 
 
 def _insert(trie: Trie, path: list[str], term: str) -> None:
@@ -122,7 +130,7 @@ def item_names() -> Trie:
     for term, item in ITEMS.items():
         for name in item.names:
             for path in _spellings(name):
-                _insert(trie, [singular(word) for word in path], term)
+                _insert(trie, [singular(word) for word in path if word not in JOINERS], term)
     return trie
 
 
@@ -135,9 +143,9 @@ def set_phrases() -> Trie:
             _insert(trie, WORD.findall(phrase), f"~{kind}")
     for line in _WORDS["synonyms"]["groups"].strip().splitlines():
         group = phrases(line)
-        for phrase in group:
-            _insert(trie, phrase.split(), stem(group[0]))
-            _insert(trie, f"{phrase}s".split(), stem(group[0]))
+        for path in (path for phrase in group for path in _spellings(phrase)):
+            _insert(trie, path, stem(group[0]))
+            _insert(trie, [*path[:-1], f"{path[-1]}s"], stem(group[0]))
     return trie
 
 
@@ -166,9 +174,11 @@ def per_share(terms: frozenset[str]) -> frozenset[str]:
     """Read "earnings" with "a share" as earnings per share, wherever in the wording each stands."""
     if PER_SHARE not in terms:
         return terms
-    changed = {term: f"@{ITEMS[term].per_share}" for term in terms if term in ITEMS and ITEMS[term].per_share}
-    said = bool(changed) or "@eps" in terms
-    return frozenset(changed.get(term, term) for term in terms) - {PER_SHARE} if said else terms
+    if terms >= _CONTINUING_INCOME:
+        terms = terms - {stem("income")} | {"@eps"}
+    if terms.isdisjoint(_PER_SHARE_TERMS) and terms.isdisjoint(_PER_SHARE_ITEMS):
+        return terms
+    return frozenset(new for term in terms for new in _PER_SHARE_TERMS.get(term, (term,))) - {PER_SHARE}
 
 
 def family(terms: frozenset[str]) -> frozenset[str]:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
 from functools import partial
 
 from boundary_gate.language.claims.figure import Dating, Figure
@@ -31,6 +33,22 @@ def _without_clause_number(text: str) -> str:
     return text[number.end() :] if number and not _UNIT_SYMBOL.match(text, number.end()) else text
 
 
+def _guided_ends(middle: Figure) -> list[Figure]:
+    """Guidance of "$40 million, plus or minus $2 million" is also that of $38 million to $42 million."""
+    if "~forecast" not in middle.cues or middle.relation or middle.sign < 0:
+        return []
+    spread = next((other for other in middle.sentence if other.start > middle.start), None)
+    if spread is None or spread.quantity.form != "spread" or middle.dimension != MONEY:
+        return []
+    number = middle.quantity.number
+    if spread.dimension == PERCENT:
+        margin = number * spread.quantity.number / 100
+    else:
+        margin = spread.quantity.number * Decimal(repr(spread.factor)) / Decimal(repr(middle.factor))
+    ends = (number - margin.normalize(), number + margin.normalize()) if 0 < margin < number else ()
+    return [replace(middle, quantity=replace(middle.quantity, number=end, ranged=end < number)) for end in ends]
+
+
 class Prose:
     """A document's passages, each parsed on first use."""
 
@@ -55,7 +73,7 @@ class Prose:
             said.pop()
         for start, sentence in said:
             for figure in reader.read([Segment(start, sentence.replace("\n", " "), frames, opens_line=False)]):
-                yield self._one(figure, sentence, passage, at)
+                yield from (self._one(each, sentence, passage, at) for each in (figure, *_guided_ends(figure)))
 
     def _one(self, figure: Figure, sentence: str, passage: Passage, at: int) -> Series:
         quantity, entity = figure.quantity, self.settings.entity
