@@ -76,23 +76,6 @@ class Baseline:
             figure.when = self._ends[0] if figure.versus else figure.when
 
 
-def mark_comparison_span(figure: Figure, slot: Slot) -> None:
-    """Give "up 5% from a year ago" the cue of "year over year", and "from the first quarter" that of "sequentially"."""
-    if figure.relation != "change" or any(token.term in _TIME_CUES for token in (*slot.head, *slot.tail)):
-        return
-    said = [token for token in slot.tail if token.when is not None]
-    now, old = figure.when, min(figure.periods, key=lambda when: when.order, default=None)
-    if not (said and old) or old.years or len(figure.periods) > 2:
-        return
-    if said[-1].when in (When(back=1), When(months=3, back=1)):
-        cue = "~yearly" if "period" not in said[-1].text or "year" in said[-1].text else None
-    elif now and now.quarter and now.months == 3 and old.quarter:
-        cue = {now.earlier().order: "~yearly", now.previous().order: "~sequential"}.get(old.order)
-    else:
-        return
-    figure.cues = figure.cues - _TIME_CUES | {cue} if cue else figure.cues
-
-
 def _ends_dated_arrow(before: Figure, figure: Figure, slot: Slot) -> bool:
     """As the second figure of "Q1 2021 $5 → Q2 2022 $6" does."""
     return before.dating == figure.dating == Dating.STATED and any(token.text == "→" for token in slot.head[:1])

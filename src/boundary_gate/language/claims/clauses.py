@@ -11,7 +11,7 @@ CONJUNCTIONS, COMPARISONS, COPULAS = words("conjunctions"), words("comparisons")
 ADJECTIVES, _PLURALS = words("nouns", "adjectives"), words("nouns", "plurals")
 _OPENERS = words("openers")
 _HARD_MARKS = frozenset(";:—→=≈|")
-_LINKS = frozenset(("to", "and", "with", "the", "in", "that", "of"))
+_LINKS = frozenset(("to", "and", "with", "the", "in", "that", "of", "same", "period"))
 _NAMES_AFTER = ("of", "in", "on", "through")
 _BUYING, _CAUSES = words("buying"), words("causes")
 _ASIDES = words("asides")
@@ -133,7 +133,7 @@ def _closing(tokens: list[Token], at: int) -> int | None:
 def _compares_periods(gap: list[Token], at: int, is_last: bool) -> int:
     """The length of a phrase such as ", compared with a year earlier" that belongs to the figure before."""
     end = at + (gap[at].text == ",")
-    if end >= len(gap) or not (gap[end].text in COMPARISONS or (end == at and gap[end].text == "and")):
+    if end >= len(gap) or not (gap[end].text in COMPARISONS or gap[end].text == ("and" if end == at else "over")):
         return 0
     end += 1
     while end < len(gap) and gap[end].text in _LINKS:
@@ -141,7 +141,7 @@ def _compares_periods(gap: list[Token], at: int, is_last: bool) -> int:
     if end >= len(gap) or gap[end].when is None:
         return 0
     rest = gap[end + 1 :]
-    closes = is_last or any(token.text in (",", ";", "and", "to", ")") for token in rest[:3])
+    closes = is_last or any(token.text in (",", ";", "and", "but", "to", ")") for token in rest[:3])
     return end + 1 - at if closes else 0
 
 
@@ -252,7 +252,8 @@ def _ends_tail(gap: list[Token], at: int, is_last: bool) -> bool:
     if token.text == "from" and is_last:
         return False
     if token.text == "from":  # "$7 billion from operations and ..." names the item; "from $5 billion" does not
-        return not (at + 2 < len(gap) and gap[at + 1].term)
+        is_listed = gap[-1].text == "and" and gap[at + 1].text == "the" and has_content(gap[at + 2 : at + 3])
+        return not (at + 2 < len(gap) and (gap[at + 1].term or is_listed))
     if token.text in ("after", "before") and at == 0 and not has_item(gap[:5]):  # "3 days after surgery and 5"
         return not (is_last or any(later.text in ("and", ",", ";") for later in gap[2:6]))
     if token.text == "that" and has_content(gap[:at]) and [later.text for later in gap[at + 2 : at + 3]] == ["not"]:

@@ -23,6 +23,7 @@ from boundary_gate.language.parse.vocabulary import (
     PER_SHARE,
     RESTRICTING,
     family,
+    in_total,
     is_item,
     is_specific,
     per_share,
@@ -51,6 +52,10 @@ def _restates_per_share(figure: Figure, previous: Figure | None) -> bool:
     return any(item.unit == "each" or (item.per_share and (is_sure or not item.everyday)) for item in items)
 
 
+def _restates(figure: Figure) -> bool:
+    return [token.text for token in figure.tokens[:120] if token.end <= figure.quantity.lead][-1:] == ["or"]
+
+
 def _is_set_aside(figure: Figure) -> bool:
     """As in "including a $2 million charge"."""
     before = [token.text for token in figure.tokens[:80] if token.start < figure.quantity.lead][-2:]
@@ -62,6 +67,9 @@ def counterpart(figure: Figure, slot: Slot, previous: Figure, earlier: list[Figu
     resumes = any(token.text in COMPARISONS or token.text == "it" for token in slot.head[:3])
     if resumes and not slot.depth and not has_content(slot.head) and _is_set_aside(previous):
         return next((other for other in reversed(earlier[:-1]) if other.relation is None), None)
+    is_share_aside = len(earlier) > 1 and previous.relation == "share" and _restates(previous)
+    if is_share_aside and figure.relation == "change" and figure.dimension in (MONEY, PERCENT):
+        return earlier[-2]  # "costs were $40, or 7% of sales, down $8"
     if figure.dimension != MONEY or previous.dimension != MONEY or any(map(is_specific, figure.label)):
         return previous
     scaled = bool(figure.quantity.scale)
@@ -136,6 +144,7 @@ def inherit(
         and slot.lead == "of"
         and {"out", "the", "total"} & {token.text for token in slot.head[-3:]}
         and wordless
+        and all(token.when is None for token in slot.head[-2:])
     ):
         figure.label = figure.firm = figure.label | {"total"} | {term for term in source.label if is_item(term)}
     elif (
@@ -276,13 +285,12 @@ def _compares(slot: Slot) -> bool:
 def _take_over(figure: Figure, source: Figure, lacks_part: bool) -> None:
     """Give a figure with no words of its own the label of the one before."""
     label = source.label
-    if (
-        source.relation == "share"
-        and (lacks_part or figure.relation not in ("share", "change"))
-        and figure.dimension != source.dimension
-    ) or lacks_part:
+    is_part = figure.relation not in ("share", "change") and figure.dimension != source.dimension
+    if lacks_part or (source.relation == "share" and is_part):
         after = [token for token in source.phrase if token.start > source.quantity.start]
         label = label - terms_of(after) or label if source.relation == "share" else label
+    if figure.dimension == MONEY and figure.quantity.scale and _is_per_share(source) and _restates(figure):
+        label = in_total(label)  # "$0.24 a share, or $19 million"
     if "end" in figure.label or any(token.when is not None for token in figure.phrase):
         label -= _OPENING  # "$4 at the start of the year and $5 at the end"
     figure.name = f"{source.name} {figure.name}".strip()

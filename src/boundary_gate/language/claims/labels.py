@@ -120,6 +120,12 @@ def _own_words(slot: Slot, clause: list[Token], figure: Figure) -> list[Token]:
         return tail
     if has_item(clause) and has_item(tail):
         direct = tail[0].term or (tail[0].text in ("of", "in") and slot.lead not in COPULAS)
+        if (
+            terms_of(clause) & ITEMS.keys() <= {"@cash", "@cash_flow"}
+            and _is_cash_flow(tail[:3])
+            and figure.relation is None
+        ):
+            return tail  # "used cash of $5 in operating activities"
         direct = direct or (tail[0].text == "to" and slot.lead in _ADDING)  # "tax added $0.05 to EPS"
         general = all(
             token.term in ("@cash", "@profit") for token in tail if token.term
@@ -133,7 +139,11 @@ def _own_words(slot: Slot, clause: list[Token], figure: Figure) -> list[Token]:
 
 
 def _is_source_of_cash(clause: list[Token]) -> bool:
-    return any(token.term == "@operations" or token.term.endswith("_cash_flow") for token in clause)
+    return any(token.term == "@operations" for token in clause) or _is_cash_flow(clause)
+
+
+def _is_cash_flow(tokens: list[Token]) -> bool:
+    return any(token.term.endswith("_cash_flow") for token in tokens)
 
 
 def firm_terms(tokens: list[Token]) -> Terms:

@@ -34,6 +34,11 @@ def settle_lists(figures: list[Figure], slots: list[Slot], runs: list[list[int]]
     for run in runs:
         if slots[run[1]].lead == "/" and not in_order:
             _pair_items(figures, slots, run, segment)
+        elif in_order and _lists_changes(figures, slots, run):
+            for at in run:  # "$4 in Q4 and $9 in the year, up 5% and 7%, respectively"
+                figure, model = figures[at], figures[at - len(run)]
+                _copy_label(figure, model)
+                figure.when, figure.dating = model.when, model.dating
         elif in_order or _mirrors(figures, slots, run):
             _pair_with_earlier(figures, slots, run)
 
@@ -50,6 +55,14 @@ def _share_noun(figures: list[Figure], slots: list[Slot]) -> None:
 
 def _copy_label(figure: Figure, model: Figure) -> None:
     figure.label, figure.firm, figure.name, figure.subject = model.label, model.firm, model.name, model.subject
+
+
+def _lists_changes(figures: list[Figure], slots: list[Slot], run: list[int]) -> bool:
+    """Whether it is a list of changes with no names, straight after as many levels."""
+    if run[0] < len(run) or any(has_content([*slots[at].head, *slots[at].tail]) for at in run):
+        return False
+    levels = figures[run[0] - len(run) : run[0]]
+    return all(figures[at].relation == "change" for at in run) and not any(f.relation or f.versus for f in levels)
 
 
 def _mirrors(figures: list[Figure], slots: list[Slot], run: list[int]) -> bool:

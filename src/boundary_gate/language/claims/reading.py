@@ -8,6 +8,7 @@ from itertools import pairwise, takewhile
 
 from boundary_gate.language.claims import (
     basis,
+    changes,
     descriptors,
     guidance,
     inheritance,
@@ -20,7 +21,7 @@ from boundary_gate.language.claims import (
     spans,
     timing,
 )
-from boundary_gate.language.claims.baselines import Baseline, mark_comparison_span
+from boundary_gate.language.claims.baselines import Baseline
 from boundary_gate.language.claims.clauses import COPULAS, Slot, is_spread, share_out
 from boundary_gate.language.claims.expressions import Expression, Node, find_expressions, leaves, spell_out_fractions
 from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure, Terms
@@ -219,6 +220,8 @@ class Reader:
             if slot is slots[-1]:
                 basis.close_basis(figure, slot)
             if figures:
+                before = figures[-2] if len(figures) > 1 else None
+                changes.take_later_relation(figures[-1], figure, (slots[len(figures) - 1], slot), before)
                 inheritance.join_range(figures[-1], figure, slots[len(figures) - 1], slot)
                 basis.share_basis(figures[-1], figure, slot, segment)
             if figures and is_spread(slot):
@@ -245,10 +248,10 @@ class Reader:
             spans.date_spans(figures, slots, self.timeline)
         lists.settle_lists(figures, slots, runs, segment)
         guidance.settle_guidance(figures, slots)
-        for figure, slot in zip(figures, slots, strict=True):
-            mark_comparison_span(figure, slot)
+        for figure in figures:
             if figure.dating == Dating.NONE and figure.when:
                 figure.dating = Dating.ASSUMED
+        changes.mark_spans(figures, slots)
         descriptors.mark_times(figures, slots)
         descriptors.mark_bases(figures, slots)
         if len(figures) > 1:

@@ -300,7 +300,7 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
         or (slot.depth > 0 and not has_content(slot.head))
     )
     is_amount = previous.relation == "change" and previous.dimension not in (PERCENT, POINTS, MULTIPLE)
-    if restates and is_amount and figure.dimension == PERCENT and previous.direction:
+    if restates and is_amount and figure.dimension == PERCENT and (previous.direction or slot.lead == "or"):
         return not _is_followed_by_of(figure, slot) and not has_content(slot.tail)  # "up $5 million, or 3%"
     if slot.lead == "or" and previous.direction and (previous.dimension, figure.dimension) == (PERCENT, MONEY):
         return not has_content(slot.tail)  # "rose 3%, or $5 million"
@@ -326,7 +326,9 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
         return False  # "$9 together, of which $4"
     if previous.relation == "change" and figure.dimension == MONEY and _is_named_amount(slot):
         return False
-    if slot.lead in _ENDS_CHANGES:
+    if slot.lead in _ENDS_CHANGES or (
+        slot.lead == "at" and figure.dimension == MONEY and previous.relation == "change"
+    ):
         return False  # "cut cash by $2, leaving $7"
     if previous.relation == "change" and (slot.lead in _COUNT_LEADS or any(t.text in COPULAS for t in slot.head)):
         return False

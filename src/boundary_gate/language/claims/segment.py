@@ -12,7 +12,7 @@ Cell = tuple[int, int, int]
 """The number of a table in its text, a row of its body and a column, each from 0."""
 
 _NOT_AFTER = "".join(rf"(?<!\b{re.escape(word)}\.)" for word in sorted(words("abbreviations")))
-_SENTENCE_END = re.compile(rf"[.!?](?<!(?<!°)\b[A-Zp].){_NOT_AFTER}[\"”')]? +(?=[A-Z\d$€£\"“(•])| • ")
+_SENTENCE_END = re.compile(rf"[.!?](?<!(?<!°)\b[A-Zp].){_NOT_AFTER}[\"”')]? +(?=[A-Z\d$€£\"“(•▪●])| [•▪●] ")
 _LONGEST = 4000  # characters; a longer run is cut at a space, so that per-sentence rules stay linear
 
 

@@ -30,8 +30,12 @@ def expand(tokens: list[Token], text: str) -> list[Token]:
         for at in range(len(tokens) - 1, 0, -1):
             _read_years_back(tokens, at)
     for at in range(len(tokens) - 1, -1, -1):
+        if at >= len(tokens):  # a later token took it in
+            continue
         if tokens[at].text in _WIRE_WORDS:
             _read_wire_word(tokens, at)
+        elif tokens[at].text == "comparison" and at and tokens[at - 1].text == "in":
+            tokens[at - 1 : at + 1] = [Token("word", tokens[at - 1].start, tokens[at].end, "compared")]
         elif tokens[at].text in ("plus", "+"):
             _read_spread(tokens, at)
         elif tokens[at].text in _JUST_BEFORE:

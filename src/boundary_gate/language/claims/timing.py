@@ -30,7 +30,7 @@ def _split(tokens: list[Token], verbs: Sequence[Token] = (), *, is_head: bool = 
     due: list[When] = []
     for at, token in enumerate(tokens):
         if token.when is not None:
-            before = [earlier.text for earlier in tokens[max(0, at - 5) : at] if earlier.text not in _FILLERS]
+            before = [earlier.text for earlier in tokens[max(0, at - 6) : at] if earlier.text not in _FILLERS]
             if len(before) > 1 and before[-2] == "since" and before[-1] in _PARTS_OF_PERIOD:
                 before.pop()  # "since early 2021"
             compared = bool(before) and before[-1] in COMPARISONS | {"since", "over", "above", "below", "ahead"}
@@ -103,7 +103,7 @@ def _period_lists(tokens: list[Token]) -> list[list[When]]:
     for token in tokens:
         if token.when is not None:
             lists[-1].append(token.when)
-        elif lists[-1] and token.text not in _LIST_GLUE:
+        elif lists[-1] and token.text not in _LIST_GLUE and token.text != "period":
             lists.append([])
     return [_complete(periods) for periods in lists if len(periods) > 1]
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 from boundary_gate.language.claims.clauses import COMPARISONS, COPULAS, Slot, has_content, has_item
 from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.claims.labels import plain_names
+from boundary_gate.language.claims.shorthand import MONTH_BEFORE, QUARTER_BEFORE
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token
 from boundary_gate.language.parse.units import MONEY
@@ -88,7 +89,10 @@ def _goes_on(slot: Slot, link: list[str], figure: Figure, earlier: list[Figure])
     before = earlier[-1]
     if not before.versus or figure.dimension != before.dimension or figure.relation != before.relation:
         return False
-    if link == ["and"] and not slot.depth and not earlier[0].versus:  # "against $4 in Q1 and $3 a year ago"
+    is_next = link == ["and"] or (
+        link == [",", "and"] and figure.label == before.label and not _follows(before, "from")
+    )
+    if is_next and not slot.depth and not earlier[0].versus:  # "against $4 in Q1 and $3 a year ago"
         is_placed = any(token.when is not None or token.term == PER_SHARE for token in slot.tail)
         has_verb = any(token.text in COPULAS or token.text in CHANGE_VERBS for token in slot.tail[:2])
         return is_placed and not has_verb and not plain_names(figure.label - before.label)
@@ -164,7 +168,7 @@ def _repeats_item(slot: Slot, figure: Figure, anchor: Figure) -> bool:
     """In "EPS of $2, compared with EPS of $1 in 2022", the second has words of its own and is the same thing."""
     compares = any(token.text in COMPARISONS for token in slot.head[:2])
     own = frozenset(filter(is_specific, figure.label))
-    is_dated = any(token.when is not None for token in slot.tail)
+    is_dated = any(token.when is not None or token.text in (QUARTER_BEFORE, MONTH_BEFORE) for token in slot.tail)
     is_same = (figure.label, figure.cues, figure.relation) == (anchor.label, anchor.cues, anchor.relation)
     is_again = own <= anchor.label if is_dated else is_same and all(token.when is None for token in slot.head)
     return compares and is_again and has_item(slot.head) and figure.unit == anchor.unit

@@ -180,8 +180,8 @@ def _short_fiscal_year(match: re.Match[str]) -> When | None:
 def _clipped_year(match: re.Match[str]) -> When | None:
     """A year in "the first quarter of '21", and a quoted amount in "he said '21 people'"."""
     before = match.string[max(0, match.start() - 14) : match.start() - 1].lower().split()[-1:]
-    is_dated = not _BEFORE_CLIPPED.isdisjoint(before) and not _CLOSES_QUOTE.match(match.string, match.end())
-    return When(_year(match)) if is_dated else None
+    is_dated = any(word in _BEFORE_CLIPPED or word.removesuffix(",").isdecimal() for word in before)
+    return When(_year(match)) if is_dated and not _CLOSES_QUOTE.match(match.string, match.end()) else None
 
 
 def _is_count(text: str, start: int, end: int) -> bool:
@@ -248,7 +248,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
         lambda m: When(months=3, back=1),
     ),
     "earlier": (
-        r"(?:a|one|the) year (?:earlier|ago|before|prior)\b|(?:year|yr)[ -](?:ago|earlier)\b"
+        r"(?:a|one|the) year (?:earlier|ago|before|prior)\b(?! quarter)|(?:year|yr)[ -](?:ago|earlier)\b"
         r"|previously\b(?! (?:reported|stated|presented|announced|disclosed))"
         r"|py\b|(?-i:LY)\b|pcp\b"
         r"|(?:prior|previous|preceding|last)[ -](?:fiscal |financial )?(?:year|period)\b(?:[ -]end)?",
@@ -270,7 +270,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
         lambda m: When(months=12),
     ),
     "a quarter": (
-        rf"quarters?{_ENDED}|(?<=the )quarter\b|(?<=this |same )quarter\b"
+        rf"quarters?{_ENDED}|(?<=the )quarter\b|(?<=this |same )quarter\b|(?<=the \d{{4}} )quarter\b"
         r"|(?<=\()quarter(?=\))|(?:quarterly|qtrly)\b(?! report| div)",
         lambda m: When(months=3),
     ),
@@ -298,7 +298,7 @@ _MAY_START = re.compile(
 _SHORT_END = re.compile(rf"(?:[-–]| ?→ ?)(?P<year>\d\d)(?![-–/\w]){_NOT_AMOUNT}", re.I)
 _LONGEST_SPAN = 15  # years
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
-_JOINS = re.compile(r"['’]s |[ ,(-]{0,3}(?:(?:of|in|for|on|the|ended|ending) ){0,3}['’]?", re.I)
+_JOINS = re.compile(r"['’]s (?:fiscal )?|[ ,(-]{0,3}(?:(?:of|in|for|on|the|ended|ending) ){0,3}['’]?", re.I)
 
 
 class Dated(NamedTuple):

@@ -94,7 +94,7 @@ _PER_SHARE_TERMS = {
     for term, item in ITEMS.items()
     if (said := (item.per_share or "").split())
 }
-_PER_SHARE_ITEMS = frozenset(terms[0] for terms in _PER_SHARE_TERMS.values())
+_IN_TOTAL = {terms[0]: term for term, terms in _PER_SHARE_TERMS.items()}
 _CONTINUING_INCOME = frozenset(map(stem, ("income", "continuing")))
 
 Trie = dict[str, Any]
@@ -176,9 +176,14 @@ def per_share(terms: frozenset[str]) -> frozenset[str]:
         return terms
     if terms >= _CONTINUING_INCOME:
         terms = terms - {stem("income")} | {"@eps"}
-    if terms.isdisjoint(_PER_SHARE_TERMS) and terms.isdisjoint(_PER_SHARE_ITEMS):
+    if terms.isdisjoint(_PER_SHARE_TERMS) and terms.isdisjoint(_IN_TOTAL):
         return terms
     return frozenset(new for term in terms for new in _PER_SHARE_TERMS.get(term, (term,))) - {PER_SHARE}
+
+
+def in_total(terms: frozenset[str]) -> frozenset[str]:
+    """The reverse of `per_share`."""
+    return frozenset(_IN_TOTAL.get(term, term) for term in terms) - {PER_SHARE}
 
 
 def family(terms: frozenset[str]) -> frozenset[str]:
