@@ -37,6 +37,9 @@ def period(each):
         ("FFO came to $57 million.", "$57 million", "@ffo"),
         ("EPS was $0.31, against a loss of $0.12.", "$0.12", "@eps"),
         ("EPS was $0.31, against a loss of $12 million.", "$12 million", "@profit"),
+        ("Operating income was $31 million, or $1.13.", "$1.13", "@eps"),
+        ("EPS was $0.88. As adjusted, we earned $1.03.", "$1.03", "@eps"),
+        ("The stall opened at noon. We earned $1.03.", "$1.03", "@profit"),
         ("We paid a dividend of $0.30 per share, or $12 million.", "$12 million", "@dividends"),
         ("We paid a dividend of $0.30 per share, up from $0.28.", "$0.28", "@dividends_per_share"),
         ("We expect FFO of $4.10 to $4.20 per share.", "$4.10", "@ffo_per_share"),
@@ -94,6 +97,8 @@ def test_basis(text, bases):
         ("Net income was $9M, or $2 a share, compared to $5M and $1 per share in 2020.", "--VV"),
         ("Sales were $9M, compared to $5M in Q1 and $4M in Q2.", "-VV"),
         ("Sales were $9M, compared to $5M in Q1 and $4M was paid in Q2.", "-V-"),
+        ("That compares with $8M in Q2 and $7M a year ago.", "VV"),
+        ("Sees FY sales $5.9 bln, had seen $6.1 bln", "-P"),
         ("Cash was $7M in comparison to $8M.", "-V"),
         ("A $3 million loss turned into a $2 million profit.", "V-"),
     ],
@@ -116,6 +121,9 @@ def test_role_in_a_comparison(text, roles):
         ("2023 sales growth = (520 - 480) / 480 = 8.3%", "480", "2022"),
         ("2023 sales growth = (520 - 480) / 480 = 8.3%", "520", "2023"),
         ("Sales growth from 2020 to 2023 = 520 / 480 - 1 = 8.3%", "480", "2020"),
+        ("2023 change in backlog = 520 - 480 = 40", "480", "2023"),
+        ("2023 sales decline = (520 - 480) / 520 = 7.7%", "520", "2022"),
+        ("2023 sales difference = (520 - 480) / 480 = 8.3%", "480", "2023"),
         ("2023 gross margin = (520 - 480) / 520 = 7.7%", "520", "2023"),
         ("Orla's Q1 2022 sales were $5M. Benn's Q3 2023 sales were $2M. Orla's debt was $1M.", "$1M", "Q1 2022"),
         ("Orla's Q1 2022 sales were $5M. In Q3 2023, sales were $2M. Orla's debt was $1M.", "$1M", "Q3 2023"),
@@ -146,6 +154,8 @@ def test_change_or_level(text, changes):
         ("Sales rose 9% sequentially and 14% from a year ago.", ["~sequential", "~yearly"]),
         ("Sales rose 9% sequentially and 14% year over year.", ["~sequential", "~yearly"]),
         ("Sales rose $4 million, or 16%, over prior year.", ["~yearly", "~yearly"]),
+        ("Sales rose 3% on year.", ["~yearly"]),
+        ("Sales rose 3% on year-end orders.", [None]),
         ("Sales rose 3% over the prior quarter.", ["~sequential"]),
         ("Q3 2023 sales rose 3% from Q2 2023 and 8% from Q3 2022.", ["~sequential", "~yearly"]),
         ("Q3 2023 sales rose 3% from Q1 2023.", [None]),
@@ -154,6 +164,16 @@ def test_change_or_level(text, changes):
 )
 def test_what_a_change_is_measured_from(text, spans):
     assert [each.cues & {"~yearly", "~sequential"} for each in figures(text)] == [{span} - {None} for span in spans]
+
+
+@pytest.mark.parametrize("move, sign", [("rise or fall", 0), ("slip or fall", -1)])
+def test_a_move_either_way_has_no_sign(move, sign):
+    assert figures(f"Rates may {move} by 200 basis points.")[0].sign == sign
+
+
+def test_what_was_expected_ends_at_a_semicolon():
+    assert "~forecast" not in figure("EPS $2 vs $1 expected; sales $9M", "$9M").cues
+    assert "~forecast" in figure("We expect EPS of $2; sales of $9M", "$9M").cues
 
 
 def test_the_other_side_of_a_comparison_is_not_the_first_names():

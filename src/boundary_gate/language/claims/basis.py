@@ -113,7 +113,8 @@ def _opening_basis(slot: Slot) -> Terms:
     if len(head) > 1 and head[0].text == "and" and head[1].term in BASES and not takes_out(head[1:2]):
         return NO_TERMS  # it ends the last figure's "on a reported and organic basis"
     for at, token in enumerate(head[:-1]):
-        if head[at + 1].text == "," and (token.text == "basis" or (token.term in BASES and " " in token.text)):
+        is_phrase = " " in token.text or (at > 0 and head[at - 1].text == "as")
+        if head[at + 1].text == "," and (token.text == "basis" or (token.term in BASES and is_phrase)):
             return terms_of(head[: at + 1]) & BASES
     return NO_TERMS
 

@@ -62,6 +62,27 @@ def _is_set_aside(figure: Figure) -> bool:
     return len(before) == 2 and before[0] in _ASIDES and before[1] in ("a", "an", "the") and figure.relation is None
 
 
+def imply_per_share(figure: Figure, previous: Figure | None, said_before: Terms) -> None:
+    """Cents are per share in "profit was $9 million, or $2.13", and in "we earned $2.13" soon after any EPS."""
+    quantity = figure.quantity
+    if figure.dimension != MONEY or quantity.scale or figure.scale or quantity.size * figure.factor >= 100:
+        return
+    if quantity.step * figure.factor > 0.011 or PER_SHARE in figure.label:
+        return
+    if previous and previous.quantity.scale and _restates(figure) and not any(map(is_specific, figure.label)):
+        is_each = per_share(previous.label | {PER_SHARE}) != previous.label | {PER_SHARE}
+        is_each &= not _is_per_share(previous)
+    else:
+        is_each = not _PROFITS.isdisjoint(figure.label) and not said_before.isdisjoint(("@eps", PER_SHARE))
+        is_each &= "per" not in (token.text for token in figure.phrase) and not plain_names(terms_of(_after(figure)))
+    if is_each:
+        figure.label, figure.firm = per_share(figure.label | {PER_SHARE}), per_share(figure.firm | {PER_SHARE})
+
+
+def _after(figure: Figure) -> list[Token]:
+    return [token for token in figure.phrase if token.start > figure.quantity.start and token.term not in BASES]
+
+
 def counterpart(figure: Figure, slot: Slot, previous: Figure, earlier: list[Figure]) -> Figure | None:
     """In "$8 million ($2.76 a share), against $11 million ($3.78)", each amount goes on from the last of its kind."""
     resumes = any(token.text in COMPARISONS or token.text == "it" for token in slot.head[:3])
@@ -109,8 +130,6 @@ def inherit(
     yields_cash = "@operations" in figure.label and any(token.term == "@cash" for token in slot.tail[:3])
     if yields_cash and not names_item(figure.label - {"@operations"}):
         figure.label = figure.firm = (figure.label - {"@operations"}) | {"@operating_cash_flow"}
-    if previous and _is_other_outcome_per_share(figure, slot, previous):
-        figure.label, figure.firm = per_share(figure.label | {PER_SHARE}), per_share(figure.firm | {PER_SHARE})
     if previous and slot.lead == "or" and "@eps" in figure.label and figure.label.isdisjoint(BASES):
         figure.label, figure.firm = figure.label | previous.label & BASES, figure.firm | previous.label & BASES
     if names_item(figure.label) and not lacks_part:
@@ -171,13 +190,6 @@ def inherit(
         and _is_next_in_rank(figure, last_sentence)
     ):
         figure.subject = frozenset(filter(is_item, last_sentence.label))
-
-
-def _is_other_outcome_per_share(figure: Figure, slot: Slot, previous: Figure) -> bool:
-    """As in "EPS of $0.15, against a loss of $0.48"."""
-    is_linked = any(token.text in COMPARISONS or token.text == "or" for token in slot.head[:3])
-    is_small = figure.dimension == MONEY and figure.quantity.size * figure.factor < 100
-    return is_linked and is_small and "@eps" in previous.label and not _PROFITS.isdisjoint(figure.label)
 
 
 def _is_other_version(figure: Figure, previous: Figure) -> bool:

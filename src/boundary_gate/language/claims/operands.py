@@ -7,13 +7,15 @@ from functools import lru_cache
 from boundary_gate.language.claims.clauses import has_content, has_item
 from boundary_gate.language.claims.expressions import Leaf, Node, Operation, find_expressions, leaves
 from boundary_gate.language.claims.figure import Figure
-from boundary_gate.language.parse.tokens import Token, tokenize
+from boundary_gate.language.lexicon import load
+from boundary_gate.language.parse.tokens import GAP, Token, tokenize
 from boundary_gate.language.parse.units import MONEY
 from boundary_gate.language.parse.vocabulary import ITEMS, is_item
 
 Names = dict[int, tuple[Token, ...]]
 """The words for each operand, by the `id` of its token."""
 
+_OF_TWO = frozenset(load("words")["direction"]["of_two"].split())
 _QUOTIENT = re.compile(r"(\w+) / (\w+)")
 
 
@@ -45,14 +47,16 @@ def implied_names(tree: Node, template: Node | None, heading: str, about: Figure
     return dict(_matched(model, tree)) if model and is_amounts else {}
 
 
-def growth_base(tree: Node) -> float | None:
-    """The b of "(a - b) / b", "a / b - 1" and "(a / b) ^ (1 / n) - 1"."""
+def growth_base(tree: Node, about: Figure) -> float | None:
+    """What a change starts from: the b of "(a - b) / b", "a / b - 1" and "(a / b) ^ (1 / n) - 1"."""
     node = _bare(tree)
-    if not isinstance(node, Operation):
+    if not isinstance(node, Operation) or about.relation not in ("change", "cagr") or GAP in about.cues:
+        return None
+    if any(token.text in _OF_TWO for token in about.phrase):
         return None
     if node.operator == "/" and isinstance(top := node.left, Operation) and top.operator == "-":
-        sizes = _size(top.left), _size(top.right)
-        return _size(node.right) if None not in sizes and _size(node.right) in sizes else None
+        starts = [top.right, top.left] if about.direction < 0 else [top.right]  # a fall may be "(b - a) / b"
+        return _size(node.right) if _size(node.right) in map(_size, starts) else None
     if node.operator != "-" or _size(node.right) != 1:
         return None
     ratio = node.left.left if isinstance(node.left, Operation) and node.left.operator == "^" else node.left

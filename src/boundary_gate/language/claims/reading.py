@@ -180,6 +180,7 @@ class Reader:
             previous = previous if slot.depth or outer is None else outer
             if figures and slot.head[:1] and slot.head[0].text == ";":
                 cues -= {"~outside", "~altered"} - headed
+                cues -= {"~forecast"} - figures[0].cues  # "EPS $2 vs $1 expected; sales $9"
             own_terms = {token.term for token in own}
             own_terms |= {"~altered"} if basis.takes_out(own) else NO_TERMS
             figure.cues = cues | basis.lasting_cues(own_terms)
@@ -197,6 +198,8 @@ class Reader:
                 _relation_from_structure(figure, segment)
             if figure.relation is None:
                 take_line_relation(figure, slots[0])
+            if figure.dimension == MONEY:
+                inheritance.imply_per_share(figure, previous, seen.union(*self._recent[-1:]))
             model = previous and inheritance.counterpart(figure, slot, previous, figures)
             last = self._last
             if last is None and inheritance.reaches_back(figure, slot, self._farther, segment):

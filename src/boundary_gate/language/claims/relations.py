@@ -55,6 +55,7 @@ def read_relation(figure: Figure, slot: Slot, clause: list[Token], previous: Fig
         figure.relation = "cagr"
     elif said is not None and not (first_cue == "~average" and any(token.term == CHANGE for token in clause)):
         figure.relation, figure.direction, figure.of_size = "change", _direction(said, clause), said in _OF_SIZE
+        figure.direction = 0 if slot.lead == "by" and _goes_either_way(figure) else figure.direction
     elif previous and _continues(figure, slot, previous):
         figure.relation, figure.direction, figure.of_size = previous.relation, previous.direction, previous.of_size
         figure.cues |= previous.cues - (_TIME_CUES if cues & _TIME_CUES else NO_TERMS)
@@ -83,6 +84,13 @@ def take_line_relation(figure: Figure, opening: Slot) -> None:
         cues = {token.term for token in opening.head[:colon]}
         figure.relation = "cagr" if "~cagr" in cues else "change" if CHANGE in cues else None
         figure.cues |= cues & {"~cagr"}
+
+
+def _goes_either_way(figure: Figure) -> bool:
+    """As in "should rates rise or fall by"."""
+    before = [token.text for token in figure.tokens[:120] if token.end <= figure.quantity.lead][-8:]
+    pairs = (before[at - 1 : at + 2 : 2] for at in range(1, len(before) - 1) if before[at] == "or")
+    return any(_DIRECTIONS.get(one, 0) * _DIRECTIONS.get(other, 0) < 0 for one, other in pairs)
 
 
 def _is_signed_aside(figure: Figure, slot: Slot, previous: Figure) -> bool:

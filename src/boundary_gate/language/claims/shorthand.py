@@ -9,6 +9,7 @@ _AGO, _BEFORE = words("years_back", "ago"), words("years_back", "before")
 _PRECEDING = words("years_back", "preceding")
 _YEAR_END = words("shorthand", "year_end")
 _BEATING = ("over", "above", "below", "on")
+_ON_SPAN = {"year": "~yearly", "quarter": "~sequential", "month": "~sequential"}
 _COUNTS = range(2, 11)
 _JUST_BEFORE = words("just_before")
 _SEES, _VIEW, _SHARE, _QUARTERLY = (
@@ -26,6 +27,8 @@ def expand(tokens: list[Token], text: str) -> list[Token]:
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
         if token.text == "v" and not token.capital and before.quantity and after.quantity:
             token.text, token.term = "vs", ""
+        elif token.text == "on" and after.text in _ON_SPAN and before.quantity and _ends_phrase(text, after):
+            after.term = _ON_SPAN[after.text]  # "up 5% on year"
     if "years" in text:
         for at in range(len(tokens) - 1, 0, -1):
             _read_years_back(tokens, at)
@@ -34,6 +37,9 @@ def expand(tokens: list[Token], text: str) -> list[Token]:
             continue
         if tokens[at].text in _WIRE_WORDS:
             _read_wire_word(tokens, at)
+        elif tokens[at].text == "seen" and [token.text for token in tokens[max(0, at - 2) : at]] == [",", "had"]:
+            if any(token.term == "~forecast" or token.text in _SEES for token in tokens[:at]):  # "sees $5, had seen $6"
+                tokens[at - 1 : at + 1] = [Token("word", tokens[at - 1].start, tokens[at].end, "prior")]
         elif tokens[at].text == "comparison" and at and tokens[at - 1].text == "in":
             tokens[at - 1 : at + 1] = [Token("word", tokens[at - 1].start, tokens[at].end, "compared")]
         elif tokens[at].text in ("plus", "+"):
@@ -44,6 +50,12 @@ def expand(tokens: list[Token], text: str) -> list[Token]:
             start, end = tokens[at].start, tokens[at].end
             tokens[at : at + 1] = [Token("word", start, end, "year", "year"), Token("word", end, end, "end", "end")]
     return tokens
+
+
+def _ends_phrase(text: str, token: Token) -> bool:
+    return text[token.end : token.end + 1] in ("", ",", ".", ";") or text.startswith(
+        (" to ", " and ", " at "), token.end
+    )
 
 
 def _read_wire_word(tokens: list[Token], at: int) -> None:

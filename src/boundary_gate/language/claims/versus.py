@@ -92,8 +92,8 @@ def _goes_on(slot: Slot, link: list[str], figure: Figure, earlier: list[Figure])
     is_next = link == ["and"] or (
         link == [",", "and"] and figure.label == before.label and not _follows(before, "from")
     )
-    if is_next and not slot.depth and not earlier[0].versus:  # "against $4 in Q1 and $3 a year ago"
-        is_placed = any(token.when is not None or token.term == PER_SHARE for token in slot.tail)
+    if is_next and not slot.depth:  # "against $4 in Q1 and $3 a year ago"
+        is_placed = _is_dated(slot) or any(token.term == PER_SHARE for token in slot.tail)
         has_verb = any(token.text in COPULAS or token.text in CHANGE_VERBS for token in slot.tail[:2])
         return is_placed and not has_verb and not plain_names(figure.label - before.label)
     is_end = len(earlier) > 1 and earlier[-2].versus and earlier[-2].quantity.ranged
@@ -102,6 +102,10 @@ def _goes_on(slot: Slot, link: list[str], figure: Figure, earlier: list[Figure])
     if link != ["to"] or not _follows(before, "from"):
         return True
     return _opens_old_range(before) or (_ends_new_range(earlier[:-1]) and before.label >= earlier[-2].label)
+
+
+def _is_dated(slot: Slot) -> bool:
+    return any(token.when is not None or token.text in (QUARTER_BEFORE, MONTH_BEFORE) for token in slot.tail)
 
 
 def _after(figure: Figure) -> list[Token]:
@@ -168,9 +172,8 @@ def _repeats_item(slot: Slot, figure: Figure, anchor: Figure) -> bool:
     """In "EPS of $2, compared with EPS of $1 in 2022", the second has words of its own and is the same thing."""
     compares = any(token.text in COMPARISONS for token in slot.head[:2])
     own = frozenset(filter(is_specific, figure.label))
-    is_dated = any(token.when is not None or token.text in (QUARTER_BEFORE, MONTH_BEFORE) for token in slot.tail)
     is_same = (figure.label, figure.cues, figure.relation) == (anchor.label, anchor.cues, anchor.relation)
-    is_again = own <= anchor.label if is_dated else is_same and all(token.when is None for token in slot.head)
+    is_again = own <= anchor.label if _is_dated(slot) else is_same and all(token.when is None for token in slot.head)
     return compares and is_again and has_item(slot.head) and figure.unit == anchor.unit
 
 

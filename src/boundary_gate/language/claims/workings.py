@@ -7,7 +7,7 @@ from boundary_gate.language.claims.labels import terms_of
 from boundary_gate.language.claims.operands import growth_base, implied_names, written_names
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.parse.periods import When
-from boundary_gate.language.parse.tokens import GAP, Token
+from boundary_gate.language.parse.tokens import Token
 from boundary_gate.language.parse.units import MONEY, PERCENT
 from boundary_gate.language.parse.vocabulary import is_item, is_specific
 
@@ -69,7 +69,7 @@ def _key(figure: Figure) -> Terms:
 
 def _earlier_period(about: Figure) -> When | None:
     """The period that a rate of growth starts from."""
-    if about.relation not in ("change", "cagr") or about.when is None or GAP in about.cues:
+    if about.when is None:
         return None
     if before := [when for when in about.periods if not when.years and when.order < about.when.order]:
         return min(before, key=lambda when: when.order)
@@ -154,7 +154,7 @@ class Workings:
         written = written_names(tree)
         heading = segment.frames[0].text if segment.frames else ""
         names = implied_names(tree, working.template, heading, working.about) | written
-        base, earlier = growth_base(tree), _earlier_period(working.about)
+        base, earlier = growth_base(working.steps[0], working.about), _earlier_period(working.about)
         for leaf in leaves(tree):
             if leaf.token and leaf.token.quantity and not leaf.constant:
                 words, is_written = names.get(id(leaf.token), ()), id(leaf.token) in written
