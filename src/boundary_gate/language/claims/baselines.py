@@ -51,7 +51,7 @@ class Baseline:
                     self._set(figure.when, now.when, block)
             elif step := _step(figure, slot, now):
                 if not figure.versus:
-                    figure.cues |= {"~sequential"}
+                    figure.cues = figure.cues - {"~yearly"} | {"~sequential"}
                 elif now and now.when and (before := _months_before(now.when, step)):
                     figure.when = before
             elif figure.versus and now and now.when and _is_year_end(slot, now.when):

@@ -1,7 +1,9 @@
 """Complete a figure's label from the figures, headings and sentences before it."""
 
+from dataclasses import replace
 from itertools import pairwise
 
+from boundary_gate.language.claims.basis import BASES
 from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content
 from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.claims.labels import (
@@ -14,22 +16,25 @@ from boundary_gate.language.claims.labels import (
 from boundary_gate.language.claims.names import capitalised
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.parse.tokens import Token, label_terms, tokenize
-from boundary_gate.language.parse.units import MONEY
+from boundary_gate.language.parse.units import MONEY, PERCENT
 from boundary_gate.language.parse.vocabulary import (
     ITEMS,
     PART_WORDS,
     PER_SHARE,
     RESTRICTING,
     family,
+    in_total,
     is_item,
     is_specific,
     per_share,
+    stem,
     words,
 )
 
 _PROFITS = family(frozenset({"@profit"})) - {"@eps"}
 _WHOLE = frozenset(label_terms("total, consolidated"))
 _OPENING = frozenset(label_terms("beginning"))
+_VERSIONS = frozenset(map(stem, words("basis", "versions")))
 _PRONOUNS, _SUBJECTS = words("pronouns"), words("soft_subjects")
 _EARNING, _WHOLES, _ASIDES = words("earning"), words("wholes"), words("asides")
 
@@ -47,10 +52,35 @@ def _restates_per_share(figure: Figure, previous: Figure | None) -> bool:
     return any(item.unit == "each" or (item.per_share and (is_sure or not item.everyday)) for item in items)
 
 
+def _restates(figure: Figure) -> bool:
+    return [token.text for token in figure.tokens[:120] if token.end <= figure.quantity.lead][-1:] == ["or"]
+
+
 def _is_set_aside(figure: Figure) -> bool:
     """As in "including a $2 million charge"."""
     before = [token.text for token in figure.tokens[:80] if token.start < figure.quantity.lead][-2:]
     return len(before) == 2 and before[0] in _ASIDES and before[1] in ("a", "an", "the") and figure.relation is None
+
+
+def imply_per_share(figure: Figure, previous: Figure | None, said_before: Terms) -> None:
+    """Cents are per share in "profit was $9 million, or $2.13", and in "we earned $2.13" soon after any EPS."""
+    quantity = figure.quantity
+    if figure.dimension != MONEY or quantity.scale or figure.scale or quantity.size * figure.factor >= 100:
+        return
+    if quantity.step * figure.factor > 0.011 or PER_SHARE in figure.label:
+        return
+    if previous and previous.quantity.scale and _restates(figure) and not any(map(is_specific, figure.label)):
+        is_each = per_share(previous.label | {PER_SHARE}) != previous.label | {PER_SHARE}
+        is_each &= not _is_per_share(previous)
+    else:
+        is_each = not _PROFITS.isdisjoint(figure.label) and not said_before.isdisjoint(("@eps", PER_SHARE))
+        is_each &= "per" not in (token.text for token in figure.phrase) and not plain_names(terms_of(_after(figure)))
+    if is_each:
+        figure.label, figure.firm = per_share(figure.label | {PER_SHARE}), per_share(figure.firm | {PER_SHARE})
+
+
+def _after(figure: Figure) -> list[Token]:
+    return [token for token in figure.phrase if token.start > figure.quantity.start and token.term not in BASES]
 
 
 def counterpart(figure: Figure, slot: Slot, previous: Figure, earlier: list[Figure]) -> Figure | None:
@@ -58,6 +88,9 @@ def counterpart(figure: Figure, slot: Slot, previous: Figure, earlier: list[Figu
     resumes = any(token.text in COMPARISONS or token.text == "it" for token in slot.head[:3])
     if resumes and not slot.depth and not has_content(slot.head) and _is_set_aside(previous):
         return next((other for other in reversed(earlier[:-1]) if other.relation is None), None)
+    is_share_aside = len(earlier) > 1 and previous.relation == "share" and _restates(previous)
+    if is_share_aside and figure.relation == "change" and figure.dimension in (MONEY, PERCENT):
+        return earlier[-2]  # "costs were $40, or 7% of sales, down $8"
     if figure.dimension != MONEY or previous.dimension != MONEY or any(map(is_specific, figure.label)):
         return previous
     scaled = bool(figure.quantity.scale)
@@ -97,6 +130,8 @@ def inherit(
     yields_cash = "@operations" in figure.label and any(token.term == "@cash" for token in slot.tail[:3])
     if yields_cash and not names_item(figure.label - {"@operations"}):
         figure.label = figure.firm = (figure.label - {"@operations"}) | {"@operating_cash_flow"}
+    if previous and slot.lead == "or" and "@eps" in figure.label and figure.label.isdisjoint(BASES):
+        figure.label, figure.firm = figure.label | previous.label & BASES, figure.firm | previous.label & BASES
     if names_item(figure.label) and not lacks_part:
         return
     has_subject = previous is not None and any(token.text in _SUBJECTS for token in in_head[:3])  # "while costs rose"
@@ -107,6 +142,12 @@ def inherit(
         has_subject |= is_amount and [token.text for token in slot.head[-1:]] in (["a"], ["an"])
     wordless = lacks_part or _restates_per_share(figure, previous)
     wordless |= not (has_subject or any(map(is_specific, figure.label)))
+    if previous and _is_other_version(figure, previous):
+        if figure.relation == "change" and _VERSIONS.isdisjoint(terms_of(slot.head)):  # "up $1 from the prior outlook"
+            figure.label, figure.firm = figure.label - _VERSIONS, figure.firm - _VERSIONS
+        dropped = _VERSIONS | (BASES if figure.label & BASES else NO_TERMS)
+        _take_over(figure, replace(previous, label=previous.label - dropped), lacks_part)
+        return
     if previous and slot.lead in ("→", "vs", "versus") and not has_content(slot.head):
         wordless |= figure.label <= previous.label  # "$3/kg → $4/kg"
     heading = next((h for h in segment.frames if any(is_specific(t) or t in _WHOLE for t in header_terms([h]))), None)
@@ -122,6 +163,7 @@ def inherit(
         and slot.lead == "of"
         and {"out", "the", "total"} & {token.text for token in slot.head[-3:]}
         and wordless
+        and all(token.when is None for token in slot.head[-2:])
     ):
         figure.label = figure.firm = figure.label | {"total"} | {term for term in source.label if is_item(term)}
     elif (
@@ -148,6 +190,25 @@ def inherit(
         and _is_next_in_rank(figure, last_sentence)
     ):
         figure.subject = frozenset(filter(is_item, last_sentence.label))
+
+
+def _is_other_version(figure: Figure, previous: Figure) -> bool:
+    """Whether it is the last figure's item on another basis, or in other guidance: "and $5 on an adjusted basis"."""
+    said = frozenset(filter(is_specific, figure.label)) - {PER_SHARE}
+    is_guidance = "~forecast" in figure.cues
+    is_alike = figure.dimension == previous.dimension or "change" in (figure.relation, previous.relation)
+    is_version = (said or is_guidance) and said <= (BASES | _VERSIONS if is_guidance else BASES)
+    return bool(is_version) and is_alike and names_item(previous.label) and not _is_aside(previous)
+
+
+def name_opening(figures: list[Figure], slots: list[Slot]) -> None:
+    """In "At $5 million, sales were up 3%", the subject comes after the amount."""
+    if len(slots) > 1 and [token.text for token in slots[0].head] == ["at"] and not has_content(slots[0].tail):
+        first, second = figures[:2]
+        is_subject = second.relation == "change" and [token.text for token in slots[1].head[:1]] == [","]
+        if is_subject and first.dimension in (MONEY, PERCENT):
+            own = terms_of(slots[1].head) & second.label
+            first.name, first.label, first.firm, first.subject = second.name, own, second.firm & own, NO_TERMS
 
 
 def _is_next_in_rank(figure: Figure, last: Figure) -> bool:
@@ -193,8 +254,9 @@ def join_range(low: Figure, high: Figure, low_slot: Slot, high_slot: Slot) -> No
         is_unnamed = low_slot.lead == "from" and not has_content(low_slot.head) and not names_item(low.label)
         if is_unnamed and high.label - low.label:
             low.label, low.firm, low.subject = high.label, high.firm, high.subject  # "and from 4 to 6 in controls"
-        low.label = high.label = per_share(low.label | high.label)
-        low.firm = high.firm = per_share(low.firm | high.firm)
+        each = {PER_SHARE} & terms_of(high_slot.tail)
+        low.label = high.label = per_share(low.label | high.label | each)
+        low.firm = high.firm = per_share(low.firm | high.firm | each)
         high.subject, high.owner = low.subject, low.owner
 
 
@@ -235,13 +297,12 @@ def _compares(slot: Slot) -> bool:
 def _take_over(figure: Figure, source: Figure, lacks_part: bool) -> None:
     """Give a figure with no words of its own the label of the one before."""
     label = source.label
-    if (
-        source.relation == "share"
-        and (lacks_part or figure.relation not in ("share", "change"))
-        and figure.dimension != source.dimension
-    ) or lacks_part:
+    is_part = figure.relation not in ("share", "change") and figure.dimension != source.dimension
+    if lacks_part or (source.relation == "share" and is_part):
         after = [token for token in source.phrase if token.start > source.quantity.start]
         label = label - terms_of(after) or label if source.relation == "share" else label
+    if figure.dimension == MONEY and figure.quantity.scale and _is_per_share(source) and _restates(figure):
+        label = in_total(label)  # "$0.24 a share, or $19 million"
     if "end" in figure.label or any(token.when is not None for token in figure.phrase):
         label -= _OPENING  # "$4 at the start of the year and $5 at the end"
     figure.name = f"{source.name} {figure.name}".strip()

@@ -8,7 +8,9 @@ from itertools import pairwise, takewhile
 
 from boundary_gate.language.claims import (
     basis,
+    changes,
     descriptors,
+    guidance,
     inheritance,
     labels,
     lists,
@@ -78,6 +80,7 @@ class Reader:
         dates_end = segment.text.rfind(":") + 1 if _is_one_number(segment) else None
         tokens = spell_out_fractions(tokenize(segment.text, self.mark, dates_end=dates_end))
         tokens = shorthand.expand(tokens, segment.text)
+        guidance.mute_guidance_words(tokens)
         moods.set_aside_courtesy(tokens, segment.text)
         set_aside_citations(tokens, segment, self.timeline)
         self.timeline.place_quarters(tokens, segment)
@@ -99,8 +102,11 @@ class Reader:
         own_sides = sides.read_sides(tokens, segment.text)
         self._sides.note(own_sides, tokens, segment)
         if anchors:
-            slots = share_out(tokens, anchors)
+            slots, company = share_out(tokens, anchors), names.opening_name(tokens)
+            self.timeline.turn_to(company)
             figures = self._figures(tokens, slots, segment, named)
+            if figures[0].dating == Dating.STATED and not figures[0].versus:
+                self.timeline.note_name(company, figures[0].when)
             self._pair(figures, slots, segment, own_sides)
             figures = self.workings.link(figures, [tokens[at] for at in anchors], tokens, formulas, template, segment)
             self._line_has_figures = True
@@ -164,6 +170,7 @@ class Reader:
         scope = frozenset(filter(is_specific, topic)) if not labels.names_item(topic) else NO_TERMS
         scope = outer_scope = scope or named
         heading = names.name_over(segment)
+        opening = NO_TERMS  # the basis that the sentence has set
         previous: Figure | None = None
         outer: Figure | None = None  # the last figure outside brackets
         for slot in slots:
@@ -173,7 +180,9 @@ class Reader:
             previous = previous if slot.depth or outer is None else outer
             if figures and slot.head[:1] and slot.head[0].text == ";":
                 cues -= {"~outside", "~altered"} - headed
+                cues -= {"~forecast"} - figures[0].cues  # "EPS $2 vs $1 expected; sales $9"
             own_terms = {token.term for token in own}
+            own_terms |= {"~altered"} if basis.takes_out(own) else NO_TERMS
             figure.cues = cues | basis.lasting_cues(own_terms)
             cues = cues if slot.depth and figures else figure.cues  # what is said in brackets stays in them
             following = slots[min(len(figures) + 1, len(slots) - 1)]
@@ -189,6 +198,8 @@ class Reader:
                 _relation_from_structure(figure, segment)
             if figure.relation is None:
                 take_line_relation(figure, slots[0])
+            if figure.dimension == MONEY:
+                inheritance.imply_per_share(figure, previous, seen.union(*self._recent[-1:]))
             model = previous and inheritance.counterpart(figure, slot, previous, figures)
             last = self._last
             if last is None and inheritance.reaches_back(figure, slot, self._farther, segment):
@@ -207,9 +218,15 @@ class Reader:
             figure.heading = heading - figure.label
             scope |= names.proper_names(slot.head, figure.firm)
             outer_scope = outer_scope if slot.depth and figures else scope
-            basis.set_basis(figure, slot, segment)
+            opening = basis.sentence_basis(slot, opening)
+            basis.set_basis(figure, slot, segment, opening)
+            if slot is slots[-1]:
+                basis.close_basis(figure, slot)
             if figures:
+                before = figures[-2] if len(figures) > 1 else None
+                changes.take_later_relation(figures[-1], figure, (slots[len(figures) - 1], slot), before)
                 inheritance.join_range(figures[-1], figure, slots[len(figures) - 1], slot)
+                basis.share_basis(figures[-1], figure, slot, segment)
             if figures and is_spread(slot):
                 inheritance.join_spread(figures[-1], figure)
             _drop_scale(figure)
@@ -225,6 +242,7 @@ class Reader:
         figures[-1].context |= {term for term in rest if term[0] != "~"}
         if "~outside" in rest:
             figures[-1].cues |= {"~outside"}
+        inheritance.name_opening(figures, slots)
         runs = timing.figure_lists(slots) if len(slots) > 1 else []
         lists.name_lists(figures, slots, runs, segment)
         timing.date_figures(figures, slots, tokens, segment, self.timeline)
@@ -232,10 +250,11 @@ class Reader:
         if any(token.when and token.when.years for token in tokens):
             spans.date_spans(figures, slots, self.timeline)
         lists.settle_lists(figures, slots, runs, segment)
-        basis.settle_guidance(figures, slots)
+        guidance.settle_guidance(figures, slots)
         for figure in figures:
             if figure.dating == Dating.NONE and figure.when:
                 figure.dating = Dating.ASSUMED
+        changes.mark_spans(figures, slots)
         descriptors.mark_times(figures, slots)
         descriptors.mark_bases(figures, slots)
         if len(figures) > 1:

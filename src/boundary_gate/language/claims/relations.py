@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item
-from boundary_gate.language.claims.figure import Figure, Terms
+from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token
 from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
 from boundary_gate.language.parse.vocabulary import ITEMS, is_item, is_rate_item, stem, words
@@ -55,9 +55,10 @@ def read_relation(figure: Figure, slot: Slot, clause: list[Token], previous: Fig
         figure.relation = "cagr"
     elif said is not None and not (first_cue == "~average" and any(token.term == CHANGE for token in clause)):
         figure.relation, figure.direction, figure.of_size = "change", _direction(said, clause), said in _OF_SIZE
+        figure.direction = 0 if slot.lead == "by" and _goes_either_way(figure) else figure.direction
     elif previous and _continues(figure, slot, previous):
         figure.relation, figure.direction, figure.of_size = previous.relation, previous.direction, previous.of_size
-        figure.cues |= previous.cues
+        figure.cues |= previous.cues - (_TIME_CUES if cues & _TIME_CUES else NO_TERMS)
     elif previous and _is_signed_aside(figure, slot, previous):
         figure.relation = "change"
     else:
@@ -83,6 +84,13 @@ def take_line_relation(figure: Figure, opening: Slot) -> None:
         cues = {token.term for token in opening.head[:colon]}
         figure.relation = "cagr" if "~cagr" in cues else "change" if CHANGE in cues else None
         figure.cues |= cues & {"~cagr"}
+
+
+def _goes_either_way(figure: Figure) -> bool:
+    """As in "should rates rise or fall by"."""
+    before = [token.text for token in figure.tokens[:120] if token.end <= figure.quantity.lead][-8:]
+    pairs = (before[at - 1 : at + 2 : 2] for at in range(1, len(before) - 1) if before[at] == "or")
+    return any(_DIRECTIONS.get(one, 0) * _DIRECTIONS.get(other, 0) < 0 for one, other in pairs)
 
 
 def _is_signed_aside(figure: Figure, slot: Slot, previous: Figure) -> bool:
@@ -300,7 +308,7 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
         or (slot.depth > 0 and not has_content(slot.head))
     )
     is_amount = previous.relation == "change" and previous.dimension not in (PERCENT, POINTS, MULTIPLE)
-    if restates and is_amount and figure.dimension == PERCENT and previous.direction:
+    if restates and is_amount and figure.dimension == PERCENT and (previous.direction or slot.lead == "or"):
         return not _is_followed_by_of(figure, slot) and not has_content(slot.tail)  # "up $5 million, or 3%"
     if slot.lead == "or" and previous.direction and (previous.dimension, figure.dimension) == (PERCENT, MONEY):
         return not has_content(slot.tail)  # "rose 3%, or $5 million"
@@ -312,6 +320,11 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
         return previous.relation == "change" and figure.dimension == MONEY and slot.lead in ("but", "and")
     if previous.relation in ("change", "cagr") and slot.lead in ("to", "from"):
         before = previous.phrase[-1].text if previous.phrase else ""
+        if (
+            figure.dimension == MONEY
+            and figure.quantity.size * figure.factor > 4 * previous.quantity.size * previous.factor
+        ):
+            return False  # "raised by $0.10 to $4.50"
         return (
             slot.lead == "to"
             and previous.quantity.ranged
@@ -321,7 +334,9 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
         return False  # "$9 together, of which $4"
     if previous.relation == "change" and figure.dimension == MONEY and _is_named_amount(slot):
         return False
-    if slot.lead in _ENDS_CHANGES:
+    if slot.lead in _ENDS_CHANGES or (
+        slot.lead == "at" and figure.dimension == MONEY and previous.relation == "change"
+    ):
         return False  # "cut cash by $2, leaving $7"
     if previous.relation == "change" and (slot.lead in _COUNT_LEADS or any(t.text in COPULAS for t in slot.head)):
         return False

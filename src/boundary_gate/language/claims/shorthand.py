@@ -8,6 +8,8 @@ from boundary_gate.language.parse.vocabulary import PER_SHARE, is_item, stem, wo
 _AGO, _BEFORE = words("years_back", "ago"), words("years_back", "before")
 _PRECEDING = words("years_back", "preceding")
 _YEAR_END = words("shorthand", "year_end")
+_BEATING = ("over", "above", "below", "on")
+_ON_SPAN = {"year": "~yearly", "quarter": "~sequential", "month": "~sequential"}
 _COUNTS = range(2, 11)
 _JUST_BEFORE = words("just_before")
 _SEES, _VIEW, _SHARE, _QUARTERLY = (
@@ -25,18 +27,35 @@ def expand(tokens: list[Token], text: str) -> list[Token]:
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
         if token.text == "v" and not token.capital and before.quantity and after.quantity:
             token.text, token.term = "vs", ""
+        elif token.text == "on" and after.text in _ON_SPAN and before.quantity and _ends_phrase(text, after):
+            after.term = _ON_SPAN[after.text]  # "up 5% on year"
     if "years" in text:
         for at in range(len(tokens) - 1, 0, -1):
             _read_years_back(tokens, at)
     for at in range(len(tokens) - 1, -1, -1):
+        if at >= len(tokens):  # a later token took it in
+            continue
         if tokens[at].text in _WIRE_WORDS:
             _read_wire_word(tokens, at)
+        elif tokens[at].text == "seen" and [token.text for token in tokens[max(0, at - 2) : at]] == [",", "had"]:
+            if any(token.term == "~forecast" or token.text in _SEES for token in tokens[:at]):  # "sees $5, had seen $6"
+                tokens[at - 1 : at + 1] = [Token("word", tokens[at - 1].start, tokens[at].end, "prior")]
+        elif tokens[at].text == "comparison" and at and tokens[at - 1].text == "in":
+            tokens[at - 1 : at + 1] = [Token("word", tokens[at - 1].start, tokens[at].end, "compared")]
+        elif tokens[at].text in ("plus", "+"):
+            _read_spread(tokens, at)
         elif tokens[at].text in _JUST_BEFORE:
             _read_step_back(tokens, at)
         elif tokens[at].text in _YEAR_END and tokens[at].capital and at and tokens[at - 1].text == "at":
             start, end = tokens[at].start, tokens[at].end
             tokens[at : at + 1] = [Token("word", start, end, "year", "year"), Token("word", end, end, "end", "end")]
     return tokens
+
+
+def _ends_phrase(text: str, token: Token) -> bool:
+    return text[token.end : token.end + 1] in ("", ",", ".", ";") or text.startswith(
+        (" to ", " and ", " at "), token.end
+    )
 
 
 def _read_wire_word(tokens: list[Token], at: int) -> None:
@@ -54,12 +73,25 @@ def _read_wire_word(tokens: list[Token], at: int) -> None:
         before.kind, before.text, token.term = "word", "per", PER_SHARE
 
 
+def _read_spread(tokens: list[Token], at: int) -> None:
+    """Read "$40, plus or minus $2" and "$40 +/- $2" as "$40 ± $2"."""
+    if [token.text for token in tokens[at + 1 : at + 3]] not in (["or", "minus"], ["/", "-"]) or at + 3 >= len(tokens):
+        return
+    start = at - (tokens[at - 1].text == ",")
+    if start > 0 and tokens[start - 1].quantity and (spread := tokens[at + 3].quantity):
+        spread.form = "spread"
+        del tokens[start : at + 3]
+
+
 def _read_step_back(tokens: list[Token], at: int) -> None:
     """Outside a comparison, "last quarter" is the one reported on, and "the last quarter of 2022" is a date."""
     after = [token.text for token in tokens[at + 1 : at + 3]]
     if after[:1] not in (["quarter"], ["month"]) or after[1:] == ["of"]:
         return
-    if any(token.text in COMPARISONS for token in tokens[max(0, at - 10) : at]):
+    is_beaten = any(token.text in _BEATING for token in tokens[max(0, at - 2) : at]) and any(
+        token.quantity for token in tokens[max(0, at - 3) : at]
+    )  # "up 3% over the prior quarter"
+    if is_beaten or any(token.text in COMPARISONS for token in tokens[max(0, at - 10) : at]):
         text = QUARTER_BEFORE if after[0] == "quarter" else MONTH_BEFORE
         tokens[at : at + 2] = [Token("word", tokens[at].start, tokens[at + 1].end, text)]
 
