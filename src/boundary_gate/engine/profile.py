@@ -1,7 +1,8 @@
 """What is known of a figure beside its words, as numbers, so that many can be compared at once."""
 
+import struct
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from itertools import starmap, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -132,7 +133,8 @@ class Kind(NamedTuple):
 
 def columns(profiles: Sequence[Profile]) -> Array:
     """The profiles as an array with a row for each field."""
-    return np.array(profiles, np.float64).reshape(-1, len(Profile._fields)).T.copy()
+    packed = b"".join(starmap(struct.Struct(f"{len(Profile._fields)}d").pack, profiles))
+    return np.frombuffer(packed).reshape(-1, len(Profile._fields)).T.copy()
 
 
 def terms_code(terms: Iterable[str]) -> int:

@@ -205,12 +205,16 @@ _NEAR_SYNONYMS = {
     for line in reversed(_WORDS["near_synonyms"]["groups"].strip().splitlines())
     for word in line.split()
 }
+_HEADWORDS = frozenset(_NEAR_SYNONYMS.values())
 
 
 @lru_cache(maxsize=65536)
 def root(term: str) -> str:
     """One word for a whole family, as "finish" is for "finisher", and for its near synonyms."""
-    return term if term in _NEAR_SYNONYMS.values() else _NEAR_SYNONYMS.get(_bare(term), _bare(term))
+    if term in _HEADWORDS:
+        return term
+    bare = _bare(term)
+    return _NEAR_SYNONYMS.get(bare, bare)
 
 
 def is_rate_item(term: str) -> bool:

@@ -2,6 +2,7 @@
 
 import calendar
 import re
+from decimal import Decimal
 from functools import lru_cache
 
 from boundary_gate.language.parse.headers import Header, read_header
@@ -16,6 +17,7 @@ from boundary_gate.sources.readers.layout.words import DIGIT, DIVISION_ERROR, WO
 
 _MOST_FIGURES = 12
 _YEAR_QUARTER = re.compile(r"((?:19|20)\d\d)Q([1-4])")
+_PLAIN = re.compile(r"(?:0|[1-9][0-9]{0,2}(?:,[0-9]{3})?)(?:\.[0-9]{1,2})?")
 _F_CODE = re.compile(r"F\d\d")
 _POWER = re.compile(r"(?<=[^\W\d])\^[-−]?\d")  # The 2 of "kg/m^2" is no figure.
 _THOUSANDS_OF = re.compile(r"['’]?000\b")
@@ -27,6 +29,8 @@ def cell_figures(text: str, mark: DecimalMark | None) -> list[Quantity]:
     """Every figure of a cell, in order, but not the digits of its dates."""
     if text == DIVISION_ERROR:
         return []
+    if mark == "." and _PLAIN.fullmatch(text):  # most cells
+        return [Quantity(0, len(text), (0, len(text)), Decimal(text.replace(",", "")))]
     if _WORDY.search(text):
         for start, end, _ in find_periods(text):
             text = text[:start] + "\0" * (end - start) + text[end:]

@@ -65,12 +65,14 @@ class Prose:
 
     def _series(self, at: int) -> Iterator[Series]:
         passage = self.passages[at]
-        frames = tuple(read_header(heading) for heading in reversed(passage.headings[-3:]))
-        reader = Reader(self.settings.mark, Timeline(self.settings.period))
         said = list(sentences(_without_clause_number(passage.text)))
         # A sentence with no figure bears only on later ones, and most of a filing's come after their passage's last.
         while said and not has_quantity(said[-1][1].replace("\n", " "), self.settings.mark):
             said.pop()
+        if not said:
+            return
+        frames = tuple(read_header(heading) for heading in reversed(passage.headings[-3:]))
+        reader = Reader(self.settings.mark, Timeline(self.settings.period))
         for start, sentence in said:
             for figure in reader.read([Segment(start, sentence.replace("\n", " "), frames, opens_line=False)]):
                 yield from (self._one(each, sentence, passage, at) for each in (figure, *_guided_ends(figure)))
