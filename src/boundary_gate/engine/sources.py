@@ -13,6 +13,7 @@ from boundary_gate.engine.arrays import Array
 from boundary_gate.engine.candidates.aggregates import Aggregate
 from boundary_gate.engine.candidates.facts import fact_table, formulas, label_sizes
 from boundary_gate.engine.candidates.rows.asked import Asker
+from boundary_gate.engine.candidates.rows.joining import Piece, joined_frames
 from boundary_gate.engine.candidates.rows.placing import Results
 from boundary_gate.engine.query import Synonyms
 from boundary_gate.engine.table import Table, TableBuilder, extended, joined
@@ -49,15 +50,18 @@ class Sources:
         """For each document, the words that say whose it is."""
         self.vocabulary = Vocabulary(words, frozenset[str]().union(*self.names))
         frames = {frame: at for at, table in enumerate(self._tables) for frame in table.frames}
+        starts = np.cumsum([0, *map(len, self._tables)]).tolist()
+        self._starts = {frame: starts[at] for frame, at in frames.items()}
+        pieces = [Piece(frame, indexes[at], starts[at], self.names[at]) for frame, at in frames.items()]
+        frames = {frame: frames[first] for frame, first in joined_frames(pieces)} | frames
         self._asker = Asker(frames, self.vocabulary)
 
     def for_figures(self, figures: Sequence[Figure], synonyms: Synonyms = ()) -> "Sources":
         """The sources with the queries that these figures ask for. Those are numbered anew by each call."""
         if not self._asker.frames or not figures:
             return self
-        starts = np.cumsum([0, *map(len, self._tables)]).tolist()
-        documents = dict.fromkeys(self._asker.frames.values())
-        results = {at: Results(TableBuilder(), self._tables[at].origins, starts[at]) for at in documents}
+        documents = sorted(set(self._asker.frames.values()))
+        results = {at: Results(TableBuilder(), self.table.origins, self._starts) for at in documents}
         fits = {
             figure: [(at, local, fit) for at, found, fit in asked if (local := results[at].number_of(found)) >= 0]
             for figure, asked in self._asker.ask(figures, synonyms)
@@ -66,8 +70,7 @@ class Sources:
         firsts = dict(zip(more, np.cumsum([len(self.table), *map(len, more.values())]).tolist(), strict=False))
 
         def number(document: int, local: int) -> int:
-            own = len(self._tables[document])
-            return int(starts[document] + local if local < own else firsts[document] + local - own)
+            return local if local < self._own else int(firsts[document]) + local - self._own
 
         view = copy(self)
         view._fits = {
@@ -99,7 +102,9 @@ class Sources:
 
     def lack_rows(self, facts: Sequence[Fact | Entry]) -> bool:
         """Whether these are cells of a table that is known to be incomplete, or all that a column with gaps has."""
-        cells = {it: it.series for it in facts if isinstance(it, Entry) and not it.series.prose}
+        numbers = (self.find(it) for it in facts if isinstance(it, Fact))  # those of earlier figures
+        entries = [*facts, *(self.table.origins[at] for at in numbers if at is not None)]
+        cells = {it: it.series for it in entries if isinstance(it, Entry) and not it.series.prose}
         for source, group, column in {(it.source, it.group, it.column) for it in cells.values()}:
             for table in (t for it in self.indexes if it.name == source for t in it.document.tables[group : group + 1]):
                 if table.partial or _filled(table, column) == len(cells) < len(table.rows):

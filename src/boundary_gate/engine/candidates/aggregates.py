@@ -39,6 +39,8 @@ class Aggregate(NamedTuple):
     counts: str = "row"
     within: str = ""
     """What tells its table from others with the same columns."""
+    each: str = ""
+    """The column that its rows are first totalled by."""
 
     @property
     def formula(self) -> str:
@@ -46,6 +48,8 @@ class Aggregate(NamedTuple):
         of = quoted(self.of)
         if self.operation == "count":
             of = f"different {of}" if self.distinct else "rows"
+        elif self.each:
+            of = f"{f'the sums of {of}' if self.of else 'the counts of rows'} by {quoted(self.each)}"
         weighted = f" weighted by {quoted(self.weighted_by)}" if self.weighted_by else ""
         where = f" for {quoted(self.where)}" if self.where else ""
         where += f" in {quoted(self.within)}" if self.within else ""

@@ -35,6 +35,7 @@ from boundary_gate.sources.readers.tree_records import (
     Keys,
     Record,
     flatten,
+    is_filed,
     kinds_of,
     row_label,
     sort_fields,
@@ -183,6 +184,11 @@ class _TreeReader:
         self._budget.spend(len(records) * (len(columns) + len(stub)))
         names = [squeeze(" ".join(keys)) for keys in stub]
         subject = tuple(label for _, label in place.subject)
+        if len(columns) == 1 and is_filed(records[0][0]):  # each later filing repeats a fact
+            facts = {
+                tuple(str(it[keys].value) for keys in (*stub, *columns) if keys in it): (it, at) for it, at in records
+            }
+            records = list(facts.values())
         rows = []
         for record, path in records:
             labels = tuple(row_label(keys, record[keys].value) if keys in record else "" for keys in stub)
@@ -200,6 +206,8 @@ class _TreeReader:
             told = ((key, label) for key, label in place.context if unit_named(label) or is_description(label))
             units = {key: (f"({label})" if unit_named(label) else label,) for key, label in told}
             headers = tuple((*filter(None, map(squeeze, keys)), *units.get(keys[-1], ())) for keys in columns)
+            if len(columns) == 1 and columns[0][-1].lower() in VALUE_KEYS and (name := place.measured()):
+                headers = ((*name, *headers[0][len(columns[0]) :]),)
             over_labels = (*(key for key, _ in place.subject), *names)
             self._add(Table(headers, tuple(rows), over_labels, place.table_headings(), place.note, records=True), place)
 

@@ -21,6 +21,7 @@ _ABOUT_KEYS = frozenset({"meta", "metadata", "context", "info", "params", "param
 _SPAN_WORDS = frozenset({"period", "year", "quarter", "month", "range", "window", "title"})
 _UNIT_WORDS = frozenset({"currency", "unit", "units", "scale", "period", "quarter"})
 _NAMING_KEYS = ("name", "title", "label", "company", "entity")
+_MEASURE_KEYS = frozenset({"tag", "concept", "metric", "indicator", "measure"})
 MOST_HEADINGS = 20
 
 
@@ -57,6 +58,12 @@ class Place(NamedTuple):
             self.context, key=lambda pair: has_year(pair[1]) or bool(_UNIT_WORDS.intersection(words(pair[0])))
         )
         return tuple(f"{key}: {label}" if key else label for key, label in ranked)
+
+    def measured(self) -> Keys:
+        """What a bare "value" here is a value of, as {"metric": "page views", "points": [...]} says."""
+        return tuple(
+            " ".join(words(it)) if it.isidentifier() else it for key, it in self.context if key.lower() in _MEASURE_KEYS
+        )[-1:]
 
     def table_headings(self) -> Keys:
         return (*self.headings(), *filter(None, [" ".join(self.keys)]))

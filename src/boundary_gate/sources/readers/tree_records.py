@@ -17,6 +17,9 @@ from boundary_gate.sources.readers.shapes import is_flat
 from boundary_gate.sources.readers.values import has_digit, is_figure, squeeze
 
 _ORDINALS = frozenset(range(1000))
+_MOST_FLAGS = 3
+_OF_FILING = frozenset({"fy", "fp", "form", "filed", "accn", "frame"})
+"""Beside a fact's own dates, these tell of the filing that repeats it, which may be years later."""
 _SPARSEST = 10
 """Records of many kinds in one list would make a table that has over this many cells for each that is filled."""
 
@@ -89,7 +92,15 @@ def sort_fields(records: list[Fields]) -> tuple[list[Keys], list[Keys]]:
     ]
     taken = set(columns)
     stub = [keys for keys in labels if keys not in taken]
-    return columns, stub or [keys for keys, seen in flags.items() if len(seen) > 1]
+    if records and is_filed(records[0]):
+        stub = [keys for keys in stub if keys[-1] not in _OF_FILING]
+    telling = [keys for keys, seen in flags.items() if len(seen) > 1]
+    return columns, stub + telling if not stub or len(telling) <= _MOST_FLAGS else stub
+
+
+def is_filed(record: Fields) -> bool:
+    """Whether it is a fact with its own period and its filing's date, as XBRL data has them."""
+    return ("end",) in record and ("filed",) in record
 
 
 def _is_value_key(keys: Keys) -> bool:

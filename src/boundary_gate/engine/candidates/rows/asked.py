@@ -7,9 +7,8 @@ from typing import NamedTuple, TypeAlias
 
 from boundary_gate.engine.candidates.rows.asking import Asking, askings
 from boundary_gate.engine.candidates.rows.conditions import NAMED, Condition
-from boundary_gate.engine.candidates.rows.context import Planned, reranked
 from boundary_gate.engine.candidates.rows.frame import Frame
-from boundary_gate.engine.candidates.rows.neighbours import beside
+from boundary_gate.engine.candidates.rows.neighbours import Neighbours, Planned
 from boundary_gate.engine.candidates.rows.operations import Operation
 from boundary_gate.engine.candidates.rows.placing import Results
 from boundary_gate.engine.candidates.rows.planner import WITHIN, Plan, Planner
@@ -67,8 +66,8 @@ class Asker:
         chosen, plains = [], []
         frames = [self._frames_for(asking) for asking in handoff]
         equal = [self._equal(asking.figure, each) for asking, each in zip(handoff, frames, strict=True)]
-        hints = beside([asking.figure for asking in handoff], equal)
-        for asking, asked, hinted in zip(handoff, frames, hints, strict=True):
+        neighbours = Neighbours([asking.figure for asking in handoff])
+        for asking, asked, hinted in zip(handoff, frames, neighbours.hints(equal), strict=True):
             plans: list[Plan] = []
             best = -inf
             for frame in asked:
@@ -79,12 +78,10 @@ class Asker:
                 plans += found
             chosen.append(self._best(plans))
             few = asked[:_FEW_FRAMES] if len(chosen[-1]) < _FEW_PLANS else ()
-            plains.append([plan for frame in few for plan in planners[frame].plain_plans(asking.figure)])
+            plains.append([plan for frame in few for plan in planners[frame].plain_plans(asking)])
         planned = [[Planned(plan, _value(result)) for plan, result in each] for each in chosen]
         fits = []
-        for each, scores, plain, own in zip(
-            chosen, reranked([asking.figure for asking in handoff], planned), plains, equal, strict=True
-        ):
+        for each, scores, plain, own in zip(chosen, neighbours.reranked(planned), plains, equal, strict=True):
             listed = self._listed([result for _, result in each], scores)
             self._add(listed, sorted(plain, key=lambda plan: -plan.score), _PLAIN_FIT, _FEW_PLANS)
             self._add(listed, own, 0.0, len(listed) + len(own))
@@ -130,7 +127,7 @@ class Asker:
     def _result(self, plan: Plan) -> Cell | Result | None:
         frame, selection, (name, measure, weight, distinct) = plan.frame, plan.selection, plan.operation
         said = tuple((each.selection, each.text, each.words) for each in selection.conditions)
-        key = frame, name, measure and (measure.parts or measure), weight, distinct, said, hash(selection.rows)
+        key = frame, name, measure, weight, distinct, said, hash(selection.rows)
         try:
             return self._results[key]
         except KeyError:

@@ -162,6 +162,27 @@ class Asking:
         )
         return max(denied, default=0.0)
 
+    def excludes(self, words: Sequence[str]) -> float:
+        """How near a phrase such as "excluding refunds" stands, for one of these words."""
+        return max((self._excluded.get(word, 0.0) for word in words), default=0.0) if self._excluded else 0.0
+
+    @cached_property
+    def _excluded(self) -> dict[str, float]:
+        """Such a phrase speaks for the next figure of its sentence however far off, or for the one just before it."""
+        found: dict[str, float] = {}
+        for at, (token, nearness) in enumerate(self.tokens):
+            between = self.tokens[min(at, self.at) + 1 : max(at, self.at)] if self.at >= 0 else ()
+            excludes = token.text in MARKS["excluding"] or (
+                token.text == "than" and self.text(at - 1) in CUES["others"]
+            )
+            if excludes and not any(it.token.quantity or it.token.text == "." for it in between):
+                start = at + 1 + (self.text(at + 1) in ("-", "."))
+                following = (it.token for it in self.tokens[start : start + (1 if token.text == "non" else 4)])
+                phrase = takewhile(lambda it: it.kind == "word", following)
+                nearness = max(nearness, _IMPLIED * (at < self.at))
+                found |= {word: nearness for each in phrase for word in token_words(each)}
+        return found
+
     def nearness(self, words: Iterable[str]) -> float:
         return max([0.0, *filter(None, map(self.near.get, map(code, words)))])
 
@@ -321,6 +342,10 @@ def _cues(figure: Figure, tokens: Sequence[Near], near: dict[int, float]) -> dic
     cues["mean"] = max(cues["mean"], near.get(code("~average"), 0.0), 0.9 * (figure.relation == "average"))
     cues["total"] = max(cues["total"], near.get(code("total"), 0.0), 0.9 * (figure.relation == "sum"))
     at = position(figure)
+    if any(token.text in MARKS["never"] for token in figure.tokens[max(0, at - 3) : max(0, at)]):  # "never fell below"
+        said = {figure.quantity.qualifier, figure.tokens[at - 1].text}
+        for name, side in (("minimum", "trails"), ("maximum", "exceeds")):
+            cues[name] = max(cues[name], 0.9 * bool(said & MARKS[side]))
     ends_range = any(token.quantity and token.quantity.ranged for token in figure.tokens[max(0, at - 2) : max(0, at)])
     moved = any(token.text in _MOVED for token in figure.tokens[max(0, at - 5) : max(0, at)])
     if not moved and (figure.quantity.ranged or ends_range or figure.quantity.other_end is not None):

@@ -11,16 +11,17 @@ from boundary_gate.engine.candidates.rows.conditions import GUESSED, NAMED, Cond
 from boundary_gate.engine.candidates.rows.frame import Frame, Group, Measure, packed
 from boundary_gate.engine.candidates.rows.lexicon import MARKS, time_unit
 from boundary_gate.engine.wording import label_words, number_word, token_words
-from boundary_gate.language.parse.units import Unit, unit_named
+from boundary_gate.language.parse.units import MONEY, TIME, Unit, unit_named
 
 _MOST_TESTED = 2  # columns for one threshold
 
 
 def by_threshold(asking: Asking, frame: Frame) -> Iterator[Condition]:
     for bound in asking.bounds:
+        measures = [*frame.measures, *(it for it in frame.derived if _is_bounded(asking, bound, it))]
         if bound.low == frame.size and bound.high is None and frame.dates:  # "over 25 days" is all of 25 daily rows
             continue
-        fitting = [(score, each) for each in frame.measures if (score := _suits(asking, bound, each)) > 0]
+        fitting = [(score, each) for each in measures if (score := _suits(asking, bound, each)) > 0]
         found = (
             (score, condition)
             for score, measure in sorted(fitting, key=lambda pair: -pair[0])
@@ -31,6 +32,13 @@ def by_threshold(asking: Asking, frame: Frame) -> Iterator[Condition]:
     yield from _by_flag(asking, frame)
     yield from _by_comparison(asking, frame)
     yield from _by_value(asking, frame)
+
+
+def _is_bounded(asking: Asking, bound: Bound, derived: Measure) -> bool:
+    """Whether a threshold may be on a column that is not printed, as in "orders over $500"."""
+    if derived.sign == "-":
+        return asking.nearness(derived.cues) > 2 * NAMED
+    return bool(bound.unit and bound.unit.dimension == (MONEY if derived.sign == "×" else TIME))
 
 
 def _by_value(asking: Asking, frame: Frame) -> Iterator[Condition]:
@@ -68,6 +76,10 @@ def _by_comparison(asking: Asking, frame: Frame) -> Iterator[Condition]:
             continue
         after = takewhile(lambda it: it.kind == "word", (it.token for it in asking.tokens[at + 1 : at + 4]))
         said = {word for each in after for word in token_words(each)}
+        # A header may cut the word short, as "bud" does.
+        said |= {
+            own for it in frame.measures for own in it.words if len(own) > 2 and any(w.startswith(own) for w in said)
+        }
         mark = max(frame.measures, key=lambda it: len(said.intersection(it.words)), default=None)
         if mark is None or said.isdisjoint(mark.words):
             continue
@@ -153,3 +165,11 @@ def top_rows(ranking: Ranking, measure: Measure, among: Array, group: Group | No
     rows = np.zeros(len(among), bool)
     rows[at[np.isin(owner, best)]] = True
     return _ranked(ranking, f"{measure.header} for each {group.header}" if group else measure.header, rows)
+
+
+def with_rest(top: Condition | None, asking: Asking) -> Iterator[Condition]:
+    """The top few, and for a figure with a word such as "remaining" the others too."""
+    if top:
+        yield top
+        if cue := asking.cues["others"]:
+            yield Condition("rest", f"all but {top.text}", asking.other_words, ~top.rows, cue - NAMED + 0.1)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from boundary_gate.engine.candidates.rows.asking import Asking
-from boundary_gate.engine.candidates.rows.frame import Group, Measure, packed
+from boundary_gate.engine.candidates.rows.frame import Dates, Group, Measure, packed
 from boundary_gate.engine.candidates.rows.lexicon import ALL_BUT, BLANKS, NO, YES
 from boundary_gate.engine.wording import importance, label_words
 from boundary_gate.language.parse.headers import read_header
@@ -45,6 +45,8 @@ class Condition(NamedTuple):
     """The column that its rows have a value in, if that is all that picks them."""
     flag: Measure | None = None
     """The column that its rows are not 0 in, if that is all that picks them."""
+    dates: Dates | None = None
+    """The dates that pick them."""
 
 
 class Mention(NamedTuple):
@@ -77,6 +79,8 @@ def _mentions(asking: Asking, group: Group) -> list[Mention]:
         cover = max(covered)[0]
         values = [value for share, value in covered if share > 0.99 or cover <= 0.99]
         named = tuple(word for key, (word, _) in group.weights[values[0]].items() if key in shared)
+        if len(values) < len(covered) and _is_plural(asking, named, group.values[values[0]]):
+            values = [value for _, value in covered]
         nearness = max(asking.nearness([word]) * min(1.0, 2 * importance(word)) for word in named) * cover**0.3
         if not any(word[0].isalpha() or word[0] == "@" or _YEAR.fullmatch(word) for word in named):
             # A bare number needs its column's name.
@@ -98,6 +102,12 @@ def _mentions(asking: Asking, group: Group) -> list[Mention]:
             found.append(Mention(0.9, [value], group.words_of(value)))
     found = _without_taken(asking, found)
     return sorted((each for each in found if each.nearness > _FAINTEST), key=lambda each: -each.nearness)
+
+
+def _is_plural(asking: Asking, named: Sequence[str], label: str) -> bool:
+    """As "the vans" is, for "Van A" and "Van B"."""
+    plurals = (it.text for it, _ in asking.tokens if it.term in named and it.text.endswith("s"))
+    return any(text[:-1] in words(label) for text in plurals)
 
 
 def _without_taken(asking: Asking, found: list[Mention]) -> list[Mention]:
@@ -167,15 +177,17 @@ class Naming:
     def conditions(self, asking: Asking) -> Iterator[Condition]:
         group = self.group
         named = _mentions(asking, group) if group.is_unique else self._mentions[id(asking)]
-        yield from _by_name(asking, group, named)
+        left_out = [(it, near) for it in named if (near := asking.excludes(it.words))]
+        yield from _by_name(asking, group, [it for it in named if all(it is not other for other, _ in left_out)])
+        if left_out:
+            values, gain = [value for it, _ in left_out for value in it.values], max(near for _, near in left_out)
+            yield _rest(group, values, asking.other_words, gain - NAMED + 0.1)
         yield from _all_but(asking, group, named)
         if self._blank and (nearness := asking.denies(group.header_words)):
             blank = _condition("named", group, self._blank, group.header_words, nearness - NAMED)
             yield blank._replace(text=f"rows with no {group.header}")
         if group.is_yes_or_no:
-            if (nearness := asking.nearness(group.header_words)) > _FAINTEST:
-                for value in range(len(group.values)):
-                    yield _condition("named", group, [value], group.header_words, nearness - NAMED - 0.1)
+            yield from _by_answer(asking, group)
             return
         if len(group.values) == 2 and not group.is_unique and asking.is_paired:  # "they averaged 32 and 26"
             gain = max([_PAIRED, *(each.nearness - NAMED for each in named[:1] if each.nearness <= _UNSAID)])
@@ -199,17 +211,30 @@ def _by_name(asking: Asking, group: Group, named: Sequence[Mention]) -> Iterator
             yield _condition("several", group, values, [word for each in some for word in each.words], gain)
 
 
-def _all_but(asking: Asking, group: Group, named: Sequence[Mention]) -> Iterator[Condition]:
-    def rest(values: Sequence[int], said: Sequence[str], gain: float) -> Condition:
-        left_out = _condition("rest", group, values, said, gain)
-        return left_out._replace(text=f"all but {left_out.text}", rows=~left_out.rows, settles=False)
+def _by_answer(asking: Asking, group: Group) -> Iterator[Condition]:
+    """For a column of yes and no: "billable" asks for the one, and "non-billable" or "unpaid" for the other."""
+    said = group.header_words
+    negated = asking.nearness(f"{prefix}{word}" for word in said for prefix in ("non", "un", "in"))
+    opposed = (word for word, excluded in ALL_BUT.items() if not excluded.isdisjoint(words(group.header)))
+    negated = max([negated, *(asking.nearness(label_words(word)) for word in opposed)])
+    denied = max(negated, asking.denies(said), asking.excludes(said))
+    if (nearness := max(denied, asking.nearness(said))) > _FAINTEST:
+        for value, label in enumerate(group.values):
+            is_no = label.lower() in NO or label.lower().startswith("not ")
+            is_meant = is_no == (denied > 0.8 * nearness)
+            yield _condition("named", group, [value], said, nearness - NAMED - (0.05 if is_meant else 0.3))
 
+
+def _rest(group: Group, values: Sequence[int], said: Sequence[str], gain: float) -> Condition:
+    left_out = _condition("rest", group, values, said, gain)
+    return left_out._replace(text=f"all but {left_out.text}", rows=~left_out.rows, settles=False)
+
+
+def _all_but(asking: Asking, group: Group, named: Sequence[Mention]) -> Iterator[Condition]:
     if (cue := asking.cues["others"]) and named:
         for count in {1, min(len(named), 2), len(named)}:
             values = [value for each in named[:count] for value in each.values]
-            yield rest(values, asking.other_words, cue - NAMED - 0.05 * count)
-    for word, excluded in ALL_BUT.items() if len(group.values) <= _MOST_GUESSED else ():
+            yield _rest(group, values, asking.other_words, cue - NAMED - 0.05 * count)
+    for word, values in group.opposites.items() if len(group.values) <= _MOST_GUESSED else ():
         if nearness := asking.nearness(label_words(word)):
-            values = [at for at, value in enumerate(group.values) if not excluded.isdisjoint(words(value))]
-            if values and not any(word in words(value) for value in group.values):
-                yield rest(values, label_words(word), nearness - NAMED)
+            yield _rest(group, values, label_words(word), nearness - NAMED)

@@ -11,9 +11,11 @@ import numpy as np
 
 from boundary_gate.engine.arrays import Array, code
 from boundary_gate.engine.candidates.rows.lexicon import (
+    ALL_BUT,
     COLUMNS,
     NO,
     PACKS,
+    PROFITS,
     STATISTICS,
     SUBTOTALS,
     YES,
@@ -62,6 +64,7 @@ class Group:
     """For each row, the number of its value."""
     names: Names | None = None
     """Where its values are too many to match word by word."""
+    is_dates: bool = False
     _rows: dict[int, int] = field(default_factory=dict)
 
     @cached_property
@@ -89,7 +92,30 @@ class Group:
 
     @cached_property
     def is_yes_or_no(self) -> bool:
-        return len(self.values) < 12 and {value.lower() for value in self.values} <= YES | NO | {""}
+        own = self.header.lower()
+        return len(self.values) < 12 and {value.lower() for value in self.values} <= YES | NO | {"", own, f"not {own}"}
+
+    @cached_property
+    def items(self) -> Array | None:
+        """Each row's item, in a statement of income. "Sales" beside "R&D" alone may be two departments."""
+        found = [min((it for it in self.words_of(at) if it[0] == "@"), default="") for at in self._few]
+        return None if PROFITS.isdisjoint(found) else np.array([code(it) if it else 0 for it in found])[self.codes]
+
+    @cached_property
+    def opposites(self) -> dict[str, list[int]]:
+        """The words that mean all but some values, as "open" does beside "closed" and "unpaid" beside "paid"."""
+        said = [words(self.values[at]) for at in self._few]
+        listed = {f"un{it[0]}": frozenset(it) for it in said if len(it) == 1 and it[0].endswith(("ed", "id"))} | ALL_BUT
+        found = {word: [at for at, it in enumerate(said) if not but.isdisjoint(it)] for word, but in listed.items()}
+        return {word: values for word, values in found.items() if values and not any(word in it for it in said)}
+
+    @property
+    def _few(self) -> range:
+        return range(0 if self.names else len(self.values))
+
+    def count_in(self, rows: int) -> int:
+        """How many of its values these rows have."""
+        return sum(bool(rows & self.rows_of(at)) for at in self._few)
 
     @cached_property
     def ids(self) -> dict[tuple[str, ...], int]:
@@ -130,7 +156,7 @@ class Group:
     def postings(self) -> dict[int, list[int]]:
         """For each word's code, the values that have it."""
         found: dict[int, list[int]] = defaultdict(list)
-        for value in range(0 if self.names else len(self.values)):
+        for value in self._few:
             for word in dict.fromkeys(self.words_of(value)):
                 found[code(word)].append(value)
         return dict(found)
@@ -167,7 +193,7 @@ class Sample(NamedTuple):
 
 @dataclass(eq=False)
 class Measure:
-    """A column of numbers, or the sum of several."""
+    """A column of numbers, printed or worked out row by row."""
 
     header: str
     words: tuple[str, ...]
@@ -192,6 +218,10 @@ class Measure:
     weights: list["Measure"] = field(default_factory=list)
     """The counts that its mean may be weighted by, the likeliest first."""
     parts: tuple["Measure", ...] = ()
+    sign: str = ""
+    """How it is worked out, if no table prints it: "+", "-" or "×" of its `parts`, or "to" for a duration."""
+    cues: tuple[str, ...] = ()
+    """The words that ask for it then."""
     column: int = -1
     """Its place in a long table."""
 
@@ -226,6 +256,8 @@ class Dates(NamedTuple):
     """The days of the longest period."""
     whole: tuple[int, int]
     """The first and the last day of all."""
+    header: str = ""
+    """Its column's, in a table with several columns of dates."""
 
 
 @dataclass(eq=False)
@@ -249,6 +281,18 @@ class Frame:
     """The period that stands over all its rows."""
     families: list[Measure] = field(default_factory=list)
     """Sums across like columns."""
+    derived: list[Measure] = field(default_factory=list)
+    """Products, differences and durations."""
+    sums: dict[tuple[Measure, ...], Measure] = field(default_factory=dict)
+    """All the sums across columns that have been made."""
+    datings: list[Dates] = field(default_factory=list)
+    """Each column of dates, if it has several."""
+    wholes: int = 0
+    """A bit for each row that is the whole of which others are segments, whether or not those add up to it."""
+    parts: Sequence[Any] = ()
+    """The tables of records that it is made of, for joining it to further pages."""
+    pieces: Sequence[int] = ()
+    """For joined frames: the rows of each one that has queries of its own."""
     name: str = ""
     """What tells it from its document's other frames with the same columns, such as its query's filter."""
     minutes: Array | None = None
@@ -287,9 +331,22 @@ class Frame:
         return Group(name, list(map(str, days)), codes) if name and len(days) < len(codes) else None
 
     @cached_property
+    def calendar_groups(self) -> list[Group]:
+        """The periods that its rows may be totalled by: its own, and the months that its days fall in."""
+        found = [self.periods] if self.periods else []
+        if self.dates and self.dates.longest == 1 and not self.add_row and self.dates.first[self.counted].all():
+            days = np.datetime64("0000-12-31") + self.dates.first.astype("timedelta64[D]")
+            months, codes = np.unique(days.astype("datetime64[M]"), return_inverse=True)
+            found += [Group("month", list(map(str, months)), codes)] * (1 < len(months) < len(codes))
+        return found
+
+    @cached_property
     def kinds(self) -> list[Array]:
         """Rows that differ in one of these cannot be taken together."""
-        return [group.codes for group in self.groups if group.divides_quantities or group.mixes_statistics]
+        found = [group.codes for group in self.groups if group.divides_quantities or group.mixes_statistics]
+        if self.dates and self.dates.longest > 80 and all(len(group.values) < 2 for group in self.groups):
+            found.append((self.dates.last - self.dates.first + 15) // 91)  # a series may have years and their quarters
+        return [*found, self.unpacked(self.wholes).view(np.int8)] if self.wholes else found
 
     @cached_property
     def context(self) -> Wording:

@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from boundary_gate.engine.arrays import Array
-from boundary_gate.engine.candidates.rows.frame import Frame, Group, Measure, Sample
+from boundary_gate.engine.candidates.rows.derived import durations
+from boundary_gate.engine.candidates.rows.frame import Dates, Frame, Group, Measure, Sample, packed
 from boundary_gate.engine.candidates.rows.lexicon import BLANKS, COLUMNS, SUBTOTALS, TOTALS
 from boundary_gate.engine.candidates.rows.measures import classify, names_rows
 from boundary_gate.engine.candidates.rows.spans import dates_of
@@ -74,11 +75,11 @@ def frames_of(parts: Sequence[Part], index: FactIndex) -> Iterator[Frame]:
     for members in lists.values():
         alike[members[0].table.columns].append(members)
     for members in lists.values():
-        frame, table = _frame(members, index), members[0].table
+        frame, table = frame_of(members, index), members[0].table
         twins = [others[0].table for others in alike[table.columns][:_MOST_TWINS] if others is not members]
         own = (heading for heading in table.headings if any(heading not in twin.headings for twin in twins))
         frame.name = "; ".join(own) if table.records else ""
-        if frame.size > 1 or (frame.size and frame.families):
+        if frame.size > 1 or (frame.size and (frame.families or frame.derived)):
             yield frame
 
 
@@ -114,7 +115,7 @@ def _names_a_part(key: str) -> bool:
     return COLUMNS["versions"].isdisjoint(words(key)) and not header.periods and not any(map(is_item, header.terms))
 
 
-def _frame(parts: Sequence[Part], index: FactIndex) -> Frame:
+def frame_of(parts: Sequence[Part], index: FactIndex) -> Frame:
     first, rows = parts[0], [(part.table, row) for part in parts for row in part.table.rows]
     if not first.table.records:
         rows = [(table, row) for table, row in rows if any(row.cells)]
@@ -128,7 +129,8 @@ def _frame(parts: Sequence[Part], index: FactIndex) -> Frame:
         columns[cell.profile.column if len(parts) == 1 else (cell.header, cell.entry.part)].append(cell)
     measures = [_measure(column, lines) for column in columns.values()]
     labels = label_columns(rows)
-    groups = _groups(labels)
+    labelling = [_group(*column) for column in labels]
+    groups, dated = ([it for it in labelling if it.is_dates == is_dates] for is_dates in (False, True))
     ids = [each for each in measures if first.table.records and names_rows(each)]
     if len(parts) == 1 and (bands := _bands(first.table)):
         groups += bands.values()
@@ -136,10 +138,8 @@ def _frame(parts: Sequence[Part], index: FactIndex) -> Frame:
         measures = [each for each in measures if banded.isdisjoint(each.ids.tolist())]
         ids = [each for each in ids if each in measures]
     measures = [each for each in measures if each not in ids and not np.isnan(each.values).all()]
-    counted = ~total_rows(groups, measures, len(rows))
-    for header, column in labels:  # a column of dates is no group, but may say "Subtotal" too
-        if all(group.header != header for group in groups):
-            counted &= [label.lower() not in TOTALS for label in column]
+    wholes = _wholes(groups, len(rows))
+    counted = ~total_rows([*groups, *dated], measures, len(rows)) | wholes
     counted[[lines[id(cell.row)] for cell in cells if _is_total(cell, first.table)]] = False
     periods = {cell.entry.when for cell in cells}
     title = tuple(word for word in dict.fromkeys(first.title) if all(word in part.title for part in parts))
@@ -150,8 +150,28 @@ def _frame(parts: Sequence[Part], index: FactIndex) -> Frame:
     )  # fmt: skip
     frame.minutes = _minutes(labels, ids)
     frame.naming = [cell for each in ids for cell in each.ids.tolist() if cell >= 0]
+    frame.wholes = packed(wholes)
     classify(frame)
+    if frame.records:
+        frame.parts = parts
+        frame.derived += durations(frame, labelling)
+        frame.datings = list(_datings(dated, index)) if len(dated) > 1 else []
     return frame
+
+
+def _datings(columns: Sequence[Group], index: FactIndex) -> Iterator[Dates]:
+    for column in columns:
+        periods = [period_of([read_header(as_period(label, column.header.lower()))]) for label in column.values]
+        if dates := dates_of(periods, column.codes, index.calendar):
+            yield dates._replace(header=column.header)
+
+
+def _wholes(groups: Sequence[Group], size: int) -> Array:
+    """The rows with no segment, in facts that are tagged with a concept. Among customers, that is just a gap."""
+    is_tagged = any(not COLUMNS["kinds"].isdisjoint(words(group.header)[-1:]) for group in groups)
+    axes = [it for it in groups if is_tagged and not COLUMNS["dimensions"].isdisjoint(words(it.header)[-1:])]
+    found: Array = np.all([np.full(size, bool(axes)), *(it.having(it.called({"", *BLANKS})) for it in axes)], axis=0)
+    return found & (not found.all())
 
 
 def _section_period(row: Row) -> When | None:
@@ -213,13 +233,10 @@ def _minutes(labels: Sequence[tuple[str, list[str]]], ids: Sequence[Measure]) ->
     return next((60 * each for each in hours if np.nanmax(each) < 24), None)
 
 
-def _groups(columns: Sequence[tuple[str, list[str]]]) -> list[Group]:
-    groups = (Group(header, *numbered(labels)) for header, labels in columns)
-    return [
-        group
-        for group in groups
-        if not all(_is_date(it, group.header) for it in group.values if it and it.lower() not in TOTALS)
-    ]
+def _group(header: str, labels: list[str]) -> Group:
+    values, codes = numbered(labels)
+    is_dates = all(_is_date(it, header) for it in values if it and it.lower() not in TOTALS)
+    return Group(header, values, codes, is_dates=is_dates)
 
 
 def as_group(measure: Measure) -> Group | None:
@@ -244,7 +261,7 @@ def total_rows(groups: Sequence[Group], measures: Sequence[Measure], size: int) 
             parts = alike if not blank[row] and alike.any() else parts
         found[row] = _sums_up(measures, parts, row)
     others = ~found & (np.arange(size) < size - 1)
-    if others.sum() > 2 and all(group.codes[-1] not in group.codes[:-1] for group in groups[:1]) and groups:
+    if others.sum() > 2 and any(not it.is_dates and it.codes[-1] not in it.codes[:-1] for it in groups[:1]):
         found[-1] |= _sums_up(measures, others, size - 1)  # whatever it is called
     return found
 

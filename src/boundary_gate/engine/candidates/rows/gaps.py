@@ -1,4 +1,4 @@
-"""The rows that have a value in a column, and those that have none."""
+"""The rows that have a value or a segment, and those that have none."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,7 @@ from boundary_gate.engine.candidates.rows.frame import Frame, Measure, packed
 
 _FEWEST, _LEAST_SHARE = 3, 0.1  # fewer empty cells are lost readings, and no kind of row
 _MOST_COLUMNS = 3
+_WHOLE = 0.35
 
 
 def by_gaps(frame: Frame) -> Iterator[Condition]:
@@ -25,6 +26,14 @@ def by_lost_readings(asking: Asking, frame: Frame) -> Iterator[Condition]:
         for measure in _gapped(frame):
             if not _is_often_empty(frame, measure):
                 yield from _with_and_without(measure, cue - NAMED, cue - NAMED)
+
+
+def by_wholeness(asking: Asking, frame: Frame) -> Iterator[Condition]:
+    """A figure that names no segment is about the row that has none."""
+    if frame.wholes:
+        gain = _WHOLE + 0.5 * max(asking.cues["whole"], asking.cues["total"])
+        yield Condition("named", "the whole", ("total",), frame.wholes, gain)
+        yield Condition("several", "the segments", (), ~frame.wholes, 0.0)
 
 
 def _gapped(frame: Frame) -> list[Measure]:

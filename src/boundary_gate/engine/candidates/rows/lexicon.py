@@ -1,6 +1,7 @@
 """The word lists of queries, and the words that a table's short forms stand for."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 from boundary_gate.engine.wording import label_words
 from boundary_gate.language.lexicon import load
@@ -22,7 +23,29 @@ IDIOMS = frozenset(_ROWS["idioms"].split(", "))
 DIMENSIONS: dict[str, str] = _ROWS["dimensions"]
 ORDINALS: list[str] = _ROWS["ordinals"].split()
 WEEKDAYS: dict[str, list[int]] = _ROWS["weekdays"]
+PROFITS = frozenset(_ROWS["values"]["profits"].split())
+RESULTS = PROFITS | frozenset(_ROWS["values"]["revenues"].split())
+EACH = {period: frozenset(listed.split()) for period, listed in _ROWS["each"].items()}
 ALL_BUT = {word: frozenset(listed.split()) for word, listed in _ROWS["all_but"].items()}
+
+
+class Name(NamedTuple):
+    """The words of a column that no table prints, and the further ones that ask for it."""
+
+    words: tuple[str, ...]
+    cues: tuple[str, ...]
+
+    @classmethod
+    def of(cls, words: str, cues: str = "") -> "Name":
+        own, more = (tuple(word for each in it.split() for word in label_words(each)) for it in (words, cues))
+        return cls(own, own + more)
+
+
+PRODUCT, DURATION = (Name.of(**_ROWS[name]) for name in ("product", "duration"))
+DIFFERENCES = [
+    (frozenset(it.get("first", "").split()), frozenset(it.get("second", "").split()), Name.of(it["words"], it["cues"]))
+    for it in _ROWS["differences"]
+]
 
 
 @lru_cache(maxsize=4096)
@@ -43,7 +66,8 @@ def _suffix(header: str) -> str:
 @lru_cache(maxsize=4096)
 def time_unit(header: str) -> Unit | None:
     """Seconds for "wait_s". That is too little to convert a figure by, but enough to try a threshold with."""
-    units = (unit_named(word) for word in (_suffix(header), *words(header)) if len(word) > 3)
+    said = (_suffix(header), *(each for word in words(header) for each in (word, long_form(word))))
+    units = (unit_named(word) for word in said if len(word) > 3)
     return next((unit for unit in units if unit and unit.dimension == TIME), None)
 
 

@@ -1,11 +1,11 @@
-"""What can be done with a column of numbers: added up, averaged by some weight, or added to its neighbours."""
+"""What can be done with a column of numbers: added up, averaged by some weight, or combined with its neighbours."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
-from boundary_gate.engine.arrays import Array, code
+from boundary_gate.engine.arrays import Array
+from boundary_gate.engine.candidates.rows.derived import differences, families, priced, products
 from boundary_gate.engine.candidates.rows.frame import Frame, Group, Measure
 from boundary_gate.engine.candidates.rows.lexicon import COLUMNS
 from boundary_gate.engine.profile import IS_PERCENT, IS_POINTS, RELATIONS
@@ -51,11 +51,17 @@ def classify(frame: Frame) -> None:
     if all(each.is_of_date for each in frame.measures):  # then the rows may just be alike
         for measure in frame.measures:
             measure.is_of_date = False
+    pairs = priced(frame.measures) if frame.records else []
+    for _, price in pairs:
+        price.adds_up = price.is_count = False
     counts = [each for each in frame.measures if each.is_count and not each.is_flag]
     for measure in frame.measures if frame.records else ():
         if not measure.adds_up:
             measure.weights = _weights(measure, counts, frame.measures)
-    frame.families = _families(frame.measures) if frame.records else []
+    for quantity, price in pairs[::-1]:
+        price.weights = [quantity, *(each for each in price.weights if each is not quantity)][:_MOST_WEIGHTS]
+    if frame.records:
+        frame.families, frame.derived = families(frame), [*products(frame, pairs), *differences(frame)]
 
 
 def _is_of_date(values: Array, frame: Frame) -> bool:
@@ -88,32 +94,3 @@ def _weights(measure: Measure, counts: Sequence[Measure], columns: list[Measure]
         return set(count.words).isdisjoint(measure.words), not is_named, apart if apart > 0 else len(columns) - apart
 
     return sorted((count for count in counts if count.when == measure.when), key=rank)[:_MOST_WEIGHTS]
-
-
-def may_be_added(measures: Sequence[Measure]) -> bool:
-    """Whether columns hold like amounts, of which none is a total or another version of the rest."""
-    said = [set(words(each.header)) for each in measures]
-    differing = set.union(*said) - set.intersection(*said)
-    kinds = {(each.when, each.samples[0].kind.unit, each.samples[0].kind.currency) for each in measures}
-    is_plain = all(len(each.samples) == 1 for each in measures)
-    return len(measures) > 1 and len(kinds) == 1 and is_plain and COLUMNS["versions"].isdisjoint(differing)
-
-
-def _families(measures: Sequence[Measure]) -> list[Measure]:
-    """The sums of columns whose headers differ in one word, as "print_loans" and "digital_loans" do."""
-    found: dict[tuple[object, ...], list[Measure]] = defaultdict(list)
-    for measure in measures:
-        said, kind = words(measure.header), measure.samples[0].kind
-        for at in range(len(said)) if measure.adds_up else ():
-            found[said[:at], said[at + 1 :], measure.when, kind.unit, kind.currency].append(measure)
-    return [across(members) for members in found.values() if may_be_added(members)]
-
-
-def across(parts: Sequence[Measure]) -> Measure:
-    """Some columns added up, row by row."""
-    first, header = parts[0], " + ".join(part.header for part in parts)
-    shared = tuple(word for word in first.words if all(word in part.words for part in parts))
-    profile = first.samples[0].profile._replace(header=code(header.lower()), column=-code(header))
-    sample = first.samples[0]._replace(profile=profile._replace(item=profile.item * bool(shared)))
-    values = np.sum([part.values for part in parts], axis=0)
-    return Measure(header, shared, values, first.units, [sample], first.ids, first.when, parts=tuple(parts))

@@ -265,4 +265,7 @@ class Timetable:
         periods = named(span, frame.calendar, has_year=bool(dates.years))
         text = " to ".join(str(when.public()) for when in periods)
         said = tuple(dict.fromkeys(word for when in periods for word in period_words(when)))
-        return Condition("named" if len(periods) == 1 else "range", text, said, packed(rows), 0.0, True, tiles)
+        if dates.header:
+            text, said = f"{dates.header} in {text}", (*said, *label_words(dates.header))
+        selection = "named" if len(periods) == 1 else "range"
+        return Condition(selection, text, said, packed(rows), 0.0, True, tiles, dates=dates)

@@ -1,6 +1,6 @@
 """Make cells and results into candidates."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from boundary_gate.engine.candidates.aggregates import CITED
@@ -18,15 +18,17 @@ _FIELD = {name: at for at, name in enumerate(Profile._fields)}
 class Results:
     """Adds the results over one document's frames to a builder, each once."""
 
-    def __init__(self, builder: TableBuilder, origins: Sequence[Any], start: int = 0) -> None:
-        """`origins` are those of the document's own candidates, and `start` is the number of the first of them."""
-        self.builder, self._origins, self._start = builder, origins, start
+    def __init__(
+        self, builder: TableBuilder, origins: Sequence[Any], starts: Mapping[Frame, int] | None = None
+    ) -> None:
+        """`origins` are those of all the candidates so far, and `starts` say where each frame's numbers begin there."""
+        self.builder, self._origins, self._starts = builder, origins, starts or {}
         self._before = 0 if origins is builder.origins else len(origins)
         self._made: dict[object, int] = {}
         self._rows: dict[tuple[Frame, int], dict[int, int]] = {}
 
     def number_of(self, found: Cell | Result) -> int:
-        """Among the document's own candidates, followed by those that were added; -1 for an empty cell."""
+        """Among the candidates so far, followed by those that were added; -1 for an empty cell."""
         if isinstance(found, Cell):
             return self._cell(found)
         if found.query not in self._made:
@@ -36,8 +38,10 @@ class Results:
     def _cell(self, cell: Cell) -> int:
         """A long table's row is made into candidates here."""
         frame, measure, row = cell
-        if (number := measure.ids.item(row)) >= 0 or not frame.add_row:
-            return int(number)
+        if (number := measure.ids.item(row)) >= 0:
+            return int(number) + self._starts.get(frame, 0)
+        if not frame.add_row:
+            return -1
         if (frame, row) not in self._rows:
             self._rows[frame, row] = frame.add_row(self.builder, row)
         return self._before + self._rows[frame, row].get(measure.column, -1 - self._before)
@@ -47,7 +51,8 @@ class Results:
 
     def _add(self, result: Result) -> int:
         frame, aggregate = result.frame, result.aggregate
-        cited = result.cited
+        start = self._starts.get(frame, 0)
+        cited = [start + number for number in result.cited[:CITED] if number >= 0]
         if frame.add_row:
             cited = [self._cell(Cell(frame, each, row)) for row in result.shown for each in result.columns]
         cells = [self._origin(number) for number in cited[:CITED] if number >= 0]
@@ -56,9 +61,7 @@ class Results:
         profile[_FIELD["wording"]] = self.builder.worded(result.wording)
         for name, at in self.builder.positions(result.kind, result.when, frame.calendar).items():
             profile[_FIELD[name]] = at
-        return self.builder.add(
-            Profile._make(profile), aggregate._replace(cells=cells, ids=aggregate.ids + self._start)
-        )
+        return self.builder.add(Profile._make(profile), aggregate._replace(cells=cells, ids=aggregate.ids + start))
 
 
 def _as_one(frame: Frame, row: Row) -> Entry:

@@ -21,10 +21,12 @@ _SAME_SIZE, _OTHER_SIZE = log10(3), log10(15)
 _WHOLE = 0.2
 _HINTED, _HINTED_ROWS = 0.15, 0.3  # the gains of a column, and of rows, that a figure nearby equals a result of
 _TAKEN = 0.5
+_JOINED = 0.2  # the gain of all the pages of a list over each one
 _OTHER_GAPS = 0.4  # the cost of leaving rows out of one column for what another lacks
 _OTHER_FLAG = 0.4  # and for another's zeros: a word of a header mostly names the column, and picks no rows
 _PLAIN = (("sum", 0.0), ("mean", -0.1), ("maximum", -0.3), ("minimum", -0.35))
-_PLAIN_SELECTIONS = 5
+_PLAIN_SELECTIONS, _FEW_VALUES = 5, 40
+_SURE = 0.7  # a figure with "average" this near is no extreme, unless it says so too
 _COUNT = Operation("count")
 
 
@@ -48,12 +50,13 @@ class Planner:
     def plans(self, asking: Asking, best: float, of_column: Sequence[Plan], of_rows: Sequence[Plan]) -> list[Plan]:
         """Those that are not far behind the `best` score so far. The plans given are those of figures nearby."""
         frame, figure, columns = self.frame, asking.figure, self._columns
-        measures, topic = columns.measures(asking), 0.3 * asking.nearness(self._title)
+        measures, topic = columns.measures(asking), 0.3 * asking.nearness(self._title) + _JOINED * bool(frame.pieces)
         hinted = {plan.operation.measure for plan in of_column}
         measures = [(it, score + _HINTED * (it in hinted)) for it, score in measures]
-        pooled = [*columns.counts(asking)]
-        pooled += [(each, score + gain) for it, score in measures for each, gain in columns.operations(asking, it)]
-        single = [(Operation("sum" if it.parts else "cell", it), score + 0.12) for it, score in measures]
+        by = columns.totalled_by(asking)
+        pooled = [*columns.counts(asking, by)]
+        pooled += [(each, score + gain) for it, score in measures for each, gain in columns.operations(asking, it, by)]
+        single = [(Operation("sum" if it.sign else "cell", it), score + 0.12) for it, score in measures]
         single += [pair for pair in pooled[:1] if pair[0] == _COUNT and not frame.partial]
         for listed in (pooled, single):
             listed.sort(key=itemgetter(1), reverse=True)
@@ -62,6 +65,8 @@ class Planner:
         found, most = [], _SIZED * any(sizes.values())
         selections = self._selector.selections(asking, [measure for measure, _ in measures])
         selections = _hinted(selections, [plan.selection for plan in of_rows if plan.frame is frame])
+        if frame.pieces:
+            selections = [it for it in selections if all(it.rows & ~piece for piece in frame.pieces)]
         self._read = measures, selections
         for selection in selections:
             if selection.size > 1 and frame.partial and not selection.settles:
@@ -83,18 +88,18 @@ class Planner:
                     best = max(best, score)
         return found
 
-    def plain_plans(self, figure: Figure) -> Iterator[Plan]:
+    def plain_plans(self, asking: Asking) -> Iterator[Plan]:
         """For the figure just planned: the plain queries of its kind and size, which need no word to ask for them."""
-        frame, (measures, selections) = self.frame, self._read
+        frame, figure, (measures, selections) = self.frame, asking.figure, self._read
         if not frame.records or frame.partial or frame.add_row:
             return
         pooled = [each for each in selections if each.size > 1]
         pooled = [each for at, each in enumerate(pooled) if at < _PLAIN_SELECTIONS or not each.conditions]
         for measure, score in measures:
             unit, size = measure.samples[0].kind.unit, figure_size(figure, measure)
-            if not size or not measure.pools or measure.parts or (unit and figure.dimension != unit.dimension):
+            if not size or not measure.pools or measure.sign == "+" or (unit and figure.dimension != unit.dimension):
                 continue
-            for name, gain in _PLAIN:
+            for name, gain in _PLAIN[:2] if asking.cues["mean"] > _SURE else _PLAIN:
                 if (name == "sum" and not measure.adds_up) or (name == "mean" and measure.is_average):
                     continue
                 operation = Operation(name, measure)
@@ -111,6 +116,10 @@ class Planner:
                 or asking.figure.dimension == PERCENT
                 or not any(it.settles or it.is_time for it in conditions)
             )
+        if operation.distinct and operation.name != "count":
+            return 1 < operation.distinct.count_in(selection.rows) < selection.size
+        if (group := operation.distinct) and len(group.values) <= _FEW_VALUES and group.count_in(selection.rows) < 2:
+            return False  # "the database team had 15" counts no teams
         if measure and measure.is_flag and any(each.text == f"{measure.header} over 0" for each in conditions):
             return operation.name in ("mean", "median", "minimum")  # rows of 0 add nothing to a sum
         is_share = operation.name == "sum" and measure and not measure.adds_up
@@ -152,7 +161,9 @@ def _of_size(size: float, selection: Selection, operation: Operation) -> float:
     name, measure, _, distinct = operation
     if not size:
         return 0.0
-    if measure is None:
+    if distinct and name != "count":
+        expected = (measure.typical if measure else 1) * selection.size / max(1, distinct.count_in(selection.rows))
+    elif measure is None:
         expected = float(min(selection.size, len(distinct.values)) if distinct else selection.size)
     elif selection.size == 1:
         expected = abs(measure.values.item(selection.rows.bit_length() - 1))

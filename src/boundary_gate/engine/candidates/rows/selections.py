@@ -6,12 +6,13 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from boundary_gate.engine.candidates.rows.asking import Asking
-from boundary_gate.engine.candidates.rows.bounds import by_threshold, leading_rows, rows_in_hand, top_rows
+from boundary_gate.engine.candidates.rows.bounds import by_threshold, leading_rows, rows_in_hand, top_rows, with_rest
 from boundary_gate.engine.candidates.rows.conditions import NAMED, Condition, Naming
 from boundary_gate.engine.candidates.rows.frame import Frame, Measure
-from boundary_gate.engine.candidates.rows.gaps import by_gaps, by_lost_readings
+from boundary_gate.engine.candidates.rows.gaps import by_gaps, by_lost_readings, by_wholeness
 from boundary_gate.engine.candidates.rows.numbered import by_clock, by_number
 from boundary_gate.engine.candidates.rows.periods import Timetable
+from boundary_gate.engine.wording import label_words
 
 _BEAM, _MOST_CONDITIONS = 8, 4
 _COST, _COST_IF_WHOLE = 0.18, 0.1  # of each condition, and more of it beside a word such as "overall"
@@ -35,6 +36,7 @@ class Selector:
     def __init__(self, frame: Frame, askings: Sequence[Asking]) -> None:
         self.frame = frame
         self._timetable = Timetable(frame, frame.dates, askings) if frame.dates else None
+        self._datings = [Timetable(frame, dates, askings) for dates in frame.datings]
         self._namings = [Naming(group, askings) for group in frame.groups if len(group.values) > 1]
         self._gaps = list(by_gaps(frame))
         self._everything = Selection((), frame.all_rows, frame.size, 0.0)
@@ -43,10 +45,10 @@ class Selector:
         """Best first. `measures` are those that the top few may be ranked by, the likeliest first."""
         frame, everything = self.frame, self._everything
         columns = [_with_ranges([*it.conditions(asking)], [*by_number(asking, it.group)]) for it in self._namings]
-        if self._timetable:
-            columns += [self._timetable.conditions(asking), self._timetable.weekdays(asking)]
+        if timetable := self._timetable_for(asking):
+            columns += [timetable.conditions(asking), timetable.weekdays(asking)]
         columns += [list(by_clock(asking, frame)), list(by_threshold(asking, frame))]
-        columns.append([*self._gaps, *by_lost_readings(asking, frame)])
+        columns.append([*self._gaps, *by_lost_readings(asking, frame), *by_wholeness(asking, frame)])
         columns.append(
             [*filter(None, (leading_rows(it, frame) for it in asking.rankings)), *rows_in_hand(asking, frame)]
         )
@@ -59,16 +61,24 @@ class Selector:
             groups = [it.group for it in self._namings if not it.group.is_unique]
             groups = [it for it in groups if asking.nearness(it.header_words) > NAMED]
             ranked = (
-                (one, top_rows(ranking, measure, frame.unpacked(one.rows), group))
+                (one, top)
                 for one in beam[:2]
                 for measure in measures[:2]
                 for group in groups[:2] or (None,)
                 if not any(each.selection == "top" for each in one.conditions)
+                for top in with_rest(top_rows(ranking, measure, frame.unpacked(one.rows), group), asking)
             )
-            beam = _best([*beam, *(self._narrowed(one, top, 0.0) for one, top in ranked if top)])
+            beam = _best([*beam, *(self._narrowed(one, top, 0.0) for one, top in ranked)])
         # The other words of a sentence may belong to other figures, so the plainest readings stay as well.
         alone = (self._narrowed(everything, it, cost) for options in columns for it in options if it.gain > cost)
         return _best([*beam, *_best(alone, 3), everything], 2 * _BEAM)
+
+    def _timetable_for(self, asking: Asking) -> Timetable | None:
+        """Among several columns of dates, "closed in March" names one."""
+        named = [(asking.nearness(label_words(it.dates.header)), it) for it in self._datings]
+        named.sort(key=lambda pair: -pair[0])
+        is_plain = named and named[0][0] > max([2 * NAMED, *(nearness for nearness, _ in named[1:])])
+        return named[0][1] if is_plain else self._timetable
 
     def _narrowed(self, selection: Selection, condition: Condition, cost: float) -> Selection | None:
         conditions = selection.conditions

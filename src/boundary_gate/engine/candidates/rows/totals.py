@@ -57,7 +57,9 @@ class Totals:
             ordered = np.sort(np.where(chosen, measure.values, np.nan), axis=1)
             counts, sums = np.maximum((~np.isnan(ordered)).sum(1), 1), np.nansum(ordered, axis=1)
             found[at, 0] = sums if measure.adds_up else np.nan
-            found[at, 1] = np.nan if measure.is_average and measure.weights else sums / counts
+            if measure.is_average and measure.weights:
+                continue
+            found[at, 1] = sums / counts
             found[at, 2] = (ordered[each, (counts - 1) // 2] + ordered[each, counts // 2]) / 2
         return np.asarray(np.abs(found))
 
