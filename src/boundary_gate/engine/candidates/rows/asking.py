@@ -171,10 +171,10 @@ class Asking:
         """Such a phrase speaks for the next figure of its sentence however far off, or for the one just before it."""
         found: dict[str, float] = {}
         for at, (token, nearness) in enumerate(self.tokens):
-            between = self.tokens[min(at, self.at) + 1 : max(at, self.at)] if self.at >= 0 else ()
             excludes = token.text in MARKS["excluding"] or (
                 token.text == "than" and self.text(at - 1) in CUES["others"]
             )
+            between = self.tokens[min(at, self.at) + 1 : max(at, self.at)] if excludes and self.at >= 0 else ()
             if excludes and not any(it.token.quantity or it.token.text == "." for it in between):
                 start = at + 1 + (self.text(at + 1) in ("-", "."))
                 following = (it.token for it in self.tokens[start : start + (1 if token.text == "non" else 4)])

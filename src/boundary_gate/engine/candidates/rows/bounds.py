@@ -14,6 +14,7 @@ from boundary_gate.engine.wording import label_words, number_word, token_words
 from boundary_gate.language.parse.units import MONEY, TIME, Unit, unit_named
 
 _MOST_TESTED = 2  # columns for one threshold
+_SIGNS = dict.fromkeys(MARKS["exceeds"], 1) | dict.fromkeys(MARKS["trails"], -1)
 
 
 def by_threshold(asking: Asking, frame: Frame) -> Iterator[Condition]:
@@ -72,7 +73,7 @@ def _by_flag(asking: Asking, frame: Frame) -> Iterator[Condition]:
 def _by_comparison(asking: Asking, frame: Frame) -> Iterator[Condition]:
     """The rows where one column is past another, as in "sold above list" and "under budget"."""
     for at, (token, nearness) in enumerate(asking.tokens if frame.records else ()):
-        if not (sign := (token.text in MARKS["exceeds"]) - (token.text in MARKS["trails"])):
+        if not (sign := _SIGNS.get(token.text)):
             continue
         after = takewhile(lambda it: it.kind == "word", (it.token for it in asking.tokens[at + 1 : at + 4]))
         said = {word for each in after for word in token_words(each)}

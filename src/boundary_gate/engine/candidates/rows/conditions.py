@@ -66,6 +66,8 @@ def _mentions(asking: Asking, group: Group) -> list[Mention]:
         if len(group.postings[word]) < len(group.values):
             for value in group.postings[word]:
                 hits[value].append(word)
+    if not (hits or group.ids or group.short_forms or group.divides_quantities):
+        return []
     alike: dict[frozenset[int], list[tuple[float, int]]] = defaultdict(list)
     nearest = max((asking.near[word] for said in hits.values() for word in said), default=0.0)
     for value, said in sorted(hits.items()):
@@ -141,8 +143,10 @@ def _spelt(asking: Asking, group: Group, names: Names) -> list[Mention]:
 
 
 def _condition(selection: str, group: Group, values: Sequence[int], said: Sequence[str], gain: float) -> Condition:
-    text = " or ".join(_label(group, value) for value in sorted(values)[:12])
-    rows = group.rows_of(values[0]) if len(values) == 1 else packed(group.having(values))
+    if len(values) == 1:
+        text, rows = _label(group, values[0]), group.rows_of(values[0])
+    else:
+        text, rows = " or ".join(_label(group, value) for value in sorted(values)[:12]), packed(group.having(values))
     return Condition(selection, text, tuple(said), rows, gain, settles=group.is_unique)
 
 

@@ -31,9 +31,9 @@ class Results:
         """Among the candidates so far, followed by those that were added; -1 for an empty cell."""
         if isinstance(found, Cell):
             return self._cell(found)
-        if found.query not in self._made:
-            self._made[found.query] = self._before + self._add(found)
-        return self._made[found.query]
+        if (number := self._made.get(found.query)) is None:
+            number = self._made[found.query] = self._before + self._add(found)
+        return number
 
     def _cell(self, cell: Cell) -> int:
         """A long table's row is made into candidates here."""

@@ -71,15 +71,24 @@ class Planner:
         for selection in selections:
             if selection.size > 1 and frame.partial and not selection.settles:
                 continue
-            for operation, gain in single if selection.size == 1 else pooled:
-                is_whole = not selection.conditions and operation.name in ("sum", "count") and gain + topic > _WHOLE
+            conditions, listed = selection.conditions, single if selection.size == 1 else pooled
+            if conditions and (not listed or selection.score + listed[0][1] + topic + most < best - WITHIN - _SLACK):
+                continue
+            filled = {it.filled for it in conditions if it.filled}
+            flags = {it.flag for it in conditions if it.flag}
+            for operation, gain in listed:
+                measure = operation.measure
+                is_whole = not conditions and operation.name in ("sum", "count") and gain + topic > _WHOLE
                 score, floor = selection.score + gain + topic, best - WITHIN - _SLACK
-                if score + most < floor and selection.conditions:
-                    break
-                score += _of_size(sizes[operation.measure], selection, operation)
-                if operation.measure and any(it.filled not in (None, operation.measure) for it in selection.conditions):
+                if score + most < floor and not is_whole:
+                    if conditions:
+                        break
+                    continue
+                if size := sizes[measure]:
+                    score += _of_size(size, selection, operation)
+                if measure and filled and filled != {measure}:
                     score -= _OTHER_GAPS
-                if operation.measure and any(it.flag not in (None, operation.measure) for it in selection.conditions):
+                if measure and flags and flags != {measure}:
                     score -= _OTHER_FLAG
                 if taken and (selection.rows, operation) in taken:  # it is another figure's
                     score -= _TAKEN
@@ -159,8 +168,6 @@ def figure_size(figure: Figure, measure: Measure | None) -> float:
 def _of_size(size: float, selection: Selection, operation: Operation) -> float:
     """The gain of a result of the figure's order of size, which must not tell a wrong figure from a right one."""
     name, measure, _, distinct = operation
-    if not size:
-        return 0.0
     if distinct and name != "count":
         expected = (measure.typical if measure else 1) * selection.size / max(1, distinct.count_in(selection.rows))
     elif measure is None:

@@ -53,7 +53,10 @@ class Selector:
             [*filter(None, (leading_rows(it, frame) for it in asking.rankings)), *rows_in_hand(asking, frame)]
         )
         cost, beam = _COST + _COST_IF_WHOLE * asking.cues["whole"], [everything]
-        for options in filter(None, columns):
+        columns = [options for options in columns if options]
+        if not columns and not asking.rankings:
+            return beam
+        for options in columns:
             floor = beam[0].score - _BEHIND + cost
             more = (self._narrowed(one, it, cost) for one in beam for it in options if one.score + it.gain > floor)
             beam = _best([*beam, *more])
