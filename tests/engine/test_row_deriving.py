@@ -43,6 +43,15 @@ HOURS = [
     {"who": who, "hrs": hrs, "billable": billable}
     for who, hrs, billable in (("Ada", 7.5, True), ("Ben", 4, False), ("Cy", 6, True), ("Di", 1.5, False))
 ]
+BILLS = csv(
+    "bill,due_date,paid_date,total_usd",
+    [("Gas", "2025-01-10", "2025-01-15", 100), ("Rent", "2025-01-31", "", 400),
+     ("Water", "2025-02-10", "2025-02-02", 90), ("Power", "2025-02-20", "2025-03-01", 210),
+     ("Rates", "2025-03-05", "", 350)],
+)  # fmt: skip
+LEDGER = csv("payee,amount", [("Baker", -20.5), ("Client", 200), ("Garage", -60), ("Tenant", 120), ("Florist", -15)])
+STARS = csv("name,rating", zip(("Ada", "Ben", "Cy", "Di", "Eve", "Flo"), (5, 2, 5, 4, 1, 1), strict=True))
+HITS = csv("time,door,hits", [(f"2025-05-06T{h:02}:00", d, 2 * h) for h in range(8, 12) for d in ("East", "West")])
 VANS = csv("vehicle,trip,litres", [(v, t, n) for v, n in (("Van A", 11), ("Van B", 23), ("Lorry", 70)) for t in "xy"])
 
 
@@ -51,11 +60,13 @@ VANS = csv("vehicle,trip,litres", [(v, t, n) for v, n in (("Van A", 11), ("Van B
     [
         (LINES, "The orders are worth $400.", "the sum of qty × unit_price, over 4 rows", 413.5),
         (LINES, "Oak brought in $250.", "the sum of qty × unit_price for oak, over 2 rows", 276.5),
-        (LINES, "Excluding void orders, revenue was $200.", "the sum of qty × unit_price for all but void, over 3 rows", 198.5),
+        (LINES, "Excluding void orders, revenue was $200.",
+         "the sum of qty × unit_price for all but void, over 3 rows", 198.5),
         (LINES, "Apart from elm, we sold 20 units.", "the sum of qty for all but elm, over 3 rows", 22),
         (LINES, "Unpaid orders hold 20 units.", "the sum of qty for all but paid, over 2 rows", 19),
         (LOANS, "A loan lasted 11 days on average.", "the mean of days from lent_on to returned_on, over 4 rows", 12),
-        (LOANS, "In February, 3 books were returned.", "the count of rows for returned_on in February 2025, over 2 rows", 2),
+        (LOANS, "In February, 3 books were returned.",
+         "the count of rows for returned_on in February 2025, over 2 rows", 2),
         (SHIFTS, "They worked 20 hours in total.", "the sum of hours from clock_in to clock_out, over 3 rows", 19.5),
         (PLANS, "The largest overrun was $150.", "the maximum of act_usd - bud_usd, over 4 rows", 140),
         (DAYS, "We sold 50 loaves per day on average.", "the mean of the sums of loaves by day, over 6 rows", 47.67),
@@ -63,6 +74,14 @@ VANS = csv("vehicle,trip,litres", [(v, t, n) for v, n in (("Van A", 11), ("Van B
         (DAYS, "Pier never fell below 12 loaves.", "the minimum of loaves for Pier, over 3 rows", 11),
         (HOURS, "In all, 13 hours were billable.", "the sum of hrs for billable, over 2 rows", 13.5),
         (HOURS, "In all, 6 hours were non-billable.", "the sum of hrs for not billable, over 2 rows", 5.5),
+        (BILLS, "Unpaid bills come to $700.", "the sum of total_usd for not paid, over 2 rows", 750),
+        (BILLS, "In all, 3 were late.",
+         "the count of rows for days from due_date to paid_date over 0, over 2 rows", 2),
+        (LEDGER, "Withdrawals came to $90.", "the sum of amount for amount under 0, over 3 rows", -95.5),
+        (LEDGER, "Money in was $300.", "the sum of amount for amount over 0, over 2 rows", 320),
+        (STARS, "Guests who gave a rating of 5 numbered 3.", "the count of rows for rating of 5, over 2 rows", 2),
+        (HITS, "Before 10:00 there were 70 hits.", "the sum of hits for before 10:00, over 4 rows", 68),
+        (HITS, "The busiest hour had 40 hits.", "the maximum of the sums of hits by hour, over 8 rows", 44),
         (VANS, "The vans used 70 litres.", "the sum of litres for Van A or Van B, over 4 rows", 68),
         (VANS, "Van A used 20 litres.", "the sum of litres for Van A, over 2 rows", 22),
     ],
@@ -78,14 +97,22 @@ def test_the_best_query(data, text, formula, value):
         (csv("house,rooms,price", [("Elm", 3, 300), ("Oak", 4, 450), ("Ash", 2, 210)]), "They sold for $900.", "×"),
         (csv("wood,qty,price,total", [(w, q, p, q * p) for w, _, q, p in SOLD]), "They are worth $400.", "×"),
         (LOANS, "In all, 5 books took a while.", "the sum of days"),
+        (DAYS, "The best stall, Pier, sold 70 loaves.", "by stall"),
+        (STARS, "Guests who rated it 4 or above numbered 3.", "rating of 4"),
         (PLANS, "The largest site spent $900.", " - "),
         (DAYS, "Pier sold 25 loaves per day on average.", "by day for Pier"),
-        (csv("shop,growth_pct", [("Hill", "4%"), ("Pier", "6%"), ("Quay", "9%")]), "Hill and Pier together grew 10%.", "sum"),
+        (csv("shop,growth_pct", [("Hill", "4%"), ("Pier", "6%"), ("Quay", "9%")]),
+         "Hill and Pier together grew 10%.", "sum"),
         (csv("shop,n,avg_bill", [("Hill", 30, 240), ("Pier", 10, 120)]), "The average bill was $180.", "median"),
     ],
 )  # fmt: skip
 def test_what_is_never_asked(data, text, part):
     assert not any(part in formula for formula in asked(data, text))
+
+
+def test_two_marks_pick_the_rows_of_both():
+    found = asked(STARS, "Guests who rated it 4 or 5 numbered 2.")
+    assert found["the count of rows for rating of 4 or 5, over 3 rows"] == 3
 
 
 def test_the_rest_after_the_top_few():

@@ -9,11 +9,14 @@ from boundary_gate.engine.arrays import Array
 from boundary_gate.engine.candidates.rows.asking import Asking, Bound, Ranking
 from boundary_gate.engine.candidates.rows.conditions import GUESSED, NAMED, Condition
 from boundary_gate.engine.candidates.rows.frame import Frame, Group, Measure, packed
-from boundary_gate.engine.candidates.rows.lexicon import MARKS, time_unit
+from boundary_gate.engine.candidates.rows.lexicon import COLUMNS, LATENESS, MARKS, time_unit
 from boundary_gate.engine.wording import label_words, number_word, token_words
 from boundary_gate.language.parse.units import MONEY, TIME, Unit, unit_named
+from boundary_gate.sources.readers.fields import words
 
 _MOST_TESTED = 2  # columns for one threshold
+_TOP_MARK = 10
+_MARKED = 0.6  # the least nearness of a mark, which seldom does anything but pick rows
 _SIGNS = dict.fromkeys(MARKS["exceeds"], 1) | dict.fromkeys(MARKS["trails"], -1)
 
 
@@ -33,6 +36,9 @@ def by_threshold(asking: Asking, frame: Frame) -> Iterator[Condition]:
     yield from _by_flag(asking, frame)
     yield from _by_comparison(asking, frame)
     yield from _by_value(asking, frame)
+    if frame.records:
+        yield from _by_mark(asking, frame)
+        yield from _by_sign(asking, frame)
 
 
 def _is_bounded(asking: Asking, bound: Bound, derived: Measure) -> bool:
@@ -51,7 +57,45 @@ def _by_value(asking: Asking, frame: Frame) -> Iterator[Condition]:
         said = label_words(asking.text(noun))
         for measure in (each for each in frame.measures if each.is_whole and not set(said).isdisjoint(each.words)):
             text, gain = f"{measure.header} of {number_word(size)}", asking.tokens[at].nearness - NAMED
-            yield Condition("threshold", text, (number_word(size), *said), packed(measure.values == size), gain)
+            rows = packed(measure.values == size)
+            yield Condition("threshold", text, (number_word(size), *said), rows, gain, fixed=measure)
+
+
+def _by_mark(asking: Asking, frame: Frame) -> Iterator[Condition]:
+    """The rows with one or two marks on a short scale, as in "5 stars" and "rated it 4 or 5"."""
+    for at, (size, unit) in asking.numbers.items():
+        around = {asking.text(at + step) for step in (-2, -1, 1)} | set(asking.text(at).split())
+        if unit or size > _TOP_MARK or not size.is_integer() or MARKS["marking"].isdisjoint(around):
+            continue
+        other = asking.numbers.get(at + 2) if asking.text(at + 1) == "or" else None
+        if asking.text(at + 1) == "or" and not other:  # "9 or above" is a threshold
+            continue
+        marks = [size, other[0]] if other else [size]
+        nearness = max(it.nearness for it in asking.tokens[at : at + 2 * len(marks) - 1])
+        for measure in (it for it in frame.measures if it.is_whole and COLUMNS["marks"].intersection(words(it.header))):
+            said = tuple(map(number_word, marks))
+            gain = max(nearness, _MARKED) * (0.9 + 0.2 * asking.nearness(measure.words)) - NAMED
+            text, rows = f"{measure.header} of {' or '.join(said)}", packed(np.isin(measure.values, marks))
+            yield Condition("threshold", text, (*said, *measure.words), rows, gain, fixed=None if other else measure)
+
+
+def _by_sign(asking: Asking, frame: Frame) -> Iterator[Condition]:
+    """The money in or out of a ledger, and the rows that were late or on time."""
+    for measure in (*frame.measures, *frame.derived):
+        is_delay = measure.cues == LATENESS.cues
+        if not (is_delay or (measure.has_both_signs and not measure.sign)):
+            continue
+        for at, (token, nearness) in enumerate(asking.tokens):
+            pair = f"{asking.text(at - 1)}-{token.text}", token.text.replace(" ", "-")
+            flow = token.text if asking.text(at - 1) in MARKS["flowing"] else ""
+            is_over = token.text in MARKS["late"] if is_delay else token.text in MARKS["inflows"] or flow == "in"
+            is_under = (
+                MARKS["timely"].intersection(pair) if is_delay else token.text in MARKS["outflows"] or flow == "out"
+            )
+            if is_over or is_under:
+                rows = measure.values > 0 if is_over else measure.values <= 0 if is_delay else measure.values < 0
+                text = f"{measure.header} {'over' if is_over else 'at most' if is_delay else 'under'} 0"
+                yield Condition("threshold", text, token_words(token), packed(rows), nearness - NAMED)
 
 
 def _by_flag(asking: Asking, frame: Frame) -> Iterator[Condition]:

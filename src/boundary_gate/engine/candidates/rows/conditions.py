@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from boundary_gate.engine.candidates.rows.asking import Asking
 from boundary_gate.engine.candidates.rows.frame import Dates, Group, Measure, packed
-from boundary_gate.engine.candidates.rows.lexicon import ALL_BUT, BLANKS, NO, YES
+from boundary_gate.engine.candidates.rows.lexicon import ALL_BUT, BLANKS, MARKS, NO, YES
 from boundary_gate.engine.wording import importance, label_words
 from boundary_gate.language.parse.headers import read_header
 from boundary_gate.sources.facts.long import Names, spelling
@@ -25,6 +25,7 @@ _TAKEN, _PAIRED = 0.5, 0.2
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _UNSAID = 0.7  # the most nearness that a word of the sentence before may keep
 _MOST_NAMED, _MOST_GUESSED = 3, 8
+_DENYING = MARKS["negation"] | MARKS["excluding"]
 
 
 class Condition(NamedTuple):
@@ -45,6 +46,8 @@ class Condition(NamedTuple):
     """The column that its rows have a value in, if that is all that picks them."""
     flag: Measure | None = None
     """The column that its rows are not 0 in, if that is all that picks them."""
+    fixed: Measure | None = None
+    """The column that its rows all have one number in."""
     dates: Dates | None = None
     """The dates that pick them."""
 
@@ -218,14 +221,22 @@ def _by_name(asking: Asking, group: Group, named: Sequence[Mention]) -> Iterator
 def _by_answer(asking: Asking, group: Group) -> Iterator[Condition]:
     """For a column of yes and no: "billable" asks for the one, and "non-billable" or "unpaid" for the other."""
     said = group.header_words
-    negated = asking.nearness(f"{prefix}{word}" for word in said for prefix in ("non", "un", "in"))
+    negated = asking.nearness(
+        it for word in words(group.header) for no in ("non", "un", "in") for it in label_words(no + word)
+    )
     opposed = (word for word, excluded in ALL_BUT.items() if not excluded.isdisjoint(words(group.header)))
     negated = max([negated, *(asking.nearness(label_words(word)) for word in opposed)])
     denied = max(negated, asking.denies(said), asking.excludes(said))
     if (nearness := max(denied, asking.nearness(said))) > _FAINTEST:
+        affirmed = (
+            near
+            for at, (token, near) in enumerate(asking.tokens)
+            if token.term in said and asking.text(at - 1) not in _DENYING
+        )
+        is_denied = denied > max(affirmed, default=0.0)
         for value, label in enumerate(group.values):
             is_no = label.lower() in NO or label.lower().startswith("not ")
-            is_meant = is_no == (denied > 0.8 * nearness)
+            is_meant = is_no == is_denied
             yield _condition("named", group, [value], said, nearness - NAMED - (0.05 if is_meant else 0.3))
 
 

@@ -11,7 +11,15 @@ import numpy as np
 
 from boundary_gate.engine.arrays import Array, code
 from boundary_gate.engine.candidates.rows.frame import Frame, Group, Measure, Sample
-from boundary_gate.engine.candidates.rows.lexicon import COLUMNS, DIFFERENCES, DURATION, PRODUCT, Name, time_unit
+from boundary_gate.engine.candidates.rows.lexicon import (
+    COLUMNS,
+    DIFFERENCES,
+    DURATION,
+    LATENESS,
+    PRODUCT,
+    Name,
+    time_unit,
+)
 from boundary_gate.engine.profile import Kind, Profile, of_unit
 from boundary_gate.language.parse.units import MONEY, unit_named
 from boundary_gate.sources.readers.fields import words
@@ -140,19 +148,22 @@ def durations(frame: Frame, columns: Sequence[Group]) -> Iterator[Measure]:
         known = spans[~np.isnan(spans)]
         if is_clock[0] != is_clock[1] or len(known) < 2 or not np.ptp(known):
             continue
-        if known.max() <= 0:
+        is_due = [not COLUMNS["deadlines"].isdisjoint(words(it.header)) for it in (start, end)]
+        is_planned = is_due[1] and known.min() >= 0  # as from an order to its due date
+        if (is_due[1] and not is_due[0] and not is_planned) or (known.max() <= 0 and not is_due[0]):
             start, end, spans = end, start, -spans
         elif is_clock[0]:  # a shift may pass midnight, and an arrival may be early
             spans = np.where(spans < -_DAY / 4, spans + _DAY, spans)
+        called = DURATION if COLUMNS["deadlines"].isdisjoint(words(start.header)) else LATENESS
         typical = np.nanmedian(np.abs(spans))
         is_days = typical >= 3 * _DAY or not np.any(known % _DAY)
         name, size = ("days", _DAY) if is_days else ("hours", 3600) if typical >= 2 * 3600 else ("minutes", 60)
         header, unit = f"{name} from {start.header} to {end.header}", unit_named(name)
         profile = Profile(group=frame.number + 1, records=1, header=code(header), column=-code(header), **of_unit(unit))
-        said = tuple(dict.fromkeys((*DURATION.words, *end.header_words, *Name.of(name).words)))
+        said = tuple(dict.fromkeys((*called.words, *end.header_words, *Name.of(name).words)))
         yield Measure(
             header, said, spans / size, np.zeros(len(spans), np.int32), [Sample(profile, Kind(unit))],
-            np.full(len(spans), -1), idle=np.isnan(spans), sign="to", cues=DURATION.cues,
+            np.full(len(spans), -1), idle=np.isnan(spans), sign="to", cues=called.cues,
         )  # fmt: skip
 
 

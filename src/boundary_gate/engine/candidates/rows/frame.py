@@ -236,8 +236,16 @@ class Measure:
         return float(sizes.mean()) if len(sizes) else 0.0
 
     @cached_property
+    def largest(self) -> float:
+        return float(np.nan_to_num(np.abs(self.values)).max(initial=0))
+
+    @cached_property
     def has_gaps(self) -> bool:
         return bool(np.isnan(self.values).any())
+
+    @cached_property
+    def has_both_signs(self) -> bool:
+        return bool(np.any(self.values < 0) and np.any(self.values > 0))
 
     @cached_property
     def is_flag(self) -> bool:
@@ -332,8 +340,13 @@ class Frame:
 
     @cached_property
     def calendar_groups(self) -> list[Group]:
-        """The periods that its rows may be totalled by: its own, and the months that its days fall in."""
+        """The periods that its rows may be totalled by: its own, and the hours or the months that they fall in."""
         found = [self.periods] if self.periods else []
+        if self.minutes is not None and not np.isnan(self.minutes).any():
+            hours, codes = np.unique(
+                self.minutes // 60 + 24 * (self.dates.first if self.dates else 0), return_inverse=True
+            )
+            found += [Group("hour", list(map(str, hours)), codes)] * (1 < len(hours) < len(codes))
         if self.dates and self.dates.longest == 1 and not self.add_row and self.dates.first[self.counted].all():
             days = np.datetime64("0000-12-31") + self.dates.first.astype("timedelta64[D]")
             months, codes = np.unique(days.astype("datetime64[M]"), return_inverse=True)

@@ -154,6 +154,7 @@ def frame_of(parts: Sequence[Part], index: FactIndex) -> Frame:
     classify(frame)
     if frame.records:
         frame.parts = parts
+        frame.groups += filter(None, (_as_state(column, counted) for column in dated))
         frame.derived += durations(frame, labelling)
         frame.datings = list(_datings(dated, index)) if len(dated) > 1 else []
     return frame
@@ -164,6 +165,15 @@ def _datings(columns: Sequence[Group], index: FactIndex) -> Iterator[Dates]:
         periods = [period_of([read_header(as_period(label, column.header.lower()))]) for label in column.values]
         if dates := dates_of(periods, column.codes, index.calendar):
             yield dates._replace(header=column.header)
+
+
+def _as_state(column: Group, counted: Array) -> Group | None:
+    """A date such as "paid_on" that some rows lack, as a column of "paid" and "not paid"."""
+    name = " ".join(word for word in words(column.header) if word not in COLUMNS["dating"])
+    lacking = column.having(column.called({"", *BLANKS}))
+    if not name or not 0 < lacking[counted].sum() < counted.sum():
+        return None
+    return Group(name, [name, f"not {name}"], lacking.astype(np.int32))
 
 
 def _wholes(groups: Sequence[Group], size: int) -> Array:
@@ -235,7 +245,9 @@ def _minutes(labels: Sequence[tuple[str, list[str]]], ids: Sequence[Measure]) ->
 
 def _group(header: str, labels: list[str]) -> Group:
     values, codes = numbered(labels)
-    is_dates = all(_is_date(it, header) for it in values if it and it.lower() not in TOTALS)
+    is_dates = all(
+        _is_date(it, header) for it in values if it and it.lower() not in TOTALS and it.lower() not in BLANKS
+    )
     return Group(header, values, codes, is_dates=is_dates)
 
 
@@ -253,7 +265,9 @@ def total_rows(groups: Sequence[Group], measures: Sequence[Measure], size: int) 
         subtotals = (at for at, value in said if not SUBTOTALS.isdisjoint(words(value.replace("-", ""))))
         found |= group.having([*group.called(TOTALS), *subtotals])
     blanks = [group.having(group.called({"", *BLANKS})) for group in groups]
-    unsure = np.any([np.zeros(size, bool), *blanks], axis=0) & ~found
+    has_names = any(group.is_unique and not group.is_dates for group in groups)  # then a blank date is just a gap
+    telling = (blank for group, blank in zip(groups, blanks, strict=True) if not (group.is_dates and has_names))
+    unsure = np.any([np.zeros(size, bool), *telling], axis=0) & ~found
     for row in _likeliest(unsure, measures):
         parts = ~found & np.all([~blank for blank in blanks if blank[row]], axis=0)
         for group, blank in zip(groups, blanks, strict=True):

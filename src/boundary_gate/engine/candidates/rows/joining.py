@@ -18,7 +18,7 @@ _MOST_ROWS = 2000
 
 class Piece(NamedTuple):
     frame: Frame
-    index: FactIndex
+    facts: FactIndex
     start: int
     """The number of its document's first candidate."""
     owner: frozenset[str]
@@ -73,7 +73,7 @@ def _parts(pieces: Sequence[Piece]) -> list[Part]:
 
 
 def _joined(pieces: Sequence[Piece], parts: list[Part]) -> Frame:
-    frame = frame_of(parts, pieces[0].index)
+    frame = frame_of(parts, pieces[0].facts)
     frame.partial &= not _are_all_pages(pieces, frame.size)
     frame.partial |= any(size > frame.size for piece in pieces for size in _stated(piece, "row_counts"))
     frame.name, frame.parts = f"{len(pieces)} results together", ()
@@ -84,7 +84,7 @@ def _joined(pieces: Sequence[Piece], parts: list[Part]) -> Frame:
 
 def _stated(piece: Piece, fields: str) -> set[float]:
     """The numbers that its document gives in such fields as "total_count"."""
-    rows = (row for table in piece.index.document.tables if not table.records for row in table.rows[:20])
+    rows = (row for table in piece.facts.document.tables if not table.records for row in table.rows[:20])
     names = WORDS[fields] - {"page"} | ({"total", "count"} if fields == "row_counts" and piece.frame.partial else set())
     cells = (row.cells[0] for row in rows if row.labels and row.cells and " ".join(words(row.labels[-1])) in names)
     return {float(cell.number) for cell in cells if cell and cell.number is not None}

@@ -41,7 +41,7 @@ class Name(NamedTuple):
         return cls(own, own + more)
 
 
-PRODUCT, DURATION = (Name.of(**_ROWS[name]) for name in ("product", "duration"))
+PRODUCT, DURATION, LATENESS = (Name.of(**_ROWS[name]) for name in ("product", "duration", "lateness"))
 DIFFERENCES = [
     (frozenset(it.get("first", "").split()), frozenset(it.get("second", "").split()), Name.of(it["words"], it["cues"]))
     for it in _ROWS["differences"]

@@ -61,8 +61,20 @@ def by_clock(asking: Asking, frame: Frame) -> Iterator[Condition]:
         if is_range:  # the bucket that starts at its end may be left out
             open_ended = packed(rows & (minutes < times[-1]))
             yield Condition("range", text.replace(" to ", " to before "), said, open_ended, gain - 0.05)
+        if len(times) == 1 and (lead := _lead(asking, times[0])):
+            later = minutes >= times[0]  # a bucket is named by its start
+            yield Condition("range", f"{lead} {text}", said, packed(~later if lead == "before" else later), gain + 0.2)
         if cue := asking.cues["others"]:
             yield Condition("rest", f"all but {text}", asking.other_words, packed(~rows), min(gain, cue - NAMED))
+
+
+def _lead(asking: Asking, time: int) -> str:
+    """Whether the rows are those "before" this time of day, or "from" it on."""
+    for clock, nearness in sorted(asking.on_line(_CLOCK), key=lambda pair: -pair[1]):
+        if _times([(clock, nearness)])[0][0] == [time]:
+            word = clock.string[: clock.start()].rstrip().rpartition(" ")[2].lower()
+            return "before" if word in MARKS["before"] else "from" if word in MARKS["after"] | MARKS["since"] else ""
+    return ""
 
 
 def _times(clocks: Sequence[tuple[re.Match[str], float]]) -> list[tuple[list[int], bool, float]]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from boundary_gate.engine.arrays import code
@@ -14,7 +15,7 @@ from boundary_gate.engine.profile import IS_PERCENT
 from boundary_gate.engine.wording import importance, label_words
 from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, TIME, unit_named
 from boundary_gate.sources.facts.calendar import Timing
-from boundary_gate.sources.readers.fields import VALUE_KEYS, words
+from boundary_gate.sources.readers.fields import words
 
 CUED = 0.3
 RATES = (PERCENT, POINTS, MULTIPLE)
@@ -22,6 +23,7 @@ _COUNTED, _SPANNED = 0.45, 0.7
 _APART = 0.25  # the cost of adding columns up when no word asks for that
 _OTHER_FORM = 0.3  # the cost of a column of fractions for a bare count, or the other way round
 _SAME_UNIT = 0.1
+_SMALL = 10  # the mean of such numbers is written with decimals
 _SUMMED_TIME = 0.35  # durations are averaged more often than added up
 _PLANNED = 0.15  # the cost of a budget or a target that the figure does not name
 _ASKED = 0.45  # how near a word must stand to ask for a column that is not printed
@@ -102,7 +104,7 @@ class Columns:
             elif measure.sign == "-":
                 nearness = max(nearness, _margin(asking, measure))
             is_of_kind = dimension == {"×": MONEY, "to": TIME}.get(measure.sign, "")
-            is_bare = not dimension and (asking.at < 0 or not asking.term(asking.at + 1))  # "5 runs" is a count
+            is_bare = not dimension and (asking.at < 0 or asking.figure.quantity.step < 1)  # "5 runs" is a count
             may_be = measure.sign == "-" or dimension == PERCENT or is_bare
             if is_of_kind or (nearness > _ASKED and may_be):
                 gain = 0.7 * nearness + 0.2 * (is_of_kind and measure.sign == "×")
@@ -124,6 +126,8 @@ class Columns:
             for group in self.frame.calendar_groups
         ]
         groups = [it for it in self._groups if not it.is_unique and len(it.values) <= _MOST_TOTALLED and not it.names]
+        if max(cues["maximum"], cues["minimum"]) > cues["mean"]:  # "the worst line, L2" has a query of its own
+            groups = [group for group in groups if not _has_named_value(asking, group)]
         found += [(group, asking.nearness(group.header_words)) for group in groups]
         if named := [(group, 0.5 * nearness - 0.2) for group, nearness in found if nearness > CUED]:
             return named
@@ -138,7 +142,7 @@ class Columns:
     def _suiting(self, asking: Asking, measure: Measure) -> float:
         """How well its unit and its period suit the figure's."""
         figure, kind = asking.figure, measure.samples[0].kind
-        score = 0.2 if len(self.frame.measures) == 1 else _UNNAMED * (measure.header.lower() in VALUE_KEYS)
+        score = 0.2 if len(self.frame.measures) == 1 else _UNNAMED * _is_main(measure.header)
         if kind.unit and figure.dimension == kind.unit.dimension:
             score += 0.3 if figure.dimension in (MONEY, PERCENT) else 0.45
             score += _SAME_UNIT * (figure.dimension == TIME and figure.unit == kind.unit)
@@ -171,6 +175,8 @@ class Columns:
             yield Operation("sum", measure), 0.2 * cues["total"] - cost
         is_level = not measure.adds_up or measure.sign == "to"
         mean = (0.2 * cues["mean"] - 0.1 if is_level else 0.7 * cues["mean"] - 0.45) - 0.4 * cues["median"]
+        if cues["mean"] < CUED and not asking.figure.dimension and asking.figure.quantity.step >= 1:
+            mean -= _OTHER_FORM * (frame.records and measure.typical < _SMALL)
         weights = measure.weights
         if cues["weighted"]:
             weights = [it for it in frame.measures if it is not measure and it.adds_up and it.when == measure.when]
@@ -183,7 +189,9 @@ class Columns:
         for name in ("median", "maximum", "minimum"):
             if cues[name] >= CUED and measure.sign != "+":
                 yield Operation(name, measure), 0.6 * cues[name] - 0.36
-        if by and measure.adds_up and not measure.is_of_date:
+        if cues["maximum"] > max(CUED, cues["minimum"]) and measure.has_both_signs and not measure.sign:
+            yield Operation("minimum", measure), 0.6 * cues["maximum"] - 0.45  # "the largest expense"
+        if by and measure.adds_up and not measure.is_of_date and (measure.sign != "to" or cues["total"]):
             yield from _of_totals(asking, measure, by)
 
     def counts(self, asking: Asking, by: list[tuple[Group, float]]) -> Iterator[tuple[Operation, float]]:
@@ -208,6 +216,18 @@ class Columns:
             nearness = asking.nearness(group.header_words)
             if not group.is_unique and (nearness > 0.5 or asking.cues["distinct"] >= CUED):
                 yield Operation("count", distinct=group), 0.6 * nearness + 0.5 * asking.cues["distinct"] - 0.1
+
+
+@lru_cache(maxsize=1024)
+def _is_main(header: str) -> bool:
+    said = {word for word in words(header) if not (unit_named(word) or unit_named(word.upper()))}
+    return bool(said) and said <= COLUMNS["main"]
+
+
+def _has_named_value(asking: Asking, group: Group) -> bool:
+    said = (word for word in asking.near.keys() & group.postings.keys() if len(group.postings[word]) == 1)
+    ids = (nearness for key, nearness in asking.ids.items() if key in group.ids) if group.ids else ()
+    return max([0.0, *map(asking.near.__getitem__, said), *ids]) > _ASKED
 
 
 def _margin(asking: Asking, difference: Measure) -> float:

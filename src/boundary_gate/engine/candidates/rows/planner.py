@@ -27,6 +27,7 @@ _OTHER_FLAG = 0.4  # and for another's zeros: a word of a header mostly names th
 _PLAIN = (("sum", 0.0), ("mean", -0.1), ("maximum", -0.3), ("minimum", -0.35))
 _PLAIN_SELECTIONS, _FEW_VALUES = 5, 40
 _SURE = 0.7  # a figure with "average" this near is no extreme, unless it says so too
+_EXTREMES = ("maximum", "minimum")
 _COUNT = Operation("count")
 
 
@@ -85,7 +86,14 @@ class Planner:
                         break
                     continue
                 if size := sizes[measure]:
-                    score += _of_size(size, selection, operation)
+                    score += (sized := _of_size(size, selection, operation))
+                    if (
+                        measure
+                        and operation.distinct
+                        and operation.name in _EXTREMES
+                        and not (sized and size > measure.largest)
+                    ):
+                        continue  # "the worst day" may as well be one row
                 if measure and filled and filled != {measure}:
                     score -= _OTHER_GAPS
                 if measure and flags and flags != {measure}:
@@ -129,6 +137,8 @@ class Planner:
             return 1 < operation.distinct.count_in(selection.rows) < selection.size
         if (group := operation.distinct) and len(group.values) <= _FEW_VALUES and group.count_in(selection.rows) < 2:
             return False  # "the database team had 15" counts no teams
+        if measure and operation.name != "sum" and any(each.fixed is measure for each in conditions):
+            return False
         if measure and measure.is_flag and any(each.text == f"{measure.header} over 0" for each in conditions):
             return operation.name in ("mean", "median", "minimum")  # rows of 0 add nothing to a sum
         is_share = operation.name == "sum" and measure and not measure.adds_up
