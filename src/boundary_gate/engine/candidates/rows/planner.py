@@ -21,10 +21,13 @@ _SAME_SIZE, _OTHER_SIZE = log10(3), log10(15)
 _WHOLE = 0.2
 _HINTED, _HINTED_ROWS = 0.15, 0.3  # the gains of a column, and of rows, that a figure nearby equals a result of
 _TAKEN = 0.5
+_JOINED = 0.2  # the gain of all the pages of a list over each one
 _OTHER_GAPS = 0.4  # the cost of leaving rows out of one column for what another lacks
 _OTHER_FLAG = 0.4  # and for another's zeros: a word of a header mostly names the column, and picks no rows
 _PLAIN = (("sum", 0.0), ("mean", -0.1), ("maximum", -0.3), ("minimum", -0.35))
-_PLAIN_SELECTIONS = 5
+_PLAIN_SELECTIONS, _FEW_VALUES = 5, 40
+_SURE = 0.7  # a figure with "average" this near is no extreme, unless it says so too
+_EXTREMES = ("maximum", "minimum")
 _COUNT = Operation("count")
 
 
@@ -48,12 +51,13 @@ class Planner:
     def plans(self, asking: Asking, best: float, of_column: Sequence[Plan], of_rows: Sequence[Plan]) -> list[Plan]:
         """Those that are not far behind the `best` score so far. The plans given are those of figures nearby."""
         frame, figure, columns = self.frame, asking.figure, self._columns
-        measures, topic = columns.measures(asking), 0.3 * asking.nearness(self._title)
+        measures, topic = columns.measures(asking), 0.3 * asking.nearness(self._title) + _JOINED * bool(frame.pieces)
         hinted = {plan.operation.measure for plan in of_column}
         measures = [(it, score + _HINTED * (it in hinted)) for it, score in measures]
-        pooled = [*columns.counts(asking)]
-        pooled += [(each, score + gain) for it, score in measures for each, gain in columns.operations(asking, it)]
-        single = [(Operation("sum" if it.parts else "cell", it), score + 0.12) for it, score in measures]
+        by = columns.totalled_by(asking)
+        pooled = [*columns.counts(asking, by)]
+        pooled += [(each, score + gain) for it, score in measures for each, gain in columns.operations(asking, it, by)]
+        single = [(Operation("sum" if it.sign else "cell", it), score + 0.12) for it, score in measures]
         single += [pair for pair in pooled[:1] if pair[0] == _COUNT and not frame.partial]
         for listed in (pooled, single):
             listed.sort(key=itemgetter(1), reverse=True)
@@ -62,19 +66,37 @@ class Planner:
         found, most = [], _SIZED * any(sizes.values())
         selections = self._selector.selections(asking, [measure for measure, _ in measures])
         selections = _hinted(selections, [plan.selection for plan in of_rows if plan.frame is frame])
+        if frame.pieces:
+            selections = [it for it in selections if all(it.rows & ~piece for piece in frame.pieces)]
         self._read = measures, selections
         for selection in selections:
             if selection.size > 1 and frame.partial and not selection.settles:
                 continue
-            for operation, gain in single if selection.size == 1 else pooled:
-                is_whole = not selection.conditions and operation.name in ("sum", "count") and gain + topic > _WHOLE
+            conditions, listed = selection.conditions, single if selection.size == 1 else pooled
+            if conditions and (not listed or selection.score + listed[0][1] + topic + most < best - WITHIN - _SLACK):
+                continue
+            filled = {it.filled for it in conditions if it.filled}
+            flags = {it.flag for it in conditions if it.flag}
+            for operation, gain in listed:
+                measure = operation.measure
+                is_whole = not conditions and operation.name in ("sum", "count") and gain + topic > _WHOLE
                 score, floor = selection.score + gain + topic, best - WITHIN - _SLACK
-                if score + most < floor and selection.conditions:
-                    break
-                score += _of_size(sizes[operation.measure], selection, operation)
-                if operation.measure and any(it.filled not in (None, operation.measure) for it in selection.conditions):
+                if score + most < floor and not is_whole:
+                    if conditions:
+                        break
+                    continue
+                if size := sizes[measure]:
+                    score += (sized := _of_size(size, selection, operation))
+                    if (
+                        measure
+                        and operation.distinct
+                        and operation.name in _EXTREMES
+                        and not (sized and size > measure.largest)
+                    ):
+                        continue  # "the worst day" may as well be one row
+                if measure and filled and filled != {measure}:
                     score -= _OTHER_GAPS
-                if operation.measure and any(it.flag not in (None, operation.measure) for it in selection.conditions):
+                if measure and flags and flags != {measure}:
                     score -= _OTHER_FLAG
                 if taken and (selection.rows, operation) in taken:  # it is another figure's
                     score -= _TAKEN
@@ -83,18 +105,18 @@ class Planner:
                     best = max(best, score)
         return found
 
-    def plain_plans(self, figure: Figure) -> Iterator[Plan]:
+    def plain_plans(self, asking: Asking) -> Iterator[Plan]:
         """For the figure just planned: the plain queries of its kind and size, which need no word to ask for them."""
-        frame, (measures, selections) = self.frame, self._read
+        frame, figure, (measures, selections) = self.frame, asking.figure, self._read
         if not frame.records or frame.partial or frame.add_row:
             return
         pooled = [each for each in selections if each.size > 1]
         pooled = [each for at, each in enumerate(pooled) if at < _PLAIN_SELECTIONS or not each.conditions]
         for measure, score in measures:
             unit, size = measure.samples[0].kind.unit, figure_size(figure, measure)
-            if not size or not measure.pools or measure.parts or (unit and figure.dimension != unit.dimension):
+            if not size or not measure.pools or measure.sign == "+" or (unit and figure.dimension != unit.dimension):
                 continue
-            for name, gain in _PLAIN:
+            for name, gain in _PLAIN[:2] if asking.cues["mean"] > _SURE else _PLAIN:
                 if (name == "sum" and not measure.adds_up) or (name == "mean" and measure.is_average):
                     continue
                 operation = Operation(name, measure)
@@ -111,6 +133,12 @@ class Planner:
                 or asking.figure.dimension == PERCENT
                 or not any(it.settles or it.is_time for it in conditions)
             )
+        if operation.distinct and operation.name != "count":
+            return 1 < operation.distinct.count_in(selection.rows) < selection.size
+        if (group := operation.distinct) and len(group.values) <= _FEW_VALUES and group.count_in(selection.rows) < 2:
+            return False  # "the database team had 15" counts no teams
+        if measure and operation.name != "sum" and any(each.fixed is measure for each in conditions):
+            return False
         if measure and measure.is_flag and any(each.text == f"{measure.header} over 0" for each in conditions):
             return operation.name in ("mean", "median", "minimum")  # rows of 0 add nothing to a sum
         is_share = operation.name == "sum" and measure and not measure.adds_up
@@ -150,9 +178,9 @@ def figure_size(figure: Figure, measure: Measure | None) -> float:
 def _of_size(size: float, selection: Selection, operation: Operation) -> float:
     """The gain of a result of the figure's order of size, which must not tell a wrong figure from a right one."""
     name, measure, _, distinct = operation
-    if not size:
-        return 0.0
-    if measure is None:
+    if distinct and name != "count":
+        expected = (measure.typical if measure else 1) * selection.size / max(1, distinct.count_in(selection.rows))
+    elif measure is None:
         expected = float(min(selection.size, len(distinct.values)) if distinct else selection.size)
     elif selection.size == 1:
         expected = abs(measure.values.item(selection.rows.bit_length() - 1))
