@@ -1,62 +1,64 @@
-"""True figures, freely retold, beside the slips that look like them."""
+import numpy as np
 
-import pytest
-from engine.checking import expect, gate_on
-from engine.filing import filing
+from boundary_gate import Gate, Source
+from boundary_gate.engine.checker import Checker
+from boundary_gate.engine.scorer import NONE
 
-_STORY = """More than 700 people spent the night on a drifting ferry after a fire in its engine room.
-
-The wreck that it passed has lain on the reef for 4,700 years, divers said.
-
-The line carried 16.8 million passengers in the half, 8% more than last year. Revenue rose 11% to €2.14 billion.
-
-The board declared a dividend of 15 cents per share."""
+LOSS = """| Segment | Revenues 2022 | (Loss)/earnings from operations 2022 |
+|---|---|---|
+| Marine | $8,140 million | ($1,275) million |
+| Rail | $6,310 million | $942 million |"""
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "A fire left «731|not false» people on a drifting ferry for the night.",
-        "A fire left «431|refuted» people on a drifting ferry for the night.",
-        "The wreck has lain on the reef for almost «5,000 years|not false».",
-        "The wreck has lain on the reef for almost «7,400 years|refuted».",
-        "Passengers grew «8%|verified» to «16.8 million|verified».",
-        "The dividend is «€0.15|verified» per share.",
-        "The dividend is «£0.15|refuted» per share.",
-    ],
-)
-def test_a_story(text):
-    expect(gate_on(_STORY), text)
+def feature(text, earlier, source, kind, name):
+    """One feature of the last figure's candidates, by their values."""
+    source = Source.from_text(source)
+    reports = [Gate(source).check(earlier)] if earlier else []
+    checker = Checker(source._indexes)
+    last = checker.judge(text, checker.context(None, reports)._replace(keeps_scores=True))[-1]
+    candidates = last.scores.candidates
+    assert len(candidates.blind[NONE].owner) == last.row + 1
+    own = candidates.blind[kind].owner == last.row
+    found = {}
+    for target, value in zip(
+        candidates.key(kind, "target")[own], candidates.blind[kind].column(name)[own], strict=True
+    ):
+        key = float(np.round(abs(target), 1))
+        found[key] = max(found.get(key, 0), value)
+    return found
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "In 2024 Norvale added $510 million of revenue but only «$266 million|not false» of gross profit.",
-        "In 2024 Norvale had $4,820 million of revenue but only «$1,638 million|refuted» of gross profit.",
-        "In 2024, current assets less inventory, over current liabilities: (2,214 − 566) / 1,289 = «1.28|derived?»",
-        "In 2024, current assets less inventory, over current liabilities: (2,214 − 566) / 1,289 = «1.82|refuted»",
-        "In 2024 «$1,200 million|not false» in cash and short-term investments exceeds the $900 million of leases.",
-        "In 2024, after $327 million of capital spending, some «$631 million|not false» was left.",
-        "In 2024 cash flow was more than the «$327 million|verified» of capex.",
-        "In 2024 revenue was above the «$4,500 million|not false» target.",
-        "In 2024 it returned «$400 million|not false» through dividends and buybacks, more than $300 million.",
-        "In 2024 lower research costs pushed the operating margin up to «17.5%|derived».",
-        "year: 2024\nrevenue_prior: «4310|verified»\ngross_profit_prior: «1904|refuted|1638»",
-        '{"year": 2024, "revenue_prior": «4310|verified», "revenue": «4310|refuted|4820»}',
-        "| 2024 | Now | Then |\n|---|---|---|\n| Revenue | $4,820 million | vs «$4,310 million|verified» |",
-        "Net capex was «$290 million|not false» in 2024.",
-        "Capex was «$290 million|refuted» in 2024.",
-        "Marine did well in 2024 at a 19.5% margin, while the other arm had «$2,060 million|not false» of revenue.",
-        "Rail's revenue rose to $2,060 million in 2024, and it made «$306 million|not false» in operating profit.",
-    ],
-)
-def test_a_filing(text):
-    expect(filing(), text)
+def test_a_neighbour_points_to_the_sentence_that_a_figure_retells():
+    earlier = "Alpha scored 61.4% against 47.3% for the rest.\n\nBeta scored 82.6% against 55.9% for the rest."
+    text = "The first one managed 61.4%, and its peers 44.0%."
+    found = feature(text, earlier, "Twelve teams took part.", "fact", "mention_in_retold_sentence")
+    assert found[47.3] > 0 == found[55.9]
 
 
-def test_a_sentence_that_was_right_is_wrong_with_another_figure():
-    gate = gate_on("Revenue was $842.6 million in 2024. Cost of sales was $547.7 million in 2024.")
-    first = expect(gate, "Cost of sales was «$547.7 million|verified» in 2024.")
-    expect(gate, "Cost of sales was «$614.3 million|refuted|$547.7 million» in 2024.", previous=[first])
-    expect(gate, "Cost of sales was «$614.3 million|unverified» in 2019.", previous=[first])
+def test_a_percentage_points_to_the_operands_of_the_amount_beside_it():
+    source = "| Item | 2023 | 2024 |\n|---|---|---|\n| Waste | 12,840 | 11,210 |\n| Glass | 9,377 | 7,952 |"
+    text = "Waste fell 12.7% in 2024, or by 1,719 tonnes."
+    found = feature(text, None, source, "program", "sentence_echoes_operands")
+    assert found[1630] > 0 == found.get(1425, 0)
+
+
+def test_a_loss_that_was_refuted_as_a_profit_is_not_verified_when_it_is_used():
+    gate = Gate(Source.from_text(LOSS))
+    first = gate.check("Marine earnings from operations were $1,275 million in 2022.")
+    assert first.findings[0].rule == "wrong-sign"
+    later = gate.check("Marine's operating margin was 15.7% (1,275 / 8,140).", previous=[first])
+    assert [each.verdict in ("verified", "derived") for each in later.findings] == [False, False, True]
+    mended = gate.check("Marine had a loss from operations of $1,275 million in 2022.", previous=[first])
+    assert mended.findings[0].verdict == "verified"
+
+
+def test_a_figure_is_not_verified_from_the_company_that_its_sentence_only_compares_with():
+    gate = Gate(
+        [
+            Source.from_text("The company had 3,140 employees.", name="a", entity="Tolvane"),
+            Source.from_text("The company had 5,870 employees.", name="b", entity="Merrick"),
+        ]
+    )
+    said = "Tolvane had {} employees, compared with roughly {} at Merrick."
+    assert [each.verdict for each in gate.check(said.format("3,140", "5,870")).findings] == ["verified"] * 2
+    assert "verified" not in [each.verdict for each in gate.check(said.format("5,870", "3,140")).findings]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from boundary_gate.engine.arrays import Array, chosen, stack, widened
+from boundary_gate.engine.arrays import Array, Features, chosen, stack, widened
 from boundary_gate.engine.candidates.mentions import Said, mentions_in, run_table
 from boundary_gate.engine.candidates.operands import OF_OPERANDS, Operands, distinct, operand_quality, where_told
 from boundary_gate.engine.candidates.pairs import Pairs
@@ -14,6 +14,7 @@ from boundary_gate.engine.candidates.shortlist import shortlist
 from boundary_gate.engine.features.context import context_features, relations
 from boundary_gate.engine.features.figure import figure_features
 from boundary_gate.engine.features.programs import program_rows
+from boundary_gate.engine.features.retelling import mention_features
 from boundary_gate.engine.features.rivalry import Candidates
 from boundary_gate.engine.matching import Matches, match
 from boundary_gate.engine.order import settling_order
@@ -31,17 +32,7 @@ _OF_FIRST_PASS = ("linked", "linked_to_none", "linked_to_program", "linked_to_sa
 _OF_DIGITS = ("digits_written", "is_small_count")
 LATEST, OLDER = 60, 15
 """How many of the run's latest figures are candidates, and how many wrong ones from before them."""
-_RETOLD, _RETOLD_BY_VALUE = 6, 4
-_MENTION_FEATURES = (
-    "mention_in_sentence",
-    "mention_in_handoff",
-    "mention_nearness",
-    "mention_likeness",
-    "mention_has_fact",
-    "mention_parallel",
-    "mention_same_period",
-    "mention_disagrees",
-)
+_RETOLD, _RETOLD_BY_VALUE = 8, 4
 
 
 class Passes:
@@ -132,16 +123,16 @@ class Passes:
         self.run = table = run_table(run, query.figures, self.owners.allowed, self.sources)
         local = match(query, table, np.tile(np.arange(len(table)), (query.size, 1)), self.owners, against=self.facts)
         local.features |= dict.fromkeys(self.listed.features, 0)
-        usable, extra = self._usable(run, len(table)), self._mention_features(run, related, len(table))
+        usable, told = self._usable(run, len(table)), where_told(run)
         self.width = width = self.facts.ids.shape[1]
         self.data = np.concatenate([self.facts.facts, local.facts], axis=2)
         profile, shape = Profile(*self.data), self.data.shape[1:]
         equal = local.values["significance_if_equal"] * usable * (local.veto == 0)
-        repeats = np.minimum(equal[:, : len(self.earlier)] / 3, 1)
-        extra["mention_retold_elsewhere"] = widened(
-            np.minimum(repeats.sum(0) - repeats, 1), 0, len(table) - len(self.earlier)
-        )
-        states = {"unfound": self._unfound, "misstated": self._misstated, "retold": repeats.max(1, initial=0)}
+        repeats = np.minimum(equal[:, : len(run)] / 3, 1)
+        of_mentions = mention_features(run, related, repeats, told)
+        extra = {name: widened(each, 0, len(table) - len(run)) for name, each in of_mentions.items()}
+        retold = repeats[:, : len(self.earlier)].max(1, initial=0)
+        states = {"unfound": self._unfound, "misstated": self._misstated, "retold": retold}
         context = context_features(related, anchors, sureness, states, profile)
         context |= {name: widened(values, width, 0) for name, values in extra.items()}
         blind = np.concatenate([self._blind, stack(local.features, local.ids.shape)], axis=1)
@@ -150,7 +141,7 @@ class Passes:
         self.worth = np.hstack([self.facts.worth, local.worth])
         self.veto = np.hstack([self.facts.veto, local.veto])
 
-        retold, by_value = _retold(local, usable & (local.veto == 0), extra["mention_likeness"])
+        retold, by_value = _retold(local, usable & (local.veto == 0), extra)
         listed, worded = np.hstack([self.stated, retold | by_value]), np.hstack([self.listed.by_wording, retold])
         owner, self.slots = listed.nonzero()
         keys = np.column_stack(
@@ -164,7 +155,8 @@ class Passes:
         self._add(
             found, "fact", Rows(names, blind[listed], owner), Rows(list(local.values), values[listed], owner), keys
         )
-        self._choose_operands(blind, names, usable, np.hstack([self.facts.overlap.near, local.overlap.near]))
+        near = np.hstack([self.facts.overlap.near, local.overlap.near])
+        self._choose_operands(blind, names, usable, near, np.pad(told, ((width, len(table)), (0, 0))))
         return found
 
     def _add(self, found: Candidates, kind: str, blind: Rows, values: Rows, keys: Array) -> None:
@@ -198,23 +190,7 @@ class Passes:
         usable: Array = (turn < mine) & (self.run.all.value != 0)
         return usable
 
-    def _mention_features(self, run: Sequence[Said], related: dict[str, Array], width: int) -> dict[str, Array]:
-        count = self.query.size
-        apart = np.abs(np.arange(len(run)) - np.arange(len(run) - count, len(run))[:, None])
-        linked = np.tile([said.fact is not None for said in run], (count, 1))
-        values = (
-            related["sentence"],
-            related["nearby"] > 0,
-            1 / (1 + apart / 4),
-            related["like_worded"] ** (1 / 3),
-            linked,
-            related["parallel"],
-            related["like_dated"],
-            np.tile([said.fact is not None and not said.agrees for said in run], (count, 1)),
-        )
-        return {name: widened(each, 0, width - len(run)) for name, each in zip(_MENTION_FEATURES, values, strict=True)}
-
-    def _choose_operands(self, blind: Array, names: list[str], usable: Array, near: Array) -> None:
+    def _choose_operands(self, blind: Array, names: list[str], usable: Array, near: Array, told: Array) -> None:
         query, facts = self.query, Profile(*self.data)
         features = blind[..., [names.index(name) for name in OF_OPERANDS]]
         of = dict(zip(OF_OPERANDS, np.moveaxis(features, -1, 0), strict=True))
@@ -230,7 +206,6 @@ class Passes:
             np.maximum(query.weights[..., Place.NEAR] ** 2, query.weights[..., Place.IMPLIED] * 0.6) * query.importance
         )
         asked /= np.maximum(asked.sum(1, keepdims=True), 1)
-        told = np.pad(where_told([*self.earlier, *self.said]), ((self.width, len(self.run)), (0, 0)))
         self.operand_slots: dict[int, Array] = {}
         self.operands: dict[int, Operands] = {}
         for row in np.flatnonzero(self.may_be_computed).tolist():
@@ -259,15 +234,17 @@ def _worth_recalling(earlier: Sequence[Said]) -> list[Said]:
     return [*older[-OLDER:], *earlier[-LATEST:]]
 
 
-def _retold(local: Matches, usable: Array, likeness: Array) -> tuple[Array, Array]:
+def _retold(local: Matches, usable: Array, of_mentions: Features) -> tuple[Array, Array]:
     """The run's figures and the measures that are listed for their wording, and those listed for their value."""
-    of = local.features
+    of = local.features | of_mentions
     score = (
-        likeness
+        of["mention_likeness"]
         + of["recall_near_in_near"]
         + of["recall_label_in_near"]
         + 0.4 * of["period_same"]
         + 0.3 * of["dimension_same"]
+        - 0.8 * of["orders_apart"]
+        + 0.5 * of["mention_near_retold_in_sentence"]
     )
     score = np.where(usable, score + 0.5 * of["item_same"], -np.inf)
     worded = chosen(score, _RETOLD)

@@ -59,6 +59,8 @@ def rule_on(
         if may_be_of_either_period(figure, outcome, scores.passes.query.figures):
             return Ruling(_EITHER_PERIOD, readings=readings)
     elif ruling.right >= thresholds.verify_at and ruling.outcome.accepted:
+        if _repeats_lost_sign(figure, ruling.outcome, scores.passes):
+            return Ruling(replace(ruling.outcome, verdict=Verdict.UNVERIFIED, rule="unclear"), readings=readings)
         outcome = as_worded(replace(ruling.outcome, confidence=ruling.right), scores.passes, row)
         if outcome.failing:
             return Ruling(outcome, wrong=ruling.right, if_wrong=outcome, readings=readings)
@@ -186,6 +188,15 @@ def _unsettled(figure: Figure, ruling: Ruling) -> Outcome:
     if figure.describes:
         return unverified("descriptor", "It only helps to name another figure.")
     return _BEYOND if figure.cues & {"~assumed", "~forecast", "~outside"} else _NOT_FOUND
+
+
+def _repeats_lost_sign(figure: Figure, outcome: Outcome, passes: Passes) -> bool:
+    """Whether it gives a negative fact with no minus, after the run was refuted for doing just that."""
+    if not outcome.entry or outcome.entry.value >= 0 or figure.sign < 0:
+        return False
+    findings = (said.known.finding for said in (*passes.earlier, *passes.said) if said.known)
+    facts = [fact for each in findings if each.rule == "wrong-sign" for fact in each.evidence[:1]]
+    return bool(facts) and outcome.entry.fact() in facts
 
 
 def _as_repeat(outcome: Outcome, passes: Passes, row: int) -> Outcome:

@@ -20,15 +20,17 @@ from boundary_gate.model.records import Verdict
 
 OTHER_BASIS, OTHER_SCOPE, EITHER_PERIOD = "other-basis", "other-scope", "either-period"
 OTHER_COMPARISON, NOT_YET_ACTUAL, NOT_ABSENT = "other-comparison", "forecast-as-actual", "not-absent"
+OTHER_ENTITY = "other-entity"
 _BEYOND_TABLES = frozenset(("~assumed", "~outside", "~altered", "~forecast"))
 DIGITS_ONLY, INCOMPLETE_ROWS, OTHER_EXTREME = "digits-only", "incomplete-rows", "other-extreme"
 _EXTREMES = [frozenset(load("comparisons")[name].split()) for name in ("minimum", "maximum")]
 _UNWORDED = 1e-4  # how likely the wording alone makes a candidate
+_FAR_NEARER = 0.3  # by which another source's name stands nearer a figure than its own source's
 _ACTUAL = words("actual")
 VETOES = {
     "other-dimension": "The two measure different things, such as money and time.",
     "other-period": "The figure states its period, and the cell has another that the sentence does not name.",
-    "other-entity": "The figure is about another company or subject than the source is.",
+    OTHER_ENTITY: "The figure is about another company or subject than the source is.",
     "unknown-period": "The figure is dated, and the cell's table has lost its header.",
     OTHER_BASIS: "The figure is adjusted, assumed, forecast, a benchmark or openly defined, and the cells are not.",
     OTHER_COMPARISON: "One is a change over a year, and the other from the period before.",
@@ -72,6 +74,8 @@ def _is_other_extreme(figure: Figure, header: str) -> bool:
 def _veto_on_fact(figure: Figure, outcome: Outcome, feature: Callable[[str], float]) -> str | None:
     if outcome.entry and _is_other_extreme(figure, outcome.entry.series.header):
         return OTHER_EXTREME
+    if outcome.accepted and feature("other_source_nearer") > _FAR_NEARER:
+        return OTHER_ENTITY
     if feature("compared_alike") < 0:
         return OTHER_COMPARISON
     if feature("fact_is_forecast") * feature("forecast_differs") and any(t.text in _ACTUAL for t in figure.tokens[:60]):

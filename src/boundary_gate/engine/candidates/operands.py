@@ -24,6 +24,7 @@ OF_OPERANDS = (
     "mention_in_sentence", "mention_in_handoff", "mention_nearness", "mention_likeness", "mention_has_fact",
     "mention_parallel", "mention_same_period", "same_noun", "fact_noun_near", "recall_name_in_near",
     "parallel_same_line", "sentence_same_column", "run_same_place", "other_source_has_words",
+    "mention_near_retold_in_sentence",
 )  # fmt: skip
 
 

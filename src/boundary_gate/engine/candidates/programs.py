@@ -27,7 +27,7 @@ from boundary_gate.engine.candidates.pairs import Pairs, Tried
 from boundary_gate.engine.profile import IS_MONEY, IS_PERCENT, Profile
 from boundary_gate.engine.scorer import Network
 from boundary_gate.language.claims.figure import Figure
-from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
+from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS, TEMPERATURES
 
 STEP, PROGRAM = "step", "program"
 """The towers that choose first steps, and programs."""
@@ -130,8 +130,13 @@ def _suited(figure: Figure, pairs: Pairs) -> dict[Operator, Array]:
     else:
         like = (dimension == 0) | (dimension == pairs.profile.dimension) | (figure.dimension is None)
     first, both = like[:, None], like[:, None] & like
+    fitting = {operator: both for operator in _O if _KEEPS_UNIT[operator]} | dict.fromkeys(BY_RATE, first)
+    if figure.dimension == MONEY or figure.dimension in TEMPERATURES:  # nothing else is made into either
+        fitting |= {_O.RATIO: first, _O.PRODUCT: first | like}
+    if figure.dimension:
+        fitting[_O.PRODUCT] = fitting.get(_O.PRODUCT, True) & ~(both & (dimension[:, None] * dimension != 0))
     return {
-        operator: pairs.suiting(operator) & (both if _KEEPS_UNIT[operator] else first if operator in BY_RATE else True)
+        operator: pairs.suiting(operator) & fitting.get(operator, True)
         for operator in _OPERATORS.get(figure.dimension, _OPERATORS[None])
         if operator != _O.COMPOUND_GROWTH or figure.relation in ("cagr", "change", "average")
     }

@@ -15,7 +15,8 @@ from boundary_gate.engine.features.values import value_features
 from boundary_gate.engine.profile import Profile
 from boundary_gate.engine.query import Query
 
-_ECHOES = dict.fromkeys(("column", "line", "name"), ("parallel", "nearby")) | {"value": ("sentence", "run")}
+_ECHOES = dict.fromkeys(("column", "line", "name"), ("parallel", "nearby"))
+_ECHOES |= {"value": ("sentence", "run"), "operands": ("sentence", "nearby")}
 
 
 class ProgramRows(NamedTuple):
@@ -120,18 +121,20 @@ def _echoes(
 ) -> Features:
     """Whether the figures around come out of the same operator over the same columns, rows or very values.
 
-    The first two speak for a program, and the last against it: it is another figure's.
+    The first two speak for a program, and the last against it: it is another figure's. Another operator over the
+    same two values speaks for it, as "12%" does for the amount in "down 1,630 t (12%)".
     """
     found = np.flatnonzero(values["significance_if_equal"] > 0)
     strength = np.minimum(values["significance_if_equal"][found] / 3, 1) ** 2
     count = len(related["run"])
+    sides = {name: (getattr(a, name), getattr(b, name), operator) for name in ("column", "line", "name", "value")}
+    sides["operands"] = np.maximum(a.value, b.value), np.minimum(a.value, b.value), 0 * operator
     features = {}
-    for name, relations in _ECHOES.items():
-        first, second = getattr(a, name), getattr(b, name)
-        shapes, shape = np.unique((first * 1009 + second) * len(Operator) + operator, return_inverse=True)
+    for name, (first, second, how) in sides.items():
+        shapes, shape = np.unique((first * 1009 + second) * len(Operator) + how, return_inverse=True)
         heard = np.zeros((count, len(shapes)))
         np.maximum.at(heard, (owner[found], shape[found]), strength)
-        for relation in relations:
+        for relation in _ECHOES[name]:
             weights = related[relation][:, -count:][owner] * heard.T[shape]
             features[f"{relation}_echoes_{name}"] = weights.max(1) * (first != 0) * (second != 0)
     return features
