@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import lru_cache
-from itertools import chain, takewhile
+from itertools import chain
 from typing import TypeAlias
 
 from boundary_gate.engine.polarity import NEGATED, ORDERING, negated, side_of
 from boundary_gate.engine.vocabulary import INITIALS
+from boundary_gate.language.claims.attachment import BREAKS, attach
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.quantities import Quantity
@@ -47,11 +48,12 @@ Wording: TypeAlias = dict[str, list[float]]
 _FUNCTION_WORDS = words("function")
 _FAINT = frozenset(root(stem(word)) for word in STOP | CHANGE_VERBS)
 _SOFT = frozenset(map(root, SOFT))
-_BREAKS = frozenset(("and", "but", "while", "whereas", "versus", "vs", "against", "compared", "or"))
 _NUMBER = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?")
 _LETTERS = re.compile(r"[a-z]{2,}")
 _REACH = 48  # tokens on each side
 _FADE = 0.15  # for each word that stands between
+_FOREIGN = 0.6  # for a word that is another figure's
+_MOST_FOR_FOREIGN = [{Place.LABEL: 0.0, Place.SENTENCE: 1.0}.get(place, 0.3) for place in Place]
 _PLACES, _SENTENCE = len(Place), int(Place.SENTENCE)
 _LARGEST_QUALIFIER = 1000
 
@@ -150,13 +152,6 @@ def position(figure: Figure) -> int:
     return next((at for at, token in enumerate(figure.tokens) if token.start <= start < token.end), -1)
 
 
-def _phrase_after(tokens: Sequence[Token], at: int) -> list[Token]:
-    """The words after a figure, up to a break. Those that run straight into another figure may be that one's."""
-    following = tokens[at + 1 : at + 12]
-    run = list(takewhile(lambda t: t.kind != "mark" and not t.quantity and t.text not in _BREAKS, following))
-    return run[:2] if following[len(run) : len(run) + 1] and following[len(run)].quantity else run
-
-
 def _may_qualify(other: Quantity, figure: Figure) -> bool:
     """Whether another number may say whom or what the figure is of, as an age, a dose or a term does."""
     is_plain = other.step == 1 and other.size < _LARGEST_QUALIFIER and not other.scale
@@ -164,26 +159,27 @@ def _may_qualify(other: Quantity, figure: Figure) -> bool:
     return is_plain and not is_alike and other.dimension not in (MONEY, PERCENT, POINTS)
 
 
-def _add_sentence(wording: Wording, figure: Figure, at: int) -> None:
+def _add_sentence(wording: Wording, figure: Figure, at: int) -> set[str]:
+    """Returns the words that the sentence has only for other figures."""
     tokens = figure.tokens
-    # In "32 days after hip surgery and 12 days after knee surgery", the hip is the first figure's alone.
-    last = next((n for n in range(at - 1, max(-1, at - 20), -1) if tokens[n].quantity), None)
-    own = set(map(id, (*figure.phrase, *_phrase_after(tokens, at))))
-    own -= set(map(id, _phrase_after(tokens, last))) if last is not None else set()
-    sides = (Place.LEFT, tokens[max(0, at - _REACH) : at][::-1]), (Place.RIGHT, tokens[at + 1 : at + _REACH])
-    polar = _polar_words(tokens[max(0, at - _REACH) : at + _REACH])
-    for place, side in sides:
+    own, skipped, foreign, opening = attach(figure, at)
+    start, end = max(0, at - _REACH), min(len(tokens), at + _REACH)
+    polar = _polar_words(tokens[start:end])
+    for place, side in ((Place.LEFT, range(at - 1, start - 1, -1)), (Place.RIGHT, range(at + 1, end))):
         between, reach = 0, 1.0
-        for token in side:
+        for n in side:
+            token = tokens[n]
             weight, more = reach / (1 + 3 * _FADE * between), polar.get(id(token), ())
             if token.quantity:
                 qualifies, fade = _may_qualify(token.quantity, figure), 1 / (1 + _FADE * between)
                 nearness = (0.4 + 0.45 * reach * qualifies) * fade
                 add(wording, token_words(token), Place.NUMBER, fade, nearness)
                 add(wording, more, place, weight, nearness)
-                reach *= 0.9 if qualifies else 0.5
+                reach *= 1.0 if n in skipped else 0.9 if qualifies else 0.5
             elif said := token_words(token) + more:
-                nearness = (1.0 if id(token) in own else 0.3 + 0.3 * reach) / (1 + _FADE * between)
+                nearness = (1.0 if n in own else 0.3 + 0.3 * reach) / (1 + _FADE * between)
+                if n in foreign or (n in skipped and n not in own):
+                    weight, nearness = weight * _FOREIGN, nearness * _FOREIGN
                 for word in said:  # `add`, written out: this is the hottest loop in reading a filing
                     weights = wording.get(word) or wording.setdefault(word, [0.0] * _PLACES)
                     weights[_SENTENCE] = 1.0
@@ -191,18 +187,23 @@ def _add_sentence(wording: Wording, figure: Figure, at: int) -> None:
                         weights[place] = weight
                     if weights[2] < nearness:
                         weights[2] = nearness
-                if token.capital and token.term and token is not tokens[0]:
+                if token.capital and token.term and n:
                     add(wording, said, Place.NAME, nearness)
-                between += 1
-            elif token.text in (",", ";") or token.text in _BREAKS:
+                between += n not in skipped
+            elif n == opening:  # all of a bracket is about what stands before it
+                between, reach = min(between, 1), max(reach, 0.75)
+            elif (token.text in (",", ";") or token.text in BREAKS) and n not in skipped:
                 reach *= 0.75
+    if not foreign:
+        return set()
+    kept = (word for n in range(start, end) if n not in foreign and n not in skipped for word in token_words(tokens[n]))
+    return {word for n in foreign for word in token_words(tokens[n])}.difference(kept)
 
 
 def figure_wording(figure: Figure) -> Wording:
     """The words of a figure in running text, or in a handoff's table."""
     wording: Wording = {}
-    if (at := position(figure)) >= 0:
-        _add_sentence(wording, figure, at)
+    foreign = _add_sentence(wording, figure, at) if (at := position(figure)) >= 0 else set()
     label = sorted(map(root, figure.label))
     add(wording, [word for word in label if word not in wording], Place.SENTENCE, near=0.9)
     add(wording, label, Place.LABEL, near=0.45)
@@ -213,6 +214,14 @@ def figure_wording(figure: Figure) -> Wording:
     for terms, weight in ((figure.context, 0.8), (figure.earlier_words, 0.5)):
         unsaid = [word for word in sorted(map(root, terms)) if word not in wording]
         add(wording, unsaid, Place.CONTEXT, weight, near=0.4 * weight)
+    side = sorted(map(root, figure.side))
+    add(wording, side, Place.SENTENCE, near=1.0)
+    foreign = {word for word in foreign if word[0].isalpha()}.union(map(root, figure.other_sides))
+    for word in foreign.intersection(wording).difference(side):
+        wording[word] = [min(weight, most) for weight, most in zip(wording[word], _MOST_FOR_FOREIGN, strict=True)]
+    for short, long in figure.long_forms:
+        for word in sorted(map(root, long)) if (weights := wording.get(root(short))) else ():
+            wording[word] = list(map(max, wording.get(word, weights), weights or ()))
     return wording
 
 

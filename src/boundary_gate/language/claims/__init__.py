@@ -1,5 +1,6 @@
 """Find the figures in a handoff, and what each is about."""
 
+from boundary_gate.language.claims.abbreviations import spell_out
 from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.claims.layout import segments
 from boundary_gate.language.claims.reading import Reader
@@ -17,6 +18,7 @@ def read_figures(text: str, timeline: Timeline | None = None) -> tuple[list[Figu
     for figure in figures:
         if figure.when is None and (topic := reader.timeline.topic) and topic.year:  # dated only further down
             figure.when, figure.dating = topic, Dating.ASSUMED
+    spell_out(figures, text)
     return figures, reader.words
 
 

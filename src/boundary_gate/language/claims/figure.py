@@ -54,6 +54,12 @@ class Figure:
     """Names earlier in its line that it may belong to, as "Europe" does in "Europe: sales $5, profit $1"."""
     heading: Terms = NO_TERMS
     """The nearest heading, if it may be a name such as a segment's."""
+    side: Terms = NO_TERMS
+    """The name that its place in a list gives it, as "A" is the first figure's in "A vs B: 38% vs 40%"."""
+    other_sides: Terms = NO_TERMS
+    """The names that go to the list's other figures."""
+    long_forms: tuple[tuple[str, Terms], ...] = ()
+    """Each abbreviation among its words that the text defines, with what it stands for."""
     direct: bool = False
     """It is given outright as its label's value: "X was 5", "X: 5", or a cell."""
     trailing: bool = False

@@ -1,17 +1,18 @@
 """Match a list of figures with the list of names or of figures before it."""
 
 import re
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content, has_item
-from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure
+from boundary_gate.language.claims.figure import NO_TERMS, Dating, Figure, Terms
 from boundary_gate.language.claims.labels import firm_terms, name_of, own_clause, terms_of
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.claims.sides import pair_with_later
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import Token
-from boundary_gate.language.parse.vocabulary import is_item, per_share
+from boundary_gate.language.parse.vocabulary import is_item, per_share, words
 
+_BEFORE_NAMES = words("attachment", "grouping")
 _IN_ORDER = re.compile(r"\brespectively\b|\bin that order\b", re.IGNORECASE)
 
 
@@ -98,6 +99,15 @@ def _pair_with_earlier(figures: list[Figure], slots: list[Slot], run: list[int])
         figure.versus, figure.dating = True, Dating.ASSUMED
 
 
+def _common_words(parts: list[list[Token]]) -> Terms:
+    """What "mortality in the aspirin and placebo groups" says of both: the words before the first name's own."""
+    if any(a.term and b.text in _BEFORE_NAMES for part in parts[1:] for a, b in pairwise(part)):
+        return NO_TERMS  # "sales in Europe and profit in Asia"
+    first = parts[0]
+    cut = next((at for at in range(len(first) - 1, 0, -1) if first[at].text in _BEFORE_NAMES), 0)
+    return terms_of(first[:cut]) if has_content(first[cut:]) else NO_TERMS
+
+
 def _pair_items(figures: list[Figure], slots: list[Slot], run: list[int], segment: Segment) -> None:
     """Deal the names in "A and B were X and Y, respectively" or "A / B: X / Y" out to their figures."""
     clause, _ = own_clause(slots[run[0]])
@@ -114,8 +124,13 @@ def _pair_items(figures: list[Figure], slots: list[Slot], run: list[int], segmen
             pair_with_later([figures[at] for at in run], slots[run[0]], segment)
         return
     shared = next((terms_of(part) for part in parts if has_item(part)), terms_of(clause))
+    names = [terms_of(part) for part in parts]
+    common = _common_words(parts) if not is_slashed else NO_TERMS
     for at, part in zip(run, parts, strict=True):
         figure = figures[at]
+        figure.side = terms_of(part) | common
+        figure.other_sides = frozenset(term for name in names for term in name - figure.side if not is_item(term))
+        figure.other_sides = figure.other_sides if common or max(map(len, names)) == 1 else NO_TERMS
         figure.label, figure.firm, figure.name = (
             per_share(terms_of(part)),
             firm_terms(part),

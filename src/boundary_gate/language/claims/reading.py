@@ -264,10 +264,11 @@ class Reader:
 
     def _pair(self, figures: list[Figure], slots: list[Slot], segment: Segment, own: sides.Sides | None) -> None:
         """Deal out two sides, and then note the figure that the next sentence may go on from."""
-        paired = self._sides.pair(figures, slots, own, segment.block)
+        paired = self._sides.pair(figures, slots, own, segment)
         for mean, spread in pairwise(figures):
             if spread.quantity.form == "spread":
                 inheritance.join_spread(mean, spread)
+                spread.side, spread.other_sides = mean.side, mean.other_sides
                 spread.when, spread.dating, spread.versus = mean.when, mean.dating, mean.versus
         main = [f for f, slot in zip(figures, slots, strict=True) if not (slot.depth and f.relation == "share")]
         with_item = (figure for figure in reversed(paired or main) if labels.names_item(figure.label))

@@ -1,25 +1,32 @@
 """Deal names out to figures that are listed in the same order: "A vs B" over "38% vs 40%"."""
 
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile, takewhile
+from dataclasses import replace
+from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
-from boundary_gate.language.claims.clauses import Slot, has_content
+from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item, is_spread
 from boundary_gate.language.claims.figure import NO_TERMS, Figure
 from boundary_gate.language.claims.labels import name_of, names_item, terms_of
 from boundary_gate.language.claims.names import capitalised
 from boundary_gate.language.claims.segment import Segment
 from boundary_gate.language.claims.timing import figure_lists
 from boundary_gate.language.parse.tokens import Token
-from boundary_gate.language.parse.vocabulary import is_item, is_specific, per_share
+from boundary_gate.language.parse.vocabulary import is_item, is_specific, per_share, words
 
 _LINKS = {"vs": "vs", "versus": "vs", "/": "/"}
 _AFTER_THAN = frozenset(("vs", "versus", "against", "compared"))
+_OUT_OF = frozenset(("/", "of", "out"))
+_ARMS = words("groups", "arms")
 _AMONG = ("in", "among", "with")
 _ARTICLES = ("the", "a", "an", "those", "their", "its")
 _NAMES_GROUP = ("in", "for", "with", "on", "among", "at")
 _LONGEST_NAME = 4  # words
 _LONGEST_HEADING = 40  # tokens
+
+
+Pair = tuple[list[int], list[int]]
+"""The positions of the figures on each side."""
 
 
 class Sides(NamedTuple):
@@ -31,11 +38,12 @@ class Sides(NamedTuple):
 
 
 class Standing:
-    """The sides that a heading has named. They hold until the next heading, or a paragraph that does not use them."""
+    """The sides that were last named. They hold until the next heading, or a paragraph that does not use them."""
 
     def __init__(self) -> None:
         self._sides: Sides | None = None
         self._block = self._depth = 0
+        self._is_headed = False
 
     def note(self, own: Sides | None, tokens: list[Token], segment: Segment) -> None:
         own = None if own and own.link == "than" else own
@@ -43,29 +51,78 @@ class Standing:
             return
         is_title = segment.opens_line and not segment.text.rstrip().endswith((".", ":"))
         if own or (is_title and segment.block > self._block and len(segment.frames) <= self._depth):
-            self._sides, self._block, self._depth = own, segment.block, len(segment.frames)
+            self._sides, self._block, self._depth, self._is_headed = own, segment.block, len(segment.frames), True
 
-    def pair(self, figures: list[Figure], slots: list[Slot], own: Sides | None, block: int) -> list[Figure]:
+    def pair(self, figures: list[Figure], slots: list[Slot], own: Sides | None, segment: Segment) -> list[Figure]:
         """Deal out a sentence's own sides, or else these. Returns the first figure of each pair."""
-        sides = own or (self._sides if block <= self._block + 1 else None)
-        if sides is None:
-            return []
-        pairs = [run for run in figure_lists(slots) if len(run) == 2]
-        if sides.link == "than":  # it must speak for the two figures straight after it
-            if len(slots) < 2 or not _follows_than(figures, slots[1], sides):
-                return []
-            pairs = [[0, 1], *([a, b] for a, b in pairs if a > 1 and slots[b].lead in _AFTER_THAN)]
-        firsts = [figures[a] for a, b in pairs if _pair(figures[a], figures[b], slots[b], sides)]
+        is_standing = self._sides is not None and segment.block <= self._block + 1
+        sides = own or (self._sides if is_standing else None)
+        compared = _compared(slots) if len(slots) > 1 else []
+        firsts = _deal_pairs(figures, slots, sides, compared) if sides else []
         if firsts and not own:
-            self._block = block
+            self._block = segment.block
+        elif not (is_standing and self._is_headed):  # an order that one sentence sets holds for the next
+            said = own if own and (firsts or own.link == "vs") else _named_after(slots, compared, segment.text)
+            if said and said.link != "/" and not any(has_item(name) for name in said.names):
+                self._sides, self._is_headed = said._replace(link="vs"), False
+                self._block, self._depth = segment.block, len(segment.frames)
         return firsts
 
 
-def _follows_than(figures: list[Figure], second: Slot, sides: Sides) -> bool:
-    said = {token.text for token in second.head}
+def _compared(slots: list[Slot]) -> list[Pair]:
+    """Each "a vs b", where a side may be several figures: "3 ± 1", "12/50" or "12 (24%)"."""
+    if all(_AFTER_THAN.isdisjoint(token.text for token in slot.head) for slot in slots[1:]):
+        return []
+    groups: list[list[int]] = []
+    for at, slot in enumerate(slots):
+        said = {token.text for token in slot.head}
+        is_whole = bool(said) and said <= _OUT_OF and slots[at - 1].token.text.isdecimal()
+        is_aside = groups and slot.depth > slots[groups[-1][0]].depth and not slots[at - 1].tail
+        if groups and (is_spread(slot) or is_whole or (is_aside and said <= {"(", "["})):
+            groups[-1].append(at)
+        else:
+            groups.append([at])
+    return [
+        (first, second)
+        for first, second in pairwise(groups)
+        if not _AFTER_THAN.isdisjoint(token.text for token in slots[second[0]].head)
+        and not has_content(slots[second[0]].head)
+    ]
+
+
+def _named_after(slots: list[Slot], compared: list[Pair], text: str) -> Sides | None:
+    """The sides of "3 with ketamine vs 4 with saline"."""
+    for pair in compared:
+        left, right = (slots[group[-1]].tail for group in pair)
+        if left and right and left[0].text in _NAMES_GROUP and right[0].text in _NAMES_GROUP:
+            return _sides("vs", _name_at(left[1:]), _name_at(right[1:]), text)
+    return None
+
+
+def _deal_pairs(figures: list[Figure], slots: list[Slot], sides: Sides, compared: list[Pair]) -> list[Figure]:
+    pairs = [] if sides.link == "/" else [pair for pair in compared if len(pair[0]) + len(pair[1]) > 2]
+    taken = {at for pair in pairs for group in pair for at in group}
+    pairs += [([run[0]], [run[1]]) for run in figure_lists(slots) if len(run) == 2 and taken.isdisjoint(run)]
+    if sides.link == "than":  # it must speak for the sentence's first figures
+        opening = next((pair for pair in (*compared, *pairs) if pair[0][0] == 0), ([0], [1]))
+        if len(slots) < 2 or not _follows_than(figures[0], figures[opening[1][0]], slots[opening[1][0]], sides):
+            return []
+        pairs = [opening, *((a, b) for a, b in pairs if a[0] > opening[1][-1] and slots[b[0]].lead in _AFTER_THAN)]
+    firsts = []
+    for left, right in sorted(pairs):
+        second = replace(slots[right[0]], tail=slots[right[-1]].tail)
+        if _pair(figures[left[0]], figures[right[0]], second, sides):
+            firsts.append(figures[left[0]])
+            for a, b in zip(left[1:], right[1:], strict=False):
+                _deal([figures[a], figures[b]], sides.names, sides.text)
+    return firsts
+
+
+def _follows_than(first: Figure, second: Figure, slot: Slot, sides: Sides) -> bool:
+    said = {token.text for token in slot.head}
     is_linked = not _AFTER_THAN.isdisjoint(said) or (said == {"and"} and "respectively" in sides.text)
-    has_names = has_content(second.head) or capitalised(second.tail)
-    return is_linked and not has_names and figures[0].dimension == figures[1].dimension
+    has_names = has_content(slot.head) or capitalised(slot.tail)
+    return is_linked and not has_names and first.dimension in (second.dimension, None)
 
 
 def _outside_brackets(tokens: Sequence[Token]) -> Iterator[Token]:
@@ -81,29 +138,46 @@ def read_sides(tokens: list[Token], text: str) -> Sides | None:
     """The "A vs B", "(A / B)" or "higher in A than in B" that a sentence has before its figures."""
     said = [token.text for token in tokens]
     linked = None if _LINKS.keys().isdisjoint(said) else _linked_sides(tokens, text)
-    return linked or (_around_than(tokens, text) if said.count("than") == 1 else None)
-
-
-def _around_than(tokens: list[Token], text: str) -> Sides | None:
-    """The first side has the preposition of the second, or else is the sentence's subject."""
+    if linked or ("than" not in said and "compared" not in said):
+        return linked
     opening = list(takewhile(lambda token: not token.quantity, tokens))
-    at = next((n for n, token in enumerate(opening) if token.text == "than"), 0)
-    if not at or at + 1 == len(opening):
+    if said.count("than") == 1 and all(token.text != "than" for token in opening):
+        # In "nausea (12% vs 20%) was rarer with A than with B", the names come last.
+        opening = list(takewhile(lambda token: not token.quantity, _outside_brackets(tokens)))
+    return _around_than(opening, text) if said.count("than") < 2 else None
+
+
+def _sides(link: str, first: list[Token], second: list[Token], text: str) -> Sides | None:
+    is_named = has_content(first) and has_content(second) and terms_of(first) != terms_of(second)
+    return Sides(link, (first, second), text) if is_named else None
+
+
+def _around_than(opening: list[Token], text: str) -> Sides | None:
+    """The first side has the preposition or the noun of the second, or else is the sentence's subject."""
+    said = [token.text for token in opening]
+    at = next((said.index(word) for word in ("than", "compared") if word in said), len(said))
+    before, after = opening[:at], opening[at + 1 + (said[at : at + 1] == ["compared"]) :]
+    after = after[1:] if after and after[0].text in ("those", "that") else after
+    if not after or any(token.when is not None for token in after[:3]):
         return None
-    before, after = opening[:at], opening[at + 1 :]
+    if not before:  # "Compared with saline, ketamine"
+        subject = list(dropwhile(lambda token: token.text != ",", after))[1:]
+        return _sides("than", _name_at(subject), _name_at(after), text)
+    arm = next((n for n in range(at - 1, 0, -1) if said[n] in _ARMS), 0)
     if after[0].text in _NAMES_GROUP:
         start = next((n + 1 for n in range(at - 1, -1, -1) if before[n].text == after[0].text), at)
         after = after[1:]
+    elif arm:  # "lower in the ketamine group than the saline group"
+        start = arm - len(list(takewhile(_is_naming, reversed(before[:arm]))))
     elif (named := len(list(takewhile(_is_naming, reversed(before))))) < at and before[-named - 1].text in _AMONG:
         start = at - named  # "higher in men than women"
     else:
         start = next((n for n, token in enumerate(before) if _is_naming(token)), at)
         if start and before[start - 1].text in _NAMES_GROUP:
             return None  # "In Leeds, more men than women"
-    first, second = _name_at(before[start:]), _name_at(after)
-    if not (has_content(first) and has_content(second)) or terms_of(first) == terms_of(second):
-        return None
-    return Sides("than", (first, second), text)
+        if said[at] == "compared" and not COPULAS.isdisjoint(said[:at]):
+            return None  # in "pain was lower compared with saline", the subject is no side
+    return _sides("than", _name_at(before[start:]), _name_at(after), text)
 
 
 def _name_at(tokens: list[Token]) -> list[Token]:
@@ -133,9 +207,7 @@ def _around_link(tokens: list[Token], text: str) -> Sides | None:
         return None  # "(mg/kg)"
     first = list(takewhile(_is_naming, reversed(tokens[:at])))[:_LONGEST_NAME][::-1]
     second = list(takewhile(_is_naming, tokens[at + 1 :]))[:_LONGEST_NAME]
-    if not (has_content(first) and has_content(second)) or terms_of(first) == terms_of(second):
-        return None
-    return Sides(_LINKS[tokens[at].text], (first, second), text)
+    return _sides(_LINKS[tokens[at].text], first, second, text)
 
 
 def _is_naming(token: Token) -> bool:
@@ -190,6 +262,7 @@ def _deal(figures: list[Figure], names: Sequence[list[Token]], text: str) -> Non
     for figure, name in zip(figures, names, strict=True):
         own = terms_of(name)
         others = everyone - own
+        figure.side, figure.other_sides = own, others
         if names_item(own):
             others |= frozenset(filter(is_item, figure.subject)) - own
         figure.label = per_share((figure.label - others) | own)
