@@ -8,8 +8,8 @@ from typing import NamedTuple
 from boundary_gate.engine.arrays import code
 from boundary_gate.engine.polarity import NEGATED, OTHER_SIDE
 from boundary_gate.language.lexicon import load
-from boundary_gate.language.parse.tokens import rough_terms
-from boundary_gate.language.parse.vocabulary import ITEMS, Trie, item_names, root, set_phrases, stem
+from boundary_gate.language.parse.tokens import CHANGE_VERBS, rough_terms
+from boundary_gate.language.parse.vocabulary import ITEMS, STOP, Trie, base, item_names, root, set_phrases, stem
 
 # How much of a match a narrower item or a related word is, and a word that is spelt alike.
 RELATED, _SPELT_ALIKE = 0.7, 0.55
@@ -26,6 +26,9 @@ def _listed() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
         group = {root(term) for word in line.split() for term in (*rough_terms(word), stem(word))}
         for word in group:
             related[word] |= group
+    for word in map(stem, STOP | CHANGE_VERBS):  # "generated" says little, and may still stand for "output"
+        related[base(word)].add(root(word))
+        related[root(word)].add(base(word))
     for line in "".join(load("contrasts").values()).splitlines():
         sides = [{root(stem(word)) for word in side.split()} for side in line.split("|")]
         for side in sides:

@@ -10,12 +10,12 @@ from typing import TypeAlias
 from boundary_gate.engine.polarity import NEGATED, ORDERING, negated, side_of
 from boundary_gate.engine.vocabulary import INITIALS
 from boundary_gate.language.claims.attachment import BREAKS, attach
-from boundary_gate.language.claims.figure import Figure
+from boundary_gate.language.claims.figure import Figure, Terms
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.quantities import Quantity
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token, split_key, tokenize
 from boundary_gate.language.parse.units import MONEY, PERCENT, POINTS
-from boundary_gate.language.parse.vocabulary import SOFT, STATEMENTS, STOP, root, stem, words
+from boundary_gate.language.parse.vocabulary import SOFT, STATEMENTS, STOP, base, root, stem, words
 
 
 class Place(IntEnum):
@@ -46,7 +46,7 @@ Wording: TypeAlias = dict[str, list[float]]
 """For each word, its weight in each `Place`."""
 
 _FUNCTION_WORDS = words("function")
-_FAINT = frozenset(root(stem(word)) for word in STOP | CHANGE_VERBS)
+_FAINT = frozenset(base(stem(word)) for word in STOP | CHANGE_VERBS) - {base(stem(word)) for word in words("telling")}
 _SOFT = frozenset(map(root, SOFT))
 _NUMBER = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?")
 _LETTERS = re.compile(r"[a-z]{2,}")
@@ -86,7 +86,8 @@ def period_words(when: When | None) -> Iterator[str]:
 @lru_cache(maxsize=1 << 16)
 def _words(text: str, term: str) -> tuple[str, ...]:
     """A phrase counts as its term, and as its own words too, which another phrase may share."""
-    said = [root(stem(word)) for word in text.split() if word not in _FUNCTION_WORDS]
+    family = root if term else base  # a stop word has no near synonyms: "posted" is no job
+    said = [family(stem(word)) for word in text.split() if word not in _FUNCTION_WORDS]
     said = [] if term and len(said) > 1 and said[0] == "non" else said  # "non-GAAP" does not say "GAAP"
     return tuple(dict.fromkeys([root(term), *said] if term and term not in (CHANGE, "~idle") else said))
 
@@ -172,6 +173,7 @@ def _add_sentence(wording: Wording, figure: Figure, at: int) -> set[str]:
             weight, more = reach / (1 + 3 * _FADE * between), polar.get(id(token), ())
             if token.quantity:
                 qualifies, fade = _may_qualify(token.quantity, figure), 1 / (1 + _FADE * between)
+                fade *= _FOREIGN if n in foreign else 1.0
                 nearness = (0.4 + 0.45 * reach * qualifies) * fade
                 add(wording, token_words(token), Place.NUMBER, fade, nearness)
                 add(wording, more, place, weight, nearness)
@@ -194,10 +196,20 @@ def _add_sentence(wording: Wording, figure: Figure, at: int) -> set[str]:
                 between, reach = min(between, 1), max(reach, 0.75)
             elif (token.text in (",", ";") or token.text in BREAKS) and n not in skipped:
                 reach *= 0.75
+    if foreign and (lacking := next((n for n in own if n > at and tokens[n].text == "without"), 0)):
+        is_elliptical = lacking + 1 not in own  # "26 with exercise, 48 without"
+        unsaid = (word for n in sorted(foreign) if is_elliptical for word in token_words(tokens[n]))
+        add(wording, [NEGATED + word for word in unsaid if word[0].isalpha()], Place.RIGHT, near=1.0)
     if not foreign:
         return set()
     kept = (word for n in range(start, end) if n not in foreign and n not in skipped for word in token_words(tokens[n]))
     return {word for n in foreign for word in token_words(tokens[n])}.difference(kept)
+
+
+def _written(terms: Terms, figure: Figure) -> set[str]:
+    """The words of some terms, and those that the figure's sentence writes them with."""
+    said = (word for token in figure.tokens[: 4 * _REACH] if token.term in terms for word in token_words(token))
+    return {*map(root, terms), *said} if terms else set()
 
 
 def figure_wording(figure: Figure) -> Wording:
@@ -214,14 +226,16 @@ def figure_wording(figure: Figure) -> Wording:
     for terms, weight in ((figure.context, 0.8), (figure.earlier_words, 0.5)):
         unsaid = [word for word in sorted(map(root, terms)) if word not in wording]
         add(wording, unsaid, Place.CONTEXT, weight, near=0.4 * weight)
-    side = sorted(map(root, figure.side))
-    add(wording, side, Place.SENTENCE, near=1.0)
-    foreign = {word for word in foreign if word[0].isalpha()}.union(map(root, figure.other_sides))
+    side = _written(figure.side, figure)
+    for word in sorted(side):
+        add(wording, [word], Place.NUMBER if word[0].isdigit() else Place.SENTENCE, near=1.0)
+    foreign = {word for word in foreign if word[0].isalpha()} | _written(figure.other_sides, figure)
     for word in foreign.intersection(wording).difference(side):
         wording[word] = [min(weight, most) for weight, most in zip(wording[word], _MOST_FOR_FOREIGN, strict=True)]
     for short, long in figure.long_forms:
-        for word in sorted(map(root, long)) if (weights := wording.get(root(short))) else ():
-            wording[word] = list(map(max, wording.get(word, weights), weights or ()))
+        if weights := wording.get(root(short)):
+            for word in sorted(map(root, long)):
+                wording[word] = list(map(max, wording.get(word, weights), weights))
     return wording
 
 

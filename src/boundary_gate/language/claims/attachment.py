@@ -24,7 +24,7 @@ class Attachment(NamedTuple):
     foreign: set[int]
     """Words that say whose another figure is, or whom this one's subject is compared with."""
     opening: int
-    """The bracket that the figure stands in, or -1."""
+    """The bracket that the figure stands in, if that follows a name and no figure; or -1."""
 
 
 class _Sentence:
@@ -130,23 +130,39 @@ def attach(figure: Figure, at: int) -> Attachment:
     foreign = set(_foils(sentence, at)) if sentence.figures[:1] == [at] and not figure.relation else set()
     if host >= 0:
         tail = sentence.tail(host)
-        own.update(tail)
-        skipped.add(host)
+        if at <= opening + 1 and not figure.quantity.ranged:  # a share restates its count, and an interval does not
+            own.update(tail)
+            skipped.add(host)
+        opening = -1
     elif opening >= 0:
         named = sentence.head(opening)
-        own.update(named)
         foreign.update(_other_hosts(sentence, opening, named))
+        if sentence.is_figure(opening - len(named) - 1) and opening - len(named) - 1 not in skipped:
+            opening = -1  # they are first of all that figure's words
+        else:
+            own.update(named)
     group = sentence.group(tail)
     if opener := "with" if tail and sentence.text(tail[0]) == "without" else sentence.text(group[0]) if group else "":
         dimension = _dimension(tokens[at if host < 0 else host])
         for other in outside:
             if other not in (at, host) and _dimension(tokens[other]) == dimension:
                 foreign.update(n for n in sentence.group(sentence.tail(other), opener) if n not in tail)
+    foreign.update(_other_qualifiers(sentence, tail))
     return Attachment(own - foreign, skipped, foreign, opening)
 
 
 def _dimension(token: Token) -> str | None:
     return token.quantity.dimension if token.quantity else None
+
+
+def _other_qualifiers(sentence: _Sentence, tail: list[int]) -> Iterator[int]:
+    """In "20 with 5 mg, 13 with 10 mg", the 5 mg stands as near to the 13 as its own dose does."""
+    if tail and sentence.is_figure(own := tail[-1] + 1) and sentence.text(tail[-1]) in _GROUP_ENDS:
+        dimension = _dimension(sentence.tokens[own])
+        for other in sentence.figures if dimension else ():
+            is_alike = sentence.text(other - 1) == sentence.text(own - 1)
+            if other != own and is_alike and _dimension(sentence.tokens[other]) == dimension:
+                yield other
 
 
 def _other_hosts(sentence: _Sentence, opening: int, named: list[int]) -> Iterator[int]:

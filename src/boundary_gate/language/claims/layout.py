@@ -34,6 +34,7 @@ _DEEPEST = 3  # texts within texts, such as JSON in a fence in a JSON string
 _AMOUNT_COLUMNS = words("not_claims", "amount_columns")
 _YEAR_CORNERS = words("year_corners")
 _CHANGES = frozenset((CHANGE, "~yearly", "~sequential"))
+_DOSE_UNITS = words("groups", "dose_units")
 _HEADING, _TITLE, _LEAD_IN = -20, -10, -1  # levels; a list item's is its indent
 
 
@@ -54,8 +55,8 @@ def _has_figure(text: str) -> bool:
 
 
 def _states_figure(title: str) -> bool:
-    """The count in "Top 3 products" leaves it a title."""
-    quantities = quantities_in(title)
+    """The count in "Top 3 products" leaves it a title, and so does the dose in "Ibuprofen 400 mg"."""
+    quantities = [q for q in quantities_in(title) if title[q.digits[1] : q.end].strip() not in _DOSE_UNITS]
     return (":" in title.rstrip(":") and _has_figure(title)) or any(
         q.unit or q.scale or q.size > 20 for q in quantities
     )

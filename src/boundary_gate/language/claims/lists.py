@@ -18,7 +18,11 @@ _IN_ORDER = re.compile(r"\brespectively\b|\bin that order\b", re.IGNORECASE)
 
 def name_lists(figures: list[Figure], slots: list[Slot], runs: list[list[int]], segment: Segment) -> None:
     """Label the figures that are listed "respectively". This comes before they are dated."""
-    for number, run in enumerate(runs if runs and _IN_ORDER.search(segment.text) else ()):
+    if not runs or not _IN_ORDER.search(segment.text):
+        if runs and _is_plainly_in_order(figures, slots):
+            _pair_items(figures, slots, [0, 1], segment)
+        return
+    for number, run in enumerate(runs):
         before = runs[number - 1] if number else []
         _share_noun([figures[at] for at in run], [slots[at] for at in run])
         goes_on = len(before) == len(run) and before[-1] + 1 == run[0]
@@ -27,6 +31,15 @@ def name_lists(figures: list[Figure], slots: list[Slot], runs: list[list[int]], 
                 _copy_label(figures[at], figures[model])
         else:
             _pair_items(figures, slots, run, segment)
+
+
+def _is_plainly_in_order(figures: list[Figure], slots: list[Slot]) -> bool:
+    """As "sensitivity and specificity were 94% and 91%" is, with no "respectively"."""
+    first, second = slots[:2]
+    said = [token.text for token in first.head]
+    is_pair = not first.tail and [token.text for token in second.head] == ["and"]
+    has_two_names = said[-1:] == ["were"] and said.count("and") == 1 and "," not in said
+    return is_pair and has_two_names and all(token.when is None for token in figures[0].tokens)
 
 
 def settle_lists(figures: list[Figure], slots: list[Slot], runs: list[list[int]], segment: Segment) -> None:
@@ -121,7 +134,10 @@ def _pair_items(figures: list[Figure], slots: list[Slot], run: list[int], segmen
     parts = [part for part in parts if has_content(part)]
     if len(parts) != len(run):
         if not is_slashed:
-            pair_with_later([figures[at] for at in run], slots[run[0]], segment)
+            # The "two hours" of "3 and 2 at one and two hours" is a name, and no part of the list.
+            kind = figures[run[0]].dimension
+            end = next((at for at in run[2:] if slots[at - 1].tail and figures[at].dimension != kind), len(figures))
+            pair_with_later([figures[at] for at in run if at < end], slots[run[0]], segment)
         return
     shared = next((terms_of(part) for part in parts if has_item(part)), terms_of(clause))
     names = [terms_of(part) for part in parts]

@@ -265,6 +265,8 @@ class Reader:
     def _pair(self, figures: list[Figure], slots: list[Slot], segment: Segment, own: sides.Sides | None) -> None:
         """Deal out two sides, and then note the figure that the next sentence may go on from."""
         paired = self._sides.pair(figures, slots, own, segment)
+        if len(figures) > 3:
+            sides.repeat_order(figures, slots)
         for mean, spread in pairwise(figures):
             if spread.quantity.form == "spread":
                 inheritance.join_spread(mean, spread)

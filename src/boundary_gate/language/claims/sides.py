@@ -6,7 +6,7 @@ from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
 from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item, is_spread
-from boundary_gate.language.claims.figure import NO_TERMS, Figure
+from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.claims.labels import name_of, names_item, terms_of
 from boundary_gate.language.claims.names import capitalised
 from boundary_gate.language.claims.segment import Segment
@@ -235,12 +235,39 @@ def _pair(first: Figure, second: Figure, slot: Slot, sides: Sides) -> bool:
     return True
 
 
+def repeat_order(figures: list[Figure], slots: list[Slot]) -> None:
+    """In "12% in men and 15% in women at first, and 20% and 25% later", the second pair is in the first one's order."""
+    names: tuple[Terms, Terms] | None = None
+    dimension = None
+    for at in range(1, len(slots)):
+        first, second, link = figures[at - 1], figures[at], [token.text for token in slots[at].head]
+        if link not in (["and"], ["vs"], ["versus"]) or first.dimension != second.dimension:
+            continue
+        left, right = first.side or _group_of(slots[at - 1]), second.side or _group_of(slots[at])
+        if left - right and right - left and not (first.when != second.when or second.relation != first.relation):
+            names, dimension = (left - right, right - left), first.dimension
+        elif names and first.dimension == dimension and not (first.side or slots[at - 1].tail):
+            later = terms_of(slots[at].tail)
+            is_named = not (later | terms_of(slots[at - 1].head)).isdisjoint(names[0] | names[1])
+            if is_named or any(token.when is not None or token.text == "and" for token in slots[at].tail):
+                continue
+            for figure, (own, others) in zip((first, second), (names, names[::-1]), strict=True):
+                figure.side, figure.other_sides = own | later, others
+                figure.label, figure.firm = (figure.label - others) | own | later, (figure.firm - others) | own
+
+
+def _group_of(slot: Slot) -> Terms:
+    """The name after a figure: "men" in "12% in men"."""
+    tail = slot.tail[1:] if slot.tail and slot.tail[0].text in _NAMES_GROUP else slot.tail
+    return NO_TERMS if has_item(tail) else terms_of(_name_at(tail))
+
+
 def pair_with_later(figures: list[Figure], opening: Slot, segment: Segment) -> None:
     """Deal out the names of "was X and Y in A and B, respectively"."""
     after = [token for token in figures[-1].tokens if token.start >= figures[-1].quantity.end][:_LONGEST_HEADING]
     listed = list(takewhile(lambda token: token.text != "respectively", _outside_brackets(after)))
     start = next((at for at, token in enumerate(listed) if token.text in _NAMES_GROUP), None)
-    if start is None or any(token.quantity or token.when is not None for token in listed[start:]):
+    if start is None or any(token.when is not None for token in listed[start:]):
         return
     parts: list[list[Token]] = [[]]
     for token in listed[start:]:
@@ -248,7 +275,7 @@ def pair_with_later(figures: list[Figure], opening: Slot, segment: Segment) -> N
             parts.append([])
         else:
             parts[-1].append(token)
-    parts = [part for part in parts if has_content(part)]
+    parts = _with_shared_heads([part for part in parts if has_content(part) or _numbers(part)])
     if len(parts) == len(figures) and has_content(opening.head):
         for figure in figures[1:]:
             figure.label, figure.firm = figure.label | figures[0].label, figure.firm | figures[0].firm
@@ -256,13 +283,30 @@ def pair_with_later(figures: list[Figure], opening: Slot, segment: Segment) -> N
         _deal(figures, parts, segment.text)
 
 
+def _with_shared_heads(parts: list[list[Token]]) -> list[list[Token]]:
+    """In "pain in men and women, and relief in men and women", each outcome goes with both groups."""
+    whole, head = [], list[Token]()
+    for part in parts:
+        cut = next((at for at in range(len(part) - 1, 0, -1) if part[at].text in _NAMES_GROUP), 0)
+        head = part[:cut] if cut else head
+        whole.append(part if cut else head + part)
+    return whole
+
+
+def _numbers(name: list[Token]) -> Terms:
+    """The doses and times in a name, as words."""
+    said = (f"{token.quantity.size:.10g}" if token.quantity else "1" * (token.text == "one") for token in name)
+    return frozenset(filter(None, said))
+
+
 def _deal(figures: list[Figure], names: Sequence[list[Token]], text: str) -> None:
     everyone = terms_of(token for name in names for token in name)
+    numbers = NO_TERMS.union(*map(_numbers, names))
     written = {word for name in names for word in name_of(name, text).split()}
     for figure, name in zip(figures, names, strict=True):
         own = terms_of(name)
         others = everyone - own
-        figure.side, figure.other_sides = own, others
+        figure.side, figure.other_sides = own | _numbers(name), others | (numbers - _numbers(name))
         if names_item(own):
             others |= frozenset(filter(is_item, figure.subject)) - own
         figure.label = per_share((figure.label - others) | own)

@@ -196,12 +196,13 @@ _DERIVED = re.compile(r"(?<=\w{4})(?:eri|i?er|ist|or|i?est|ag|i)$|(?<=\w\w([^\Wf
 _UNDERIVED = frozenset(map(stem, words("underived")))
 
 
-def _bare(term: str) -> str:
+def base(term: str) -> str:
+    """A term without the ending that derives it."""
     return _DERIVED.sub("", term) if term.isalpha() and term not in _UNDERIVED else term
 
 
 _NEAR_SYNONYMS = {
-    _bare(stem(word)): _bare(stem(line.split()[0]))
+    base(stem(word)): base(stem(line.split()[0]))
     for line in reversed(_WORDS["near_synonyms"]["groups"].strip().splitlines())
     for word in line.split()
 }
@@ -213,7 +214,7 @@ def root(term: str) -> str:
     """One word for a whole family, as "finish" is for "finisher", and for its near synonyms."""
     if term in _HEADWORDS:
         return term
-    bare = _bare(term)
+    bare = base(term)
     return _NEAR_SYNONYMS.get(bare, bare)
 
 
