@@ -34,6 +34,7 @@ _SCALE = re.compile(
     rf"|(?:(?<![^\W\d_])(?:{_CURRENCY}) ?['’]?|\(|\bin )(?P<short>{any_of(_SHORT_SCALES)})(?![\w&'’])(?!(?<=\(\w)[)/])"
     r"(?![:^²³]| H2O|(?<=\(mm)/)(?<!\((?-i:mM|TN|CR))"  # "(M:F)", "(m^2)", "(mm/h)", millimolar
     r"(?<!\(t)(?<!in t)(?! ?[=<>≤≥±+]|[-.][a-z]|[,; (]+S[DE])"  # "(t = 24)", "in B-cells", "(M, SD)"
+    r"(?!(?<=in (?-i:[A-Z]))\. (?-i:[a-z]))"  # "in M. tuberculosis"
     rf"|\b(?P<glued>[kmb])(?:usd|eur|gbp)\b"
     rf"|(?P<zeros>(?<![\d,.])(?<!\b\d['’\s])(?<!\b\d\d['’\s])(?<!\b\d{{3}}['’\s])(?:000s?)\b(?![,.]\d))",
     re.IGNORECASE,
@@ -84,7 +85,7 @@ _GLUED_MONTH = re.compile(rf"(?<=[a-z])(?=(?:{any_of(month.title() for month in 
 _UNIT_ALONE = re.compile(
     rf"({any_of(name for name, unit in NAMED_UNITS.items() if unit.dimension in _PHYSICAL)})", re.I
 )
-_PERCENT = re.compile(r"(?<![\d)])(?<!\d )%|\b(?:percent(?:age)?|pct)\b", re.IGNORECASE)
+_PERCENT = re.compile(r"(?<![\d)])(?<!\d )%|(?<=[A-Za-z]\d) ?%$|\b(?:percent(?:age)?|pct)\b", re.IGNORECASE)
 _POINTS = re.compile(r"(?:\bpercent(?:age)?|%)[ -]?(?:points?|pts?)\b(?! won| scored)", re.IGNORECASE)
 _PER_TIME = re.compile(r"(?<=/)(?:min|h|hr|d|s)\b(?=[)/]|$)")
 _SPANS = {"min": "minute", "h": "hour", "hr": "hour", "d": "day", "s": "second"}
@@ -134,8 +135,15 @@ _PRICES_OF = re.compile(
 _TWO_YEARS = re.compile(r"(?<![\d/])((?:19|20)\d\d)/((?:19|20)\d\d)(?![\d/])")
 _MARKED_YEAR = re.compile(r"(?:^|(?<= ))((?:19|20)\d\d)[bcpr](?= |$)")  # revised, preliminary or a footnote
 _GLUED_SCALE = re.compile(r"(?:\b[a-z]{1,2})?[$€£](?=thousand|million|billion)")
-_STATISTICS = f"(?:{any_of(load('layout')['statistics'])})"
-_STATISTIC = re.compile(rf"[,;] ?{_STATISTICS}(?:[ ,;±(\[]+{_STATISTICS})*[)\]]*$", re.I)
+_STATISTICS = f"(?:{any_of({*load('layout')['statistics'], *load('studies')['statistics']})})"
+_STATISTIC = re.compile(
+    rf"(?:[,;] ?| ?[(\[±] ?| (?=mean|median)){_STATISTICS}(?:[ ,;±()\[]+{_STATISTICS})*[)\]]*$", re.I
+)
+# "Age, mean years", "Age (Yr.)", "AST ( in U/L )" and "Creatinine mg/dl" each have a unit in an odd dress.
+_AFTER_STATISTIC = re.compile(rf", (?:mean|median) (?=(?:{_UNIT_NAMES})$)", re.I)
+_LOOSE_NOTE = re.compile(rf"\( ?(?:in ?)?((?:{_UNIT_NAMES})(?:/(?:{_UNIT_NAMES}))?)\.? ?\)", re.I)
+_LAST_COMPOUND = re.compile(rf"(?<=[\w)] )(?<![\d.]\d )(?<!\b\d )\[?((?:{_UNIT_NAMES})/(?:{_UNIT_NAMES}))\]?$", re.I)
+_NO_UNITS = re.compile(r"\((?:HR|mM|µM|μM|nM)\)|\bin day$")  # a hazard ratio, and molar concentrations
 _AGE_IN_YEARS = re.compile(r"(?<=\b[Aa]ge)(.{0,20}(?:, |\())y(?=\)|,|$)")
 _UNSIGNED = re.compile(any_of(phrases(load("words")["unsigned"])))
 NEGATIVE, POSITIVE = words("negative"), words("positive")
@@ -194,6 +202,18 @@ def _unit_after_measure(text: str) -> re.Match[str] | None:
     return found if unit and unit.dimension in _PHYSICAL else None
 
 
+def _plain_unit(text: str) -> str:
+    """A label without the statistics after its unit, and with that unit written in the usual way."""
+    text = _AFTER_STATISTIC.sub(", ", _STATISTIC.sub("", _NO_UNITS.sub("", text)))
+    text = _LOOSE_NOTE.sub(r"(\1)", text) if "(" in text else text
+    return _LAST_COMPOUND.sub(r"(\1)", text) if "/" in text else text
+
+
+def _is_litres(named: re.Match[str], text: str) -> bool:
+    """As in "Output (L/min)". A lone "(L)" may be left, or lost."""
+    return named[1] in "Ll" and named[0].endswith("/") and _PER_TIME.search(text) is not None
+
+
 def _find_unit(text: str, is_key: bool) -> Unit | None:
     if "/" in text and (compound := _COMPOUND.search(text)):
         top, bottom = (NAMED_UNITS[name.lower().replace("-", " ")] for name in compound.groups())
@@ -207,7 +227,9 @@ def _find_unit(text: str, is_key: bool) -> Unit | None:
     named = _UNIT_NOTE.search(text) or in_key or _UNIT_ALONE.fullmatch(text) or _SCALED_CURRENCY.search(text)
     unit = unit_named(named[1]) if named else None
     # A lone letter is more often a plural or a footnote: "item(s)", but "time (s)".
-    is_clear = named and (len(named[1]) > 1 or named[1] in "%gt" or (named[1] in "sh" and _TIMED.search(text)))
+    is_clear = named and (
+        len(named[1]) > 1 or named[1] in "%gt" or _is_litres(named, text) or (named[1] in "sh" and _TIMED.search(text))
+    )
     if named and unit and named[0].startswith(",") and named[1].isupper() and not text.isupper():
         is_clear = is_clear and not unit.symbol.islower()  # "Detroit, MI" is not in miles
     if is_clear and unit and (unit.dimension == MONEY or not find_scale(text)):
@@ -240,7 +262,7 @@ def read_header(text: str) -> Header:
     spaced = spell_scales(spaced, is_key=is_key)
     spaced = spell_units(_AGE_IN_YEARS.sub(r"\1years", spaced), is_key=is_key)
     # The unit of "Weight, kg, mean (SD)" is not its last word.
-    scale, unit = find_scale(spaced), _find_unit(_STATISTIC.sub("", spaced), is_key)
+    scale, unit = find_scale(spaced), _find_unit(spaced if is_key else _plain_unit(spaced), is_key)
     plain = _without_scale(spaced) if scale else spaced
     if unit and "/" in plain and "/" not in unit.symbol:  # as in a sentence, "mL/min" is mL with the term "per minute"
         plain = _PER_TIME.sub(lambda span: f" per {_SPANS[span[0]]}", plain)

@@ -20,6 +20,7 @@ _YEAR_QUARTER = re.compile(r"((?:19|20)\d\d)Q([1-4])")
 _PLAIN = re.compile(r"(?:0|[1-9][0-9]{0,2}(?:,[0-9]{3})?)(?:\.[0-9]{1,2})?")
 _F_CODE = re.compile(r"F\d\d")
 _POWER = re.compile(r"(?<=[^\W\d])\^[-−]?\d")  # The 2 of "kg/m^2" is no figure.
+_GLUED_METRES = re.compile(r"(?<=\d0)m\b")  # "100m hurdles"
 _THOUSANDS_OF = re.compile(r"['’]?000\b")
 _WORDY = re.compile(r"[A-Za-z]{3}|\d[/-]\d+[/-]")
 _NUMBERED_NAME = re.compile(r"[^\W\d][\w .]*[ #]\d{1,4}|[\w.:/-]*[^\W\d][.:/-]?\d[\w.:/-]*|\d{4}-\d\d[\d :.-]*")
@@ -44,6 +45,7 @@ def label_figures(label: str, header: str, mark: DecimalMark | None) -> tuple[Qu
         return ()
     if _THOUSANDS_OF.match(label):
         return ()
+    label = _GLUED_METRES.sub(" m", label) if header.lower() == "event" else label
     tokens = tokenize(_POWER.sub("", as_period(label.replace("m^2", "m²"), header.lower())), mark)
     return tuple(token.quantity for token in tokens if token.quantity and not token.quantity.spelled)[:_MOST_FIGURES]
 

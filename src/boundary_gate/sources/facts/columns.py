@@ -8,26 +8,30 @@ from typing import NamedTuple
 
 from boundary_gate.language.claims.figure import Terms
 from boundary_gate.language.claims.labels import header_terms
+from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import Header, read_header
 from boundary_gate.language.parse.periods import When, combine, find_periods
 from boundary_gate.language.parse.tokens import CHANGE
-from boundary_gate.language.parse.units import PERCENT_UNIT, Unit
+from boundary_gate.language.parse.units import NAMED_UNITS, PERCENT_UNIT, Unit, any_of
 from boundary_gate.model.document import Table
 from boundary_gate.sources.facts.shares import counts_shares
-from boundary_gate.sources.readers.layout.words import WORDS
+from boundary_gate.sources.readers.grid_values import is_precision
+from boundary_gate.sources.readers.layout.words import DIGIT, WORDS
 
+_STUDIES = load("studies")
 CURRENCY_SIGN = re.compile(r"[$€£¥₹]")
 _SPAN = re.compile(r"\d ?(?:[-–—]|through|and) ?\d")
 _YEAR_SPAN = re.compile(r"\b((?:19|20)\d\d) ?(?:[-–—]|to|through) ?((?:19|20)\d\d)\b")
 _SHORT_SPAN = re.compile(r"(?<![\d/-])((?:19|20)\d\d)[-/](\d\d)(?![\d/-])")
 _BASE_YEAR = re.compile(r"\b(?:from|since) (?:FY ?)?\d{4}(?:[-–/]\d{2,4})?\)?$", re.I)
 # The words that only join a header to its periods, which "\0" stands for.
-_JOINED = re.compile(r"(?:\b(?:from|between|since) )?\0(?: ?(?:[-–—/]|to|and|through|vs\.?) ?\0)*", re.I)
+_JOINED = re.compile(r"(?:\b(?:from|between|since) )?\0(?: ?(?:-to-|[-–—/]|to|and|through|vs\.?) ?\0)*", re.I)
 _THOUSANDTHS = re.compile(r"0?\.\d{3}")
 _VERSUS = re.compile(r"(?:vs\.?|versus) (?=.*\d)", re.I)
 _TIME_CUES = frozenset(("~yearly", "~sequential"))
 _ONE_PERCENTAGE = re.compile(r"\D*\d[\d.]*\)? ?%\D*(?:\(\d\))?|[^(]*%")
 _SHARE_IN_BRACKETS = re.compile(r"\(\d[\d.]* ?%\)")
+_COUNTS, _SPREADS = (re.compile(rf"(?:^|[ (])(?:{any_of(_STUDIES[kind])})\)?$", re.I) for kind in ("counts", "spreads"))
 _QUARTERS = ("first", "second", "third", "fourth")
 _EARLIER = re.compile(r"(?:prev|previous|prior)[ _A-Z]")
 
@@ -47,7 +51,7 @@ class Column(NamedTuple):
     cues: Terms = frozenset()
     """For a change: whether it is on the year or on the period just before."""
     asides: bool = False
-    """Its brackets set each share off from the count before it, and are no minus sign."""
+    """Its brackets set each share, count or spread off from the figure before it, and are no minus sign."""
 
 
 def period_of(headers: Iterable[Header]) -> When | None:
@@ -139,16 +143,19 @@ def read_columns(
         if when is None and outer and any(_EARLIER.match(header.text) for header in own):
             when = outer.previous()
         since = since or base
+        unit = _unit(table, at, headers)
+        if not unit and columns and any(is_precision(header.text) for header in headers):
+            unit = columns[-1].unit
         text = " ".join(filter(None, (header.text if since else _wording(header) for header in own)))
         columns.append(
             Column(
                 at, header_terms(own) - entity, text, when or outer, _scale(headers),
-                _unit(table, at, headers), relation, since,
+                unit, relation, since,
                 any(counts_shares(header.text, is_header=True) for header in headers[-1:] if not header.scale)
                 or counts_shares(" ".join(header.text for header in own)),
                 next((header.minor for header in headers if header.minor), None),
                 _TIME_CUES.intersection(term for header in own for term in header.terms),
-                not (relation or when) and _holds_asides(table, at),
+                not relation and (_is_set_off(table, at) or (not when and _holds_asides(table, at))),
             )
         )  # fmt: skip
     # Words that name nothing, such as "Actual" or "Unaudited", are kept only to tell the columns of one period apart.
@@ -161,6 +168,13 @@ def read_columns(
 def _names_only_base(headers: list[Header]) -> bool:
     dated = [header for header in headers if header.periods]
     return len(dated) == 1 and is_base(dated[0])
+
+
+def dates_only_change(headers: list[Header]) -> bool:
+    """Whether a column has no periods, but for the two that a change lies between."""
+    dated = [header for header in headers if header.periods]
+    is_span = all(len(header.periods) > 1 or _YEAR_SPAN.search(header.text) for header in dated)
+    return not dated or (is_span and relation_of(headers) == "change")
 
 
 def is_base(header: Header) -> bool:
@@ -184,6 +198,10 @@ def _scale(headers: list[Header]) -> float | None:
 def _unit(table: Table, at: int, headers: list[Header]) -> Unit | None:
     cells = [cell.text for row in table.rows[:40] if at < len(row.cells) and (cell := row.cells[at])]
     unit = first_unit(reversed(headers))
+    if not unit and len(headers) > 1 and headers[-1].text.lower() in _STUDIES["spans"] and not period_of(headers[-1:]):
+        return NAMED_UNITS[headers[-1].text.lower()]  # "median age" over "years"
+    if headers and headers[-1].text == "t" and any(column and column[-1][:1] in "pP" for column in table.columns[at:]):
+        return None  # a test statistic, and no tonnes
     is_mixed = any(CURRENCY_SIGN.search(cell) or "," in cell or ("±" in cell and "%" not in cell) for cell in cells)
     if cells and _ONE_PERCENTAGE.fullmatch(cells[0]) and not is_mixed and not _has_typed_amount(table, at):
         return PERCENT_UNIT
@@ -211,6 +229,16 @@ def _has_maximum(table: Table, header: str) -> bool:
 
 def _is_initials(header: str) -> bool:
     return len(header) < 3 and header.isalpha() and header.isupper()
+
+
+def _is_set_off(table: Table, at: int) -> bool:
+    """Whether every cell is in brackets under "SD" or "(n)", or under "%" beside a column of counts."""
+    before, own = (" ".join(table.columns[place][-1:]) if place >= 0 else "" for place in (at - 1, at))
+    is_share = own.rstrip(")").endswith("%") and _COUNTS.search(before)
+    if not (is_share or _SPREADS.search(own) or (own.endswith(")") and _COUNTS.search(own))):
+        return False
+    cells = (cell.text for row in table.rows[:60] if at < len(row.cells) and (cell := row.cells[at]))
+    return all(text.startswith("(") for text in cells if DIGIT.search(text))
 
 
 def _holds_asides(table: Table, at: int) -> bool:

@@ -29,6 +29,7 @@ from boundary_gate.sources.facts.entries import Series
 from boundary_gate.sources.facts.settings import Settings
 from boundary_gate.sources.facts.shares import counts_shares
 from boundary_gate.sources.facts.signs import LEDGER_SIDE, TRIANGLE, is_japanese, is_ledger
+from boundary_gate.sources.facts.statistics import sections_over, settled_units
 from boundary_gate.sources.facts.units import labels_with_units, noted_unit
 from boundary_gate.sources.readers.fields import words as key_words
 from boundary_gate.sources.readers.layout.words import WORDS, words_of
@@ -97,9 +98,13 @@ class Measures:
         minor = self._minor(labels, column, series)
         is_count = series.rate_like or shares or (not minor and self._is_count(series, row, column))
         currency = None if is_count else self._currency(series, row, column)
+        settled = settled_units(cell.text, quantities, noting, sections, column)
+        over = sections_over(noting, sections)
         for at, quantity in enumerate(quantities):
             number = float(quantity.number if at or cell.number is None else abs(cell.number))
-            unit = quantity.unit or noted_unit(noting, sections, column, outer, quantities, at)
+            unit = quantity.unit or (
+                settled[at] if settled else noted_unit(noting, over, column, outer, quantities, at)
+            )
             if shares and unit and unit.dimension == MONEY and not quantity.unit:
                 unit = None
             is_each = each and not shares and (quantity.step < 0.1 or "@eps" in named) and number < 1000

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from boundary_gate.language.parse.headers import Header
+from boundary_gate.language.parse.headers import NEGATIVE, Header
+from boundary_gate.language.parse.tokens import tokenize
 from boundary_gate.language.parse.units import Unit, any_of
-from boundary_gate.language.parse.vocabulary import words
+from boundary_gate.language.parse.vocabulary import ITEMS, is_specific, words
 from boundary_gate.model.document import Table
 from boundary_gate.sources.facts.columns import Column
 
@@ -28,6 +29,20 @@ def is_japanese(table: Table, around: Iterable[Header], columns: Iterable[Column
     units = (currency, *(column.unit for column in columns))
     in_yen = any(unit and unit.symbol == "JPY" for unit in units) or (not currency and "¥" in shown)
     return in_yen and "▼" not in shown
+
+
+def is_loss(labels: list[Header], *, of_money: bool) -> bool:
+    """Whether a row prints a loss without its minus. Where nothing says money, "Weight loss" is not one."""
+    signed = next((label for label in labels if label.sign), None)
+    if not signed or signed.sign > 0:
+        return False
+    if of_money:
+        return True
+    tokens = tokenize(signed.text, quantities=False)
+    items = [at for at, token in enumerate(tokens) if token.term in ITEMS]
+    if any(tokens[at].text.lower() not in NEGATIVE for at in items):
+        return True
+    return not items or not any(is_specific(token.term) for token in tokens if token.term and token.term not in ITEMS)
 
 
 def counts_falls(label: str) -> bool:

@@ -30,6 +30,7 @@ from boundary_gate.sources.facts.cells import label_figures, label_headers, read
 from boundary_gate.sources.facts.columns import (
     Column,
     column_headers,
+    dates_only_change,
     is_base,
     period_of,
     read_columns,
@@ -40,7 +41,7 @@ from boundary_gate.sources.facts.entries import Entry, Series
 from boundary_gate.sources.facts.measures import Measures
 from boundary_gate.sources.facts.movements import movement_periods
 from boundary_gate.sources.facts.settings import Settings
-from boundary_gate.sources.facts.signs import counts_falls
+from boundary_gate.sources.facts.signs import counts_falls, is_loss
 from boundary_gate.sources.readers.layout.words import is_period
 
 _RATE_WORDS = frozenset(map(stem, words("rates")))
@@ -49,6 +50,7 @@ _NOT_WHOLE_COMPANY = frozenset(map(stem, words("partial_statements")))
 _CUES = frozenset(("~share", "~average", "~forecast", "~assumed", "~outside"))
 _FORECAST = frozenset({"~forecast"})
 _ACTUAL = re.compile(r"\b(?:ended|actuals?)\b", re.I)
+_NAMED_ASIDE = re.compile(r"(?!(?i:loss|net|down))[A-Za-z]{3}[A-Za-z ]* \(\d+\)$")  # "All (197)" counts them
 _GOES_ON = (",", "(", "—", "–", "-", "and", "&", "including")
 _CAPTION = 300  # characters of a lead-in that are read as the table's
 
@@ -115,7 +117,8 @@ class TableFacts:
 
     def _read_columns(self, heads: list[list[Header]], everywhere: set[Header]) -> list[Column]:
         single = [h for h in self.around if len({when.year for when in h.periods}) == 1]
-        has_periods = self._has_dated_columns
+        # Beside "Change, 2009 to 2019", the other columns are still of the title's year.
+        has_periods = self._has_dated_columns and not all(map(dates_only_change, heads))
         outer = period_of(self.stub) or (period_of(single[:1]) if not has_periods else None)
         spans = {h.periods[0]._replace(year=None) for h in self.around if len(h.periods) == 1 and len(h.text) < 60}
         outer = outer or (spans.pop() if len(spans) == 1 and has_periods else self.settings.period)
@@ -255,7 +258,6 @@ class TableFacts:
     def _entries(self, row: Row, columns: list[Column], series: Series) -> list[Entry]:
         labels = self._labels(row)
         sections = [read_header(section) for section in reversed(row.sections)]
-        loss = next((header.sign for header in labels if header.sign), 0) < 0
         signed = any(ITEMS[term].signed for term in series.name if term in ITEMS)
         years = {c.when.year for c in columns if c.when and c.when.year and c.at < len(row.cells) and row.cells[c.at]}
         entries = []
@@ -269,7 +271,12 @@ class TableFacts:
                 quantity = measured.quantity
                 typed = cell.number if at == 0 else None
                 in_brackets = quantity.bracketed and at == 0 and not column.asides
-                negative = quantity.sign < 0 or in_brackets or (loss and signed and not series.relation)
+                in_brackets = in_brackets and (bool(quantity.unit) or not _NAMED_ASIDE.match(cell.text))
+                of_money = (
+                    measured.unit.dimension == MONEY if measured.unit else bool(measured.currency or measured.scale)
+                )
+                loss = signed and not series.relation and is_loss(labels, of_money=of_money)
+                negative = quantity.sign < 0 or in_brackets or loss
                 step = quantity.step if typed is None else min(quantity.step, 10.0 ** int(typed.as_tuple().exponent))
                 entries.append(
                     Entry(

@@ -6,6 +6,16 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from boundary_gate.model.document import Cell, Table
+from boundary_gate.sources.readers.grid_rows import (
+    indent_bullets,
+    join_afterthoughts,
+    join_dropped,
+    nest_lone_parts,
+    nest_repeats,
+    unfold,
+    without_wholes,
+)
+from boundary_gate.sources.readers.grid_values import bare_name, is_precision, is_statistic, settle_kinds, with_figures
 from boundary_gate.sources.readers.layout.grid_columns import fill_down, is_withheld, sort_columns
 from boundary_gate.sources.readers.layout.grid_lines import (
     GridLine,
@@ -22,7 +32,6 @@ from boundary_gate.sources.readers.layout.words import (
     DIGIT,
     WORDS,
     Kind,
-    bare_label,
     has_amount,
     has_period,
     is_measure,
@@ -62,7 +71,7 @@ def tables_from_grid(
         for index, row in enumerate(grid)
     ]
     known = None if header_rows is None else sum(bool(line.cells) for line in lines[:header_rows])
-    lines = [line for line in lines if line.cells]
+    lines = [with_figures(line) for line in lines if line.cells]
     if not lines:
         return []
     left = min(min(line.cells) for line in lines)
@@ -114,9 +123,10 @@ def _header_depth(lines: list[GridLine], left: int) -> int:
         if _is_data(line, below, left, headed=named >= len(line.cells) - 1):
             return depth
         # A full row of names is followed by records, even if the first of them hold no figure.
-        is_full = depth and left in names.cells and named >= len(line.cells) - 1 and not _is_remark(names.text)
+        is_full = depth and left in names.cells and named >= len(line.cells) - 1
         if is_full and line.kinds.get(left) == below.kinds.get(left) == Kind.DATE and _names_dates(names, line, below):
             return depth
+        is_full = is_full and not _is_remark(names.text)
         if is_full and left in line.cells and (_is_plain_text(line, left) or _has_counts(line, names, below, left)):
             return depth
         depth = index + 1
@@ -186,26 +196,38 @@ def _table(block: _Block, left: int) -> Table:
     for line in block.header:
         is_title = line.is_banner and left in line.cells and not header and not _is_remark(line.text)
         if is_title and len(block.header) > 1:
-            titles.append(bare_label(line.text))
+            titles.append(bare_name(line.text))
         else:
             header.append(line)
-    labels, values = sort_columns(header, block.body, left)
+    header, lines = unfold(header, block.body, left)
+    lines = settle_kinds(header, lines, left)
+    labels, values = sort_columns(header, lines, left)
     columns, stub = _headers(header, labels, values)
-    end = max((index for index, line in enumerate(block.body) if not line.is_banner), default=-1)
-    names = {column: bare_label(cell.text) for line in header for column, cell in line.cells.items()}
-    body = fill_down(block.body, labels) if labels and labels[0] in names else block.body
+    end = max((index for index, line in enumerate(lines) if not line.is_banner), default=-1)
+    names = {column: bare_name(cell.text) for line in header for column, cell in line.cells.items()}
+    body = fill_down(lines, labels) if labels and labels[0] in names else lines
     found = (_entry(line, labels, values, names, is_last=index > end) for index, line in enumerate(body))
-    entries = [entry for entry in found if entry]
+    entries = join_afterthoughts(join_dropped(indent_bullets([entry for entry in found if entry])))
     if not _is_indented(entries):
         entries = [entry._replace(indent=0) if entry.indent else entry for entry in entries]
     table = Table(tuple(columns), place_rows(entries), stub, tuple(titles))
     if any(entry.indent for entry in entries):
-        nested = nest_rows(table.rows, [entry.indent for entry in entries if entry.cells is not None])
+        indents = [entry.indent for entry in entries if entry.cells is not None]
+        nested = nest_lone_parts(nest_rows(table.rows, indents), indents)
         if any(row.sections for row in nested):
-            return table._replace(rows=nested)
+            return table._replace(rows=without_wholes(nested, table.rows))
+    if repeated := nest_repeats(table.rows):
+        return table._replace(rows=repeated)
     # A text that is merged across the row, or stands outside the label column, is not a record's name.
-    is_divided = any(line.is_banner and list(line.cells) != [left] for line in block.body[: end + 1])
+    is_divided = any(line.is_banner and list(line.cells) != [left] for line in lines[: end + 1])
+    is_divided = is_divided or any(
+        entry.cells is None and _heads_statistic(below) for entry, below in pairwise(entries)
+    )
     return table if is_divided else as_records(table, entries, len(labels)) or table
+
+
+def _heads_statistic(below: Entry) -> bool:
+    return len(below.labels) == 1 and is_statistic(below.labels[0])
 
 
 def _is_indented(entries: list[Entry]) -> bool:
@@ -247,7 +269,8 @@ def _tell_apart(columns: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
     for texts in columns:
         if uses[texts] == 1:
             owner = texts if texts and not any(map(has_period, texts)) else None
-        is_dependent = owner and uses[texts] > 1 and len(texts) == 1 and not has_period(texts[0])
+        is_dependent = owner and uses[texts] > 1 and texts and not any(map(has_period, texts))
+        is_dependent = is_dependent and (len(texts) == 1 or is_precision(texts[0]))
         told.append((*owner, *texts) if owner and is_dependent else texts)
     return told
 
@@ -260,7 +283,7 @@ def _spans(line: GridLine, labels: list[int], values: list[int]) -> tuple[list[S
     spans: list[Span] = []
     rest: list[str] = []
     for column, cell in line.cells.items():
-        text = bare_label(cell.text)
+        text = bare_name(cell.text)
         place = places.get(column)
         if place is None and column not in named and text.lower() not in WORDS["references"]:
             # A header over a "$" column belongs to the figures beside it.
@@ -282,7 +305,7 @@ def _entry(
     line: GridLine, labels: list[int], values: list[int], headers: dict[int, str], *, is_last: bool
 ) -> Entry | None:
     if line.is_banner and (min(line.cells) not in values or is_stray_section(line)):
-        label = bare_label(line.text)
+        label = bare_name(line.text)
         # A sentence with figures in it is kept as a row, or it would be lost.
         is_note = has_amount(label) or (DIGIT.search(label) and (is_last or len(label) > 100))
         empty = (None,) * len(values) if is_note and (is_last or not label.endswith(":")) else None
@@ -297,6 +320,6 @@ def _entry(
         cells.append(cell)
     names: dict[str, str] = {}
     for column in named:
-        if name := bare_label(line.cells[column].text):
+        if name := bare_name(line.cells[column].text):
             names.setdefault(name, headers.get(column, ""))
     return Entry(tuple(names), tuple(cells), line.indent, line.where, label_headers=tuple(names.values()))

@@ -24,6 +24,8 @@ ITEM = re.compile(r"\s*+(?:[-*+•●▪◦–]|\d{1,3}[.)])\s++(?=\S)")
 _RULE = re.compile(r"[-=_*+|:~ \t─━═┼├┤┌┐└┘┬┴╞╡╪╌]++")
 _BAR = re.compile(r"(?<!\\)[|│┃┆]")
 _CHUNK = re.compile(r"\S+(?: \S+)*")
+_GROUP_SIZE = re.compile(r"\b[nN] ?= ?\d")
+_FIXED_SPACE = re.compile(r"&(?:nbsp|e[mn]sp|#160);|[\u2002\u2003]")  # Typed on purpose, so even one is an indent.
 _LEADERS = re.compile(r"\.{4,}+")
 _SHELL_RULE = re.compile(r"-{2,}(?:\+-{2,})*")
 _BOX_FOOTER = re.compile(r"(\d+) rows(?: \(\d+ shown\))?(?: +\d+ columns.*)?")
@@ -51,12 +53,21 @@ def _from_grid(
     *,
     partial: bool = False,
 ) -> list[Block]:
-    """A grid's tables. Rows whose only figures stand among words are passages as well."""
+    """A grid's tables. Rows whose only figures stand among words, and the sizes of groups, are passages as well."""
     places = [line_place(number) for number in numbers]
     tables = tables_from_grid(grid, row_places=places, header_rows=header_rows, indents=indents)
     tables = [table._replace(partial=partial) for table in tables]
     wordy = [(": ".join(row.labels), row.where) for table in tables for row in table.rows if not any(row.cells)]
+    wordy += [(text, places[0]) for text in dict.fromkeys(text for table in tables for text in _group_sizes(table))]
     return [*map(Placed, tables), *(Paragraph(text, where=where) for text, where in wordy if DIGIT.search(text))]
+
+
+def _group_sizes(table: Table) -> Iterator[str]:
+    """The headers that state the size of a group, as "Placebo (n = 135)" does, each with the headers above it."""
+    for headers in table.columns:
+        sized = [at for at, text in enumerate(headers) if _GROUP_SIZE.search(text)]
+        if sized:
+            yield " ".join(headers[: sized[-1] + 1])
 
 
 def printed_tables(lines: list[str]) -> Found:
@@ -133,7 +144,7 @@ def _delimited(lines: list[str], used: list[int], mark: str) -> list[Block]:
         kind_of(text) is Kind.FIGURE for number in numbers[:above] for text in filled[number]
     )
     is_shell = above == 1 and "|" not in lines[divider]
-    indents = [indent_of(raw[number][0]) if raw[number] else 0 for number in numbers]
+    indents = [indent_of(_FIXED_SPACE.sub("  ", raw[number][0])) if raw[number] else 0 for number in numbers]
     partial = bool(gaps) or any(count >= len(numbers) for count in footers.values())
     return _from_grid(grid, numbers, above if is_stacked or is_shell else None, indents, partial=partial)
 

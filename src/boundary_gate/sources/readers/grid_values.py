@@ -1,0 +1,110 @@
+"""Cells that are values though they look like names, and the reverse."""
+
+import re
+
+from boundary_gate.language.lexicon import load
+from boundary_gate.language.parse.headers import read_header
+from boundary_gate.sources.readers.layout.grid_lines import GridLine
+from boundary_gate.sources.readers.layout.words import DIGIT, WORDS, Kind, any_of, bare_label, is_total
+
+_WORDS = load("studies")
+_NO_VALUE = frozenset(_WORDS["baselines"] + _WORDS["no_result"])
+_NUMBER = r"[-+−–]?\d*\.?\d+"
+_VALUE = re.compile(
+    rf"[01](?:\.0+)? ?[(\[]{any_of(_WORDS['baselines'])}[)\]]"
+    r"|\d\d?:\d\d\.\d\d?"  # a race time
+    rf"|[*†‡]* ?[-+−–]?\d*\.\d+%?(?:\^\d)? ?[(\[]{_NUMBER}(?:to|[\W\d])*+",  # a marked estimate with its interval
+    re.I,
+)
+_INTERVAL = re.compile(rf"[(\[] ?{_NUMBER}%? ?(?:[-–—,;]|to) ?{_NUMBER}%? ?[)\]]")
+_MARKS = re.compile(r"^[*†‡]+ ?|(?<=\.\d)\^\d(?= ?[(\[])")
+_FLAGGED = re.compile(r"(?!(?:19|20)\d\d ?\D)([-−]?\d[\d,]*(?:\.\d+)?) ?[Er]")  # estimated, or revised
+_LONGEST = 60
+_SEASON = re.compile(r"1[6-8]\d\d[-–/](?:\d\d){1,2}")
+_BAND = re.compile(r"[<>≤≥] ?[1-9]\d{0,2}|\d{1,3} ?(?:[-–] ?\d{1,3}|\+)")
+_PRECISION = re.compile(rf"(?:9\d ?% ?)?{any_of(_WORDS['precision'])}(?!\w)", re.I)
+_STATISTICS = re.compile(rf"(?:\W*+(?:{any_of(_WORDS['statistics'])}|p[ -]value)(?!\w)){{1,4}}\W*", re.I)
+_DISTANCE = re.compile(r"\d ?m\b")
+
+
+def bare_name(text: str) -> str:
+    """A label without its footnote marks. The letters of "EPS (p)" and "Age (y)" are units."""
+    return text if text.endswith(("(p)", "(y)")) and read_header(text).unit else bare_label(text)
+
+
+def is_precision(header: str) -> bool:
+    """Whether it heads the interval or the error of the estimate beside it."""
+    return _PRECISION.match(header) is not None
+
+
+def is_statistic(label: str) -> bool:
+    """Whether it only says which statistic a row holds, as "Mean (SD)" and "95% CI" do."""
+    return _STATISTICS.fullmatch(label) is not None or is_precision(label)
+
+
+def settle_kinds(header: list[GridLine], body: list[GridLine], left: int) -> list[GridLine]:
+    """The body, with the kind of each cell that only its column makes plain."""
+    names = {column: cell.text.lower() for line in header for column, cell in line.cells.items()}
+    columns: dict[int, dict[int, str]] = {}
+    for at, line in enumerate(body):
+        if not line.is_banner:
+            for column, cell in line.cells.items():
+                columns.setdefault(column, {})[at] = cell.text
+    body = list(body)
+    for column, texts in columns.items():
+        kinds = {at: body[at].kinds[column] for at in texts}
+        if _names_rows(names.get(column, ""), list(texts.values()), column - left, len(columns)):
+            settled = {at: (Kind.TEXT, text) for at, text in texts.items()}
+        else:
+            settled = _as_values(texts, kinds) if column > left else {}
+        for at, (kind, text) in settled.items():
+            body[at] = _with_cell(body[at], column, kind, text)
+    return body
+
+
+def with_figures(line: GridLine) -> GridLine:
+    """A line in which "1 (Reference)" and "*0.6 (0.4, 0.9)" are figures, unless they name it."""
+    for column, cell in list(line.cells.items())[1:]:
+        if line.kinds[column] is Kind.TEXT and len(cell.text) < _LONGEST and _VALUE.fullmatch(cell.text):
+            line = _with_cell(line, column, Kind.FIGURE, _MARKS.sub("", cell.text))
+    return line
+
+
+def _with_cell(line: GridLine, column: int, kind: Kind, text: str) -> GridLine:
+    cell = line.cells[column]._replace(text=text)
+    return line._replace(kinds=line.kinds | {column: kind}, cells=line.cells | {column: cell})
+
+
+def _as_values(texts: dict[int, str], kinds: dict[int, Kind]) -> dict[int, tuple[Kind, str]]:
+    """An interval is a figure. Among figures, "12.5E" is one with a flag, and "Ref" and "New" stand for none."""
+    odd = {at: text for at, text in texts.items() if kinds[at] is not Kind.FIGURE and len(text) < _LONGEST}
+    found = {at: (Kind.FIGURE, text) for at, text in odd.items() if _INTERVAL.fullmatch(text)}
+    if found or Kind.FIGURE in kinds.values():
+        found |= {at: (Kind.BLANK, text) for at, text in odd.items() if text.lower() in _NO_VALUE}
+        found |= {at: (Kind.FIGURE, flag[1]) for at, text in odd.items() if (flag := _FLAGGED.fullmatch(text))}
+    return found
+
+
+def _names_rows(name: str, texts: list[str], place: int, width: int) -> bool:
+    """Whether a column of numbers tells the rows apart: events, old seasons, bands of age, or times after baseline."""
+    if width < 3:
+        return False
+    if name in WORDS["classes"]:
+        return any(map(_DISTANCE.search, texts)) and not any(text[-1].isdigit() for text in texts)
+    if name in WORDS["keys"] and any(map(_SEASON.fullmatch, texts)):
+        return True
+    if place > 1 or len(texts) < 3:
+        return False
+    numbered = [text for text in texts if text[0] in "<>≤≥" or text[0].isdigit()]
+    if 2 * len(numbered) > len(texts) and name.startswith("age") and all(map(_BAND.fullmatch, numbered)):
+        return True
+    # A column of values at the far left has no words in it.
+    worded = [text for text in texts if not DIGIT.search(text) and len(text) > 3 and not is_total(text)]
+    if place or not worded or len(numbered) < 2 or not all(text.isdecimal() for text in numbered):
+        return False
+    return all(text[0].isalpha() and text.lower() not in WORDS["missing"] for text in worded) and _rises(numbered)
+
+
+def _rises(texts: list[str]) -> bool:
+    numbers = [int(text) for text in dict.fromkeys(texts)]
+    return numbers == sorted(numbers)
