@@ -62,3 +62,9 @@ def test_a_figure_is_not_verified_from_the_company_that_its_sentence_only_compar
     said = "Tolvane had {} employees, compared with roughly {} at Merrick."
     assert [each.verdict for each in gate.check(said.format("3,140", "5,870")).findings] == ["verified"] * 2
     assert "verified" not in [each.verdict for each in gate.check(said.format("5,870", "3,140")).findings]
+
+
+def test_the_other_side_of_a_pair_counts_against_a_cell():
+    source = "| Outcome | Infusion | Bolus |\n|---|---|---|\n| Cure | 83.0% | 75.0% |\n| Relapse | 4.1% | 6.2% |"
+    found = feature("Infusion vs bolus:\n- Cure: 83.0% vs 70.0%", None, source, "fact", "contrary_word")
+    assert found[83] > 0 == found[75]

@@ -6,10 +6,10 @@ from boundary_gate import extract_claims
 from boundary_gate.engine.agreement import digits_of
 from boundary_gate.engine.vocabulary import Vocabulary
 from boundary_gate.language.claims import read_figures
+from boundary_gate.language.claims.abbreviations import find_abbreviations
 from boundary_gate.language.parse.tokens import label_terms, tokenize
 from boundary_gate.language.parse.units import unit_named
 from boundary_gate.language.parse.vocabulary import root, stem
-from boundary_gate.sources.facts.abbreviations import find_abbreviations
 
 
 def read(text):

@@ -13,7 +13,7 @@ from boundary_gate.engine.candidates.definitions import implied_items
 from boundary_gate.engine.profile import Profile, columns, figure_profile, of_label
 from boundary_gate.engine.table import Table
 from boundary_gate.engine.vocabulary import Kin, Vocabulary, phrase_words
-from boundary_gate.engine.wording import Place, Wording, add, figure_wording, importance, period_words
+from boundary_gate.engine.wording import Place, Wording, add, figure_wording, importance, period_words, sides_of
 from boundary_gate.language.claims.expressions import leaves
 from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.claims.labels import terms_of
@@ -155,7 +155,9 @@ class Query:
     def _link(self, vocabulary: Vocabulary) -> None:
         matching, opposed, parts = (dict[int, tuple[int, float]]() for _ in range(3))
         for row, (said, wording) in enumerate(zip(self.said, self.wordings, strict=True)):
-            high = row << 32
+            high, (side, others) = row << 32, sides_of(self.figures[row])
+            own_side = next((at for at, word in enumerate(said) if word in side), -1)
+            opposed |= {high | code(word): (own_side, 1.0) for word in others if word[0].isalpha()}
             for at, word in enumerate(said):
                 matching[high | code(word)], near = (at, 1.0), wording[word][2]
                 kin = vocabulary.kin(word) if near > _NEAR_ENOUGH else _NO_KIN

@@ -212,6 +212,12 @@ def _written(terms: Terms, figure: Figure) -> set[str]:
     return {*map(root, terms), *said} if terms else set()
 
 
+def sides_of(figure: Figure) -> tuple[set[str], set[str]]:
+    """The words of its own side of a pair such as "drug vs placebo", and those that only the other sides have."""
+    own = _written(figure.side, figure)
+    return own, _written(figure.other_sides, figure) - own
+
+
 def figure_wording(figure: Figure) -> Wording:
     """The words of a figure in running text, or in a handoff's table."""
     wording: Wording = {}
@@ -226,10 +232,10 @@ def figure_wording(figure: Figure) -> Wording:
     for terms, weight in ((figure.context, 0.8), (figure.earlier_words, 0.5)):
         unsaid = [word for word in sorted(map(root, terms)) if word not in wording]
         add(wording, unsaid, Place.CONTEXT, weight, near=0.4 * weight)
-    side = _written(figure.side, figure)
+    side, others = sides_of(figure)
     for word in sorted(side):
         add(wording, [word], Place.NUMBER if word[0].isdigit() else Place.SENTENCE, near=1.0)
-    foreign = {word for word in foreign if word[0].isalpha()} | _written(figure.other_sides, figure)
+    foreign = {word for word in foreign if word[0].isalpha()} | others
     for word in foreign.intersection(wording).difference(side):
         wording[word] = [min(weight, most) for weight, most in zip(wording[word], _MOST_FOR_FOREIGN, strict=True)]
     for short, long in figure.long_forms:

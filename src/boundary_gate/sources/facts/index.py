@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, TypeVar
 
+from boundary_gate.language.claims.abbreviations import find_abbreviations
 from boundary_gate.language.parse.tokens import rough_terms
 from boundary_gate.model.document import Document
 from boundary_gate.model.records import Fact
-from boundary_gate.sources.facts.abbreviations import find_abbreviations
 from boundary_gate.sources.facts.calendar import Calendar, read_calendar
 from boundary_gate.sources.facts.entries import Entry, Series
 from boundary_gate.sources.facts.prose import Prose
