@@ -139,10 +139,12 @@ _STATISTICS = f"(?:{any_of({*load('layout')['statistics'], *load('studies')['sta
 _STATISTIC = re.compile(
     rf"(?:[,;] ?| ?[(\[±] ?| (?=mean|median)){_STATISTICS}(?:[ ,;±()\[]+{_STATISTICS})*[)\]]*$", re.I
 )
-# "Age, mean years", "Age (Yr.)", "AST ( in U/L )" and "Creatinine mg/dl" each have a unit in an odd dress.
+# "Age, mean years", "Age — yr", "AST ( in U/L )" and "Creatinine mg/dl" each have a unit in an odd dress.
 _AFTER_STATISTIC = re.compile(rf", (?:mean|median) (?=(?:{_UNIT_NAMES})$)", re.I)
 _LOOSE_NOTE = re.compile(rf"\( ?(?:in ?)?((?:{_UNIT_NAMES})(?:/(?:{_UNIT_NAMES}))?)\.? ?\)", re.I)
 _LAST_COMPOUND = re.compile(rf"(?<=[\w)] )(?<![\d.]\d )(?<!\b\d )\[?((?:{_UNIT_NAMES})/(?:{_UNIT_NAMES}))\]?$", re.I)
+_AFTER_DASH = re.compile(rf" [—–] (?=(?-i:[a-zµμ]))(?=(?:{_UNIT_NAMES})(?:/(?:{_UNIT_NAMES}))?$)", re.I)
+_DAYS = re.compile(r"(?<=, )d$")
 _NO_UNITS = re.compile(r"\((?:HR|mM|µM|μM|nM)\)|\bin day$")  # a hazard ratio, and molar concentrations
 _AGE_IN_YEARS = re.compile(r"(?<=\b[Aa]ge)(.{0,20}(?:, |\())y(?=\)|,|$)")
 _UNSIGNED = re.compile(any_of(phrases(load("words")["unsigned"])))
@@ -205,6 +207,7 @@ def _unit_after_measure(text: str) -> re.Match[str] | None:
 def _plain_unit(text: str) -> str:
     """A label without the statistics after its unit, and with that unit written in the usual way."""
     text = _AFTER_STATISTIC.sub(", ", _STATISTIC.sub("", _NO_UNITS.sub("", text)))
+    text = _DAYS.sub("days", _AFTER_DASH.sub(", ", text))
     text = _LOOSE_NOTE.sub(r"(\1)", text) if "(" in text else text
     return _LAST_COMPOUND.sub(r"(\1)", text) if "/" in text else text
 

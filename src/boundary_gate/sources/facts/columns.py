@@ -20,6 +20,9 @@ from boundary_gate.sources.readers.layout.words import DIGIT, WORDS
 
 _STUDIES = load("studies")
 CURRENCY_SIGN = re.compile(r"[$€£¥₹]")
+COUNT_AND_SHARE = re.compile(
+    r"\b(?:(?:n|no\.?|number)(?: of \w+)?|(?<!relative )frequency|count),? ?[(\[] ?(?:%|per ?cent(?:age)?) ?[)\]]", re.I
+)
 _SPAN = re.compile(r"\d ?(?:[-–—]|through|and) ?\d")
 _YEAR_SPAN = re.compile(r"\b((?:19|20)\d\d) ?(?:[-–—]|to|through) ?((?:19|20)\d\d)\b")
 _SHORT_SPAN = re.compile(r"(?<![\d/-])((?:19|20)\d\d)[-/](\d\d)(?![\d/-])")
@@ -52,6 +55,8 @@ class Column(NamedTuple):
     """For a change: whether it is on the year or on the period just before."""
     asides: bool = False
     """Its brackets set each share, count or spread off from the figure before it, and are no minus sign."""
+    counts: bool = False
+    """It is headed "n (%)", so that a whole number alone in it is a count."""
 
 
 def period_of(headers: Iterable[Header]) -> When | None:
@@ -156,6 +161,7 @@ def read_columns(
                 next((header.minor for header in headers if header.minor), None),
                 _TIME_CUES.intersection(term for header in own for term in header.terms),
                 not relation and (_is_set_off(table, at) or (not when and _holds_asides(table, at))),
+                any(COUNT_AND_SHARE.search(header.text) for header in headers),
             )
         )  # fmt: skip
     # Words that name nothing, such as "Actual" or "Unaudited", are kept only to tell the columns of one period apart.

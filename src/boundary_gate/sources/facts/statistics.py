@@ -7,7 +7,7 @@ from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import Header
 from boundary_gate.language.parse.quantities import Quantity
 from boundary_gate.language.parse.units import PERCENT, PERCENT_UNIT, Unit, is_physical
-from boundary_gate.sources.facts.columns import Column, first_unit
+from boundary_gate.sources.facts.columns import COUNT_AND_SHARE, Column, first_unit
 from boundary_gate.sources.readers.grid_values import is_statistic
 from boundary_gate.sources.readers.layout.words import any_of
 
@@ -17,11 +17,10 @@ _UNITLESS = re.compile(rf"(?:^| )(?:(?i:{any_of(_WORDS['unitless'])})|[aA]?(?:OR
 _P_VALUE = re.compile(r"\bp[ -]?values?\b|^p (?:vs|for)\b|(?:^| )p$", re.I)
 _P_CELL = re.compile(r"[pP] ?[=<>≤≥]")
 _BARE = r"\d[\d.,]*"
-_PAIR = re.compile(rf"{_BARE} ?[(\[]{_BARE}[)\]]")
+_PAIR = re.compile(rf"{_BARE} ?[(\[]<? ?{_BARE}[)\]]")
 _FRACTION_FIRST = re.compile(rf"{_BARE} ?/ ?{_BARE} ?[(\[]{_BARE} ?%?[)\]]")
 _FRACTION_LAST = re.compile(rf"{_BARE}%? ?[(\[]{_BARE} ?/ ?{_BARE}[)\]]")
 _WITH_BOUNDS = re.compile(rf"{_BARE} ?[(\[]{_BARE} ?(?:[-–—;]|, |to) ?{_BARE}[)\]]")
-_COUNT_AND_SHARE = re.compile(r"\b(?:n|no\.?|number|frequency|count),? ?[(\[] ?(?:%|per ?cent(?:age)?) ?[)\]]", re.I)
 _SIZE = re.compile(r"\b[nN] ?= ?(\d{1,3}(?:,\d{3})+|\d+)")
 
 Units = tuple[Unit | None, ...]
@@ -37,7 +36,7 @@ def settled_units(
     if _is_unitless(name, column.text) or (cell[0].size <= 1 and _is_p_value(text, name, column.text)):
         return (None,) * len(cell)
     if len(cell) == 1:
-        is_count = cell[0].step == 1 and column.unit == PERCENT_UNIT and _COUNT_AND_SHARE.search(column.text)
+        is_count = cell[0].step == 1 and column.unit == PERCENT_UNIT and column.counts
         return (None,) if is_count and not first_unit(labels) else None
     if len(cell) == 3 and _FRACTION_FIRST.fullmatch(text) and _is_share(cell[2], cell[0], cell[1].size):
         return None, None, PERCENT_UNIT
@@ -45,7 +44,9 @@ def settled_units(
         return PERCENT_UNIT, None, None
     is_pair = len(cell) == 2 and _PAIR.fullmatch(text)
     if not any(map(_SUMMARY.search, (name, column.text))):
-        counted = _counted(cell, name, column) if is_pair else None
+        units = (column.unit, *(header.unit for header in (*labels, *sections[:1])))
+        has_unit = any(unit and unit != PERCENT_UNIT for unit in units) or any("%" in label.text for label in labels)
+        counted = _counted(cell, name, column, has_unit=has_unit) if is_pair else None
         if counted:
             return counted
     return _measured(text, cell, labels, sections, column)
@@ -65,19 +66,22 @@ def _is_share(share: Quantity, count: Quantity, whole: float) -> bool:
     return count.step == 1 and count.size <= whole > 0 and abs(100 * count.size / whole - share.size) <= share.step
 
 
-def _counted(cell: list[Quantity], name: str, column: Column) -> Units | None:
+def _counted(cell: list[Quantity], name: str, column: Column, *, has_unit: bool) -> Units | None:
     """The size of the group shows which of "35 (72.9)" is the count."""
-    if (size := _SIZE.search(column.text)) and cell[0].size != cell[1].size:
-        whole = float(size[1].replace(",", ""))
+    if whole := max((float(size.replace(",", "")) for size in _SIZE.findall(column.text)), default=0):
         first, second = _is_share(cell[0], cell[1], whole), _is_share(cell[1], cell[0], whole)
         if first and not second and (cell[0].step < 1 or cell[1].size > 100):
             return PERCENT_UNIT, None
-    is_said = _COUNT_AND_SHARE.search(name) and cell[0].step == 1 and cell[1].size <= 100
+        # Missing cases make a share larger, never much smaller. So this is a mean and its spread.
+        is_too_small = cell[0].step == 1 and cell[1].size + 1 < 70 * cell[0].size / whole
+        if is_too_small and not (first or has_unit or COUNT_AND_SHARE.search(name)):
+            return None, None
+    is_said = COUNT_AND_SHARE.search(name) and cell[0].step == 1 and cell[1].size <= 100
     return (None, PERCENT_UNIT) if is_said or (not cell[1].bracketed and _says_counts(cell, column)) else None
 
 
 def _says_counts(cell: list[Quantity], column: Column) -> bool:
-    return bool(_COUNT_AND_SHARE.search(column.text)) and cell[0].step == 1 and cell[1].size <= 100
+    return column.counts and cell[0].step == 1 and cell[1].size <= 100
 
 
 def _measured(
@@ -90,7 +94,7 @@ def _measured(
         unit = first_unit(sections[:1])
         return (unit,) * len(cell) if unit and is_physical(unit.dimension) else None
     said = (name, column.text)
-    if any(map(_COUNT_AND_SHARE.search, said)) or any(quantity.unit for quantity in cell):
+    if column.counts or COUNT_AND_SHARE.search(name) or any(quantity.unit for quantity in cell):
         return None
     unit = own or column.unit
     if unit and unit.dimension == PERCENT and _WITH_BOUNDS.fullmatch(text) and len(cell) == 3:
