@@ -332,6 +332,16 @@ def _cues_of(text: str, is_name: bool) -> tuple[str, ...]:
     return tuple(found)
 
 
+def _never_passed(figure: Figure, at: int) -> str | None:
+    """The extreme that "never fell below" or "never exceeded" speaks of. The parser may have read it as a bound."""
+    quantity, before = figure.quantity, [token.text for token in figure.tokens[max(0, at - 3) : max(0, at)]]
+    hedge = figure.shown.text[figure.offset + quantity.lead : figure.offset + quantity.start] if figure.shown else ""
+    said = [*before, *hedge.lower().split()]
+    if MARKS["never"].isdisjoint(said):
+        return None
+    return "minimum" if said[-1] in MARKS["trails"] else "maximum" if said[-1] in MARKS["exceeds"] else None
+
+
 def _cues(figure: Figure, tokens: Sequence[Near], near: dict[int, float]) -> dict[str, float]:
     cues = dict.fromkeys(CUES, 0.0)
     for place, (token, nearness) in enumerate(tokens):
@@ -342,10 +352,8 @@ def _cues(figure: Figure, tokens: Sequence[Near], near: dict[int, float]) -> dic
     cues["mean"] = max(cues["mean"], near.get(code("~average"), 0.0), 0.9 * (figure.relation == "average"))
     cues["total"] = max(cues["total"], near.get(code("total"), 0.0), 0.9 * (figure.relation == "sum"))
     at = position(figure)
-    if any(token.text in MARKS["never"] for token in figure.tokens[max(0, at - 3) : max(0, at)]):  # "never fell below"
-        said = {figure.quantity.qualifier, figure.tokens[at - 1].text}
-        for name, side in (("minimum", "trails"), ("maximum", "exceeds")):
-            cues[name] = max(cues[name], 0.9 * bool(said & MARKS[side]))
+    if extreme := _never_passed(figure, at):
+        cues[extreme] = max(cues[extreme], 0.9)
     ends_range = any(token.quantity and token.quantity.ranged for token in figure.tokens[max(0, at - 2) : max(0, at)])
     moved = any(token.text in _MOVED for token in figure.tokens[max(0, at - 5) : max(0, at)])
     if not moved and (figure.quantity.ranged or ends_range or figure.quantity.other_end is not None):
