@@ -32,7 +32,7 @@ _BARRED_SOURCE = re.compile(r"ectsum_|^(?:absent_)?(?:findver|calls)_")
 _ALWAYS = ("absent", "minimal")  # small suites that a sample keeps whole
 _COPIES, _MERGED, _SCORED_COPIES = 20, 4, 2  # for each run
 _READING_CODE = ("language", "model", "sources")
-_TABLE_CODE = ("arrays", "polarity", "wording", "profile", "table")
+_TABLE_CODE = ("arrays", "polarity", "wording", "nearness", "profile", "table")
 _CANDIDATE_CODE = ("facts", "cells", "aggregates", "rows/*")
 
 

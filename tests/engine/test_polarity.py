@@ -1,6 +1,7 @@
 import pytest
 
-from boundary_gate.engine.wording import cell_words, figure_wording
+from boundary_gate.engine.nearness import figure_wording
+from boundary_gate.engine.wording import cell_words
 from boundary_gate.language.claims import read_figures
 from boundary_gate.language.claims.timeline import Timeline
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from boundary_gate.engine.wording import Place, figure_wording, importance, label_words
+from boundary_gate.engine.nearness import figure_wording
+from boundary_gate.engine.wording import Place, importance, label_words
 from boundary_gate.language.claims import read_figures
 from boundary_gate.language.parse.vocabulary import root, stem
 

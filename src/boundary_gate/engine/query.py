@@ -10,10 +10,11 @@ import numpy as np
 from boundary_gate.engine.agreement import READINGS, Digits, digits_of, notation_of, worths
 from boundary_gate.engine.arrays import Array, code
 from boundary_gate.engine.candidates.definitions import implied_items
+from boundary_gate.engine.nearness import figure_wording, sides_of
 from boundary_gate.engine.profile import Profile, columns, figure_profile, of_label
 from boundary_gate.engine.table import Table
 from boundary_gate.engine.vocabulary import Kin, Vocabulary, phrase_words
-from boundary_gate.engine.wording import Place, Wording, add, figure_wording, importance, period_words, sides_of
+from boundary_gate.engine.wording import Place, Wording, add, importance, period_words
 from boundary_gate.language.claims.expressions import leaves
 from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.claims.labels import terms_of

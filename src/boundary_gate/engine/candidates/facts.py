@@ -13,12 +13,13 @@ from boundary_gate.engine.candidates.rows.frame import Frame
 from boundary_gate.engine.candidates.rows.framing import Part, frames_of
 from boundary_gate.engine.candidates.rows.long import long_frame
 from boundary_gate.engine.candidates.rows.placing import Results
+from boundary_gate.engine.nearness import figure_wording
 from boundary_gate.engine.profile import (
     figure_profile,
     of_unit,
 )
 from boundary_gate.engine.table import Table, TableBuilder
-from boundary_gate.engine.wording import Place, add, figure_wording, label_words, number_word
+from boundary_gate.engine.wording import Place, add, label_words, number_word
 from boundary_gate.language.parse.vocabulary import root
 from boundary_gate.sources.facts import FactIndex
 from boundary_gate.sources.facts.entries import Entry, Series
