@@ -110,6 +110,21 @@ def test_what_is_never_asked(data, text, part):
     assert not any(part in formula for formula in asked(data, text))
 
 
+@pytest.mark.parametrize(
+    ("header", "times", "totals"),
+    [
+        ("clock_in,clock_out", [("22:00", "06:00"), ("23:00", "06:30"), ("21:00", "06:00")], [24.5]),
+        ("clock_out,clock_in", [("16:00", "08:00"), ("16:30", "09:00"), ("19:00", "10:00")], [24.5]),
+        ("clock_in,clock_out", [("10:00", "18:00"), ("11:00", "18:30"), ("9:00", "18:00")], [24.5]),
+        ("clock_in,clock_out", [("10:00", "18:00"), ("11:00", "18:30"), ("9am", "19:00")], []),
+    ],
+)
+def test_a_total_of_shifts_has_every_row_the_right_way_round(header, times, totals):
+    data = records(f"name,{header}", [(name, *pair) for name, pair in zip(("Ada", "Ben", "Cy"), times, strict=True)])
+    found = asked(data, "They worked 25 hours in total.")
+    assert [value for formula, value in found.items() if formula.startswith("the sum of hours")][:1] == totals
+
+
 def test_two_marks_pick_the_rows_of_both():
     found = asked(STARS, "Guests who rated it 4 or 5 numbered 2.")
     assert found["the count of rows for rating of 4 or 5, over 3 rows"] == 3
@@ -166,6 +181,10 @@ ROWS = [{"name": name, "seats": 2**at} for at, name in enumerate(("Ash", "Bay", 
         ([ROWS[:4], ROWS[2:]], True),
         ([ROWS[:4], [{"name": "Dun", "seats": 5}, *ROWS[4:]]], False),
         ([{"customers": ROWS[:3]}, {"suppliers": ROWS[3:]}], False),
+        ([{"customers": ROWS[:3], "has_more": True}, {"suppliers": ROWS[3:], "has_more": False}], False),
+        ([{"data": ROWS[:3], "next_cursor": "ab3x"}, {"data": ROWS[3:], "next_cursor": None}], True),
+        ([{"data": ROWS[:3], "status": "open", "has_more": True}, {"data": ROWS[3:], "status": "closed"}], False),
+        ([{"data": ROWS[:3], "year": 2023}, {"data": ROWS[3:], "year": 2024}], False),
     ],
 )
 def test_a_list_in_several_sources(replies, is_whole):

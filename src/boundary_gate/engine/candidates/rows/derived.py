@@ -23,11 +23,12 @@ from boundary_gate.engine.candidates.rows.lexicon import (
 from boundary_gate.engine.profile import Kind, Profile, of_unit
 from boundary_gate.language.parse.units import MONEY, unit_named
 from boundary_gate.sources.readers.fields import words
+from boundary_gate.sources.readers.values import has_digit
 
 _MOST_OF_A_KIND = 3
 _MOST_SUMS = 200
 _DAY = 24 * 60 * 60
-_CLOCK = re.compile(r"\d\d:\d\d(?::\d\d)?")
+_CLOCK = re.compile(r"(\d\d?)(:\d\d(?::\d\d)?)")
 _STAMP = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -144,13 +145,14 @@ def durations(frame: Frame, columns: Sequence[Group]) -> Iterator[Measure]:
     """The time from one column of dates or times to another."""
     timed = [(it, seconds) for it in columns if (seconds := _seconds(it)) is not None][:_MOST_OF_A_KIND]
     for (start, begun), (end, ended) in combinations(timed, 2):
-        spans, is_clock = ended - begun, [np.nanmax(it) < _DAY for it in (begun, ended)]
+        spans, is_clock = ended - begun, [0 <= np.nanmin(it) <= np.nanmax(it) < _DAY for it in (begun, ended)]
         known = spans[~np.isnan(spans)]
         if is_clock[0] != is_clock[1] or len(known) < 2 or not np.ptp(known):
             continue
         is_due = [not COLUMNS["deadlines"].isdisjoint(words(it.header)) for it in (start, end)]
         is_planned = is_due[1] and known.min() >= 0  # as from an order to its due date
-        if (is_due[1] and not is_due[0] and not is_planned) or (known.max() <= 0 and not is_due[0]):
+        is_overnight = is_clock[0] and np.median(known) <= -_DAY / 2  # the shorter way round the clock
+        if not is_due[0] and ((is_due[1] and not is_planned) or (known.max() <= 0 and not is_overnight)):
             start, end, spans = end, start, -spans
         elif is_clock[0]:  # a shift may pass midnight, and an arrival may be early
             spans = np.where(spans < -_DAY / 4, spans + _DAY, spans)
@@ -171,12 +173,13 @@ def _seconds(column: Group) -> Array | None:
     """Each row's ISO date or time of day, if the column has little else."""
     found = np.full(len(column.values), np.nan)
     for at, label in enumerate(column.values):
-        if (is_clock := _CLOCK.fullmatch(label)) or _STAMP.match(label):
+        if (clock := _CLOCK.fullmatch(label)) or _STAMP.match(label):
+            stamp = f"1970-01-01T{clock[1]:0>2}{clock[2]}" if clock else label.replace("Z", "+00:00")
             try:
-                time = datetime.fromisoformat(f"1970-01-01T{label}" if is_clock else label.replace("Z", "+00:00"))
+                time = datetime.fromisoformat(stamp)
             except ValueError:
                 return None
             found[at] = time.replace(tzinfo=time.tzinfo or UTC).timestamp()
-        elif at > 2 and np.isnan(found).all():
-            return None
+        elif has_digit(label) or (at > 2 and np.isnan(found).all()):
+            return None  # a total would silently lack the row of a time in another form
     return found[column.codes] if np.isnan(found).sum() <= min(2, len(found) - 2) else None

@@ -1,5 +1,6 @@
 """One list that came in pieces, as the pages of an API's reply or the retrieved chunks of a file do."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,12 +9,14 @@ import numpy as np
 
 from boundary_gate.engine.candidates.rows.frame import Frame, packed
 from boundary_gate.engine.candidates.rows.framing import Part, frame_of
+from boundary_gate.engine.candidates.rows.lexicon import COLUMNS
 from boundary_gate.model.document import Row, Table
 from boundary_gate.sources.facts import FactIndex
 from boundary_gate.sources.readers.fields import words
 from boundary_gate.sources.readers.layout.words import WORDS
 
 _MOST_ROWS = 2000
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 class Piece(NamedTuple):
@@ -44,8 +47,14 @@ def _may_be_one(pieces: Sequence[Piece]) -> bool:
     """Tables under other headings or filters are other lists. Those of pages may differ in a number or a cursor."""
     if len(pieces) < 2 or sum(len(it.frame.rows) for it in pieces) > _MOST_ROWS:
         return False
-    headings = {tuple(word for text in it.table.headings for word in words(text) if word.isalpha()) for it in pieces}
-    return len(headings) == 1 or all(it.frame.partial for it in pieces[:-1])
+    return len({_subject(it.table) for it in pieces}) == 1
+
+
+def _subject(table: Table) -> tuple[str, ...]:
+    """The words and years of its headings, less such fields as "next_cursor: ab3x"."""
+    fields = (text.partition(": ") for text in table.headings)
+    kept = (f"{key} {value}" for key, _, value in fields if not value or COLUMNS["paging"].isdisjoint(words(key)))
+    return tuple(word for text in kept for word in words(text) if word.isalpha() or _YEAR.fullmatch(word))
 
 
 def _content(row: Row) -> tuple[str | None, ...]:
