@@ -38,6 +38,10 @@ def entries(text):
         ("The repair took over 3 hours.", "over"),
         ("Over 3 years ago, it closed.", "over"),
         ("Sales rose over 5%.", "over"),
+        ("Over 3 years, sales rose.", "exact"),
+        ("Over 40 hours went into it.", "over"),
+        ("The drug is given over 2 hours.", "exact"),
+        ("Staff were given over 40 hours of training.", "over"),
     ],
 )
 def test_a_bound(text, qualifier):
@@ -55,6 +59,13 @@ def test_a_bound(text, qualifier):
         ("The total was 1903, near the 1900 limit.", [1903, 1900]),
         ("Orders rose from 1750 to 1900.", [1750, 1900]),
         ("The job ran for 1920s.", [1920]),
+        ("It was tested in 1200 hospitalized patients.", [1200]),
+        ("It was tested in 1432 high-risk US adults.", [1432]),
+        ("It converged after 1000 training steps.", [1000]),
+        ("The mill that opened in 1903 employed the villagers.", []),
+        ("Of the 1843 enrolled, most left.", [1843]),
+        ("Headcount rose from 1812 to 1945.", [1812, 1945]),
+        ("It traded from 1812 to 1945.", []),
     ],
 )
 def test_an_early_year_is_no_amount(text, sizes):
@@ -68,6 +79,11 @@ def test_an_early_year_is_no_amount(text, sizes):
         ("That is nearly triple the rate.", [(3, "x")]),
         ("Take it twice a day, and do not double the dose.", []),
         ("She won twice as a junior.", []),
+        ("The bank cut its rate twice as inflation fell.", []),
+        ("It grew twice as fast.", [(2, "x")]),
+        ("It proved twice as toxic as lead.", [(2, "x")]),
+        ("It has 1.2 B users.", [(1.2e9, None)]),
+        ("We counted 12 B cells.", [(12, None)]),
         ("The tour is an hour and a half.", [(1.5, "h")]),
         ("It waited 1d 4h.", [(28, "h")]),
         ("The runtime was 45m.", [(45, "min")]),
@@ -209,6 +225,16 @@ def test_a_ratio_over_one_may_be_given_as_a_percentage():
     gate = Gate(Source.from_text("rep,attainment\nAna,0.95\nBo,1.12\nCy,0.81"))
     assert gate.check("Bo's attainment was 112%.").findings[0].verdict != "refuted"
     assert gate.check("Bo's attainment was 121%.").findings[0].verdict not in ("verified", "derived")
+
+
+def test_a_small_percentage_among_larger_ones_is_no_ratio():
+    gate = Gate(Source.from_text("country,inflation\nJapan,0.75\nSpain,1.25\nPeru,6.45"))
+    assert gate.check("Inflation in Spain was 125%.").findings[0].verdict != "verified"
+
+
+@pytest.mark.parametrize("filler", [1, 130])
+def test_an_old_range_may_come_late_in_its_sentence(filler):
+    assert len(figures(f"We {'really ' * filler}moved from a range of $4 to $5 million to $6 million.")) == 3
 
 
 def test_a_looser_bound_than_a_cell_has_is_not_wrong():

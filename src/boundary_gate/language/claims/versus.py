@@ -157,7 +157,7 @@ def _is_before(when: When, now: When | None) -> bool:
 
 def _moves_to(figure: Figure) -> bool:
     after = [token.text for token in _after(figure)[:10]]
-    return after.count("to") > (figure.quantity.ranged and after[0] == "to")
+    return after.count("to") > (figure.quantity.ranged and after[:1] == ["to"])
 
 
 def is_turned(slot: Slot, figure: Figure) -> bool:

@@ -31,9 +31,10 @@ _HEDGE_AFTER = re.compile(
 )
 _DENIED = re.compile(rf"\b(?:no|not|never|cannot|[a-z]+n['’]t)(?: (?:to )?(?:{_listed('moving')}))? $", re.I)
 _SPANNED = re.compile(
-    rf"(?:^\W*|\b(?:{_listed('spanning')}|{any_of(words('direction', 'up') | words('direction', 'down'))}) )$", re.I
+    rf"\b(?:{_listed('spanning')}|{any_of(words('direction', 'up') | words('direction', 'down'))}) $", re.I
 )
 _SPAN_AFTER = re.compile(rf"[ -](?:{_listed('spans')})\b", re.I)
+_AMOUNT_OF_TIME = re.compile(rf" (?:of|{any_of(words('copulas'))})\b")
 _BELOW_ZERO = re.compile(r"(?: degrees?)? below zero\b")
 # Before "up to", these lead to a level or a total, and to no bound.
 _REACHES = re.compile(r"\b(?:went|rose|was|is|moved|edged|ticked|inched|crept|add(?:s|ed|ing)?|sum(?:s|med|ming)?) $")
@@ -94,8 +95,11 @@ def _is_span(text: str, quantity: "Quantity", hedge: re.Match[str], floor: int) 
         return True
     if text.startswith((" ago", " old", " of age", " later", " after", " before"), quantity.end):
         return False
-    follows_amount = floor > 0 and text[floor:start] == " "
-    return follows_amount or bool(_SPANNED.search(text, max(0, start - 16), start))
+    if floor > 0 and text[floor:start] == " ":
+        return True
+    if not any(map(str.isalnum, text[:start])):  # "Over 3 years, sales rose", but "Over 40 hours went into it"
+        return text.startswith(",", quantity.end)
+    return bool(_SPANNED.search(text, max(0, start - 16), start)) and not _AMOUNT_OF_TIME.match(text, quantity.end)
 
 
 def _read_denial(text: str, quantity: "Quantity", floor: int) -> None:

@@ -85,12 +85,13 @@ _LASTS = re.compile(rf"\b(?:{any_of(phrases(_NUMBER_WORDS['lasting']))}) $", re.
 _SPAN_FOLLOWS = re.compile(rf" (?:{SPAN})\b(?!-| (?:{any_of(_NUMBER_WORDS['dating'].split())})\b)", re.I)
 _SPAN_AND_A_HALF = re.compile(rf" (?:{SPAN}){AND_A_HALF}\b", re.I)
 _MULTIPLIES = re.compile(r" (?:as (?!an? |the |of |part )[a-z]+|that\b|the (?!same|next|following|previous)|what\b)")
+_AS_MUCH = re.compile(rf" as (?:{any_of(_NUMBER_WORDS['degrees'].split())}|[a-z]+ly|[a-z]+ as)\b")
 _BEFORE_MULTIPLE = re.compile(rf"(?:\b(?:{any_of(words('copulas'))}|about|roughly|nearly|almost|than|over)|,) $", re.I)
 
 
 def states_multiple(text: str, start: int, end: int) -> bool:
-    """As in "twice as long" and "is double the rate", but not "twice a day" or "do not double the dose"."""
-    is_adverb = text[start:end].lower() == "twice" and text.startswith(" as ", end)
+    """As in "twice as long" and "is double the rate", but not "served twice as mayor" or "do not double the dose"."""
+    is_adverb = text[start:end].lower() == "twice" and _AS_MUCH.match(text, end)
     return bool(
         _MULTIPLIES.match(text, end) and (is_adverb or _BEFORE_MULTIPLE.search(text, max(0, start - 12), start))
     )

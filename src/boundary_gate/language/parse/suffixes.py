@@ -106,8 +106,8 @@ def read_suffix(text: str, quantity: "Quantity") -> None:
         is_letter = word == "K" and not glued and not _THOUSANDS_OF.match(text, scale.end())
         is_scale = (word.lower() in SCALES and not is_letter) or quantity.unit or (glued and word.isupper())
         # "5m users" is millions, and "5m tall" or "100m sprint" is not.
-        may_count = word == "m" if glued else word in ("M", "B", "MM")
-        may_count |= glued and word == "b" and quantity.step < 1  # "Figure 4b shows"
+        may_count = word == "m" if glued else word in ("M", "MM")
+        may_count |= word == ("b" if glued else "B") and quantity.step < 1  # "Figure 4b shows", "12 B cells"
         counted = may_count and _COUNTED.match(text, scale.end())
         if is_scale or counted:
             quantity.scale, quantity.end = SCALES.get(word.lower()) or SCALE_LETTERS[word.lower()], scale.end()
