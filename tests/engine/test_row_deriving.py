@@ -179,6 +179,8 @@ ROWS = [{"name": name, "seats": 2**at} for at, name in enumerate(("Ash", "Bay", 
         ([{"data": ROWS[:3], "page": 1, "total_pages": 2}, {"data": ROWS[3:], "page": 2, "total_pages": 2}], True),
         ([{"data": ROWS[:3], "page": 1, "total_pages": 3}, {"data": ROWS[3:], "page": 3, "total_pages": 3}], False),
         ([ROWS[:4], ROWS[2:]], True),
+        ([ROWS[:3], ROWS[3:]], False),
+        ([{"store_id": 14, "data": ROWS[:3]}, {"store_id": 15, "data": ROWS[3:]}], False),
         ([ROWS[:4], [{"name": "Dun", "seats": 5}, *ROWS[4:]]], False),
         ([{"customers": ROWS[:3]}, {"suppliers": ROWS[3:]}], False),
         ([{"customers": ROWS[:3], "has_more": True}, {"suppliers": ROWS[3:], "has_more": False}], False),
@@ -200,7 +202,7 @@ def test_a_cell_that_was_cited_counts_towards_a_column_with_a_gap():
 
 
 def test_a_joined_total_cites_the_cells_of_every_source():
-    sources = [Source.from_data(rows, name=name) for name, rows in (("one", ROWS[:3]), ("two", ROWS[3:]))]
+    sources = [Source.from_data(rows, name=name) for name, rows in (("one", ROWS[:3]), ("two", ROWS[2:]))]
     (explained,) = Gate(sources).explain("There are 504 seats in total.")
     assert any("2 results together" in each.description for each in explained.candidates)
     assert {fact.source for fact in explained.finding.evidence} in ({"one", "two"}, set())

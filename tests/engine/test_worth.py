@@ -223,12 +223,12 @@ def test_a_bare_value_may_be_in_another_unit(text, value, fits):
 
 def test_a_ratio_over_one_may_be_given_as_a_percentage():
     gate = Gate(Source.from_text("rep,attainment\nAna,0.95\nBo,1.12\nCy,0.81"))
-    assert gate.check("Bo's attainment was 112%.").findings[0].verdict != "refuted"
+    assert gate.check("Bo's attainment was 112%.").findings[0].verdict == "unverified"
     assert gate.check("Bo's attainment was 121%.").findings[0].verdict not in ("verified", "derived")
 
 
-def test_a_small_percentage_among_larger_ones_is_no_ratio():
-    gate = Gate(Source.from_text("country,inflation\nJapan,0.75\nSpain,1.25\nPeru,6.45"))
+def test_a_small_percentage_does_not_verify_a_hundred_times_itself():
+    gate = Gate(Source.from_text("country,inflation\nJapan,0.75\nSpain,1.25\nPeru,1.45"))
     assert gate.check("Inflation in Spain was 125%.").findings[0].verdict != "verified"
 
 

@@ -119,9 +119,7 @@ class Readings:
             return replace(found, rule="rounded-in-source")
         is_bare = not (entry.unit or entry.currency or entry.series.noun or other_sign) and (entry.scale or 1) == 1
         if is_bare and figure.dimension == PERCENT and self._is_in_hundredths(entry):
-            if profile.records and self._largest_in_column(profile) >= _LARGEST_RATIO:
-                return replace(found, rule="unclear")  # beside 6.45, a 1.25 is more likely a percentage already
-            return replace(found, verdict=Verdict.VERIFIED, rule="stated", target=100 * signed, stated=100 * target)
+            return replace(found, rule="unclear")
         if value("scale_slip") and scale_slip(figure, target):
             if entry.ambiguous:
                 return replace(found, rule="ambiguous-decimal")
@@ -143,14 +141,10 @@ class Readings:
         return replace(found, verdict=Verdict.REFUTED, rule=rule, reason=reason)
 
     def _is_in_hundredths(self, entry: Entry) -> bool:
-        """A bare ratio such as 1.12 is 112%, although it or its neighbours are too large to be known as fractions."""
+        """A bare 1.12 may be a ratio of 112%, or a percentage already."""
         has_same_sign = (entry.value < 0) == (self.figure.sign < 0)
         is_ratio = entry.step < 0.1 and abs(entry.value) < _LARGEST_RATIO
         return is_ratio and has_same_sign and bool(self.digits.equals(100 * entry.value))
-
-    def _largest_in_column(self, profile: Profile) -> float:
-        facts = self.table.all
-        return float(np.abs(facts.value[(facts.column == profile.column) & (facts.operation == 0)]).max(initial=0))
 
     def _as_share(self, share: Entry) -> Outcome:
         found = Outcome(Verdict.REFUTED, "wrong-value", share, target=share.value, slack=0.5, stated=share.value)

@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Callable
 from dataclasses import fields
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from boundary_gate.language.claims.figure import Terms
@@ -33,11 +33,17 @@ def dump_rows(rows: list[list[Series]]) -> bytes:
 def load_row(dumped: bytes, at: int, row: Row) -> list[Series]:
     """The series of the table's row number `at`."""
     found = []
-    for values, entries in json.loads(zlib.decompress(dumped))[at]:
+    for values, entries in _unpacked(dumped)[at]:
         series = Series(read=None, quote=partial(quote_row, row), line=id(row), **_arguments(Series, values))
         series.entries.extend(Entry(series, **_arguments(Entry, each)) for each in entries)
         found.append(series)
     return found
+
+
+@lru_cache(maxsize=8)
+def _unpacked(dumped: bytes) -> Any:
+    """Rows are mostly asked for table by table."""
+    return json.loads(zlib.decompress(dumped))
 
 
 def _values(record: Series | Entry) -> list[object]:

@@ -39,7 +39,7 @@ def joined_frames(pieces: Sequence[Piece]) -> Iterator[tuple[Frame, Frame]]:
     for piece in (each for each in pieces if each.frame.parts):
         lists[piece.table.columns, piece.table.stub, piece.owner].append(piece)
     for members in lists.values():
-        if _may_be_one(members) and (parts := _parts(members)):
+        if _may_be_one(members) and (parts := _parts(members)) and _shows_cuts(members, parts):
             yield _joined(members, parts), members[0].frame
 
 
@@ -48,6 +48,13 @@ def _may_be_one(pieces: Sequence[Piece]) -> bool:
     if len(pieces) < 2 or sum(len(it.frame.rows) for it in pieces) > _MOST_ROWS:
         return False
     return len({_subject(it.table) for it in pieces}) == 1
+
+
+def _shows_cuts(pieces: Sequence[Piece], parts: Sequence[Part]) -> bool:
+    """A sign that one list was cut up. With none, two results of one shape answer two queries, as for two stores."""
+    overlap = sum(len(it.table.rows) for it in parts) < sum(len(it.frame.rows) for it in pieces)
+    are_chunks = all(it.facts is pieces[0].facts for it in pieces)
+    return overlap or are_chunks or any(it.frame.partial for it in pieces)
 
 
 def _subject(table: Table) -> tuple[str, ...]:
