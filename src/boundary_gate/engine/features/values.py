@@ -29,7 +29,7 @@ def value_features(digits: Digits, target: Array, slack: Any, holds: Array) -> F
         "holds": holds,
         "identical": gap <= 1e-9 * size,
         "significance": significance,
-        "significance_if_equal": significance * (holds & equal),
+        "significance_if_equal": np.where(holds & equal, significance, 0),  # never NaN, since it is summed over figures
         "digits_written": np.log10(1 + size / digits.step).clip(0, 4.5),
         "is_small_count": (digits.step == 1) & (size < 13),
         "rounding_error": holds * equal * np.minimum(gap / (digits.step / 2), 4) ** 0.5,
