@@ -68,3 +68,9 @@ def test_the_other_side_of_a_pair_counts_against_a_cell():
     source = "| Outcome | Infusion | Bolus |\n|---|---|---|\n| Cure | 83.0% | 75.0% |\n| Relapse | 4.1% | 6.2% |"
     found = feature("Infusion vs bolus:\n- Cure: 83.0% vs 70.0%", None, source, "fact", "contrary_word")
     assert found[83] > 0 == found[75]
+
+
+def test_an_earlier_figure_of_another_dimension_hides_no_other():
+    earlier, source = "Sales were $61.4 million, up 7%. It took 12 days.", "Twelve teams took part."
+    found = feature("It took 12 days, and sales were $64.1 million.", earlier, source, "fact", "fact_is_mention")
+    assert found[61.4] == 1
