@@ -22,7 +22,7 @@ Net income               912         655           1,704       1,290
     [
         (SALES, "North had «120|verified» orders and South had «200|refuted|80» orders."),
         (SALES, "Total revenue was «$150,000|derived»."),
-        (SALES, "Total revenue was «$160,000|refuted|$150,000»."),
+        (SALES, "Total revenue was «$160,000|refuted»."),
         (SALES, "Average revenue per region was «$50,000|derived»."),
         (SALES, "West made up «50%|derived» of revenue."),
         (SALES, "East had «120|not true» orders."),

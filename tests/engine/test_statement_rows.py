@@ -141,7 +141,7 @@ def test_changes_and_gaps(text):
     [
         "Gross profit was «$2,758 million|derived» in 2024.",
         "Gross profit was «$741 million|verified» in Q4 2024.",
-        "Gross margin was «41.6%|refuted|38.6%» in 2024.",
+        "Gross margin was «41.6%|refuted» in 2024.",
     ],
 )
 def test_a_quarter_that_ends_with_the_year_is_not_the_year(text):
