@@ -8,12 +8,11 @@ from boundary_gate.language.claims.figure import Dating, Figure
 from boundary_gate.language.claims.shorthand import MONTH_BEFORE, QUARTER_BEFORE
 from boundary_gate.language.claims.timing import figure_lists
 from boundary_gate.language.parse.periods import When
-from boundary_gate.language.parse.tokens import Token
+from boundary_gate.language.parse.tokens import TIME_CUES, Token
 from boundary_gate.language.parse.vocabulary import words
 
 _BEGINNING = words("beginning")
 _STEPS = {QUARTER_BEFORE: 3, MONTH_BEFORE: 1}  # months
-_TIME_CUES = frozenset(("~yearly", "~sequential"))
 _SPANS = (("between", "and"), ("from", "to"))
 
 
@@ -58,7 +57,7 @@ class Baseline:
                 figure.when = When(now.when.year).earlier()
             elif figure.versus and now and _spans_move(figure, slot, now):
                 figure.when, figure.periods = min(now.periods, key=lambda when: when.order), now.periods
-            elif now and _TIME_CUES.isdisjoint(figure.cues | now.cues):
+            elif now and TIME_CUES.isdisjoint(figure.cues | now.cues):
                 self._carry(figure, now)
         _date_by_wording(figures, slots)
         if any(slot.lead == "→" for slot in slots):
@@ -109,7 +108,7 @@ def _step(figure: Figure, slot: Slot, now: Figure | None) -> int:
     own = takewhile(lambda token: not token.quantity and token.text not in (",", ";", "and"), after)
     if said := next((_STEPS[token.text] for token in (*own, *slot.head[-2:]) if token.text in _STEPS), 0):
         return said
-    if figure.versus and now and now.when and (figure.cues | now.cues) & _TIME_CUES == {"~sequential"}:
+    if figure.versus and now and now.when and (figure.cues | now.cues) & TIME_CUES == {"~sequential"}:
         return 3 if now.when.months == 3 else 1
     return 0
 

@@ -5,9 +5,8 @@ from itertools import pairwise
 from boundary_gate.language.claims.clauses import COPULAS, Slot
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.periods import When
+from boundary_gate.language.parse.tokens import TIME_CUES
 from boundary_gate.language.parse.units import MONEY, PERCENT
-
-_TIME_CUES = frozenset(("~yearly", "~sequential"))
 
 
 def take_later_relation(first: Figure, second: Figure, slots: tuple[Slot, Slot], before: Figure | None) -> None:
@@ -29,13 +28,13 @@ def mark_spans(figures: list[Figure], slots: list[Slot]) -> None:
     for (first, slot), (second, following) in pairwise(zip(figures, slots, strict=True)):
         if first.relation == second.relation == "change" and _is_pair(first, second, slot, following):
             first.periods = first.periods or second.periods
-            if _TIME_CUES.isdisjoint(first.cues):
-                first.cues |= second.cues & _TIME_CUES
+            if TIME_CUES.isdisjoint(first.cues):
+                first.cues |= second.cues & TIME_CUES
 
 
 def _mark_span(figure: Figure, slot: Slot) -> None:
     """Give "up 5% from a year ago" the cue of "year over year", and "from the first quarter" that of "sequentially"."""
-    if figure.relation != "change" or any(token.term in _TIME_CUES for token in (*slot.head, *slot.tail)):
+    if figure.relation != "change" or any(token.term in TIME_CUES for token in (*slot.head, *slot.tail)):
         return
     said = [token for token in slot.tail if token.when is not None]
     now, old = figure.when, min(figure.periods, key=lambda when: when.order, default=None)
@@ -49,7 +48,7 @@ def _mark_span(figure: Figure, slot: Slot) -> None:
         cue = "~sequential"  # a quarter of the year before would have its year
     else:
         return
-    figure.cues = figure.cues - _TIME_CUES | {cue} if cue else figure.cues
+    figure.cues = figure.cues - TIME_CUES | {cue} if cue else figure.cues
 
 
 def _is_pair(first: Figure, second: Figure, slot: Slot, following: Slot) -> bool:

@@ -15,6 +15,7 @@ from boundary_gate.language.claims.labels import (
 )
 from boundary_gate.language.claims.names import capitalised
 from boundary_gate.language.claims.segment import Segment
+from boundary_gate.language.claims.versus import follows
 from boundary_gate.language.parse.tokens import Token, label_terms, tokenize
 from boundary_gate.language.parse.units import MONEY, PERCENT
 from boundary_gate.language.parse.vocabulary import (
@@ -52,10 +53,6 @@ def _restates_per_share(figure: Figure, previous: Figure | None) -> bool:
     return any(item.unit == "each" or (item.per_share and (is_sure or not item.everyday)) for item in items)
 
 
-def _restates(figure: Figure) -> bool:
-    return [token.text for token in figure.tokens[:120] if token.end <= figure.quantity.lead][-1:] == ["or"]
-
-
 def _is_set_aside(figure: Figure) -> bool:
     """As in "including a $2 million charge"."""
     before = [token.text for token in figure.tokens[:80] if token.start < figure.quantity.lead][-2:]
@@ -69,7 +66,7 @@ def imply_per_share(figure: Figure, previous: Figure | None, said_before: Terms)
         return
     if quantity.step * figure.factor > 0.011 or PER_SHARE in figure.label:
         return
-    if previous and previous.quantity.scale and _restates(figure) and not any(map(is_specific, figure.label)):
+    if previous and previous.quantity.scale and follows(figure, "or") and not any(map(is_specific, figure.label)):
         is_each = per_share(previous.label | {PER_SHARE}) != previous.label | {PER_SHARE}
         is_each &= not _is_per_share(previous)
     else:
@@ -88,7 +85,7 @@ def counterpart(figure: Figure, slot: Slot, previous: Figure, earlier: list[Figu
     resumes = any(token.text in COMPARISONS or token.text == "it" for token in slot.head[:3])
     if resumes and not slot.depth and not has_content(slot.head) and _is_set_aside(previous):
         return next((other for other in reversed(earlier[:-1]) if other.relation is None), None)
-    is_share_aside = len(earlier) > 1 and previous.relation == "share" and _restates(previous)
+    is_share_aside = len(earlier) > 1 and previous.relation == "share" and follows(previous, "or")
     if is_share_aside and figure.relation == "change" and figure.dimension in (MONEY, PERCENT):
         return earlier[-2]  # "costs were $40, or 7% of sales, down $8"
     if figure.dimension != MONEY or previous.dimension != MONEY or any(map(is_specific, figure.label)):
@@ -301,7 +298,7 @@ def _take_over(figure: Figure, source: Figure, lacks_part: bool) -> None:
     if lacks_part or (source.relation == "share" and is_part):
         after = [token for token in source.phrase if token.start > source.quantity.start]
         label = label - terms_of(after) or label if source.relation == "share" else label
-    if figure.dimension == MONEY and figure.quantity.scale and _is_per_share(source) and _restates(figure):
+    if figure.dimension == MONEY and figure.quantity.scale and _is_per_share(source) and follows(figure, "or"):
         label = in_total(label)  # "$0.24 a share, or $19 million"
     if "end" in figure.label or any(token.when is not None for token in figure.phrase):
         label -= _OPENING  # "$4 at the start of the year and $5 at the end"

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item
 from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
-from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, Token
+from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, TIME_CUES, Token
 from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
 from boundary_gate.language.parse.vocabulary import ITEMS, is_item, is_rate_item, stem, words
 
@@ -40,7 +40,6 @@ _RANGING = frozenset(
 _DETERMINERS = frozenset(("a", "an", "the", "its", "their"))
 _ENDS_CHANGES = words("level_leads")
 _RATES = frozenset(map(stem, words("rates") - {"percent", "percentage"}))
-_TIME_CUES = frozenset(("~yearly", "~sequential"))
 
 
 def read_relation(figure: Figure, slot: Slot, clause: list[Token], previous: Figure | None) -> None:
@@ -58,7 +57,7 @@ def read_relation(figure: Figure, slot: Slot, clause: list[Token], previous: Fig
         figure.direction = 0 if slot.lead == "by" and _goes_either_way(figure) else figure.direction
     elif previous and _continues(figure, slot, previous):
         figure.relation, figure.direction, figure.of_size = previous.relation, previous.direction, previous.of_size
-        figure.cues |= previous.cues - (_TIME_CUES if cues & _TIME_CUES else NO_TERMS)
+        figure.cues |= previous.cues - (TIME_CUES if cues & TIME_CUES else NO_TERMS)
     elif previous and _is_signed_aside(figure, slot, previous):
         figure.relation = "change"
     else:
@@ -241,9 +240,9 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
         return ""
     signed = figure.quantity.sign > 0 and figure.dimension is not None
     colon = next((at for at, token in enumerate(figure.tokens[:4]) if token.text == ":"), 0)
-    if figure.quantity.sign and any(token.term in _TIME_CUES for token in figure.tokens[:colon]):
+    if figure.quantity.sign and any(token.term in TIME_CUES for token in figure.tokens[:colon]):
         return ""  # "y/y: North -3%, South +2%"
-    timed = figure.dimension == PERCENT and any(token.term in _TIME_CUES for token in (*clause, *slot.tail[:2]))
+    timed = figure.dimension == PERCENT and any(token.term in TIME_CUES for token in (*clause, *slot.tail[:2]))
     return "" if signed or timed or (figure.dimension == POINTS and figure.quantity.sign) else None
 
 
@@ -343,7 +342,7 @@ def _continues(figure: Figure, slot: Slot, previous: Figure) -> bool:
     if _shares_verb(figure, slot, previous):
         return True
     return not any(token.term and token.term[0] != "~" for token in slot.head) and not any(
-        token.term[:1] in ("@", "~") and token.term not in _TIME_CUES for token in slot.tail
+        token.term[:1] in ("@", "~") and token.term not in TIME_CUES for token in slot.tail
     )
 
 

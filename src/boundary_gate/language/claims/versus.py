@@ -89,9 +89,7 @@ def _goes_on(slot: Slot, link: list[str], figure: Figure, earlier: list[Figure])
     before = earlier[-1]
     if not before.versus or figure.dimension != before.dimension or figure.relation != before.relation:
         return False
-    is_next = link == ["and"] or (
-        link == [",", "and"] and figure.label == before.label and not _follows(before, "from")
-    )
+    is_next = link == ["and"] or (link == [",", "and"] and figure.label == before.label and not follows(before, "from"))
     if is_next and not slot.depth:  # "against $4 in Q1 and $3 a year ago"
         is_placed = _is_dated(slot) or any(token.term == PER_SHARE for token in slot.tail)
         has_verb = any(token.text in COPULAS or token.text in CHANGE_VERBS for token in slot.tail[:2])
@@ -99,7 +97,7 @@ def _goes_on(slot: Slot, link: list[str], figure: Figure, earlier: list[Figure])
     is_end = len(earlier) > 1 and earlier[-2].versus and earlier[-2].quantity.ranged
     if not before.quantity.ranged or is_end or len(link) > 1:
         return False
-    if link != ["to"] or not _follows(before, "from"):
+    if link != ["to"] or not follows(before, "from"):
         return True
     return _opens_old_range(before) or (_ends_new_range(earlier[:-1]) and before.label >= earlier[-2].label)
 
@@ -112,7 +110,7 @@ def _after(figure: Figure) -> list[Token]:
     return [token for token in figure.tokens[:120] if token.start >= figure.quantity.end]
 
 
-def _follows(figure: Figure, word: str) -> bool:
+def follows(figure: Figure, word: str) -> bool:
     return [token.text for token in figure.tokens[:120] if token.end <= figure.quantity.lead][-1:] == [word]
 
 
@@ -122,7 +120,7 @@ def _ends_new_range(figures: list[Figure]) -> bool:
         return False
     low, high = figures[-2:]
     is_alike = low.dimension == high.dimension and low.relation == high.relation and not (low.versus or high.versus)
-    return is_alike and (low.quantity.ranged or (_follows(low, "between") and _follows(high, "and")))
+    return is_alike and (low.quantity.ranged or (follows(low, "between") and follows(high, "and")))
 
 
 def _opens_old_range(figure: Figure) -> bool:

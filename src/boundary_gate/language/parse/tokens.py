@@ -30,6 +30,7 @@ from boundary_gate.language.parse.vocabulary import (
 CHANGE = "~change"
 GAP = "~gap"
 """The cue of a difference between two things, as against a change in one."""
+TIME_CUES = frozenset(("~yearly", "~sequential"))
 CHANGE_NOUNS = words("direction", "up_nouns") | words("direction", "down_nouns") | words("direction", "either_nouns")
 CHANGE_VERBS = frozenset().union(
     *(words("direction", kind) for kind in ("up", "down", "wider", "narrower", "either", "better", "worse"))

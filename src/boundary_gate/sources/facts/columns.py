@@ -11,7 +11,7 @@ from boundary_gate.language.claims.labels import header_terms
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import Header, read_header
 from boundary_gate.language.parse.periods import When, combine, find_periods
-from boundary_gate.language.parse.tokens import CHANGE
+from boundary_gate.language.parse.tokens import CHANGE, TIME_CUES
 from boundary_gate.language.parse.units import NAMED_UNITS, PERCENT_UNIT, Unit, any_of
 from boundary_gate.model.document import Table
 from boundary_gate.sources.facts.shares import counts_shares
@@ -31,7 +31,6 @@ _BASE_YEAR = re.compile(r"\b(?:from|since) (?:FY ?)?\d{4}(?:[-–/]\d{2,4})?\)?$
 _JOINED = re.compile(r"(?:\b(?:from|between|since) )?\0(?: ?(?:-to-|[-–—/]|to|and|through|vs\.?) ?\0)*", re.I)
 _THOUSANDTHS = re.compile(r"0?\.\d{3}")
 _VERSUS = re.compile(r"(?:vs\.?|versus) (?=.*\d)", re.I)
-_TIME_CUES = frozenset(("~yearly", "~sequential"))
 _ONE_PERCENTAGE = re.compile(r"\D*\d[\d.]*\)? ?%\D*(?:\(\d\))?|[^(]*%")
 _SHARE_IN_BRACKETS = re.compile(r"\(\d[\d.]* ?%\)")
 _COUNTS, _SPREADS = (re.compile(rf"(?:^|[ (])(?:{any_of(_STUDIES[kind])})\)?$", re.I) for kind in ("counts", "spreads"))
@@ -159,7 +158,7 @@ def read_columns(
                 any(counts_shares(header.text, is_header=True) for header in headers[-1:] if not header.scale)
                 or counts_shares(" ".join(header.text for header in own)),
                 next((header.minor for header in headers if header.minor), None),
-                _TIME_CUES.intersection(term for header in own for term in header.terms),
+                TIME_CUES.intersection(term for header in own for term in header.terms),
                 not relation and (_is_set_off(table, at) or (not when and _holds_asides(table, at))),
                 any(COUNT_AND_SHARE.search(header.text) for header in headers),
             )
