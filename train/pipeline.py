@@ -26,7 +26,7 @@ _DISTRACTED = 0.12  # the share of sources that get an unrelated one beside them
 MINIMAL = "minimal"
 # Plain statements about accounts, and short passages that lack a true figure.
 _COMMONER = {"filing drills": 3, MINIMAL: 4, CUT: 2.4, "absent": 6}
-_MAY_PASS, _BUILT_ON = 0.2, 1.4
+_MAY_PASS, _BUILT_ON, _ALONE = 0.2, 2.0, 0.7
 SHAPES = {
     "first": Shape((64, 24), 4),
     STEP: Shape((24,), 12, 16),
@@ -177,12 +177,12 @@ def as_seen(examples: Examples, rankers: Sequence[Network], judges: Sequence[Net
 def mix(examples: Examples, summed: Summaries, groups: Sequence[Group]) -> Array:
     """The trees say how sure to be, so they are fitted on a mix that is nearer to use than the corpus's.
 
-    A wrong figure that passes in a run is built on, and so counts for more.
+    A wrong figure that passes in a run is built on, and so counts for more than one in a text that stands alone.
     """
     of_runs = np.array([any(len(case.stages) > 1 for case in group.lessons) for group in groups])[examples.group]
-    may_pass = of_runs & np.isin(examples.label, ("F", "X")) & (softmax(summed.start)[:, HOLDS] > _MAY_PASS)
+    may_pass = np.isin(examples.label, ("F", "X")) & (softmax(summed.start)[:, HOLDS] > _MAY_PASS)
     commoner = np.array([_COMMONER.get(suite, 1) for suite in examples.suite.tolist()])
-    return np.where(may_pass, _BUILT_ON * commoner, commoner)
+    return np.where(may_pass, np.where(of_runs, _BUILT_ON, _ALONE) * commoner, commoner)
 
 
 def fit_forests(
