@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.tokens import Token
+from boundary_gate.language.parse.vocabulary import NEGATORS
 
 _WORDS = load("polarity")
-_NEGATORS, _SCOPE_ENDS, ORDERING = (frozenset(_WORDS[name].split()) for name in ("negators", "scope_ends", "ordering"))
+_NEGATORS = NEGATORS.union(_WORDS["excluding"].split())
+_SCOPE_ENDS, ORDERING = (frozenset(_WORDS[name].split()) for name in ("scope_ends", "ordering"))
 _NO_SCOPE = frozenset(_WORDS["no_scope"].split())
 _UNITS = frozenset(_WORDS["bounds"]["units"].split())
 _SIGNS = {"over": ">", "under": "<"}

@@ -12,8 +12,8 @@ from boundary_gate.engine.wording import number_word, position, token_words
 from boundary_gate.language.claims.figure import Dating, Figure, Terms
 from boundary_gate.language.parse.periods import When
 from boundary_gate.language.parse.tokens import Token
-from boundary_gate.language.parse.units import MONEY, PERCENT, POINTS, Unit
-from boundary_gate.language.parse.vocabulary import ITEMS, PER_SHARE, RESTRICTING, is_item, is_specific, root
+from boundary_gate.language.parse.units import MONEY, NAMED_UNITS, PERCENT, POINTS, TIME, Unit
+from boundary_gate.language.parse.vocabulary import ITEMS, PER_SHARE, RESTRICTING, is_item, is_specific, root, stem
 
 RELATIONS = (None, "change", "share", "ratio", "average", "sum", "cagr")
 OPERATIONS = (None, "sum", "mean", "maximum", "minimum", "median", "count", "measure")
@@ -21,6 +21,7 @@ OPERATIONS = (None, "sum", "mean", "maximum", "minimum", "median", "count", "mea
 SELECTIONS = (None, "all", "named", "several", "range", "rest", "top", "threshold", "across")
 """How an aggregate's cells are picked: every row, one value of each of some columns, several values of one, a span of
 dates, all but the named, the largest or smallest, those past a threshold, or some columns of one row."""
+_AGE = stem("age")
 BOUNDS = {"over": 1, "under": -1}
 IS_MONEY, IS_PERCENT, IS_POINTS = code(MONEY), code(PERCENT), code(POINTS)
 
@@ -186,6 +187,21 @@ def _nearest_number(side: Sequence[Token]) -> int:
     return next((code(number_word(token.quantity.size)) for token in side if token.quantity), 0)
 
 
+def _noun(figure: Figure, before: Sequence[Token], after: Sequence[Token]) -> int:
+    """What a figure counts. An age, a time ago and a duration are all in years, and are different things."""
+    if figure.dimension != TIME:
+        return code(root(figure.noun)) if figure.noun else 0
+    following = next((token for token in after[:3] if not (token.quantity or token.text in ("to", "-", "of"))), None)
+    if following and following.text == "ago":
+        return code("~ago")
+    is_bare = figure.quantity.end == figure.quantity.digits[1] and not figure.quantity.ranged  # "Ann, 31, said"
+    is_age = is_bare or any(token and token.term == _AGE for token in (following, *before[:3]))
+    if is_age or (figure.direct and _AGE in figure.label):
+        return code(_AGE)
+    may_be_age = figure.unit == NAMED_UNITS["year"] and all(token.text != "for" for token in before[:1])
+    return 0 if may_be_age else code("~duration")
+
+
 def figure_profile(figure: Figure) -> Profile:
     """The profile of a figure in running text, but for its place."""
     quantity, at = figure.quantity, position(figure)
@@ -205,7 +221,7 @@ def figure_profile(figure: Figure) -> Profile:
         relation=RELATIONS.index(figure.relation),
         dated=figure.dating == Dating.STATED,
         versus=figure.versus,
-        noun=code(root(figure.noun)) if figure.noun else 0,
+        noun=_noun(figure, before, after),
         number=code(number_word(quantity.size)),
         token_before=_token(before, 0),
         second_before=_token(before, 1),

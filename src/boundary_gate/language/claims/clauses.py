@@ -1,7 +1,7 @@
 """Share a sentence's words out among its figures."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile, zip_longest
 from operator import attrgetter
 
 from boundary_gate.language.parse.tokens import CHANGE_VERBS, Token
@@ -14,7 +14,8 @@ _HARD_MARKS = frozenset(";:—→=≈|")
 _LINKS = frozenset(("to", "and", "with", "the", "in", "that", "of", "same", "period"))
 _NAMES_AFTER = ("of", "in", "on", "through")
 _BUYING, _CAUSES = words("buying"), words("causes")
-_ASIDES = words("asides")
+_ASIDES, _SUMMARIES = words("asides"), words("summaries")
+_GROUPING, _BREAKS = words("attachment", "grouping"), words("attachment", "breaks")
 _TERM = attrgetter("term")
 _NO_LEADS = frozenset(("a", "an", "the", "only", "just", "about", "slightly", "well", "its", "further", "another"))
 _CLAUSE_OPENERS = frozenset(("but", "while", "whereas", "although", "with", "so", "because"))
@@ -69,6 +70,7 @@ def share_out(tokens: list[Token], anchors: list[int]) -> list[Slot]:
             slot.depth = depth + bool(token.quantity and (token.quantity.bracketed or _is_signed_rate(token)))
             slot, at = next(anchored, (slot, -1))
     _bridge_aside(slots)
+    _reach_over_brackets(slots, tokens[anchors[-1] + 1 :])
     if len(slots) > 1:
         _bridge_commas(slots[0], slots[1])
     for first, second in pairwise(slots):  # the words after "6 ± 2" or "35 (12%)" are about both
@@ -76,16 +78,61 @@ def share_out(tokens: list[Token], anchors: list[int]) -> list[Slot]:
         is_share &= [token.text for token in first.head[-1:]] != ["of"]  # the 70 of "19 of 70 (27%)" is the whole
         if (is_spread(second) or is_share) and not (second.head or first.tail):
             first.tail = list(second.tail)
+        elif _is_base(first, second):
+            first.tail = first.tail + second.tail if has_content(first.tail) else list(second.tail)
+        elif _is_remark(second.head):
+            second.head = second.head[-1:]
     for slot in slots:
         slot.lead = _lead(slot.head)
     return slots
+
+
+def _is_base(part: Slot, whole: Slot) -> bool:
+    """In "13 more people per 100 had nausea" and "12 of 70 women", the words after the whole are the part's too."""
+    count, base = part.token.quantity, whole.token.quantity
+    if (
+        not (count and base)
+        or count.unit
+        or base.unit
+        or count.size * (count.scale or 1) > base.size * (base.scale or 1)
+    ):
+        return False
+    if [token.text for token in whole.head] == ["per"]:
+        return True
+    link = [token.text for token in (*part.tail, *whole.head) if token.text not in ("out", "the", "every")]
+    return link == ["of"] or (link == ["in"] and base.proportion is not None)
+
+
+def _is_remark(head: list[Token]) -> bool:
+    """As in "grew 5%, the slowest pace in years, to $9"."""
+    said = [token.text for token in head]
+    return said[:2] in ([",", "the"], [",", "its"]) and said[-2:] == [",", "to"] and not has_item(head)
+
+
+def _reach_over_brackets(slots: list[Slot], rest: list[Token]) -> None:
+    """In "14 months (12 to 16) with aspirin and 11 months", the words after the brackets are the first figure's."""
+    host = None
+    for slot, following in zip_longest(slots, slots[1:]):
+        host = host if slot.depth else slot
+        after = following.head if following else rest[len(slot.tail) :]
+        if not (slot.depth and host and len(after) > 2 and after[0].text == ")" and after[1].text in _GROUPING):
+            continue
+        end = next((at for at in range(2, len(after)) if after[at].text in _BREAKS or after[at].kind == "mark"), None)
+        group = after[1:end]
+        if (end or not following) and has_content(group) and not has_item(group) and len(host.tail) < 2:
+            host.tail = host.tail + group
+            if following:
+                following.head = [after[0], *after[end:]]
 
 
 def _lead(head: list[Token]) -> str:
     """The last word that says something. In "from a range of", that is "from"."""
     said = (token for token in reversed(head) if token.text not in _NO_LEADS)
     lead = next((token.text for token in said), "")
-    if lead == "of" and (noun := next(said, None)) and noun.text == "range" and not noun.term:
+    noun = next(said, None) if lead == "of" else None
+    if noun and noun.text in _SUMMARIES and any(token.text == "by" for token in islice(said, 1)):
+        return "by"
+    if noun and noun.text == "range" and not noun.term:
         earlier = next((token.text for token in said if token.text != "new"), "")
         return earlier if earlier in ("from", "to") else lead
     return lead
@@ -175,6 +222,11 @@ def is_plural(token: Token) -> bool:
     return bool(token.term) and (token.text.endswith("s") or token.text in _PLURALS)
 
 
+def is_owned(words: list[Token]) -> bool:
+    """Whether the words are only a name in the possessive."""
+    return len(words) > 1 and words[-1].text == "s" and all(token.capital and token.term for token in words[:-1])
+
+
 def _take_tail(slot: Slot, gap: list[Token], is_last: bool) -> int:
     at = 0
     while at < len(gap):
@@ -198,7 +250,9 @@ def _take_tail(slot: Slot, gap: list[Token], is_last: bool) -> int:
     if is_last:
         return at
     # Nothing parts the two figures: the first keeps its noun and period, and the second takes the rest.
-    if slot.tail and slot.tail[-1].text == "of":
+    if [token.text for token in slot.tail[:2] + slot.tail[3:]] == ["for", "a", "of"]:  # "$30 for a family of four"
+        keep = 3
+    elif slot.tail and slot.tail[-1].text == "of":
         keep = _first_phrase_end(slot.tail[:-1], proper=True)
     elif slot.token.text[:1] in "$€£" and [token.text for token in slot.tail[::2]] == ["of", "s"]:  # "$8 of Acme's $30"
         keep = 0
@@ -223,7 +277,7 @@ def _first_phrase_end(tokens: list[Token], *, proper: bool) -> int:
     while at < len(tokens) and tokens[at].text in _LEADS:
         at += 1
     start = at
-    while at < len(tokens) and (tokens[at].term or tokens[at].when is not None):
+    while at < len(tokens) and (tokens[at].term or tokens[at].when is not None or tokens[at].text in ADJECTIVES):
         at += 1
         if tokens[at - 1].when is not None:
             break
@@ -240,6 +294,10 @@ def _ends_tail(gap: list[Token], at: int, is_last: bool) -> bool:
         if at and at + 1 < len(gap) and gap[at + 1].when is not None:  # "at end-2023"
             joins_periods = joins_periods or (gap[at - 1].end, token.end) == (token.start, gap[at + 1].start)
         return token.text != "/" and not (joins_periods and token.text in ("-", "–"))
+    if token.text == "to" and not is_last and is_owned(gap[at + 1 :]):  # "9 votes to Hall's 7"
+        return True
+    if at and gap[0].text == "old" and not is_last and (token.text in COPULAS or token.text in ("has", "had", "who")):
+        return True
     if token.text == "and" and is_last:
         return not (at and gap[at - 1].term and at + 1 < len(gap) and gap[at + 1].term)
     if token.text == "and" and 1 < at < 4 and gap[0].text in _NAMES_AFTER and has_item(gap[at - 1 : at]):

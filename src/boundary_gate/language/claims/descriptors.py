@@ -1,14 +1,14 @@
 """Quantities that only help to name another figure."""
 
 from bisect import bisect_left
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from operator import attrgetter
 
 from boundary_gate.language.claims.clauses import COMPARISONS, CONJUNCTIONS, COPULAS, Slot, is_plural
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.quantities import Quantity
 from boundary_gate.language.parse.tokens import Token
-from boundary_gate.language.parse.units import TIME
+from boundary_gate.language.parse.units import NAMED_UNITS, TIME
 from boundary_gate.language.parse.vocabulary import words
 
 _NUMBERED, _TIMING = words("numbered"), words("timing")
@@ -23,7 +23,19 @@ def take_descriptors(tokens: list[Token]) -> list[Quantity]:
     if len(amounts) < 2:
         return []
     numbers = [_to_words(tokens, at) for at in amounts if _is_number_of_name(tokens, at)]
-    return numbers + _before_verb(tokens)
+    numbers += _before_verb(tokens)
+    return numbers + [_to_words(tokens, at) for at in reversed(range(len(tokens))) if _opens_subject(tokens, at)]
+
+
+def _opens_subject(tokens: list[Token], at: int) -> bool:
+    """As the time does in "and 90-day mortality was 7%"."""
+    quantity = tokens[at].quantity
+    if not (quantity and quantity.dimension == TIME and "-" in tokens[at].text) or quantity.sign:
+        return False
+    name = list(takewhile(lambda token: token.term and token.text != "old", tokens[at + 1 : at + 5]))
+    rest = tokens[at + 1 + len(name) : at + 3 + len(name)]
+    value = rest[1].quantity if name and len(rest) == 2 and rest[0].text in COPULAS else None
+    return value is not None and value.dimension != TIME
 
 
 def mark_times(figures: list[Figure], slots: list[Slot]) -> None:
@@ -31,10 +43,15 @@ def mark_times(figures: list[Figure], slots: list[Slot]) -> None:
     if all(figure.dimension == TIME for figure in figures):
         return
     for at, (figure, slot) in enumerate(zip(figures, slots, strict=True)):
-        if figure.dimension == TIME and figure.relation is None and not figure.direct:
+        if figure.dimension == TIME and figure.relation is None and not (figure.direct or _is_race_time(figure)):
             ends_range = at > 0 and figures[at - 1].describes and figures[at - 1].quantity.ranged
             counts_from = any(token.text in ("after", "before") for token in slot.tail[:1])
             figure.describes = slot.lead in _TIMING or ends_range or counts_from
+
+
+def _is_race_time(figure: Figure) -> bool:
+    """Parts of a second are measured, and never say when."""
+    return figure.unit == NAMED_UNITS["s"] and figure.quantity.step < 1
 
 
 def mark_bases(figures: list[Figure], slots: list[Slot]) -> None:

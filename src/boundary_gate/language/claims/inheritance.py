@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from boundary_gate.language.claims.basis import BASES
-from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content
+from boundary_gate.language.claims.clauses import COMPARISONS, Slot, has_content, is_owned
 from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.claims.labels import (
     firm_terms,
@@ -196,6 +196,17 @@ def _is_other_version(figure: Figure, previous: Figure) -> bool:
     is_alike = figure.dimension == previous.dimension or "change" in (figure.relation, previous.relation)
     is_version = (said or is_guidance) and said <= (BASES | _VERSIONS if is_guidance else BASES)
     return bool(is_version) and is_alike and names_item(previous.label) and not _is_aside(previous)
+
+
+def take_rivals_measure(figure: Figure, slot: Slot, earlier: list[Figure]) -> None:
+    """In "9 votes to Hall's 7" and "sales of $5 against Bolt's $4", the second figure measures what the first does."""
+    link = next((at for at, token in enumerate(slot.head) if token.capital), 0)
+    if not link or has_content(slot.head[:link]) or has_content(slot.tail) or not is_owned(slot.head[link:]):
+        return
+    like = next((other for other in reversed(earlier) if other.dimension == figure.dimension), None)
+    if like and not names_item(figure.label):
+        measure = frozenset(term for term in like.label if is_item(term) or term in RESTRICTING or term == like.noun)
+        figure.label, figure.firm, figure.noun = figure.label | measure, figure.firm | measure, like.noun
 
 
 def name_opening(figures: list[Figure], slots: list[Slot]) -> None:

@@ -3,11 +3,12 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from decimal import Decimal
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 from operator import attrgetter
 
 from boundary_gate.language.claims.clauses import (
     ADJECTIVES,
+    CONJUNCTIONS,
     COPULAS,
     Slot,
     has_content,
@@ -41,7 +42,8 @@ _SHOWN_JOINERS = JOINERS - {"s"}
 _ARTICLES = frozenset(("a", "an", "the", "its", "their"))
 _OUTGOING = NEGATIVE | words("outgoing")
 _ADDING, _EXCLUDING = words("adding"), words("basis", "excluding")
-_INNER = words("inner")
+_INNER, _ARMS = words("inner"), words("groups", "arms")
+_EFFECTS = frozenset(map(stem, words("groups", "effects")))
 _LEGAL_FORMS = frozenset(phrases(load("words")["legal_forms"]))
 _AIMS, _NETTING = words("aims"), words("netting")
 _COMPARATIVES, _REMAINING, _ANNUALISING = words("comparatives"), words("remaining"), words("annualising")
@@ -82,10 +84,36 @@ def own_clause(slot: Slot) -> tuple[list[Token], list[Token]]:
     elif len(telling) > 1 and telling[-1] < len(clauses) - 1 and _only_narrows(*(clauses[n] for n in telling[-2:])):
         telling.pop()
     at = telling[-1]
-    clause = [token for later in clauses[at:] for token in later]
+    clause = [*_antecedent(slot, clauses, at), *(token for later in clauses[at:] for token in later)]
     if not has_item(clause) and has_item(asides):
         clause = [token for token in asides if token.term[:1] == "@"] + clause
     return clause, next((earlier for earlier in reversed(clauses[:at]) if has_item(earlier)), [])
+
+
+def _antecedent(slot: Slot, clauses: list[list[Token]], at: int) -> list[Token]:
+    """The name that a clause leans on: that of "Hall, who polled 7", or the arm of "aspirin (n = 208)"."""
+    if not at:
+        return []
+    before = reversed(clauses[at - 1])
+    is_apposition = clauses[at][0].text in ("the", "a", "an") and at < len(clauses) - 1 and not has_item(clauses[at])
+    if clauses[at][0].text == "who" or (is_apposition and _is_subject(clauses[at - 1])):
+        return list(takewhile(lambda token: token.capital and token.term, before))[::-1]
+    said = [token.term for token in clauses[at] if token.term]
+    if len(said) == 1 and said[0] in _EFFECTS:  # "less nausea (RR 0.6)"
+        return [token for token in clauses[at - 1] if token.term[:1] not in ("", "~")][-4:]
+    if _is_size(slot):
+        name = dropwhile(lambda token: token.text in _ARMS, before)
+        return list(takewhile(lambda token: token.term[:1] not in ("", "~"), name))[:3][::-1]
+    return []
+
+
+def _is_size(slot: Slot) -> bool:
+    return [token.text for token in slot.head[-3:]] == ["(", "n", "="]
+
+
+def _is_subject(clause: list[Token]) -> bool:
+    """As "Kim" is in "Kim, the incumbent, got 7", and is not in "In Leeds, the total: 7"."""
+    return all(token.term or token.text in CONJUNCTIONS for token in clause)
 
 
 def _only_narrows(subject: list[Token], aside: list[Token]) -> bool:
@@ -247,7 +275,8 @@ def label_figure(figure: Figure, slot: Slot, clause: list[Token], earlier: list[
     figure.label = per_share(terms_of(own) | inner | headed)
     figure.firm = per_share(firm_terms(own) | headed).union(filter(is_item, figure.label))
     named = [header.text for header in segment.labels if header_terms([header])]
-    figure.name = " ".join(filter(None, (*named, name_of(own, segment.text))))
+    shown = [token for token in own if token.start > slot.head[-3].start] if _is_size(slot) else own
+    figure.name = " ".join(filter(None, (*named, name_of(shown, segment.text))))
     figure.direct = bool(segment.labels) or (has_content(clause) and slot.lead in (*COPULAS, ":", "="))
     figure.owner = _owner(slot.head)
     if names_item(figure.label) and (any(t.text in _AIMS and not t.capital for t in own) or _is_net_of(own)):

@@ -19,6 +19,10 @@ _IN_ORDER = re.compile(r"\brespectively\b|\bin that order\b", re.IGNORECASE)
 def name_lists(figures: list[Figure], slots: list[Slot], runs: list[list[int]], segment: Segment) -> None:
     """Label the figures that are listed "respectively". This comes before they are dated."""
     if not runs or not _IN_ORDER.search(segment.text):
+        for run in runs:  # "45, 52 and 61 orders", "45 vs 52 orders"
+            is_bare = not any(figures[at].dimension or figures[at].quantity.scale for at in run)
+            if is_bare and (slots[run[-1]].lead in ("vs", "versus") or (len(run) > 2 and slots[run[-1]].lead == "and")):
+                _share_noun([figures[at] for at in run], [slots[at] for at in run])
         if runs and _is_plainly_in_order(figures, slots):
             _pair_items(figures, slots, [0, 1], segment)
         return

@@ -110,7 +110,8 @@ def _mood(clause: str, after: str, is_bound: bool) -> Mood:
         and not _PRESUMES.search(clause.replace("true that", ""))
     ):
         return "asserted" if _is_presumed(clause) else "asked"
-    if (denies := _DENIES.search(clause)) and not is_bound and not _EXCEPTS.search(clause, denies.end()):
+    denies = _DENIES.search(clause)
+    if denies and not (is_bound or _EXCEPTS.search(clause, denies.end()) or clause.startswith(" and ", denies.end())):
         return "asserted" if _is_presumed(clause[denies.end() :]) else "denied"
     if (supposes := _SUPPOSES.search(clause)) and not _POLITE.search(clause, supposes.end()):
         return "asserted" if _is_presumed(clause[supposes.end() :]) else "supposed"

@@ -79,11 +79,20 @@ class Subjects:
             self._line = topic if topic == capitalised(tokens[:10]) & topic else NO_TERMS
         if opens_line and 0 < len(tokens) < 4 and all(token.term for token in tokens):  # "*Residential water.* Sales"
             self._line = plain_names(terms_of(tokens))
+        if opens_line and (row := _name_of_row(tokens)):
+            self._line = row
         if tokens and tokens[0].text in ("it", "its"):
             return self._line | self._opening
         run = takewhile(lambda token: token.capital or token.text == "&", tokens)
         self._opening = capitalised(run)
         return NO_TERMS if capitalised(tokens) else self._line
+
+
+def _name_of_row(tokens: list[Token]) -> Terms:
+    """The name that opens a line such as "North 5,767 / 520"."""
+    name = list(takewhile(lambda token: token.capital and token.term, tokens[:4]))
+    after = ["#" if token.quantity else token.text for token in tokens[len(name) : len(name) + 3]]
+    return capitalised(name) if after == ["#", "/", "#"] and not has_item(name) else NO_TERMS
 
 
 def opening_name(tokens: list[Token]) -> str:

@@ -207,6 +207,7 @@ class Reader:
             inheritance.inherit(figure, slot, model, last, segment)
             if figures:
                 inheritance.take_whole(figure, figures[0], slots[0])
+                inheritance.take_rivals_measure(figure, slot, figures)
             rivals = names.rivals(figure, slot, previous) - topic
             figure.label, figure.firm, seen = figure.label - rivals, figure.firm - rivals, seen - rivals
             figure.subject = (figure.subject - rivals) | (topic - figure.label)
@@ -265,6 +266,8 @@ class Reader:
     def _pair(self, figures: list[Figure], slots: list[Slot], segment: Segment, own: sides.Sides | None) -> None:
         """Deal out two sides, and then note the figure that the next sentence may go on from."""
         paired = self._sides.pair(figures, slots, own, segment)
+        if len(figures) > 1:
+            sides.deal_result(figures, slots, segment.text)
         if len(figures) > 3:
             sides.repeat_order(figures, slots)
         for mean, spread in pairwise(figures):

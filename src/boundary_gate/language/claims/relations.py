@@ -2,11 +2,11 @@
 
 from itertools import pairwise
 
-from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item
+from boundary_gate.language.claims.clauses import COPULAS, Slot, has_content, has_item, is_plural
 from boundary_gate.language.claims.figure import NO_TERMS, Figure, Terms
 from boundary_gate.language.parse.tokens import CHANGE, CHANGE_VERBS, TIME_CUES, Token
 from boundary_gate.language.parse.units import MONEY, MULTIPLE, PERCENT, POINTS
-from boundary_gate.language.parse.vocabulary import ITEMS, is_item, is_rate_item, stem, words
+from boundary_gate.language.parse.vocabulary import ITEMS, NEGATORS, is_item, is_rate_item, stem, words
 
 _DIRECTIONS = {
     word: direction
@@ -38,6 +38,8 @@ _RANGING = frozenset(
     )
 )
 _DETERMINERS = frozenset(("a", "an", "the", "its", "their"))
+_NOT = NEGATORS - {"no", "without"} | {"t"}  # these deny a verb, and "t" ends "won't"
+_GAINS, _LOSING = words("direction", "gains"), words("direction", "losing")
 _ENDS_CHANGES = words("level_leads")
 _RATES = frozenset(map(stem, words("rates") - {"percent", "percentage"}))
 
@@ -157,7 +159,7 @@ def _follows_article(clause: list[Token], word: Token) -> bool:
 
 
 def _is_negated(clause: list[Token], verb: Token) -> bool:
-    return any(token.text in ("not", "t", "never") and token.start < verb.start for token in clause)
+    return any(token.text in _NOT and token.start < verb.start for token in clause)
 
 
 def _direction(word: str, clause: list[Token]) -> int:
@@ -168,7 +170,7 @@ def _direction(word: str, clause: list[Token]) -> int:
 def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
     """The word that makes this figure a change, or "" if something other than a word does."""
     for token in slot.tail[:6]:
-        is_gain = token.text in ("gain", "gains") and figure.dimension in (PERCENT, POINTS)
+        is_gain = token.text in _GAINS and figure.dimension in (PERCENT, POINTS)
         if token.term == CHANGE or is_gain or (token is slot.tail[0] and token.text in _COMPARATIVES):
             return "up" if is_gain else token.text
         if not token.term and token.text != "reported":
@@ -190,6 +192,8 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
         return None
     if slot.lead in _COUNT_LEADS and figure.dimension not in (MONEY, POINTS):
         return None  # "pain eased in 12 patients"
+    if said := _gain_or_loss(figure, slot):
+        return said
     if clause[:1] and clause[0].text in CHANGE_VERBS and clause[0].text.endswith("s") and not clause[0].term:
         clause = clause[1:]  # "Falls: 46" counts them
     for back, token in enumerate(reversed(clause)):
@@ -223,12 +227,6 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
         if token.text in ("gain", "gains") and figure.dimension == PERCENT and slot.lead == "of":
             return "up"
     if (
-        slot.lead in ("added", "adding", "gained", "gains")
-        and (not has_content(slot.tail) or has_item(slot.tail[:3]))
-        and figure.unit
-    ):
-        return "up"
-    if (
         slot.lead in ("back", "away")
         and figure.dimension == MONEY
         and {"gave", "took"} & {token.text for token in clause}
@@ -244,6 +242,18 @@ def _change_word(figure: Figure, slot: Slot, clause: list[Token]) -> str | None:
         return ""  # "y/y: North -3%, South +2%"
     timed = figure.dimension == PERCENT and any(token.term in TIME_CUES for token in (*clause, *slot.tail[:2]))
     return "" if signed or timed or (figure.dimension == POINTS and figure.quantity.sign) else None
+
+
+def _gain_or_loss(figure: Figure, slot: Slot) -> str | None:
+    """The direction of "added $5", "shed 3%" and "with fees off 14%", whatever moved earlier in the sentence."""
+    if slot.lead in ("added", "adding", "gained", "gains"):
+        return "up" if figure.unit and (not has_content(slot.tail) or has_item(slot.tail[:3])) else None
+    if figure.dimension not in (PERCENT, POINTS):
+        return None
+    if slot.lead == "off":  # but not "laid off 14%"
+        return "down" if any(t.text in COPULAS or is_plural(t) or has_item([t]) for t in slot.head[-2:-1]) else None
+    is_verb = slot.lead in _LOSING or slot.lead == "gave up"
+    return "down" if is_verb and not any(token.term for token in slot.tail[:1]) else None
 
 
 def _is_named_amount(slot: Slot) -> bool:

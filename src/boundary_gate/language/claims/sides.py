@@ -18,6 +18,7 @@ _LINKS = {"vs": "vs", "versus": "vs", "/": "/"}
 _AFTER_THAN = frozenset(("vs", "versus", "against", "compared"))
 _OUT_OF = frozenset(("/", "of", "out"))
 _ARMS = words("groups", "arms")
+_BEATING = words("scores", "beating")
 _AMONG = ("in", "among", "with")
 _ARTICLES = ("the", "a", "an", "those", "their", "its")
 _NAMES_GROUP = ("in", "for", "with", "on", "among", "at")
@@ -254,6 +255,26 @@ def repeat_order(figures: list[Figure], slots: list[Slot]) -> None:
             for figure, (own, others) in zip((first, second), (names, names[::-1]), strict=True):
                 figure.side, figure.other_sides = own | later, others
                 figure.label, figure.firm = (figure.label - others) | own | later, (figure.firm - others) | own
+
+
+def deal_result(figures: list[Figure], slots: list[Slot], text: str) -> None:
+    """In "Adams beat Brown 55% to 45%", the larger figure is the winner's."""
+    head = slots[0].head
+    verb = next((at for at, token in enumerate(head) if token.text in _BEATING), 0)
+    if not verb or [token.text for token in slots[1].head] not in (["to"], ["-"], ["–"]):
+        return
+    first, second = figures[:2]
+    is_passive = head[verb - 1].text in COPULAS
+    subject = list(takewhile(_is_name, reversed(head[: verb - is_passive])))[::-1]
+    other = list(takewhile(_is_name, head[verb + 1 + is_passive :]))
+    is_alike = first.dimension == second.dimension and slots[0].lead != "from"
+    if is_alike and _sides("vs", subject, other, text):
+        is_subjects = (first.quantity.size > second.quantity.size) != is_passive
+        _deal([first, second], (subject, other) if is_subjects else (other, subject), text)
+
+
+def _is_name(token: Token) -> bool:
+    return token.capital and _is_naming(token)
 
 
 def _group_of(slot: Slot) -> Terms:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from boundary_gate.language.claims.clauses import has_item
 from boundary_gate.language.claims.segment import Segment
@@ -10,6 +11,7 @@ from boundary_gate.language.parse.tokens import Token, cites_document
 from boundary_gate.language.parse.vocabulary import words
 
 _DEADLINES, _SEARCHES = words("side_dates", "deadlines"), words("side_dates", "searches")
+_ORIGINS, _PRESENT = words("side_dates", "origins"), words("side_dates", "present")
 _UNTIL = words("side_dates", "until")
 _INTERIM_LEADS = words("shorthand", "interim_leads")
 _INTERIMS: dict[tuple[float, str], int] = {(6, "month"): 6, (9, "month"): 9, (26, "week"): 6, (39, "week"): 9}
@@ -139,12 +141,22 @@ def latest(periods: list[When]) -> When:
 
 
 def set_aside_citations(tokens: list[Token], segment: Segment, timeline: Timeline) -> None:
-    """Turn the periods that date a document into plain words, after noting them as the topic."""
+    """Make plain words of the dates of a document or a founding. A document's is first noted as the topic."""
     for at, token in enumerate(tokens):
         if token.when is not None and cites_document(tokens, at, segment.text):
             if timeline.current is None or (segment.opens_line and at < 4):  # "From the FY2022 10-K: ..."
                 timeline.note([token.when._replace(month=None, day=None)], announces=True)
             token.kind, token.when = "word", None
+        elif token.when and _dates_origin(tokens, at):
+            token.kind, token.when = "word", None
+
+
+def _dates_origin(tokens: list[Token], at: int) -> bool:
+    """As in "founded in 1998, it has 450 staff", but not "founded in 1998, it had 5"."""
+    if _ORIGINS.isdisjoint(token.text for token in tokens[max(0, at - 4) : at]) or tokens[at - 1].text != "in":
+        return False
+    rest = takewhile(lambda token: not token.quantity, tokens[at + 1 :])
+    return any(token.text in _PRESENT for token in rest)
 
 
 def has_only_side_dates(tokens: list[Token]) -> bool:

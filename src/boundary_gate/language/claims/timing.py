@@ -228,9 +228,14 @@ def date_figures(
     timeline.mentioned.update(when for figure in figures for when in (figure.when, *figure.periods) if when)
     looks_back = len(stated) < 2 and any(t.when.back for t in tokens if t.when) and not any(f.versus for f in figures)
     if not (stated or timeline.topic or any(figure.versus or figure.cues or figure.periods for figure in figures)):
-        stated = [token.when for token in tokens if token.when]  # "Of the three units, A did best in 2015"
+        stated = [token.when for token in _not_since(tokens) if token.when]  # "Of the three units, A did best in 2015"
     if not has_only_side_dates(tokens):
         timeline.note([] if looks_back else stated)
+
+
+def _not_since(tokens: list[Token]) -> list[Token]:
+    """The year of "the highest since 2019" is no topic."""
+    return [token for at, token in enumerate(tokens) if not at or tokens[at - 1].text != "since"]
 
 
 def _opens_with_period(tokens: list[Token]) -> bool:

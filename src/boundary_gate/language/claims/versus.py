@@ -13,6 +13,8 @@ from boundary_gate.language.parse.vocabulary import PER_SHARE, family, is_specif
 
 _PRECEDING, _PRONOUNS = words("years_back", "preceding"), words("pronouns")
 _RESTATING, _REVERSING = words("restating"), words("reversing")
+_SPREADS = words("groups", "spreads")
+_RANGE_LINKS = (["to"], ["-"], ["–"])
 _TURNING = words("turning")
 _VALUES = frozenset(map(stem, words("basis", "values") | words("basis", "versions")))
 _COMPARING = COMPARISONS | {"above", "below"}
@@ -59,12 +61,13 @@ def is_comparison(slot: Slot, figure: Figure, anchor: Figure | None) -> bool:
     aside = slot.depth > 0 and figure.unit == anchor.unit and not slot.tail and figure.relation == anchor.relation
     aside = aside and not (figure.quantity.ranged and figure.dimension != MONEY)  # an interval: "0.82 (0.77-0.88)"
     aside = aside and not _is_rounding(slot, figure, anchor)
+    aside = aside and _SPREADS.isdisjoint(token.term for token in figure.tokens[:40])
     is_last_years = [token.text for token in slot.head[-2:]] == ["last year", "s"]
-    is_out_of = figure.dimension is None and figure.quantity.start == anchor.quantity.end + 1  # "31/60"
-    is_out_of &= figure.quantity.step == 1 and anchor.quantity.size <= figure.quantity.size
+    is_out_of = slot.lead == "/" and figure.dimension is None and figure.quantity.start == anchor.quantity.end + 1
+    is_out_of &= figure.quantity.step == 1 and anchor.quantity.size <= figure.quantity.size  # "31/60"
     is_prior = figure.unit == anchor.unit and not _PRECEDING.isdisjoint(token.text for token in slot.head[-2:])
     is_prior &= slot.head[0].text in (",", ";") if slot.head else False  # "$5, prior $4"
-    return aside or (slot.lead == "/" and not is_out_of) or compares or is_last_years or is_prior
+    return ((aside or slot.lead == "/") and not is_out_of) or compares or is_last_years or is_prior
 
 
 def _names_more(slot: Slot, repeated: Terms) -> bool:
@@ -79,6 +82,8 @@ def is_old_value(slot: Slot, figure: Figure, anchor: Figure | None, earlier: lis
     link = [token.text for token in slot.head if token.term != PER_SHARE]
     if earlier and _goes_on(slot, link, figure, earlier):
         return True
+    if slot.depth and earlier and earlier[-1].quantity.ranged and not earlier[-1].versus and link in _RANGE_LINKS:
+        return False  # the end of an interval
     if slot.lead == "from" and figure.quantity.ranged and _ends_new_range(earlier) and not has_content(slot.head):
         return link[0] != "and"  # "$4 to $5, from $3 to $4", but not "$4 to $5 in Q1 and from $3 to $4 in Q2"
     return is_comparison(slot, figure, anchor)

@@ -16,6 +16,7 @@ _MARKER = re.compile(
 )
 _KEY = re.compile(r"""[*_"]{0,2}[^\W\d][^:.,;]{0,60}:[*_]{0,2}(?: |$)""")
 _EQUATION = re.compile(r"[A-Z][^=.,;:]{0,50} = ")
+_ASSIGNMENT = re.compile(r"[^\W\d]{2}\w* (?:\w+ ){1,5}= \S+(?: \w+)?")
 _ENDS_SENTENCE = re.compile(r"""(?<!\bvs)[.!?]["”')*_]{0,3}$""")
 _ENDS_OPEN = re.compile(r"(?:[,(\[=≈×÷+/→~±&$·]|\bvs\.|[^\W\d]-| [-−–—*x])$")
 _ENDS_WITH_FIGURE = re.compile(r"\d\S{0,3}(?: \S+)?$")
@@ -130,6 +131,8 @@ def _goes_on(item: str, above: str, below: str, is_full: bool, is_wrapped: bool)
         return False
     if item.startswith("#") or re.fullmatch(r"[-=_*]{3,}", above):
         return is_full and is_wrapped and item.startswith("#")
+    if " = " in above and _ASSIGNMENT.fullmatch(below) and not _ENDS_OPEN.search(above[-4:]):
+        return False
     is_entry = _KEY.match(below) or _EQUATION.match(below)
     if _runs_on(above, below):
         return is_full or not (is_entry and re.search(r"\d", above)) or above.rpartition(" ")[2] in _LINKS

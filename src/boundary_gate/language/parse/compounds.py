@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _RANGE_LINK = re.compile(r" ?[-–—] ?| (?:to|and|or) ")
 _SPREAD_LINK = re.compile(r" ?\(?± {0,4}")
+_NAMED_SPREAD_LINK = re.compile(rf"[,;]? \(?(?:{any_of(words('groups', 'spreads'))})[ =:]{{1,3}}", re.I)
 _SIDES_LINK = re.compile(r" ?[x×] ?| by ")
 _PAIR_LINK = re.compile(r" (?:vs\.?|versus) | ?→ {0,3}")
 _PART_LINK = re.compile(r" ?|,? and |, ")
@@ -45,12 +46,21 @@ def join_neighbours(text: str, found: list["Quantity"]) -> list["Quantity"]:
             second.unit = second.unit or first.unit
         elif second.dimension == "length" and _SIDES_LINK.fullmatch(text, first.end, second.start):
             first.unit = first.unit or (second.unit if first.step < 1 or first.size > 12 else None)  # not "4x100 m"
+        elif _has_unit_after_spread(text, first, second):
+            first.unit = first.unit or second.unit
         elif _PAIR_LINK.fullmatch(text, first.end, second.start):
             if is_physical(second.dimension) and not (first.scale or second.scale):  # "10.2 vs. 10.8 months"
                 first.unit = first.unit or second.unit
         else:
             _share_range_unit(text, first, second)
     return joined
+
+
+def _has_unit_after_spread(text: str, mean: "Quantity", spread: "Quantity") -> bool:
+    """As in "54.2 (11.3) years" and "54.2, SD 11.3 years"."""
+    if spread.bracketed:
+        return spread.start == mean.end + 1 and text[spread.end - 1] != ")"
+    return is_physical(spread.dimension) and bool(_NAMED_SPREAD_LINK.fullmatch(text, mean.end, spread.start))
 
 
 def read_proportions(text: str, found: list["Quantity"]) -> None:

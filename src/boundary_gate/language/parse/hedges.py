@@ -4,8 +4,8 @@ import re
 from typing import TYPE_CHECKING
 
 from boundary_gate.language.lexicon import load
-from boundary_gate.language.parse.units import TIME, any_of
-from boundary_gate.language.parse.vocabulary import phrases, words
+from boundary_gate.language.parse.units import NAMED_UNITS, TIME, any_of
+from boundary_gate.language.parse.vocabulary import NEGATORS, phrases, words
 from boundary_gate.model.records import Qualifier
 
 if TYPE_CHECKING:
@@ -29,10 +29,19 @@ _HEDGE_ENDS = (" a", " an", " the", *{phrase.split()[-1] for phrase in _HEDGES})
 _HEDGE_AFTER = re.compile(
     r"(\+(?! ?[\d$(])|-plus\b| or (?:more|higher|above)\b)|( or (?:less|fewer|lower)\b)|( or so\b)"
 )
-_DENIED = re.compile(rf"\b(?:no|not|never|cannot|[a-z]+n['’]t)(?: (?:to )?(?:{_listed('moving')}))? $", re.I)
+_DENIED = re.compile(
+    rf"\b(?:{any_of(NEGATORS)}|[a-z]+n['’]t)(?: (?:to )?(?:{_listed('moving')}))? $",
+    re.I,
+)
+# A prohibition reaches across any verb: "do not take more than 4".
+_FORBIDDEN = re.compile(
+    rf"(?:\b(?:{_listed('forbidding')})(?: ?not|n['’]t| never)|\bcan['’]t|^\W*never)(?: be)? [a-z]+(?: for| by)? $",
+    re.I,
+)
 _SPANNED = re.compile(
     rf"\b(?:{_listed('spanning')}|{any_of(words('direction', 'up') | words('direction', 'down'))}) $", re.I
 )
+_GATHERED = re.compile(rf"(?P<passive>\b(?:{any_of(words('copulas'))}) )?\b(?:{_listed('gathering')}) $", re.I)
 _SPAN_AFTER = re.compile(rf"[ -](?:{_listed('spans')})\b", re.I)
 _AMOUNT_OF_TIME = re.compile(rf" (?:of|{any_of(words('copulas'))})\b")
 _BELOW_ZERO = re.compile(r"(?: degrees?)? below zero\b")
@@ -99,11 +108,16 @@ def _is_span(text: str, quantity: "Quantity", hedge: re.Match[str], floor: int) 
         return True
     if not any(map(str.isalnum, text[:start])):  # "Over 3 years, sales rose", but "Over 40 hours went into it"
         return text.startswith(",", quantity.end)
+    if gathered := _GATHERED.search(text, max(0, start - 20), start):  # hours are what people invest or average
+        is_long = quantity.unit is not None and quantity.unit.size > NAMED_UNITS["h"].size
+        return bool(is_long or gathered["passive"]) and not _AMOUNT_OF_TIME.match(text, quantity.end)
     return bool(_SPANNED.search(text, max(0, start - 16), start)) and not _AMOUNT_OF_TIME.match(text, quantity.end)
 
 
 def _read_denial(text: str, quantity: "Quantity", floor: int) -> None:
     """A bound that is denied is the opposite one: "no higher than 6%" is at most 6%."""
-    if denial := _DENIED.search(text, max(floor, quantity.lead - 20), quantity.lead):
+    denial = _DENIED.search(text, max(floor, quantity.lead - 20), quantity.lead)
+    if denial or _FORBIDDEN.search(text, max(floor, quantity.lead - 36), quantity.lead):
         quantity.is_cap = quantity.qualifier == "over"
-        quantity.qualifier, quantity.lead = "under" if quantity.is_cap else "over", denial.start()
+        quantity.qualifier = "under" if quantity.is_cap else "over"
+        quantity.lead = denial.start() if denial else quantity.lead

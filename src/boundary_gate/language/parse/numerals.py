@@ -77,7 +77,7 @@ SPELLED = (
     rf"(?:(?:half|(?:a |one )?quarter of|three[ -]quarters of)(?= an? (?:{_BIG}|hour|minute|percent|point))(?: an?)"
     rf"|(?:half[ -]a|a|{_DIGIT})[ -]dozen\b|an?(?= (?:{_BIG}|{any_of(_PARTS)}|{SPAN})\b)"
     rf"|{_GROUP}(?: (?:{_BIG}),? (?:and )?{_GROUP}){{0,4}}"
-    rf"(?: point(?: (?:{_DIGIT}|oh)\b){{1,9}}"
+    rf"(?: point(?: (?:{_DIGIT}|oh)\b){{1,9}}|-point-(?:{_DIGIT})\b"
     rf"|[ -]and[ -](?:(?:a|one|three)[ -](?:half|quarters?)|half(?= (?:{SPAN})s))\b)?)"
 )
 _SCALE_FOLLOWS = re.compile(rf" (?:{_BIG})\b", re.I)
@@ -87,10 +87,17 @@ _SPAN_AND_A_HALF = re.compile(rf" (?:{SPAN}){AND_A_HALF}\b", re.I)
 _MULTIPLIES = re.compile(r" (?:as (?!an? |the |of |part )[a-z]+|that\b|the (?!same|next|following|previous)|what\b)")
 _AS_MUCH = re.compile(rf" as (?:{any_of(_NUMBER_WORDS['degrees'].split())}|[a-z]+ly|[a-z]+ as)\b")
 _BEFORE_MULTIPLE = re.compile(rf"(?:\b(?:{any_of(words('copulas'))}|about|roughly|nearly|almost|than|over)|,) $", re.I)
+_CONDITION = re.compile(
+    rf"\W*(?:{any_of(_NUMBER_WORDS['conditions'].split())})"
+    rf"(?: (?!(?:{any_of(words('copulas'))}) \W?\d)[\w'’-]+){{1,8}}, ",
+    re.I,
+)
 
 
 def states_multiple(text: str, start: int, end: int) -> bool:
     """As in "twice as long" and "is double the rate", but not "served twice as mayor" or "do not double the dose"."""
+    if _CONDITION.fullmatch(text, 0, start) and text[start:end].lower() != "twice":
+        return False  # "for two loaves, double the flour"
     is_adverb = text[start:end].lower() == "twice" and _AS_MUCH.match(text, end)
     return bool(
         _MULTIPLIES.match(text, end) and (is_adverb or _BEFORE_MULTIPLE.search(text, max(0, start - 12), start))
@@ -157,7 +164,7 @@ def spell(number: int) -> str:
 
 def read_spelled(spelled: str, last_scale: float) -> Numeral:
     """The value of a match of SPELLED, in units of the scale word that follows it."""
-    whole, _, decimals = spelled.lower().partition(" point ")
+    whole, _, decimals = spelled.lower().replace("-", " ").partition(" point ")
     done, group = Decimal(0), Decimal(0)
     tokens = re.findall("[a-z]+", whole)
     if tokens[-1] == "dozen":

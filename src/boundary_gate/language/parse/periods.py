@@ -76,7 +76,8 @@ MONTHS = {name.lower(): n for names in (calendar.month_name, calendar.month_abbr
 MONTHS["sept"] = 9
 _COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "nine": 9, "ten": 10, "twelve": 12}
 _COUNTS |= {"thirteen": 13, "fourteen": 14, "twenty six": 26, "thirty nine": 39, "fifty two": 52, "fifty three": 53}
-_ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4, "final": 4}
+_ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
+_ORDINALS |= {"opening": 1, "final": 4, "closing": 4}
 
 _MONTH = rf"(?P<month>{any_of(MONTHS)})\b\.?"
 _COUNT = rf"(?P<count>\d\d?|{any_of(_COUNTS)})"
@@ -106,6 +107,9 @@ _WORD_BEFORE = re.compile(r"\b([A-Za-z]{3,}) $")
 _COPULAS, _DATE_KEYS = words("copulas"), tuple(words("date_keys"))
 _WORDS_AFTER = re.compile(r" (?:(?:new|more|other|full-time|part-time) )?(?!(?:in|and|at|as|on|for)\b)(?P<noun>[a-z]+)")
 _WORD_FOLLOWS = re.compile(r" (?:I|we|you|the|be|also|not|have|cause|contain|include|require)\b")
+_OF_COUNT = re.compile(
+    rf"\b(?:of|among) (?:the |these )?\d,?\d{{3}}[\d,]* (?:[a-z]+ )?(?:{any_of(_COUNTED)})\b[^.;]*$", re.I
+)
 _GIVES_VALUE = re.compile(
     r" ?[:(|]| *$| (?:(?:were|was|are|of|at|totall?ed|numbered|reached|rose|fell|grew|up|down) (?:\w+ )?)?[$€£]?\d"
 )
@@ -191,6 +195,8 @@ def _is_count(text: str, start: int, end: int) -> bool:
     following = _WORDS_AFTER.match(text, end)
     if last in _DATING or not text[start:end].isdecimal():
         return False
+    if following and last in (",", "and", "whom", "which") and _OF_COUNT.search(text, max(0, start - 120), start):
+        return following["noun"] in STOP or following["noun"].endswith("ed")  # "of 3531 adults, 2061 took it"
     if following and following["noun"] in _COUNTED:
         # "2024 units: 310" and "2023 users were 40" date what they count.
         return last in _COUNTING or not _GIVES_VALUE.match(text, following.end())
@@ -214,6 +220,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     "iso month": (rf"{_YEAR}[-/](?P<month>0[1-9]|1[0-2])(?!\d)", _date),
     "numeric month": (rf"(?P<month>0[1-9]|1[0-2])/{_YEAR}", _date),
     "split year": (rf"(?:(?:{_FISCAL}) ?)?{_YEAR}[-/–](?P<next>\d\d)(?![\d%])", _split_year),
+    "split year in full": (rf"(?:(?:{_FISCAL}) ?)?(?<!/){_YEAR}/(?:19|20)(?P<next>\d\d)(?![\d%/])", _split_year),
     "days first": (rf"[0-3]?\d[-–][0-3]?\d {_MONTH}(?:,? {_YEAR})?", _date),
     "days after": (rf"{_MONTH} [0-3]?\d[-–][0-3]?\d(?:, ?{_YEAR}|(?!\d){_NOT_AMOUNT})", _date),
     "day first": (rf"{_DAY}(?: of |[ -]){_MONTH}(?:(?:,? |-)(?P<year>{_FULL_YEAR}|(?<=-)\d\d)(?!\d))?", _date),
@@ -228,6 +235,7 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
     "half first": (rf"(?P<n>[12])h(?: ?['’]?(?:fy)?{_SHORT})\b", _half),
     "bare half": (r"(?<![$€£])(?P<n>[12])(?-i:H)\b", _half),
     "half": (r"(?P<n>first|second)[ -]half\b", _half),
+    "the half": (r"(?<=in the )half(?=[),.;])", lambda m: When(months=6)),
     "months ended": (
         rf"{_COUNT}[ -]months?{_ENDED}|\((?=\w+ months\))",
         lambda m: When(months=_count(m)) if m["count"] else None,
@@ -237,7 +245,8 @@ _RULES: dict[str, tuple[str, Callable[[re.Match[str]], When | None]]] = {
         lambda m: When(months=_count(m)),
     ),
     "first months": (
-        r"(?:(?<=\()(?=\w+ months\))|first )(?P<count>three|six|nine) months\b",
+        r"(?:(?<=\()(?=\w+ months\))|first )(?P<count>three|six|nine) months\b"
+        r"(?! (?:after|following|post)\b| of (?:life|treatment|therapy|follow))",
         lambda m: When(months=_count(m)),
     ),
     "weeks ended": (rf"{_COUNT}[ -]weeks?{_ENDED}", lambda m: When(months=3 * round(_count(m) / 13) or 1)),
@@ -290,7 +299,8 @@ _MAY_START = re.compile(
     r"\b(?:(?=\d)(?:(?<![.,])|(?<=\D[.,])|(?<=\d{4},))"
     rf"(?:{_FULL_YEAR}|(?<=['’])\d\d|\d\d?(?:[-–/]\d|\.\d\d?[-.]\d|[a-z]|[ -](?:{_AFTER_SMALL})))"
     rf"|(?=[a-z])(?:q[1-4]|fq[1-4]|h[12]|f\d|fy|cy|ytd|(?:{_STARTS})\b"
-    r"|quarter|qtrly|years?\b|yr\b|fiscal|financial y|calendar|fall|autumn|spring|summer|winter|full|py\b|ly\b|pcp\b"
+    r"|quarter|qtrly|half[),.;]|years?\b|yr\b|fiscal"
+    r"|financial y|calendar|fall|autumn|spring|summer|winter|full|py\b|ly\b|pcp\b"
     r"|previous|(?:a|one|the|this|current|latest|recent|next|coming|following|prior|preceding|last)"
     r"[ -](?:year|fiscal|financial y|period)"
     rf"|(?:past|last|these|those|both|all|(?:over|across|for|of|during) the) (?:\d\d?\b|whole|year|{any_of(_COUNTS)})))"

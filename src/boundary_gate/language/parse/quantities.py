@@ -16,6 +16,7 @@ from boundary_gate.language.parse.compounds import join_neighbours, read_proport
 from boundary_gate.language.parse.hedges import read_hedge, read_sign_word
 from boundary_gate.language.parse.naming import is_named, is_part_of_name, is_placing
 from boundary_gate.language.parse.numerals import AND_A_HALF, DIGITS, MULTIPLES, SPELLED, DecimalMark
+from boundary_gate.language.parse.points import count_points
 from boundary_gate.language.parse.suffixes import read_suffix, read_unit
 from boundary_gate.language.parse.units import (
     CURRENCY_MARKS,
@@ -57,6 +58,7 @@ _MINUTE_OF_PLAY = re.compile(
 )
 _NOT_COUNTING = re.compile(rf"-(?![a-z])|-(?:{any_of(words('not_claims', 'after_hyphen'))})\b")
 _TRAILING_MINUS = re.compile(r"- *$")  # as ledgers print it
+_HEAD_COUNT = re.compile(rf"[1-9]\d{{0,2}},\d{{3}} (?:{any_of(words('year_like', 'counted'))})\b(?! per| a |/)")
 _CLOSE = re.compile(r" ?\)")
 _DIGITS_FOLLOW = re.compile(r" \([$€£]?\d[\d,.]{0,20}%?\)")
 _TAKEN_BACK = re.compile(r",? (?:sorry|excuse me|I mean|make that),", re.IGNORECASE)
@@ -137,6 +139,7 @@ def find_quantities(text: str, mark: DecimalMark | None = ".") -> list[Quantity]
         text = _CIRCA.sub("~ ", text)
     found = join_neighbours(text, without_years(text, list(_scan(text, mark))))
     read_ages(text, found)
+    count_points(text, found)
     read_proportions(text, found)
     return found
 
@@ -218,6 +221,8 @@ def _spelled(text: str, match: re.Match[str]) -> Quantity | None:
 
 def _in_digits(text: str, match: re.Match[str], floor: int, mark: DecimalMark | None) -> Quantity | None:
     start, end = match.span()
+    if mark == "," and "," in match[0] and _HEAD_COUNT.match(text, start):
+        mark = "."
     numeral = numerals.read_digits(match[0], mark)
     quantity = Quantity(start, end, (start, end), numeral.number, ambiguous=numeral.ambiguous)
     if exponent := _EXPONENT.match(text, end):

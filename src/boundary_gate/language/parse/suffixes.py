@@ -35,6 +35,7 @@ _UNIT = re.compile(
 )
 _THOUSANDS_OF = re.compile(rf" ?(?:{any_of(CURRENCY_MARKS)})| (?:[a-z]{{3,}}s|people)\b")
 _COUNTED = re.compile(r" (?!(?:as|is|was|has|vs|plus|versus|across)\b)[a-z]+s\b| people")
+_DIAGNOSIS = re.compile(rf" MM (?:{any_of(words('shorthand', 'diagnosed'))})\b")
 _LARGER_SCALE = re.compile(rf" ({any_of(SCALE_WORDS)})\b")
 _PER = re.compile(r"/| / | per ")
 _LEDGER_SIDE = re.compile(r" ?(?:(?P<debit>Dr|DR)|Cr|CR|cr)\b(?!\.? [A-Z][a-z])")
@@ -108,6 +109,7 @@ def read_suffix(text: str, quantity: "Quantity") -> None:
         # "5m users" is millions, and "5m tall" or "100m sprint" is not.
         may_count = word == "m" if glued else word in ("M", "MM")
         may_count |= word == ("b" if glued else "B") and quantity.step < 1  # "Figure 4b shows", "12 B cells"
+        may_count &= not (quantity.step == 1 and _DIAGNOSIS.match(text, quantity.end))
         counted = may_count and _COUNTED.match(text, scale.end())
         if is_scale or counted:
             quantity.scale, quantity.end = SCALES.get(word.lower()) or SCALE_LETTERS[word.lower()], scale.end()

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from operator import attrgetter
 from typing import Literal
 
@@ -43,7 +44,7 @@ _NUMERIC_NAMES = (
     r"|\b(?:480|720|1080|1440|2160)p(?=@| at \d| (?:HD|video|resolution|record|display|screen|stream))|\b1080p\b"
     r"|\b(?:10-?[KQ]|8-K|20-F|6-K|11-K|40-F)s?\b(?:/A)?|\b40[13] ?\([kb]\)"  # forms
     r"|(?<![\d.])\d{1,3}\.\d\d?(?:\.\d{1,3})+(?!\d)"  # versions
-    r"|\b\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b\.?)?|\b\d\d?(?:\.\d\d)? ?[ap]\.?m\b\.?|\b24/7\b"  # times
+    r"|\b\d\d?:\d\d(?::\d\d)?(?:\.\d{1,3}\b)?(?: ?[ap]\.?m\b\.?)?|\b\d\d?(?:\.\d\d)? ?[ap]\.?m\b\.?|\b24/7\b"  # times
     r"|(?:\+\d{1,2} ?)?\(\d{3}\) ?\d{3}-\d{4}|\b(?:1-)?\d{3}-\d{3}-\d{4}\b"  # phone numbers
     r"|(?<=\b[Oo]n )(?:[0-3]\d-0[1-9]|0[1-9]-[0-3]\d)\b(?![-/.]\d)"  # a day and a month, in either order
     r"|\b\d\d?(?= decimals?\b)"
@@ -54,6 +55,7 @@ _WORDED_NAMES = (
     r"|(?:[Pp]ages|pp\.|[Nn]otes|[Ss]teps|[Ss]ections) \d+ ?(?:[-–]|and|to) ?\d+"
     r"|(?:one|two|three|four)(?=[ -]decimals?\b)"
     r"|[Ii]n (?:his|her|their|my|your|our) (?:(?:early|mid|late)[ -])?\d0s\b(?:(?:,| and| or) \d0s\b)*"  # not seconds
+    r"|[Ii]n(?:to)? the (?:early|mid|late|low|lower|high|upper)[ -]\d0s\b"
 )
 _NAMES = re.compile(rf"(?=[\d@(+])(?:{_NUMERIC_NAMES})|\b(?:{_WORDED_NAMES})")
 _ADDRESS = re.compile(r"https?://\S+|\bwww\.\S+|(?<![\w.])[\w.]{1,64}@[^\W\d][\w.]+")
@@ -88,6 +90,7 @@ _TRAILING_YEAR = re.compile(r"\btrailing[ -](?:twelve|12)[ -]months?\b", re.I)
 _AIMS = words("aims")
 _PRIOR = words("basis", "prior") - {"was"}
 _ARROWS = dict.fromkeys("↑▲⬆↗🔺📈", "up") | dict.fromkeys("↓▼⬇↘🔻📉", "down")
+_ODDS_FOLLOW = re.compile(r"[)\]]?[ :=,]{1,3}\0|(?: of| was) \0")
 _LEADS_TO = re.compile(r"--?>|=>|[⟶➔➜➝➡⇒]")
 # Its group is for plain words, which are most of a text.
 _TOKEN = re.compile(
@@ -104,6 +107,7 @@ _TOUCHES_LETTERS = re.compile(
 )
 _EAST_ASIAN_DATE = re.compile(r"第\d+|(?<![\d.,])(?:\d{4}[年년]|\d\d?[月日월일])")
 _PRIOR_KEY = re.compile(r"(?<=[a-z])_(?:prior|previous|prev)\b")
+_PRIOR_YEAR_KEY = re.compile(r"(?:\b|_)(?:prior|previous|last)_year(?:_|\b)", re.I)
 _KEY_BREAK = re.compile(r"_|(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2}|(?:19|20)\d\d)")
 
 
@@ -123,7 +127,10 @@ class Token:
 
 
 def _spell_prior(text: str) -> str:
-    """The key "sales_prior" is for the prior year."""
+    """The keys "sales_prior" and "prior_year_sales" are for the prior year."""
+    if "_" not in text:
+        return text
+    text = _PRIOR_YEAR_KEY.sub(lambda match: match[0].replace("_", " "), text)
     return _PRIOR_KEY.sub(lambda match: " py".ljust(len(match[0])), text) if "_pr" in text else text
 
 
@@ -221,6 +228,9 @@ def _tokens(text: str, mark: DecimalMark | None, quantities: bool, dates_end: in
     for match in _TOKEN.finditer(text):
         word = match[0]
         start, end = match.span()
+        if word == "OR" and _ODDS_FOLLOW.match(text, end):
+            tokens.append(Token("word", start, end, "oddsratio"))
+            continue
         if match.lastindex and word != "US":
             tokens.append(Token("word", start, end, word.lower(), "", word < "a"))
             continue
@@ -328,6 +338,13 @@ def _is_counted(tokens: list[Token], at: int) -> bool:
     return following is not None and following.text in _COPULAS and not any(t.text == "the" for t in tokens[:at])
 
 
+def _opens_comparison(tokens: list[Token], at: int) -> bool:
+    """As the last word of "votes against" does in "9 votes against Hall's 7"."""
+    if tokens[at].text != "against":
+        return False
+    return any(a.text == "s" and b.quantity for a, b in pairwise(tokens[at + 2 : at + 6]))
+
+
 def _is_measure(token: Token) -> bool:
     """Whether a slash after it means "per", as in "40 mL/min" and not in "max/min"."""
     return token.quantity is not None or unit_named(token.text) is not None or token.text.endswith("s")
@@ -352,6 +369,8 @@ def _name_terms(tokens: list[Token]) -> list[Token]:
             opened = fixed.get(word)
             may_be_phrase = opened and ("" in opened or (end < len(tokens) and tokens[end].text in opened))
             phrase = _longest(tokens, at, fixed, loose=False) if may_be_phrase else (at, "")
+            if phrase[1] and _opens_comparison(tokens, phrase[0] - 1):
+                phrase = (at, "")
             if item[0] == at + 1 and ITEMS[item[1]].everyday and _modifies(tokens[at + 1 : at + 2]):
                 item = (at, "")
             if item[1] or phrase[1]:

@@ -61,6 +61,7 @@ def stem(word: str) -> str:
 
 
 JOINERS = words("joiners")
+NEGATORS = frozenset(load("polarity")["negators"].split())
 STOP = words("stop") | JOINERS
 SOFT = frozenset(map(stem, words("soft")))
 RESTRICTING = frozenset(map(stem, words("restricting")))
