@@ -15,14 +15,11 @@ from boundary_gate.language.parse.tokens import CHANGE, TIME_CUES
 from boundary_gate.language.parse.units import NAMED_UNITS, PERCENT_UNIT, Unit, any_of
 from boundary_gate.model.document import Table
 from boundary_gate.sources.facts.shares import counts_shares
-from boundary_gate.sources.readers.grid_values import is_precision
+from boundary_gate.sources.readers.layout.notation import COUNT_AND_SHARE, is_precision
 from boundary_gate.sources.readers.layout.words import DIGIT, WORDS
 
 _STUDIES = load("studies")
 CURRENCY_SIGN = re.compile(r"[$€£¥₹]")
-COUNT_AND_SHARE = re.compile(
-    r"\b(?:(?:n|no\.?|number)(?: of \w+)?|(?<!relative )frequency|count),? ?[(\[] ?(?:%|per ?cent(?:age)?) ?[)\]]", re.I
-)
 _SPAN = re.compile(r"\d ?(?:[-–—]|through|and) ?\d")
 _YEAR_SPAN = re.compile(r"\b((?:19|20)\d\d) ?(?:[-–—]|to|through) ?((?:19|20)\d\d)\b")
 _SHORT_SPAN = re.compile(r"(?<![\d/-])((?:19|20)\d\d)[-/](\d\d)(?![\d/-])")

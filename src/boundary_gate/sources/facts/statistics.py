@@ -7,21 +7,25 @@ from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import Header
 from boundary_gate.language.parse.quantities import Quantity
 from boundary_gate.language.parse.units import PERCENT, PERCENT_UNIT, Unit, is_physical
-from boundary_gate.sources.facts.columns import COUNT_AND_SHARE, Column, first_unit
-from boundary_gate.sources.readers.grid_values import is_statistic
+from boundary_gate.sources.facts.columns import Column, first_unit
+from boundary_gate.sources.readers.layout.notation import (
+    COUNT_AND_SHARE,
+    GROUP_SIZE,
+    INTERVAL,
+    P_VALUE,
+    P_VALUE_NAME,
+    STATISTIC,
+    is_statistic,
+)
 from boundary_gate.sources.readers.layout.words import any_of
 
 _WORDS = load("studies")
-_SUMMARY = re.compile(rf"(?<!\w){any_of(_WORDS['statistics'])}(?!\w)", re.I)
 _UNITLESS = re.compile(rf"(?:^| )(?:(?i:{any_of(_WORDS['unitless'])})|[aA]?(?:OR|RR|HR))(?: ?\(?95 ?% ?CI\)?)?$")
-_P_VALUE = re.compile(r"\bp[ -]?values?\b|^p (?:vs|for)\b|(?:^| )p$", re.I)
-_P_CELL = re.compile(r"[pP] ?[=<>≤≥]")
 _BARE = r"\d[\d.,]*"
 _PAIR = re.compile(rf"{_BARE} ?[(\[]<? ?{_BARE}[)\]]")
 _FRACTION_FIRST = re.compile(rf"{_BARE} ?/ ?{_BARE} ?[(\[]{_BARE} ?%?[)\]]")
 _FRACTION_LAST = re.compile(rf"{_BARE}%? ?[(\[]{_BARE} ?/ ?{_BARE}[)\]]")
-_WITH_BOUNDS = re.compile(rf"{_BARE} ?[(\[]{_BARE} ?(?:[-–—;]|, |to) ?{_BARE}[)\]]")
-_SIZE = re.compile(r"\b[nN] ?= ?(\d{1,3}(?:,\d{3})+|\d+)")
+_WITH_BOUNDS = re.compile(rf"{_BARE} ?{INTERVAL.pattern}")
 
 Units = tuple[Unit | None, ...]
 
@@ -43,7 +47,7 @@ def settled_units(
     if len(cell) == 3 and _FRACTION_LAST.fullmatch(text) and _is_share(cell[0], cell[1], cell[2].size):
         return PERCENT_UNIT, None, None
     is_pair = len(cell) == 2 and _PAIR.fullmatch(text)
-    if not any(map(_SUMMARY.search, (name, column.text))):
+    if not any(map(STATISTIC.search, (name, column.text))):
         units = (column.unit, *(header.unit for header in (*labels, *sections[:1])))
         has_unit = any(unit and unit != PERCENT_UNIT for unit in units) or any("%" in label.text for label in labels)
         counted = _counted(cell, name, column, has_unit=has_unit) if is_pair else None
@@ -59,7 +63,9 @@ def _is_unitless(name: str, header: str) -> bool:
 
 
 def _is_p_value(text: str, name: str, header: str) -> bool:
-    return text[0] in "0.<>≤≥pP" and bool(_P_CELL.match(text) or _P_VALUE.search(name) or _P_VALUE.search(header))
+    return text[0] in "0.<>≤≥pP" and bool(
+        P_VALUE.match(text) or P_VALUE_NAME.search(name) or P_VALUE_NAME.search(header)
+    )
 
 
 def _is_share(share: Quantity, count: Quantity, whole: float) -> bool:
@@ -68,7 +74,7 @@ def _is_share(share: Quantity, count: Quantity, whole: float) -> bool:
 
 def _counted(cell: list[Quantity], name: str, column: Column, *, has_unit: bool) -> Units | None:
     """The size of the group shows which of "35 (72.9)" is the count."""
-    if whole := max((float(size.replace(",", "")) for size in _SIZE.findall(column.text)), default=0):
+    if whole := max((float(size.replace(",", "")) for size in GROUP_SIZE.findall(column.text)), default=0):
         first, second = _is_share(cell[0], cell[1], whole), _is_share(cell[1], cell[0], whole)
         if first and not second and (cell[0].step < 1 or cell[1].size > 100):
             return PERCENT_UNIT, None
@@ -99,7 +105,7 @@ def _measured(
     unit = own or column.unit
     if unit and unit.dimension == PERCENT and _WITH_BOUNDS.fullmatch(text) and len(cell) == 3:
         return (unit,) * 3 if own and cell[1].size <= cell[0].size <= cell[2].size <= 100 else None
-    if unit and unit.dimension != PERCENT and _PAIR.fullmatch(text) and any(map(_SUMMARY.search, said)):
+    if unit and unit.dimension != PERCENT and _PAIR.fullmatch(text) and any(map(STATISTIC.search, said)):
         return (unit,) * len(cell) if cell[0].step == 1 and not any("%" in each for each in said) else None
     return None
 

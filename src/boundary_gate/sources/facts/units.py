@@ -10,14 +10,13 @@ from boundary_gate.model.document import Row, Table
 from boundary_gate.sources.facts.cells import label_headers
 from boundary_gate.sources.facts.columns import Column, first_unit
 from boundary_gate.sources.readers.fields import words
+from boundary_gate.sources.readers.layout.notation import COUNT_AND_SHARE, P_VALUE_NAME
 from boundary_gate.sources.readers.layout.words import WORDS, any_of
 
 _KINDS = frozenset(load("rows")["columns"]["kinds"].split())
 _NAMING = frozenset(load("units")["keys"]["naming"].split())
 _ONE_WORD = re.compile(r"[\w-]+")
 _SPREAD = re.compile(r"\b(?:SD|SEM?|IQR|[Mm]ean|[Mm]edian)\b")
-_COUNT_AND_SHARE = re.compile(r"\b(?:n|no\.?|number) ?\(%\)", re.I)
-_P_VALUE = re.compile(r"\bp[ -]?values?\b.{0,4}$|^p(?:\^.{1,3})?$", re.I)
 _SHARE_AND_COUNT = re.compile(r"% ?\((?:n|no\.?|number)(?:/n)?\)", re.I)
 _BAND = re.compile(
     rf"(?:[<>≤≥] ?|(?:{any_of(WORDS['band_words'])}|than| )++)\d[\d.]*\D{{0,12}}"
@@ -30,7 +29,7 @@ def noted_unit(
     labels: list[Header], sections: list[Header], column: Column, outer: Unit | None, cell: list[Quantity], at: int
 ) -> Unit | None:
     """The unit of figure `at` in a cell. `outer` is the one that stands over the whole table."""
-    if _P_VALUE.search(column.text) and cell[0].size <= 1:
+    if P_VALUE_NAME.search(column.text) and cell[0].size <= 1:
         return None
     if cell[0].step == 1 and _counts_cases(labels, column, cell):
         return PERCENT_UNIT if at == 1 and len(cell) == 2 and cell[1].bracketed and cell[1].size <= 100 else None
@@ -59,7 +58,7 @@ def _counts_cases(labels: list[Header], column: Column, cell: list[Quantity]) ->
         return True
     if len(cell) > 1 or (column.unit and column.unit != PERCENT_UNIT):
         return False
-    if _COUNT_AND_SHARE.search(column.text):
+    if COUNT_AND_SHARE.search(column.text):
         return not first_unit(labels)
     return column.text.rpartition(" ")[2] in ("n", "N") and not column.unit and not first_unit(labels)
 
@@ -118,9 +117,9 @@ def _of_several(
         return own
     has_sign = cell[1].form == "spread"
     if has_sign or _speaks_of_spread([*labels, *sections[:1]], column):
-        is_mixed = _COUNT_AND_SHARE.search(column.text) or _SPREAD.search(column.text)
+        is_mixed = COUNT_AND_SHARE.search(column.text) or _SPREAD.search(column.text)
         headed = None if is_mixed and column.unit == PERCENT_UNIT else column.unit
-        section = first_unit(header for header in sections if not _COUNT_AND_SHARE.search(header.text))
+        section = first_unit(header for header in sections if not COUNT_AND_SHARE.search(header.text))
         return _nearest(own, headed, section)
     if PERCENT_UNIT in (own, column.unit, first_unit(sections), outer):
         return None if cell[0].step == 1 else PERCENT_UNIT

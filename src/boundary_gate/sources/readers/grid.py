@@ -15,7 +15,7 @@ from boundary_gate.sources.readers.grid_rows import (
     unfold,
     without_wholes,
 )
-from boundary_gate.sources.readers.grid_values import bare_name, is_precision, is_statistic, settle_kinds, with_figures
+from boundary_gate.sources.readers.grid_values import bare_name, settle_kinds, with_figures
 from boundary_gate.sources.readers.layout.grid_columns import fill_down, is_withheld, sort_columns
 from boundary_gate.sources.readers.layout.grid_lines import (
     GridLine,
@@ -25,6 +25,7 @@ from boundary_gate.sources.readers.layout.grid_lines import (
     part_measure,
     unit_columns,
 )
+from boundary_gate.sources.readers.layout.notation import is_precision, is_statistic
 from boundary_gate.sources.readers.layout.records import as_records
 from boundary_gate.sources.readers.layout.sections import Entry, nest_rows, place_rows
 from boundary_gate.sources.readers.layout.spans import Span, by_meaning, by_repeats, date_shares, inherit, stack_on

@@ -7,8 +7,8 @@ from itertools import groupby, pairwise, starmap, zip_longest
 
 from boundary_gate.language.lexicon import load
 from boundary_gate.model.document import Cell, Row
-from boundary_gate.sources.readers.grid_values import is_statistic
 from boundary_gate.sources.readers.layout.grid_lines import GridLine
+from boundary_gate.sources.readers.layout.notation import INTERVAL, P_VALUE, is_statistic
 from boundary_gate.sources.readers.layout.sections import Entry
 from boundary_gate.sources.readers.layout.words import Kind, any_of, has_period, is_scale, is_total, kind_of
 
@@ -16,8 +16,6 @@ _WHOLE = re.compile(rf"total$|{any_of(load('studies')['wholes'])} ", re.I)
 _BULLET = re.compile(r"[-–—] (?=\S)|[•·◦▪●○] ?(?=\S)")
 _ERROR = re.compile(r"\(\d*\.\d+\)")
 _ESTIMATE = re.compile(r"[-−]?\d*\.\d+")
-_P_VALUE = re.compile(r"[pP] ?[=<>≤≥]")
-_INTERVAL = re.compile(r"[(\[] ?[-−]?[\d.]+%? ?(?:[-–—;]|, |to) ?[-−]?[\d.]+%? ?[)\]]")
 
 
 def unfold(header: list[GridLine], body: list[GridLine], left: int) -> tuple[list[GridLine], list[GridLine]]:
@@ -75,9 +73,9 @@ def join_afterthoughts(entries: list[Entry]) -> list[Entry]:
         texts = [cell.text for cell in entry.cells or () if cell] if above else []
         if not (above and above.cells and above.labels and entry.cells and texts):
             joined.append(entry)
-        elif all(map(_INTERVAL.fullmatch, texts)) or (has_errors and _are_errors(above, entry)):
+        elif all(map(INTERVAL.fullmatch, texts)) or (has_errors and _are_errors(above, entry)):
             joined[-1] = above._replace(cells=tuple(map(_with_interval, above.cells, entry.cells)))
-        elif all(map(_P_VALUE.match, texts)):
+        elif all(map(P_VALUE.match, texts)):
             joined.append(
                 above._replace(labels=(f"{' '.join(above.labels)}, p-value",), cells=entry.cells, where=entry.where)
             )

@@ -5,41 +5,28 @@ import re
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import read_header
 from boundary_gate.sources.readers.layout.grid_lines import GridLine
+from boundary_gate.sources.readers.layout.notation import INTERVAL, NUMBER
 from boundary_gate.sources.readers.layout.words import DIGIT, WORDS, Kind, any_of, bare_label, is_total
 
 _WORDS = load("studies")
 _NO_VALUE = frozenset(_WORDS["baselines"] + _WORDS["no_result"])
-_NUMBER = r"[-+−–]?\d*\.?\d+"
 _VALUE = re.compile(
     rf"[01](?:\.0+)? ?[(\[]{any_of(_WORDS['baselines'])}[)\]]"
     r"|\d\d?:\d\d\.\d\d?"  # a race time
-    rf"|[*†‡]* ?[-+−–]?\d*\.\d+%?(?:\^\d)? ?[(\[]{_NUMBER}(?:to|[\W\d])*+",  # a marked estimate with its interval
+    rf"|[*†‡]* ?[-+−–]?\d*\.\d+%?(?:\^\d)? ?[(\[]{NUMBER}(?:to|[\W\d])*+",  # a marked estimate with its interval
     re.I,
 )
-_INTERVAL = re.compile(rf"[(\[] ?{_NUMBER}%? ?(?:[-–—,;]|to) ?{_NUMBER}%? ?[)\]]")
 _MARKS = re.compile(r"^[*†‡]+ ?|(?<=\.\d)\^\d(?= ?[(\[])")
 _FLAGGED = re.compile(r"(?!(?:19|20)\d\d ?\D)([-−]?\d[\d,]*(?:\.\d+)?) ?[Er]")  # estimated, or revised
 _LONGEST = 60
 _SEASON = re.compile(r"1[6-8]\d\d[-–/](?:\d\d){1,2}")
 _BAND = re.compile(r"[<>≤≥] ?[1-9]\d{0,2}|\d{1,3} ?(?:[-–] ?\d{1,3}|\+)")
-_PRECISION = re.compile(rf"(?:9\d ?% ?)?{any_of(_WORDS['precision'])}(?!\w)", re.I)
-_STATISTICS = re.compile(rf"(?:\W*+(?:{any_of(_WORDS['statistics'])}|p[ -]value)(?!\w)){{1,4}}\W*", re.I)
 _DISTANCE = re.compile(r"\d ?m\b")
 
 
 def bare_name(text: str) -> str:
     """A label without its footnote marks. The letters of "EPS (p)" and "Age (y)" are units."""
     return text if text.endswith(("(p)", "(y)")) and read_header(text).unit else bare_label(text)
-
-
-def is_precision(header: str) -> bool:
-    """Whether it heads the interval or the error of the estimate beside it."""
-    return _PRECISION.match(header) is not None
-
-
-def is_statistic(label: str) -> bool:
-    """Whether it only says which statistic a row holds, as "Mean (SD)" and "95% CI" do."""
-    return _STATISTICS.fullmatch(label) is not None or is_precision(label)
 
 
 def settle_kinds(header: list[GridLine], body: list[GridLine], left: int) -> list[GridLine]:
@@ -78,7 +65,7 @@ def _with_cell(line: GridLine, column: int, kind: Kind, text: str) -> GridLine:
 def _as_values(texts: dict[int, str], kinds: dict[int, Kind]) -> dict[int, tuple[Kind, str]]:
     """An interval is a figure. Among figures, "12.5E" is one with a flag, and "Ref" and "New" stand for none."""
     odd = {at: text for at, text in texts.items() if kinds[at] is not Kind.FIGURE and len(text) < _LONGEST}
-    found = {at: (Kind.FIGURE, text) for at, text in odd.items() if _INTERVAL.fullmatch(text)}
+    found = {at: (Kind.FIGURE, text) for at, text in odd.items() if INTERVAL.fullmatch(text)}
     if found or Kind.FIGURE in kinds.values():
         found |= {at: (Kind.BLANK, text) for at, text in odd.items() if text.lower() in _NO_VALUE}
         found |= {at: (Kind.FIGURE, flag[1]) for at, text in odd.items() if (flag := _FLAGGED.fullmatch(text))}

@@ -9,6 +9,7 @@ from boundary_gate.sources.readers.grid import tables_from_grid
 from boundary_gate.sources.readers.layout.dumps import find_dumps
 from boundary_gate.sources.readers.layout.grid_lines import UNNAMED
 from boundary_gate.sources.readers.layout.lines import Chunk, Line
+from boundary_gate.sources.readers.layout.notation import GROUP_SIZE
 from boundary_gate.sources.readers.layout.outline import Block, Paragraph, Placed
 from boundary_gate.sources.readers.layout.positioned import find_tables
 from boundary_gate.sources.readers.layout.ragged import align_ragged
@@ -24,7 +25,6 @@ ITEM = re.compile(r"\s*+(?:[-*+•●▪◦–]|\d{1,3}[.)])\s++(?=\S)")
 _RULE = re.compile(r"[-=_*+|:~ \t─━═┼├┤┌┐└┘┬┴╞╡╪╌]++")
 _BAR = re.compile(r"(?<!\\)[|│┃┆]")
 _CHUNK = re.compile(r"\S+(?: \S+)*")
-_GROUP_SIZE = re.compile(r"\b[nN] ?= ?\d")
 _FIXED_SPACE = re.compile(r"&(?:nbsp|e[mn]sp|#160);|[\u2002\u2003]")  # Typed on purpose, so even one is an indent.
 _LEADERS = re.compile(r"\.{4,}+")
 _SHELL_RULE = re.compile(r"-{2,}(?:\+-{2,})*")
@@ -65,7 +65,7 @@ def _from_grid(
 def _group_sizes(table: Table) -> Iterator[str]:
     """The headers that state the size of a group, as "Placebo (n = 135)" does, each with the headers above it."""
     for headers in table.columns:
-        sized = [at for at, text in enumerate(headers) if _GROUP_SIZE.search(text)]
+        sized = [at for at, text in enumerate(headers) if GROUP_SIZE.search(text)]
         if sized:
             yield " ".join(headers[: sized[-1] + 1])
 

@@ -9,6 +9,7 @@ from boundary_gate.language import lexicon
 from boundary_gate.language.parse.periods import When, find_periods
 from boundary_gate.language.parse.quantities import find_quantities
 from boundary_gate.language.parse.units import CURRENCY_MARKS, NAMED_UNITS, is_physical
+from boundary_gate.sources.readers.layout.notation import P_VALUE
 
 WORDS = {name: frozenset(words) for name, words in lexicon.load("layout").items()}
 PARTS: list[str] = lexicon.load("layout")["parts"]
@@ -76,7 +77,7 @@ _ONLY_MARKS = re.compile(r"(?:\([1-9a-z]\)[, ]?|[*†‡]){1,6}")
 _MARKED_NAMES = tuple(WORDS["marked_names"])
 _FIGURE_MARKS = re.compile(r"(?<=[\d)%—–])(?: ?(?:\((?!n\))[a-z](?:, ?[a-z])*+\)|\[\^?\w\w?\]|[*†‡§])|\(\d\))++$")
 _INNER_MARKS = re.compile(r"(?<=\d)(?:[*†‡§]++(?= ?[(\[][-−]?\.?\d| ±)|(?:#++|°°++)$)")
-_P_VALUE = re.compile(r"^[pP] ?(?:= ?|(?=[<>≤≥] ?))(?=[<>≤≥]? ?0?\.\d+$)")
+_P_VALUE = re.compile(rf"^{P_VALUE.pattern}(?=[<>≤≥]? ?0?\.\d+$)")
 _SPACED_MARK = re.compile(r"(?:[$€£].*\d|\d,\d{3})\)?( \(\d\))")
 _RAISED = re.compile(
     r"(?<![⁰¹²³⁴-⁹⁻])(?<![×x*]10)(?<![×x*] 10)(?<!\bm)(?<!\b[ck]m)(?<!\bft)(?<!\b[Rχ])⁽?[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉ]++⁾?"
