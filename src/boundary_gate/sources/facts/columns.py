@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 from boundary_gate.language.claims.figure import Terms
@@ -15,7 +16,7 @@ from boundary_gate.language.parse.tokens import CHANGE, TIME_CUES
 from boundary_gate.language.parse.units import NAMED_UNITS, PERCENT_UNIT, Unit, any_of
 from boundary_gate.model.document import Table
 from boundary_gate.sources.facts.shares import counts_shares
-from boundary_gate.sources.readers.layout.notation import COUNT_AND_SHARE, is_precision
+from boundary_gate.sources.readers.layout.notation import COUNT_AND_SHARE, COUNTED, is_precision
 from boundary_gate.sources.readers.layout.words import DIGIT, WORDS
 
 _STUDIES = load("studies")
@@ -26,7 +27,7 @@ _SHORT_SPAN = re.compile(r"(?<![\d/-])((?:19|20)\d\d)[-/](\d\d)(?![\d/-])")
 _BASE_YEAR = re.compile(r"\b(?:from|since) (?:FY ?)?\d{4}(?:[-–/]\d{2,4})?\)?$", re.I)
 # The words that only join a header to its periods, which "\0" stands for.
 _JOINED = re.compile(r"(?:\b(?:from|between|since) )?\0(?: ?(?:-to-|[-–—/]|to|and|through|vs\.?) ?\0)*", re.I)
-_THOUSANDTHS = re.compile(r"0?\.\d{3}")
+_THOUSANDTHS = re.compile(r"0?\.\d{3}|1\.000")
 _VERSUS = re.compile(r"(?:vs\.?|versus) (?=.*\d)", re.I)
 _ONE_PERCENTAGE = re.compile(r"\D*\d[\d.]*\)? ?%\D*(?:\(\d\))?|[^(]*%")
 _SHARE_IN_BRACKETS = re.compile(r"\(\d[\d.]* ?%\)")
@@ -52,7 +53,7 @@ class Column(NamedTuple):
     asides: bool = False
     """Its brackets set each share, count or spread off from the figure before it, and are no minus sign."""
     counts: bool = False
-    """It is headed "n (%)", so that a whole number alone in it is a count."""
+    """It is headed "n (%)" or is full of such cells, so that a whole number alone in it is a count."""
 
 
 def period_of(headers: Iterable[Header]) -> When | None:
@@ -76,7 +77,18 @@ def relation_of(headers: Iterable[Header]) -> str | None:
 
 def column_headers(table: Table) -> list[tuple[str, ...]]:
     """The columns' headers, with the periods written out that only their neighbours make plain."""
-    return _with_spans(_with_quarters(table))
+    return _with_changes(table, _with_spans(_with_quarters(table)))
+
+
+def _with_changes(table: Table, columns: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """In "Seats | +/–", the second is the change in seats. With no signs below it, it is a margin of error."""
+    for at, (before, own) in enumerate(pairwise(list(columns)), 1):
+        if own and before and own[-1] in WORDS["change_signs"] and before[-1].lower() in WORDS["polled"]:
+            cells = (cell.text for row in table.rows[:40] if at < len(row.cells) and (cell := row.cells[at]))
+            if any(text[0] in "+-−–" and DIGIT.search(text) for text in cells):
+                named = "" if before[-1] == "%" else f"{before[-1]} "
+                columns[at] = (*own[:-1], named + ("% change" if "%" in own[-1] else "change"))
+    return columns
 
 
 def _with_spans(columns: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
@@ -157,7 +169,8 @@ def read_columns(
                 next((header.minor for header in headers if header.minor), None),
                 TIME_CUES.intersection(term for header in own for term in header.terms),
                 not relation and (_is_set_off(table, at) or (not when and _holds_asides(table, at))),
-                any(COUNT_AND_SHARE.search(header.text) for header in headers),
+                any(COUNT_AND_SHARE.search(header.text) for header in headers)
+                or (any(header.text.endswith("%)") for header in headers) and _holds_counts(table, at)),
             )
         )  # fmt: skip
     # Words that name nothing, such as "Actual" or "Unaudited", are kept only to tell the columns of one period apart.
@@ -241,6 +254,12 @@ def _is_set_off(table: Table, at: int) -> bool:
         return False
     cells = (cell.text for row in table.rows[:60] if at < len(row.cells) and (cell := row.cells[at]))
     return all(text.startswith("(") for text in cells if DIGIT.search(text))
+
+
+def _holds_counts(table: Table, at: int) -> bool:
+    """Under "Arm A (%)", cells such as "12 (40.0)" show that the percent sign is for the brackets."""
+    cells = [cell.text for row in table.rows[:60] if at < len(row.cells) and (cell := row.cells[at])]
+    return 3 * sum(bool(COUNTED.fullmatch(text)) for text in cells) > len(cells) > 2
 
 
 def _holds_asides(table: Table, at: int) -> bool:

@@ -155,7 +155,10 @@ class Measures:
         own = next((header.share_scale or header.scale for header in (*labels, *sections) if header.scale), None)
         in_column = column.scale if column.scale != self.scale else None
         scale = own or in_column or self.share_scale or self.scale
-        return 1.0 if scale and number * scale > _MOST_SHARES else scale
+        if scale and number * scale > _MOST_SHARES:
+            # Beside amounts in millions, "439,606" shares are as likely thousands as ones.
+            return None if scale > 1e3 and number < 1e7 else 1.0
+        return scale
 
     def _minor(self, labels: list[Header], column: Column, series: Series) -> float | None:
         """What a stored amount is multiplied by, if it is in cents or micros. The counts beside it are not."""

@@ -1,6 +1,7 @@
 """The period of the rows that stand between two dated balances, as "Granted" does in a table of options."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 from itertools import pairwise
 
 from boundary_gate.language.claims.labels import header_terms
@@ -21,7 +22,16 @@ def movement_periods(rows: Sequence[list[Header]]) -> Iterator[tuple[int, When]]
     balances = [at for at in dated if (terms := header_terms(rows[at])) == opening or terms & opening]
     for first, last in pairwise(balances):
         if (months := _months_between(dated[first], dated[last])) in _LENGTHS:
-            yield from ((at, dated[last]._replace(months=months)) for at in range(first, last) if at not in dated)
+            span = _closing(dated[first], dated[last])._replace(months=months)
+            yield from ((at, span) for at in range(first, last) if at not in dated)
+
+
+def _closing(start: When, end: When) -> When:
+    """From one January 1 to the next is the year that ends on December 31."""
+    if not (start.day == end.day == 1 and end.year and end.month):
+        return end
+    last = date(end.year, end.month, 1) - timedelta(days=1)
+    return end._replace(year=last.year, month=last.month, day=last.day)
 
 
 def _months_between(start: When, end: When) -> int:

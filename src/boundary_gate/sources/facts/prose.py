@@ -19,12 +19,18 @@ from boundary_gate.language.parse.vocabulary import ITEMS, PER_SHARE
 from boundary_gate.model.document import Document, Passage
 from boundary_gate.sources.facts.entries import Entry, Series
 from boundary_gate.sources.facts.settings import Settings
+from boundary_gate.sources.readers.layout.words import DIGIT
 
 _CLAUSE_NUMBER = re.compile(r"^\W{0,3}\d{1,2}(?:(?:\.\d{1,2})+\.?|[.)]) +(?=[A-Z])")
-_ANY_FIGURE = re.compile(
-    rf"\d|\b(?:{any_of(WORDS)}|million|billion|half|third|quarter|fifth|tenth|an? (?:{SPAN}))(?:fold)?\b", re.IGNORECASE
+_NUMBER_WORD = re.compile(
+    rf"\b(?:{any_of(WORDS)}|million|billion|half|third|quarter|fifth|tenth|an? (?:{SPAN}))(?:fold)?\b"
 )
 _UNIT_SYMBOL = re.compile(rf"(?![A-Z][a-z]{{2}})(?i:{any_of(name for name in NAMED_UNITS if len(name) > 1)})\b")
+
+
+def _may_have_figure(text: str) -> bool:
+    """Most passages with a figure have a digit, which is far quicker to look for than words in either case."""
+    return bool(DIGIT.search(text) or _NUMBER_WORD.search(text.lower()))
 
 
 def _without_clause_number(text: str) -> str:
@@ -60,7 +66,7 @@ class Prose:
     def read(self, at: int) -> list[Series]:
         """The series of one passage."""
         if at not in self._read:
-            self._read.setdefault(at, list(self._series(at)) if _ANY_FIGURE.search(self.passages[at].text) else [])
+            self._read.setdefault(at, list(self._series(at)) if _may_have_figure(self.passages[at].text) else [])
         return self._read[at]
 
     def _series(self, at: int) -> Iterator[Series]:

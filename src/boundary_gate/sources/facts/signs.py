@@ -1,4 +1,4 @@
-"""The ways in which a table shows a sign without a minus: ledger sides, triangles, and labels that count falls."""
+"""The ways in which a table shows a sign without a minus: ledger sides, arrows, words, and labels that count falls."""
 
 import re
 from collections.abc import Iterable
@@ -9,11 +9,21 @@ from boundary_gate.language.parse.units import Unit, any_of
 from boundary_gate.language.parse.vocabulary import ITEMS, is_specific, words
 from boundary_gate.model.document import Table
 from boundary_gate.sources.facts.columns import Column
+from boundary_gate.sources.readers.layout.words import WORDS
 
 LEDGER_SIDE = re.compile(r"(?<=\d) ?[DC][Rr]$")
 TRIANGLE = re.compile("[▲△▼] ?")
+_FALL_AFTER = re.compile(rf"([$€£]?\d[\d.,]* ?(?:%|[A-Za-z]{{1,8}})?) (?:{any_of(WORDS['falls_after'])})", re.I)
+_DOWN_ARROW = re.compile(r"[↓⬇↘🔻🔽]\ufe0f?")
 _INVERTED = re.compile(r"\(increase\)(?: ?/ ?| or | )decrease|decrease(?: ?/ ?| or | )\(increase\)", re.I)
 _FALL, _RISE = (re.compile(rf"\b(?:{any_of(words('direction', kind))})\b", re.I) for kind in ("down_nouns", "up_nouns"))
+
+
+def shows_fall(text: str, *, is_change: bool) -> bool:
+    """As "16% lower" does. Outside a column of changes, an arrow may only flag a low reading."""
+    if text.isascii():
+        return text[-1:].isalpha() and _FALL_AFTER.fullmatch(text) is not None
+    return bool(_FALL_AFTER.fullmatch(text) or (is_change and _DOWN_ARROW.search(text)))
 
 
 def is_ledger(table: Table) -> bool:

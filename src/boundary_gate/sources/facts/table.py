@@ -41,7 +41,7 @@ from boundary_gate.sources.facts.entries import Entry, Series
 from boundary_gate.sources.facts.measures import Measures
 from boundary_gate.sources.facts.movements import movement_periods
 from boundary_gate.sources.facts.settings import Settings
-from boundary_gate.sources.facts.signs import counts_falls, is_loss
+from boundary_gate.sources.facts.signs import counts_falls, is_loss, shows_fall
 from boundary_gate.sources.readers.layout.words import is_period
 
 _RATE_WORDS = frozenset(map(stem, words("rates")))
@@ -276,7 +276,8 @@ class TableFacts:
                     measured.unit.dimension == MONEY if measured.unit else bool(measured.currency or measured.scale)
                 )
                 loss = signed and not series.relation and is_loss(labels, of_money=of_money)
-                negative = quantity.sign < 0 or in_brackets or loss
+                falls = at == 0 and shows_fall(cell.text, is_change=series.relation == "change")
+                negative = quantity.sign < 0 or in_brackets or loss or falls
                 step = quantity.step if typed is None else min(quantity.step, 10.0 ** int(typed.as_tuple().exponent))
                 entries.append(
                     Entry(
@@ -291,7 +292,7 @@ class TableFacts:
     @staticmethod
     def _when(labels: list[Header], sections: list[Header], column: Column, across_years: bool) -> When | None:
         """A row such as "Balance at June 30, 2021" dates itself; "Notes due 2030" under a dated column does not."""
-        when = period_of(labels) or period_of(sections[:1]) or period_of(sections[1:])
+        when = _row_period(labels, sections)
         if when is None or column.when is None:
             return when or column.when
         only_a_period = not any(
@@ -304,6 +305,15 @@ class TableFacts:
         if column.when.year and not (when.year and dates_itself):
             return combine(column.when, when) if only_a_period else column.when
         return when.within(column.when) if not (when.year and column.when.year) else when
+
+
+def _row_period(labels: list[Header], sections: list[Header]) -> When | None:
+    """The nearest period. "Second quarter" takes its year from a section such as "2024"."""
+    when = period_of(labels) or period_of(sections[:1]) or period_of(sections[1:])
+    if when and not when.year and (when.quarter or when.month):
+        years = (outer for header in sections if is_period(header.text) and (outer := period_of([header])))
+        return when.within(next((outer for outer in years if outer.year), None))
+    return when
 
 
 def _caption(lead_in: str) -> str:

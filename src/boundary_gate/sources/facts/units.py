@@ -17,6 +17,8 @@ _KINDS = frozenset(load("rows")["columns"]["kinds"].split())
 _NAMING = frozenset(load("units")["keys"]["naming"].split())
 _ONE_WORD = re.compile(r"[\w-]+")
 _SPREAD = re.compile(r"\b(?:SD|SEM?|IQR|[Mm]ean|[Mm]edian)\b")
+_MEAN_AND_SPREAD = re.compile(r"\b[Mm]ean\W{1,4}S(?:D|EM?)\b")
+_ERROR_LAST = re.compile(r"%\)?,? (?:mean )?\(S(?:D|EM?)\)$")
 _SHARE_AND_COUNT = re.compile(r"% ?\((?:n|no\.?|number)(?:/n)?\)", re.I)
 _BAND = re.compile(
     rf"(?:[<>≤≥] ?|(?:{any_of(WORDS['band_words'])}|than| )++)\d[\d.]*\D{{0,12}}"
@@ -31,12 +33,14 @@ def noted_unit(
     """The unit of figure `at` in a cell. `outer` is the one that stands over the whole table."""
     if P_VALUE_NAME.search(column.text) and cell[0].size <= 1:
         return None
-    if cell[0].step == 1 and _counts_cases(labels, column, cell):
+    if cell[0].step == 1 and _counts_cases(labels, sections, column, cell):
         return PERCENT_UNIT if at == 1 and len(cell) == 2 and cell[1].bracketed and cell[1].size <= 100 else None
     if sections and labels and _BAND.fullmatch(labels[-1].text):  # under "Age (years)", the unit is the band's
         sections = [section for section in sections if not section.unit or section.unit.dimension in (PERCENT, MONEY)]
     if len(cell) > 1 and any(map(_SHARE_AND_COUNT.search, _texts([*labels, *sections[:1]], column))):
         return None if at else PERCENT_UNIT
+    if _is_spread_under_shares(labels, column):
+        return None
     if len(cell) == 2 and cell[1].bracketed and cell[0].step == 1 and not _is_measured(labels, sections, column, cell):
         is_share = at == 1 and cell[1].size <= 100 and not _speaks_of_spread(labels, column)
         return PERCENT_UNIT if is_share else None  # "n (%)"
@@ -52,7 +56,7 @@ def _texts(headers: list[Header], column: Column) -> tuple[str, ...]:
     return column.text, *(header.text for header in headers)
 
 
-def _counts_cases(labels: list[Header], column: Column, cell: list[Quantity]) -> bool:
+def _counts_cases(labels: list[Header], sections: list[Header], column: Column, cell: list[Quantity]) -> bool:
     """Under "N", or alone under "n (%)", a whole number is a count."""
     if len(labels) == 1 and labels[0].text.lower() in WORDS["case_counts"] and not column.unit:
         return True
@@ -60,13 +64,24 @@ def _counts_cases(labels: list[Header], column: Column, cell: list[Quantity]) ->
         return False
     if COUNT_AND_SHARE.search(column.text):
         return not first_unit(labels)
+    nearest = next((header for header in (*labels, *sections[:1]) if header.unit), None)
+    if nearest and not column.unit and COUNT_AND_SHARE.search(nearest.text):
+        return True
     return column.text.rpartition(" ")[2] in ("n", "N") and not column.unit and not first_unit(labels)
+
+
+def _is_spread_under_shares(labels: list[Header], column: Column) -> bool:
+    """A row such as "Age (mean, SD)" borrows the columns "N" and "%" of the counts around it."""
+    is_borrowed = column.unit == PERCENT_UNIT and column.text.rpartition(" ")[2] == "%" and not first_unit(labels)
+    return is_borrowed and any(_MEAN_AND_SPREAD.search(label.text) for label in labels)
 
 
 def _is_measured(labels: list[Header], sections: list[Header], column: Column, cell: list[Quantity]) -> bool:
     """Whether "62 (14)" is a mean and its spread, as beside "Age (years)", and no count and share."""
     headers = [*labels, *sections[: cell[1].step == 1]]  # a section may have run on over rows of counts
     unit = first_unit(headers)
+    if first_unit(labels) == PERCENT_UNIT and _ERROR_LAST.search(labels[-1].text):
+        return True  # "Change, % (SE)"
     if not unit or unit.dimension in (PERCENT, MONEY) or any("%" in header.text for header in headers):
         return False
     if any(sign in label.text for label in labels for sign in "<>≤≥"):
@@ -113,7 +128,7 @@ def _of_several(
 ) -> Unit | None:
     """Tables mix means with counts and shares, and a note such as "n (%)" is not about the means."""
     own = first_unit(labels)
-    if own and is_physical(own.dimension):
+    if own and (is_physical(own.dimension) or _ERROR_LAST.search(labels[-1].text)):
         return own
     has_sign = cell[1].form == "spread"
     if has_sign or _speaks_of_spread([*labels, *sections[:1]], column):
@@ -121,6 +136,8 @@ def _of_several(
         headed = None if is_mixed and column.unit == PERCENT_UNIT else column.unit
         section = first_unit(header for header in sections if not COUNT_AND_SHARE.search(header.text))
         return _nearest(own, headed, section)
+    if cell[0].step < 1 and not own and not column.unit and sections and COUNT_AND_SHARE.search(sections[0].text):
+        return None  # no count has decimals, so the section has run on
     if PERCENT_UNIT in (own, column.unit, first_unit(sections), outer):
         return None if cell[0].step == 1 else PERCENT_UNIT
     return _nearest(own, column.unit)

@@ -1,5 +1,6 @@
 """Turn a raw grid of cells into tables: find its titles, headers, label columns and sections."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,29 +13,33 @@ from boundary_gate.sources.readers.grid_rows import (
     join_dropped,
     nest_lone_parts,
     nest_repeats,
+    open_tested,
     unfold,
     without_wholes,
 )
-from boundary_gate.sources.readers.grid_values import bare_name, settle_kinds, with_figures
+from boundary_gate.sources.readers.grid_values import bare_name, name_steps, settle_kinds, with_figures
 from boundary_gate.sources.readers.layout.grid_columns import fill_down, is_withheld, sort_columns
 from boundary_gate.sources.readers.layout.grid_lines import (
     GridLine,
     grid_line,
     has_odd_years,
+    is_measured_section,
     is_stray_section,
     part_measure,
     unit_columns,
 )
 from boundary_gate.sources.readers.layout.notation import is_precision, is_statistic
-from boundary_gate.sources.readers.layout.records import as_records
+from boundary_gate.sources.readers.layout.records import as_records, repeats_rows
 from boundary_gate.sources.readers.layout.sections import Entry, nest_rows, place_rows
 from boundary_gate.sources.readers.layout.spans import Span, by_meaning, by_repeats, date_shares, inherit, stack_on
 from boundary_gate.sources.readers.layout.words import (
     DIGIT,
     WORDS,
     Kind,
+    any_of,
     has_amount,
     has_period,
+    has_year,
     is_measure,
     is_period,
     is_scale,
@@ -43,6 +48,7 @@ from boundary_gate.sources.readers.values import is_year
 
 _MOST_HEADER_ROWS = 8
 _WIDEST_SPREAD = 200
+_DATE_KEY = re.compile(rf"{any_of(WORDS['keys'])}|date(?: \w+){{1,2}}|\w+ date", re.I)
 
 
 @dataclass
@@ -76,6 +82,7 @@ def tables_from_grid(
     if not lines:
         return []
     left = min(min(line.cells) for line in lines)
+    lines = name_steps(lines, left)
     tables: list[Table] = []
     titles: list[str] = []
     for block in _blocks(lines, left, known):
@@ -125,7 +132,7 @@ def _header_depth(lines: list[GridLine], left: int) -> int:
             return depth
         # A full row of names is followed by records, even if the first of them hold no figure.
         is_full = depth and left in names.cells and named >= len(line.cells) - 1
-        if is_full and line.kinds.get(left) == below.kinds.get(left) == Kind.DATE and _names_dates(names, line, below):
+        if is_full and _names_dates(names, line, below, left):
             return depth
         is_full = is_full and not _is_remark(names.text)
         if is_full and left in line.cells and (_is_plain_text(line, left) or _has_counts(line, names, below, left)):
@@ -135,10 +142,14 @@ def _header_depth(lines: list[GridLine], left: int) -> int:
     return first + 1 if first + 1 < len(lines) and first < _MOST_HEADER_ROWS else 0
 
 
-def _names_dates(names: GridLine, line: GridLine, below: GridLine) -> bool:
+def _names_dates(names: GridLine, line: GridLine, below: GridLine, left: int) -> bool:
     """Whether two dated lines are records under a header such as "Year", and not more of the header."""
-    dates = sum(kind is Kind.DATE for kind in line.kinds.values())
-    return below is not line and dates == 1 and len(line.cells) > 2 and names.text.lower() in WORDS["keys"]
+    if below is line or len(line.cells) < 3 or not _DATE_KEY.fullmatch(names.text):
+        return False
+    if not all(left in each.cells and (each.kinds[left] is Kind.DATE or has_year(each.text)) for each in (line, below)):
+        return False
+    rest = [(line.kinds[column], cell.text) for column, cell in line.cells.items() if column > left]
+    return not any(kind is Kind.DATE or is_scale(text) or is_measure(text) for kind, text in rest)
 
 
 def _is_remark(text: str) -> bool:
@@ -147,7 +158,9 @@ def _is_remark(text: str) -> bool:
 
 def _is_plain_text(line: GridLine, left: int) -> bool:
     return not any(has_period(cell.text) or is_scale(cell.text) for cell in line.cells.values()) and any(
-        kind >= Kind.BLANK or len(line.cells[column].text) > 40 for column, kind in line.kinds.items() if column > left
+        line.kinds[column] >= Kind.BLANK or len(cell.text) > 40 or cell.text.lower() in WORDS["answers"]
+        for column, cell in line.cells.items()
+        if column > left
     )
 
 
@@ -209,8 +222,11 @@ def _table(block: _Block, left: int) -> Table:
     body = fill_down(lines, labels) if labels and labels[0] in names else lines
     found = (_entry(line, labels, values, names, is_last=index > end) for index, line in enumerate(body))
     entries = join_afterthoughts(join_dropped(indent_bullets([entry for entry in found if entry])))
+    if len(header) > 1 and is_measured_section(header[-1], header[-2], left) and repeats_rows(entries):
+        first = bare_name(header[-1].text)
+        entries, stub = [Entry((first,), None), *entries], tuple(text for text in stub if text != first)
     if not _is_indented(entries):
-        entries = [entry._replace(indent=0) if entry.indent else entry for entry in entries]
+        entries = open_tested([entry._replace(indent=0) if entry.indent else entry for entry in entries], columns)
     table = Table(tuple(columns), place_rows(entries), stub, tuple(titles))
     if any(entry.indent for entry in entries):
         indents = [entry.indent for entry in entries if entry.cells is not None]
@@ -222,7 +238,7 @@ def _table(block: _Block, left: int) -> Table:
     # A text that is merged across the row, or stands outside the label column, is not a record's name.
     is_divided = any(line.is_banner and list(line.cells) != [left] for line in lines[: end + 1])
     is_divided = is_divided or any(
-        entry.cells is None and _heads_statistic(below) for entry, below in pairwise(entries)
+        entry.heads or (entry.cells is None and _heads_statistic(below)) for entry, below in pairwise(entries)
     )
     return table if is_divided else as_records(table, entries, len(labels)) or table
 

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise, starmap, zip_longest
 from boundary_gate.language.lexicon import load
 from boundary_gate.model.document import Cell, Row
 from boundary_gate.sources.readers.layout.grid_lines import GridLine
-from boundary_gate.sources.readers.layout.notation import INTERVAL, P_VALUE, is_statistic
+from boundary_gate.sources.readers.layout.notation import INTERVAL, P_VALUE, P_VALUE_NAME, is_statistic, is_test
 from boundary_gate.sources.readers.layout.sections import Entry
 from boundary_gate.sources.readers.layout.words import Kind, any_of, has_period, is_scale, is_total, kind_of
 
@@ -107,6 +107,22 @@ def join_dropped(entries: list[Entry]) -> list[Entry]:
         else:
             joined.append(entry)
     return joined
+
+
+def open_tested(entries: list[Entry], columns: Sequence[tuple[str, ...]]) -> list[Entry]:
+    """A variable's line that holds only its p-value, or the like, heads the categories below it."""
+    tests = {at for at, headers in enumerate(columns) if headers and is_test(headers[-1])}
+    if not tests or any(len(entry.labels) > 1 for entry in entries):
+        return entries
+    filled = [{at for at, cell in enumerate(entry.cells or ()) if cell} for entry in entries]
+    opened = list(entries)
+    for at, entry in enumerate(entries[:-2]):
+        own, first, second = filled[at : at + 3]
+        # The first category has no test of its own, and "P for trend" follows its categories.
+        is_heading = entry.labels and own and own <= tests and first and not first & tests and second - tests
+        if is_heading and not (is_statistic(entry.labels[0]) or P_VALUE_NAME.search(entry.labels[0])):
+            opened[at] = entry._replace(heads=True)
+    return opened
 
 
 def nest_repeats(rows: Sequence[Row]) -> tuple[Row, ...] | None:

@@ -1,6 +1,7 @@
 """Cells that are values though they look like names, and the reverse."""
 
 import re
+from itertools import pairwise
 
 from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import read_header
@@ -21,6 +22,8 @@ _FLAGGED = re.compile(r"(?!(?:19|20)\d\d ?\D)([-−]?\d[\d,]*(?:\.\d+)?) ?[Er]")
 _LONGEST = 60
 _SEASON = re.compile(r"1[6-8]\d\d[-–/](?:\d\d){1,2}")
 _BAND = re.compile(r"[<>≤≥] ?[1-9]\d{0,2}|\d{1,3} ?(?:[-–] ?\d{1,3}|\+)")
+_STEP = re.compile(rf"({any_of(WORDS['steps'])})(?:(?:, | ?\()([^\W\d][\w/]{{0,9}})\)?)?", re.I)
+_STEP_NUMBER = re.compile(r"\d{1,3}(?:\.\d\d?)?")
 _DISTANCE = re.compile(r"\d ?m\b")
 
 
@@ -47,6 +50,24 @@ def settle_kinds(header: list[GridLine], body: list[GridLine], left: int) -> lis
         for at, (kind, text) in settled.items():
             body[at] = _with_cell(body[at], column, kind, text)
     return body
+
+
+def name_steps(lines: list[GridLine], left: int) -> list[GridLine]:
+    """A first line such as "Week | 0 | 4 | 8" or "Dose (mg) | 10 | 20 | 40" heads its columns."""
+    at = next((at for at, line in enumerate(lines[:-1]) if not line.is_banner), None)
+    found = _STEP.fullmatch(lines[at].text) if at is not None and left in lines[at].cells else None
+    if at is None or not found:
+        return lines
+    line = lines[at]
+    steps = {column: cell.text for column, cell in line.cells.items() if column > left}
+    if len(steps) < 3 or not all(map(_STEP_NUMBER.fullmatch, steps.values())):
+        return lines
+    if any(float(one) >= float(two) for one, two in pairwise(steps.values())):
+        return lines
+    for column, text in steps.items():
+        line = _with_cell(line, column, Kind.TEXT, " ".join(filter(None, (found[1], text, found[2]))))
+    rest = {column: cell for column, cell in line.cells.items() if column > left}
+    return [*lines[:at], line._replace(cells=rest, kinds=dict.fromkeys(rest, Kind.TEXT)), *lines[at + 1 :]]
 
 
 def with_figures(line: GridLine) -> GridLine:

@@ -28,6 +28,9 @@ def sort_columns(header: list[GridLine], body: list[GridLine], left: int) -> tup
     for column, held in kinds.items():
         if column > left and Kind.TEXT in held and (Kind.FIGURE in held or Kind.BLANK in held):
             kinds[column] = [Kind.BLANK if is_withheld(text) else held[at] for at, text in enumerate(texts[column])]
+            if Kind.FIGURE in held:
+                said = zip(texts[column], kinds[column], strict=True)
+                kinds[column] = [Kind.BLANK if text.lower() in WORDS["answers"] else kind for text, kind in said]
     names = {column: cell.text for line in header for column, cell in line.cells.items()}
     uses = Counter(names.values())
     last = max((column for column, held in kinds.items() if Kind.FIGURE in held), default=0)

@@ -102,6 +102,13 @@ def part_measure(line: GridLine, left: int, figures: set[int]) -> list[GridLine]
     ]
 
 
+def is_measured_section(line: GridLine, above: GridLine, left: int) -> bool:
+    """Whether a last line of headers may be a first section with its unit, as "Men | dollars" is."""
+    if left not in line.cells or (left in above.cells and above.text == line.text):
+        return False
+    return len({cell.text for column, cell in line.cells.items() if column > left}) == 1
+
+
 def is_stray_section(line: GridLine) -> bool:
     """A section row whose text has slipped into a value column."""
     text = line.text

@@ -48,12 +48,21 @@ def _has_sections(entries: Sequence[Entry], width: int) -> bool:
         return False
     if any(text.endswith(":") or is_scale(text) for text in alone):
         return True
+    if repeats_rows(entries):
+        return True
     named = [entry.labels for entry in entries if entry.cells is not None and entry.labels]
     for style in (is_period, str.isupper):
         if any(map(style, alone)) and not any(style(labels[0]) for labels in named):
             return True
     # Gaps in one column are common. Whole rows that are empty, from the first on, are not.
     return entries[0].cells is None and len(alone) > 1 and (width > 1 or len(set(named)) < len(named))
+
+
+def repeats_rows(entries: Sequence[Entry]) -> bool:
+    """Whether the lines that open the table stand again, in their order, below a name that stands alone."""
+    opening = [entry.labels for entry in entries[:2]]
+    starts = (at + 1 for at, entry in enumerate(entries) if at > 1 and entry.cells is None)
+    return any([entry.labels for entry in entries[at : at + 2]] == opening for at in starts)
 
 
 def _are_things(rows: Sequence[Row]) -> bool:

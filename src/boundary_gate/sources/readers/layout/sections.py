@@ -3,13 +3,14 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
 from boundary_gate.model.document import Cell, Row
+from boundary_gate.sources.readers.layout.notation import COUNTED, is_statistic, names_variable
 from boundary_gate.sources.readers.layout.words import WORDS, has_amount, is_period, is_total, words_of
 
 DEEPEST = 6
@@ -17,7 +18,10 @@ _SAME_INDENT = 0.25
 _EMPTY_ROWS = tuple(WORDS["empty_rows"])
 _SUMS = tuple(WORDS["sums"])
 _RUN_IN = re.compile(r"(?<=\S) ?[:–—-] ?(basic)$", re.IGNORECASE)
-_COUNT_AND_SHARE = re.compile(r"[\d,]{1,9} ?\( ?(\d{1,3}(?:\.\d{1,3})?) ?%? ?\)")
+_BOUND = re.compile(r"[<>≤≥]|(?<![\w^/])\d")
+_NOTE = re.compile(r"(?:[,;—]|\b[nN]o?\.? ?\(|[(\[]).*")
+_LONGEST_ABBREVIATION = 4
+_MOST_CATEGORIES = 20
 _DEPENDENTS = tuple(WORDS["dependents"])
 
 
@@ -32,6 +36,8 @@ class Entry(NamedTuple):
     where: str | None = None
     bold: bool = False
     label_headers: tuple[str, ...] = ()
+    heads: bool = False
+    """It is a section row, though it has values: the test of the rows below it."""
 
 
 @dataclass(slots=True)
@@ -48,6 +54,10 @@ class _Section:
     inner_rank: int = 0
     shares: float = 0.0
     """The sum of its rows' shares, where each is printed as "12 (40.0)"."""
+    labels: list[str] = field(default_factory=list)
+    """Those of its own rows so far."""
+    tested: Collection[int] = ()
+    """The columns in which its own line has values."""
 
     @property
     def indents(self) -> bool:
@@ -64,23 +74,37 @@ def place_rows(entries: Sequence[Entry]) -> tuple[Row, ...]:
     stack: list[_Section] = []
     above: str | None = None
     parent = ""
-    for entry in _with_run_in_sections(entries):
+    lines = list(_with_run_in_sections(entries))
+    for entry, below in zip_longest(lines, lines[1:]):
+        first = below.labels[0] if below and below.labels else ""
         label = entry.labels[0] if entry.labels else ""
         dependent = label.lstrip("(")[:20].lower().startswith(_DEPENDENTS)
         if stack and above is not None and not dependent:
             _close_after(stack, above, label, recurs=uses[entry.labels] > 1 and entry.cells is not None)
         if entry.cells is None:
             if not label.lower().startswith(_EMPTY_ROWS) and (label.endswith(":") or not has_amount(label)):
-                _open(stack, entry)
+                _open(stack, entry, first)
             above, parent = None, ""
             continue
+        if entry.heads:
+            _open(stack, entry, first)
+            stack[-1].tested = {at for at, cell in enumerate(entry.cells) if cell}
+            names = tuple([section.label for section in stack[:-1]])
+            rows.append(Row(entry.labels, entry.cells, names, entry.where, entry.label_headers))
+            above, parent = None, ""
+            continue
+        if stack and any(entry.cells[at] for at in stack[-1].tested) and not is_total(label):
+            stack.pop()  # A row with a test of its own is the next variable.
         share = _share(entry.cells) if stack else 0.0
         if stack and _is_complete(stack[-1]) and not (share <= 1 or is_total(label) or uses[entry.labels] > 1):
+            stack.pop()
+        if stack and _is_next_variable(stack[-1], label):
             stack.pop()
         if stack:
             _close_before(stack, label, entry.indent)
         if stack:
             stack[-1].shares += share
+            stack[-1].labels.append(label)
         for section in stack:
             section.rows += 1
         names = tuple([section.label for section in stack])
@@ -95,13 +119,23 @@ def place_rows(entries: Sequence[Entry]) -> tuple[Row, ...]:
 def _share(cells: Sequence[Cell | None]) -> float:
     """The share in a row's first cell. It is not a number if the cell is no count with a share."""
     text = next((cell.text for cell in cells if cell), "0")
-    found = _COUNT_AND_SHARE.fullmatch(text)
+    found = COUNTED.fullmatch(text)
     return float(found[1]) if found else 0.0 if text == "0" else math.nan
 
 
 def _is_complete(section: _Section) -> bool:
     """Where nothing is indented, a section of categories ends once their shares make a whole."""
     return section.rows > 1 and abs(section.shares - 100) <= 1 and not section.indents and section.rank != _PERIOD_RANK
+
+
+def _is_next_variable(section: _Section, label: str) -> bool:
+    """Where nothing is indented, "Weight (kg)" ends "Sex, n (%)", whose own rows needed no unit or statistic."""
+    if section.indents or not 0 < len(section.labels) < _MOST_CATEGORIES:
+        return False
+    if not (is_statistic(section.labels[0]) or names_variable(section.label)) or not names_variable(label):
+        return False
+    is_part = _BOUND.search(label) or _stems(_NOTE.sub("", label)) & _stems(_NOTE.sub("", section.label))
+    return not is_part and not any(names_variable(each) or each.endswith("(%)") for each in section.labels)
 
 
 def nest_rows(rows: Sequence[Row], indents: Sequence[float]) -> tuple[Row, ...]:
@@ -149,7 +183,8 @@ def _summed(stack: list[_Section], label: str) -> int | None:
     return best
 
 
-def _open(stack: list[_Section], entry: Entry) -> None:
+def _open(stack: list[_Section], entry: Entry, first: str) -> None:
+    """`first` is the label of the line below it."""
     label = entry.labels[0]
     rank = _PERIOD_RANK if is_period(label) else 2 * label.isupper() + entry.bold
     new = _Section(label.rstrip(": "), entry.indent, rank)
@@ -160,11 +195,20 @@ def _open(stack: list[_Section], entry: Entry) -> None:
         while stack.pop().rank != rank:
             pass
     else:
+        if stack and _is_abbreviation(stack[-1], first):
+            stack[-1].rank = min(stack[-1].rank, rank)
         _close_peers(stack, new)
     if len(stack) > 1 and not stack[-1].rows and _is_peer_of_wrapper(stack[-2], stack[-1]):
         del stack[-2]
     stack.append(new)
     del stack[:-DEEPEST]
+
+
+def _is_abbreviation(section: _Section, first: str) -> bool:
+    """The capitals of "EMEA" or "BMI" do not set it above the next section, whose `first` row may be its own too."""
+    if not section.label.isupper() or section.wraps or section.rank == _PERIOD_RANK:
+        return False
+    return section.labels[:1] == [first] or len(section.label) <= _LONGEST_ABBREVIATION
 
 
 def _close_peers(stack: list[_Section], new: _Section) -> None:

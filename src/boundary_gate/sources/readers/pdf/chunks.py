@@ -14,6 +14,7 @@ _LETTER_MARK = re.compile(r"(?:\([a-z]\),?){1,6}")
 _SYMBOLS = frozenset(word for word in WORDS["currencies"] if not word.isalpha())
 _CLOSERS = frozenset(["%", ")", ")%", "%)"])
 _OPENERS = frozenset(["(", "$(", "($"])
+_MOVES = frozenset(form for word in WORDS["rises"] | WORDS["falls"] for form in (word, word.title()))
 
 
 def group_words(words: list[Word], space: float) -> list[Chunk]:
@@ -36,6 +37,9 @@ def group_words(words: list[Word], space: float) -> list[Chunk]:
                 continue
             if gap < space and not (gap > 0.3 * space and _are_two_cells(held, word)):
                 last.text, last.x1 = (held + word if gap < 0.1 * space and _is_tail(word) else f"{held} {word}"), x1
+                continue
+            if held in _MOVES and gap < 2 * space and kind_of(word) == Kind.FIGURE:
+                last.text, last.x1 = f"{held} {word}", x1
                 continue
             if word[-1] == ")" and word[-2:-1].isalpha() and _LETTER_MARK.fullmatch(word):
                 continue

@@ -117,24 +117,26 @@ def _rank(text: str, lines: list[PageLine]) -> float | None:
     if "$" in text or runs_on(text) or "follow" in text or _BARE_DATE.fullmatch(text):
         return None
     line = lines[0]
-    if (
-        len(line.chunks) > 1
-        and not _NUMBERING.fullmatch(line.chunks[0].text)
-        and _has_gutter(line)
-        and not is_statement(text)
-    ):
-        return None
     bold, italic = line.style()
     ending = line.page.glyphs.style(lines[-1].runs[-1][1] - 1)
     title = is_title(text)
     if text[-1] == "." and not (title and (bold or text.isupper()) and ending[0] == bold):
         return None
     if not title and not ((bold or italic) and (ending == (bold, italic) or text[-1] in ")0123456789")):
-        return _LEAST_RANK if is_period(text) else None
+        return _LEAST_RANK if is_period(text) and not _has_cells(line, text) else None
+    if _has_cells(line, text):
+        return None
     # A word that the prose also has in capitals is a name or an acronym, and not in capitals for effect.
     capitals = text.isupper() and (" " in text or line.page.text.count(text) < 2)
     numbered = _CHAPTER.match(text) is not None
     return round(line.size) + 2.4 * bold + 2.2 * capitals + 0.5 * numbered - 0.3 * italic
+
+
+def _has_cells(line: PageLine, text: str) -> bool:
+    """This splits the line, which costs more than any other test of a heading."""
+    if len(line.chunks) < 2 or _NUMBERING.fullmatch(line.chunks[0].text) or is_statement(text):
+        return False
+    return _has_gutter(line)
 
 
 def _has_gutter(line: PageLine) -> bool:
