@@ -160,3 +160,48 @@ def test_a_column_of_counts_with_shares_has_a_count_for_its_total(cells, text):
         "|Arm A (%)|Arm B (%)", "Treated|20|20", *(f"Stage {n}|{it}|{it}" for n, it in zip("AB", cells, strict=True))
     )
     assert found[0][1] == text
+
+
+@pytest.mark.parametrize(("cell", "text"), [("fell 17%", "-17%"), ("down by 4%", "-4%"), ("rose 17%", "17%")])
+def test_a_verb_gives_a_change_its_sign(cell, text):
+    assert ("Edge, Change", text) in shown("Unit|Sales|Change", "Cloud|50|2%", f"Edge|40|{cell}", "Labs|9|1%")
+
+
+@pytest.mark.parametrize(("header", "text"), [("Trend", "-5%"), ("Status", "5%")])
+def test_a_column_of_trends_signs_only_the_change(header, text):
+    found = shown(f"Site|Orders|{header}|Change", "North|120|Down|5%", "South|140|Up|7%")
+    assert found[:2] == [("North Down, Orders", "120"), ("North Down, Change", text)]
+
+
+def test_rows_that_all_lack_a_label_are_no_totals():
+    assert ("Load", "24") in shown("Speed|Load", "15|20", "9|24", "31|29")
+    assert ("Total, Load", "44") in shown("Site|Speed|Load", "North|15|20", "South|9|24", "|24|44")
+
+
+def test_a_year_after_the_quarters_holds_their_total():
+    assert ("Sales", "10") in shown("Item|Q1|Q2|Q3|Q4|FY", "Sales|1|2|3|4|10", "Costs|2|2|3|4|11")
+    assert ("Sales 24, Plan", "1") in shown("Item|Plan|Done|FY", "Sales|1|2|24", "Costs|2|2|25")
+
+
+def test_a_year_that_is_written_once_dates_its_quarters():
+    assert periods("Year|Quarter|Sales", "2023|Q4|100", "2024|Q1|120", "|Q2|130")["130"] == "Q2 2024"
+
+
+def test_a_year_heads_its_quarters_unless_it_follows_them():
+    assert periods("Period|Sales", "2023|200", "Q1|90", "Q2|110", "2024|215", "Q1|99", "Q2|116")["99"] == "Q1 2024"
+    assert periods("Period|Sales", "Q1|90", "Q2|110", "2023|200", "Q1|99", "Q2|116", "2024|215")["99"] == "Q1"
+
+
+def test_a_name_alone_among_estimates_heads_its_categories():
+    rows = ("Age|1.02|1.00–1.04", "Sex||", "Male|1.10|0.90–1.30", "Female|0.80|0.61–1.05")
+    assert ("Sex: Female, OR", "0.80") in shown("Variable|OR|95% CI", *rows)
+
+
+@pytest.mark.parametrize(("estimate", "bound"), [("OR", "1.1"), ("Mean", "1.1 kg")])
+def test_an_interval_has_the_unit_of_its_estimate(estimate, bound):
+    assert ("Weight (kg), 95% CI", bound) in shown(f"|{estimate}|95% CI", "Weight (kg)|1.5|1.1–2.0", "Age|1.2|1.0–1.4")
+
+
+def test_the_comma_in_an_interval_is_no_decimal_mark():
+    found = shown("|Drug|Placebo|Difference (95% CI)", "Visits|1,200|1,201|-1 (-2,0)", "Calls|5|8|-3 (-5,1)")
+    assert ("Visits, Drug", "1,200") in found

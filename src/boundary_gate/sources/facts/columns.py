@@ -54,6 +54,8 @@ class Column(NamedTuple):
     """Its brackets set each share, count or spread off from the figure before it, and are no minus sign."""
     counts: bool = False
     """It is headed "n (%)" or is full of such cells, so that a whole number alone in it is a count."""
+    estimate: str = ""
+    """For a column of intervals or errors: the header of the estimates that they are of."""
 
 
 def period_of(headers: Iterable[Header]) -> When | None:
@@ -83,7 +85,8 @@ def column_headers(table: Table) -> list[tuple[str, ...]]:
 def _with_changes(table: Table, columns: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
     """In "Seats | +/–", the second is the change in seats. With no signs below it, it is a margin of error."""
     for at, (before, own) in enumerate(pairwise(list(columns)), 1):
-        if own and before and own[-1] in WORDS["change_signs"] and before[-1].lower() in WORDS["polled"]:
+        is_sign = own and before and own[-1] in WORDS["change_signs"]
+        if is_sign and ("%" in own[-1] or before[-1].lower() in WORDS["polled"]):
             cells = (cell.text for row in table.rows[:40] if at < len(row.cells) and (cell := row.cells[at]))
             if any(text[0] in "+-−–" and DIGIT.search(text) for text in cells):
                 named = "" if before[-1] == "%" else f"{before[-1]} "
@@ -157,8 +160,9 @@ def read_columns(
             when = outer.previous()
         since = since or base
         unit = _unit(table, at, headers)
-        if not unit and columns and any(is_precision(header.text) for header in headers):
-            unit = columns[-1].unit
+        estimate = ""
+        if columns and any(is_precision(header.text) for header in headers):
+            unit, estimate = unit or columns[-1].unit, columns[-1].estimate or columns[-1].text
         text = " ".join(filter(None, (header.text if since else _wording(header) for header in own)))
         columns.append(
             Column(
@@ -171,6 +175,7 @@ def read_columns(
                 not relation and (_is_set_off(table, at) or (not when and _holds_asides(table, at))),
                 any(COUNT_AND_SHARE.search(header.text) for header in headers)
                 or (any(header.text.endswith("%)") for header in headers) and _holds_counts(table, at)),
+                estimate,
             )
         )  # fmt: skip
     # Words that name nothing, such as "Actual" or "Unaudited", are kept only to tell the columns of one period apart.

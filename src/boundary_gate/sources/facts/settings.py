@@ -156,10 +156,11 @@ def unsettled_figure(document: Document, settings: Settings) -> str | None:
 
 def _sample(document: Document) -> str:
     cells = (
-        cell.text
+        # The comma of "-1 (-2,0)" under "95% CI" parts two bounds.
+        cell.text.partition("(")[0] if "(" in cell.text and column and column[-1].endswith("CI)") else cell.text
         for table in document.tables[:60]
         for row in table.rows[:200]
-        for cell in row.cells
+        for column, cell in zip(table.columns, row.cells, strict=False)
         if cell and cell.number is None
     )
     return " ; ".join(cells)[:_SAMPLE] + " ; " + " ".join(passage.text for passage in document.passages[:400])[:_SAMPLE]

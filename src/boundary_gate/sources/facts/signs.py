@@ -7,23 +7,37 @@ from boundary_gate.language.parse.headers import NEGATIVE, Header
 from boundary_gate.language.parse.tokens import tokenize
 from boundary_gate.language.parse.units import Unit, any_of
 from boundary_gate.language.parse.vocabulary import ITEMS, is_specific, words
-from boundary_gate.model.document import Table
+from boundary_gate.model.document import Row, Table
+from boundary_gate.sources.facts.cells import label_headers
 from boundary_gate.sources.facts.columns import Column
 from boundary_gate.sources.readers.layout.words import WORDS
 
 LEDGER_SIDE = re.compile(r"(?<=\d) ?[DC][Rr]$")
 TRIANGLE = re.compile("[▲△▼] ?")
-_FALL_AFTER = re.compile(rf"([$€£]?\d[\d.,]* ?(?:%|[A-Za-z]{{1,8}})?) (?:{any_of(WORDS['falls_after'])})", re.I)
+_AMOUNT = r"[$€£]?\d[\d.,]* ?(?:%|[A-Za-z]{1,8})?"
+_WORDED_FALL = re.compile(
+    rf"{_AMOUNT} (?:{any_of(WORDS['falls_after'])})|(?:{any_of(WORDS['falls_before'])})(?: by| of)? {_AMOUNT}", re.I
+)
 _DOWN_ARROW = re.compile(r"[↓⬇↘🔻🔽]\ufe0f?")
+_DIRECTIONS = WORDS["rises"] | WORDS["falls"]
 _INVERTED = re.compile(r"\(increase\)(?: ?/ ?| or | )decrease|decrease(?: ?/ ?| or | )\(increase\)", re.I)
 _FALL, _RISE = (re.compile(rf"\b(?:{any_of(words('direction', kind))})\b", re.I) for kind in ("down_nouns", "up_nouns"))
 
 
 def shows_fall(text: str, *, is_change: bool) -> bool:
     """As "16% lower" does. Outside a column of changes, an arrow may only flag a low reading."""
-    if text.isascii():
-        return text[-1:].isalpha() and _FALL_AFTER.fullmatch(text) is not None
-    return bool(_FALL_AFTER.fullmatch(text) or (is_change and _DOWN_ARROW.search(text)))
+    return bool((" " in text and _WORDED_FALL.fullmatch(text)) or (is_change and _DOWN_ARROW.search(text)))
+
+
+def is_direction(label: str) -> bool:
+    """Whether it is only "up" or "down"."""
+    return label.lower() in _DIRECTIONS
+
+
+def trends_down(table: Table, row: Row) -> bool:
+    """Whether a row says "down" in a column such as "Trend". Under "Status" that is no fall."""
+    said = zip(row.labels[1:], label_headers(table, row)[1:], strict=True)
+    return any(label.lower() in WORDS["falls"] and header.lower() in WORDS["trends"] for label, header in said)
 
 
 def is_ledger(table: Table) -> bool:

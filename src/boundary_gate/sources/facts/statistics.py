@@ -37,7 +37,9 @@ def settled_units(
     if not cell:
         return None
     name = labels[-1].text if labels else ""
-    if _is_unitless(name, column.text) or (cell[0].size <= 1 and _is_p_value(text, name, column.text)):
+    if _is_unitless(name, column.estimate or column.text) or (
+        cell[0].size <= 1 and _is_p_value(text, name, column.text)
+    ):
         return (None,) * len(cell)
     if len(cell) == 1:
         is_count = cell[0].step == 1 and column.unit == PERCENT_UNIT and column.counts

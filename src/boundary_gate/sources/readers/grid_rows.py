@@ -10,7 +10,8 @@ from boundary_gate.model.document import Cell, Row
 from boundary_gate.sources.readers.layout.grid_lines import GridLine
 from boundary_gate.sources.readers.layout.notation import INTERVAL, P_VALUE, P_VALUE_NAME, is_statistic, is_test
 from boundary_gate.sources.readers.layout.sections import Entry
-from boundary_gate.sources.readers.layout.words import Kind, any_of, has_period, is_scale, is_total, kind_of
+from boundary_gate.sources.readers.layout.words import Kind, any_of, has_period, has_year, is_scale, is_total, kind_of
+from boundary_gate.sources.readers.values import is_year
 
 _WHOLE = re.compile(rf"total$|{any_of(load('studies')['wholes'])} ", re.I)
 _BULLET = re.compile(r"[-–—] (?=\S)|[•·◦▪●○] ?(?=\S)")
@@ -148,8 +149,11 @@ def _are_parts(runs: list[tuple[str, ...]], at: int) -> bool:
         return False
     if all(map(is_statistic, own)):
         return not is_statistic(runs[at - 1][-1])
-    if len(own) < 2 or (has_period(own[0]) and has_period(runs[at - 1][-1])):
+    if len(own) < 2:
         return False
+    if has_period(own[0]) and has_period(parent := runs[at - 1][-1]):
+        # A year heads its quarters only if the table opens with one and closes with quarters. Else it follows them.
+        return is_year(parent) and not has_year(own[0]) and len(runs) % 2 == 0 and is_year(runs[0][-1])
     twins = (other for other in (at - 2, at + 2) if 0 < other < len(runs) and runs[other] == own)
     return any(len(runs[(at + other) // 2]) == 1 for other in twins)
 

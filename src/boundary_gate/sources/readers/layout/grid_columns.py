@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 from boundary_gate.sources.readers.layout.grid_lines import GridLine, is_stray_section
-from boundary_gate.sources.readers.layout.words import DIGIT, WORDS, Kind, has_period, is_total, words_of
+from boundary_gate.sources.readers.layout.words import DIGIT, WORDS, Kind, has_period, has_quarter, is_total, words_of
 from boundary_gate.sources.readers.values import is_year
 
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|#")
@@ -46,7 +46,7 @@ def sort_columns(header: list[GridLine], body: list[GridLine], left: int) -> tup
         if column == left and len(kinds) > 1 and header and _numbers_rows(name, texts[column]):
             continue
         # A word that heads several columns, as "Quarter" does under "First" and "Second", is not a key.
-        is_key = uses[name] == 1 and _is_key(name, texts[column])
+        is_key = uses[name] == 1 and _is_key(name, texts[column]) and not _sums_quarters(names, column, texts[column])
         (values if _holds_values(held, name, column > left, len(kinds) == 1) and not is_key else labels).append(column)
     if not values:
         # With no column of figures, any that there are stand inside the texts.
@@ -70,6 +70,11 @@ def _holds_values(held: list[Kind], name: str, is_inner: bool, is_alone: bool) -
     if numbers:
         return numbers >= texts if is_inner else numbers > len(held) / 2
     return is_inner and ((Kind.BLANK in held and not texts) or (has_period(name) and not _is_year_key(name)))
+
+
+def _sums_quarters(names: dict[int, str], column: int, texts: list[str]) -> bool:
+    """After "Q3" and "Q4", a column "Year" or "FY" holds totals."""
+    return all(has_quarter(names.get(column - back, "")) for back in (1, 2)) and not all(map(is_year, texts))
 
 
 def _is_year_key(name: str) -> bool:
@@ -130,4 +135,7 @@ def _is_grouped(body: list[GridLine], rows: list[int], outer: int, inner: int) -
     if any(one and two and one.text == two.text for one, two in pairwise(cells)):
         return False
     recurs = len({body[at].cells[inner].text for at in rows}) < len(rows)
-    return recurs or 2 * cells.count(None) >= len(rows)
+    is_calendar = all(is_year(cell.text) for cell in cells if cell) and all(
+        has_quarter(text := body[at].cells[inner].text) or text.lower() in WORDS["months"] for at in rows
+    )
+    return recurs or is_calendar or 2 * cells.count(None) >= len(rows)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from boundary_gate.model.document import Cell, Row, Table
+from boundary_gate.sources.readers.layout.notation import is_precision
 from boundary_gate.sources.readers.layout.sections import Entry, place_rows
 from boundary_gate.sources.readers.layout.words import DIGIT, WORDS, is_period, is_scale, is_total
 
@@ -12,6 +13,9 @@ _MOST_NAME_WORDS = 5
 def as_records(table: Table, entries: Sequence[Entry], keys: int) -> Table | None:
     """The table as records with `keys` label columns, if it is that. A name alone is then a record with no values."""
     if len(entries) < 2 or not _names_records(table, keys) or _has_sections(entries, len(table.columns)):
+        return None
+    # Among a study's estimates, a name alone is a variable over its categories.
+    if any(entry.cells is None for entry in entries[:-2]) and any(is_precision(texts[-1]) for texts in table.columns):
         return None
     rows = place_rows([entry for entry in entries if entry.cells is not None])
     if (keys and not _are_things(rows)) or not _are_like_values(rows):
