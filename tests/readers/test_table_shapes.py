@@ -205,3 +205,8 @@ def test_an_interval_has_the_unit_of_its_estimate(estimate, bound):
 def test_the_comma_in_an_interval_is_no_decimal_mark():
     found = shown("|Drug|Placebo|Difference (95% CI)", "Visits|1,200|1,201|-1 (-2,0)", "Calls|5|8|-3 (-5,1)")
     assert ("Visits, Drug", "1,200") in found
+
+
+def test_a_year_that_was_saved_as_a_float_dates_its_row():
+    assert periods("Year|Quarter|Sales", "2023.0|Q4|100", "2024.0|Q1|120", "|Q2|130")["130"] == "Q2 2024"
+    assert ("North, Load", "2,023.0") in shown("Site|Load|Cost", "North|2023.0|1", "South|2024.0|2")

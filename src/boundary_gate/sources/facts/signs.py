@@ -36,7 +36,7 @@ def is_direction(label: str) -> bool:
 
 def trends_down(table: Table, row: Row) -> bool:
     """Whether a row says "down" in a column such as "Trend". Under "Status" that is no fall."""
-    said = zip(row.labels[1:], label_headers(table, row)[1:], strict=True)
+    said = zip(row.labels, label_headers(table, row), strict=True)
     return any(label.lower() in WORDS["falls"] and header.lower() in WORDS["trends"] for label, header in said)
 
 

@@ -86,7 +86,7 @@ class TableFacts:
             self._kinds.setdefault(kind, []).append(column)
         self._headless = len(heads) > 1 and not any(heads) and not table.records and not settings.period
         # A row with no label sums up the others only if they have one.
-        self._is_unlabelled = len(table.rows) > 1 and table.records and not any(row.labels for row in table.rows)
+        self._is_unlabelled = len(table.rows) > 1 and not any(row.labels or row.sections for row in table.rows)
         self.title = header_terms(self.around) - settings.entity
         self.heading = header_terms(self.headings[:1]) - settings.entity
         titles = {
@@ -196,18 +196,18 @@ class TableFacts:
         labels = self._labels(row)
         sections = [read_header(section) for section in reversed(row.sections)]
         name, section = header_terms(labels), per_share(header_terms(sections))
-        if self._is_unlabelled:
-            name = header_terms(sections[:1])
-        elif not any(map(is_specific, name)) and not period_of(labels):  # a total takes its section's name
+        if not (
+            self._is_unlabelled or any(map(is_specific, name)) or period_of(labels)
+        ):  # a total takes its section's name
             name = (name or frozenset({"total"})) | header_terms(sections[:1])
         if row is self.table.rows[-1] and row is self._total_row:
             name |= {"total"}
         cues = self.cues.union(*(header.terms for header in (*labels, *sections))) & _CUES
-        naming = [label for at, label in enumerate(labels) if not (at and is_direction(label.text))]
+        naming = [label for label in labels if len(labels) == 1 or not is_direction(label.text)]
         own = relation_of(naming) or ("change" if relation_of(sections[:1]) == "change" else None)
         each = "@eps" in section and names_item(name) and any("." in cell.text for cell in row.cells if cell)
         name = per_share(name | ({PER_SHARE} if each else NO_TERMS))  # else it is the amount that is shared out
-        label = " ".join(row.labels or (("Total",) * (not self._is_unlabelled) + row.sections[-1:]))
+        label = " ".join(row.labels or (() if self._is_unlabelled else ("Total", *row.sections[-1:])))
         basis = _basis_of(sections) if name.isdisjoint(BASES) else NO_TERMS
         name |= basis
         if row.sections and row.labels and (basis or not names_item(header_terms(labels) if each else name)):

@@ -7,7 +7,7 @@ from boundary_gate.language.lexicon import load
 from boundary_gate.language.parse.headers import read_header
 from boundary_gate.sources.readers.layout.grid_lines import GridLine
 from boundary_gate.sources.readers.layout.notation import INTERVAL, NUMBER
-from boundary_gate.sources.readers.layout.words import DIGIT, WORDS, Kind, any_of, bare_label, is_total
+from boundary_gate.sources.readers.layout.words import DIGIT, WORDS, YEAR, Kind, any_of, bare_label, is_total
 
 _WORDS = load("studies")
 _NO_VALUE = frozenset(_WORDS["baselines"] + _WORDS["no_result"])
@@ -24,6 +24,7 @@ _SEASON = re.compile(r"1[6-8]\d\d[-–/](?:\d\d){1,2}")
 _BAND = re.compile(r"[<>≤≥] ?[1-9]\d{0,2}|\d{1,3} ?(?:[-–] ?\d{1,3}|\+)")
 _STEP = re.compile(rf"({any_of(WORDS['steps'])})(?:(?:, | ?\()([^\W\d][\w/]{{0,9}})\)?)?", re.I)
 _STEP_NUMBER = re.compile(r"\d{1,3}(?:\.\d\d?)?")
+_YEAR = re.compile(rf"{YEAR}(?:\.0)?")  # pandas writes "2024.0" in a column with gaps
 _DISTANCE = re.compile(r"\d ?m\b")
 
 
@@ -43,7 +44,9 @@ def settle_kinds(header: list[GridLine], body: list[GridLine], left: int) -> lis
     body = list(body)
     for column, texts in columns.items():
         kinds = {at: body[at].kinds[column] for at in texts}
-        if _names_rows(names.get(column, ""), list(texts.values()), column - left, len(columns)):
+        if names.get(column) in ("year", "yr", "fy") and all(map(_YEAR.fullmatch, texts.values())):
+            settled = {at: (Kind.DATE, text[:4]) for at, text in texts.items()}
+        elif _names_rows(names.get(column, ""), list(texts.values()), column - left, len(columns)):
             settled = {at: (Kind.TEXT, text) for at, text in texts.items()}
         else:
             settled = _as_values(texts, kinds) if column > left else {}
