@@ -66,6 +66,11 @@ def widened(matrix: Array, before: int, after: int) -> Array:
 def stack(features: Features, shape: tuple[int, ...]) -> Array:
     """The features as one array, with a last axis in the order of their names."""
     matrix = np.empty((len(features), *shape), np.float32)
-    for row, values in zip(matrix, features.values(), strict=True):
-        row[...] = values
-    return np.moveaxis(matrix, 0, -1)
+    fill(matrix, features)
+    return matrix.transpose(*range(1, matrix.ndim), 0)
+
+
+def fill(matrix: Array, features: Features) -> None:
+    """Write the features along the first axis of an array."""
+    for at, values in enumerate(features.values()):
+        matrix[at] = values

@@ -24,17 +24,18 @@ class Forest(NamedTuple):
         nodes = np.tile(self.roots.ravel(), (len(matrix), 1))
         # The trees were fitted on features of this precision.
         flat, starts = matrix.astype(np.float16).astype(np.float32).ravel(), np.arange(len(matrix)) * matrix.shape[1]
+        children, starts = self.children.ravel(), starts[:, None]
         while True:
             yield nodes
-            larger = flat[starts[:, None] + self.feature[nodes]] > self.threshold[nodes]
-            before, nodes = nodes, self.children[nodes, larger.view(np.int8)]
-            if np.array_equal(before, nodes):
+            larger = flat.take(starts + self.feature.take(nodes)) > self.threshold.take(nodes)
+            before, nodes = nodes, children.take(2 * nodes + larger)
+            if (before == nodes).all():
                 return
 
     def logits(self, matrix: Array) -> Array:
         """For each row and class."""
         *_, leaves = self._paths(matrix)
-        logits: Array = self.value[leaves].reshape(len(matrix), *self.roots.shape).sum(1)
+        logits: Array = self.value.take(leaves).reshape(len(matrix), *self.roots.shape).sum(1)
         return logits
 
     def effects(self, row: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from boundary_gate.engine.arrays import Array, Features, chosen, stack, widened
+from boundary_gate.engine.arrays import Array, Features, chosen, fill, stack, widened
 from boundary_gate.engine.candidates.mentions import Said, mentions_in, run_table
 from boundary_gate.engine.candidates.operands import OF_OPERANDS, Operands, distinct, operand_quality, where_told
 from boundary_gate.engine.candidates.pairs import Pairs
@@ -126,7 +126,7 @@ class Passes:
         usable, told = self._usable(run, len(table)), where_told(run)
         self.width = width = self.facts.ids.shape[1]
         self.data = np.concatenate([self.facts.facts, local.facts], axis=2)
-        profile, shape = Profile(*self.data), self.data.shape[1:]
+        profile = Profile(*self.data)
         equal = local.values["significance_if_equal"] * usable * (local.veto == 0)
         repeats = np.minimum(equal[:, : len(run)] / 3, 1)
         of_mentions = mention_features(run, related, repeats, told)
@@ -135,9 +135,8 @@ class Passes:
         states = {"unfound": self._unfound, "misstated": self._misstated, "retold": retold}
         context = context_features(related, anchors, sureness, states, profile)
         context |= {name: widened(values, width, 0) for name, values in extra.items()}
-        blind = np.concatenate([self._blind, stack(local.features, local.ids.shape)], axis=1)
-        blind, names = np.concatenate([blind, stack(context, shape)], axis=2), [*local.features, *context]
-        values = np.concatenate([self._values, stack(local.values, local.ids.shape)], axis=1)
+        names = [*local.features, *context]
+        blind, values = self._beside(self._blind, local.features, context), self._beside(self._values, local.values, {})
         self.worth = np.hstack([self.facts.worth, local.worth])
         self.veto = np.hstack([self.facts.veto, local.veto])
 
@@ -159,6 +158,14 @@ class Passes:
         self._choose_operands(blind, names, usable, near, np.pad(told, ((width, len(table)), (0, 0))))
         return found
 
+    def _beside(self, of_facts: Array, of_run: Features, of_both: Features) -> Array:
+        """The features of the facts and then of the run's candidates, along the last axis."""
+        matrix, own = np.empty((len(of_run) + len(of_both), *self.data.shape[1:]), np.float32), len(of_run)
+        matrix[:own, :, : self.width] = of_facts.transpose(2, 0, 1)
+        fill(matrix[:own, :, self.width :], of_run)
+        fill(matrix[own:], of_both)
+        return matrix.transpose(1, 2, 0)
+
     def _add(self, found: Candidates, kind: str, blind: Rows, values: Rows, keys: Array) -> None:
         """A value that may or may not bear a figure out is listed twice: as right and as wrong.
 
@@ -175,7 +182,7 @@ class Passes:
         twin = np.diff(at, prepend=-1) == 0
         found.blind[kind], found.values[kind] = blind.take(at), values.take(at)
         for each in (found.blind[kind], found.values[kind]):
-            np.nan_to_num(each.matrix, copy=False, posinf=0, neginf=0)
+            each.matrix[~np.isfinite(each.matrix)] = 0
         found.values[kind].column("holds")[twin] = 0
         found.keys[kind] = np.column_stack([keys[at, :-1], keys[at, -1] * ~twin, twin])
 
@@ -224,8 +231,10 @@ class Passes:
 
     def behind(self, row: int, slot: int) -> tuple[Any, Profile]:
         """What a figure's candidate was made from: the number of a source's, a figure of the run, or a measure."""
-        origin = int(self.facts.ids[row, slot]) if slot < self.width else self.run.origins[slot - self.width]
-        return origin, Profile(*self.data[:, row, slot].tolist())
+        return self.origin_of(row, slot), Profile._make(self.data[:, row, slot].tolist())
+
+    def origin_of(self, row: int, slot: int) -> Any:
+        return int(self.facts.ids[row, slot]) if slot < self.width else self.run.origins[slot - self.width]
 
 
 def _worth_recalling(earlier: Sequence[Said]) -> list[Said]:

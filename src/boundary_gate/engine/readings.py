@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -49,6 +50,11 @@ class Readings:
         self.passes, self.row, self.table = passes, row, passes.sources.table
         self.figure, self.digits = passes.query.figures[row], passes.query.each_digits[row]
         self._sign_rule = "wrong-direction" if self.figure.direction else "wrong-sign"
+        self._terms: dict[tuple[int, bool], Term] = {}
+
+    @cached_property
+    def _operands(self) -> Profile:
+        return Profile(*self.passes.programs[self.row].operands.data)
 
     def of_slot(self, slot: int, value: Value) -> Outcome:
         """The reading as a fact, an aggregate, a figure of the run or a measure."""
@@ -104,31 +110,31 @@ class Readings:
         other_sign = _has_other_sign(value)
         if value("holds") and self.digits.equals(target) and has_wrong_sign(figure, entry):
             other_sign, signed = True, target
-        found = Outcome(Verdict.UNVERIFIED, "", entry, target=signed, slack=profile.slack / worth, stated=target)
+        found = partial(Outcome, entry=entry, target=signed, slack=profile.slack / worth, stated=target)
         if value("holds") and not other_sign:
             # Stored data is rarely in thousands, so a match that needs it to be proves little.
             if profile.records and entry.scale is None and value("rescaled") and figure.quantity.scale:
-                return replace(found, rule="unknown-scale")
+                return found(Verdict.UNVERIFIED, "unknown-scale")
             if figure.dimension == PERCENT and figure.sign < 0 < target and not (figure.relation or profile.relation):
-                return replace(found, rule="unclear")  # a negative rate, where the source's is positive
+                return found(Verdict.UNVERIFIED, "unclear")  # a negative rate, where the source's is positive
             is_plus = figure.quantity.sign > 0 > target and not is_converted(figure, entry)
             if (is_plus and figure.dimension != MONEY) or drops_sign(figure, entry):
-                return replace(found, rule="unclear")  # only money is printed as a negative to show a cost
-            return replace(found, verdict=Verdict.VERIFIED, rule="stated")
+                return found(Verdict.UNVERIFIED, "unclear")  # only money is printed as a negative to show a cost
+            return found(Verdict.VERIFIED, "stated")
         if value("unsettled"):
-            return replace(found, rule="rounded-in-source")
+            return found(Verdict.UNVERIFIED, "rounded-in-source")
         is_bare = not (entry.unit or entry.currency or entry.series.noun or other_sign) and (entry.scale or 1) == 1
         if is_bare and figure.dimension == PERCENT and self._is_in_hundredths(entry):
-            return replace(found, rule="unclear")
+            return found(Verdict.UNVERIFIED, "unclear")
         if value("scale_slip") and scale_slip(figure, target):
             if entry.ambiguous:
-                return replace(found, rule="ambiguous-decimal")
+                return found(Verdict.UNVERIFIED, "ambiguous-decimal")
             if entry.unit is None is entry.scale and (
                 is_physical(figure.dimension) or (profile.records and figure.unit and figure.dimension != PERCENT)
             ):
-                return replace(found, rule="unknown-scale")  # it may be in cents, or in metres
+                return found(Verdict.UNVERIFIED, "unknown-scale")  # it may be in cents, or in metres
         if is_bare and fits_another_unit(figure, self.digits, entry.value):
-            return replace(found, rule="unclear")
+            return found(Verdict.UNVERIFIED, "unclear")
         slips = (
             ("wrong-currency", value("other_currency")),
             ("wrong-unit", value("unit_slip")),
@@ -138,7 +144,7 @@ class Readings:
         reason = (
             other_bound(entry.fact(), entry.qualifier) if self.digits.bound * BOUNDS.get(entry.qualifier, 0) < 0 else ""
         )
-        return replace(found, verdict=Verdict.REFUTED, rule=rule, reason=reason)
+        return found(Verdict.REFUTED, rule, reason=reason)
 
     def _is_in_hundredths(self, entry: Entry) -> bool:
         """A bare 1.12 may be a ratio of 112%, or a percentage already."""
@@ -247,18 +253,24 @@ class Readings:
         return term.negated() if term.used < 0 and not signed else term
 
     def _operand(self, programs: Programs, at: int, from_source: bool) -> Term:
+        """A figure's likely programs share most of their operands."""
+        if (key := (at, from_source)) not in self._terms:
+            self._terms[key] = self._new_operand(programs, at, from_source)
+        return self._terms[key]
+
+    def _new_operand(self, programs: Programs, at: int, from_source: bool) -> Term:
         operands = programs.operands
         if (step := int(operands.step[at])) >= 0:
             a, b = operands.parts[at]
-            scale = float(step_scale(step, Profile(*operands.data), a, b))
+            scale = float(step_scale(step, self._operands, a, b))
             return self._step(programs, _O(step), a, b, from_source).times(scale)
-        origin, _ = self.passes.behind(self.row, int(self.passes.operand_slots[self.row][at]))
+        origin = self.passes.origin_of(self.row, int(self.passes.operand_slots[self.row][at]))
         if isinstance(origin, Measure):
             return self._tree(origin.tree, from_source).times(origin.multiplier)
         return self._of_run(origin, from_source) if isinstance(origin, Said) else self._of_source(origin)
 
     def _step(self, programs: Programs, operator: Operator, a: int, b: int, from_source: bool) -> Term:
-        facts = Profile(*programs.operands.data)
+        facts = self._operands
         terms = (self._operand(programs, at, from_source) for at in (a, b))
         x, y = (
             term.negated() if sign < 0 else term

@@ -1,7 +1,7 @@
 """The probability of each reading of some figures."""
 
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +49,9 @@ class Scores:
             kind: shares[kind] * factors[rows.owner, NEITHER if kind == NONE else sides(rows)]
             for kind, rows in self.batch.items()
         }
-        self._columns = {kind: {name: at for at, name in enumerate(rows.names)} for kind, rows in self.batch.items()}
+        self._columns = {kind: _numbered(tuple(rows.names)) for kind, rows in self.batch.items()}
+        figures = np.arange(passes.query.size + 1)
+        self._starts = {kind: rows.owner.searchsorted(figures).tolist() for kind, rows in self.batch.items()}
 
     @classmethod
     def of(cls, passes: Passes, model: Model) -> "Scores":
@@ -63,7 +65,7 @@ class Scores:
             self.shares["fact"][at]
             for at in self.finalists_of(row, "fact")
             if self._repeats[self.rows["fact"][at]]
-            and self.passes.behind(row, self.number("fact", at))[0].known.verdict == Verdict.UNVERIFIED
+            and self.passes.origin_of(row, self.number("fact", at)).known.verdict == Verdict.UNVERIFIED
         )
         return self._without_repeats if repeated > _MOSTLY else self
 
@@ -83,7 +85,7 @@ class Scores:
         return Scores(self.passes, self.model, self.candidates, logits)
 
     def finalists_of(self, row: int, kind: str) -> range:
-        return range(*np.searchsorted(self.batch[kind].owner, (row, row + 1)))
+        return range(*self._starts[kind][row : row + 2])
 
     def feature(self, reading: Reading, name: str) -> float:
         return _feature(self._columns[reading.kind], self.batch[reading.kind].matrix[reading.at], name)
@@ -122,6 +124,11 @@ class Scores:
         return max(found, key=lambda entry: (entry.series is right.series, entry.when == right.when), default=None)
 
 
+@lru_cache(maxsize=8)
+def _numbered(names: tuple[str, ...]) -> dict[str, int]:
+    return {name: at for at, name in enumerate(names)}
+
+
 def _feature(columns: dict[str, int], row: Array, name: str) -> float:
     """0 for one that this kind of candidate does not have."""
-    return float(row[columns[name]]) if name in columns else 0.0
+    return row.item(columns[name]) if name in columns else 0.0

@@ -31,6 +31,8 @@ class Term:
 
     def times(self, factor: float) -> "Term":
         """The same term in another unit."""
+        if factor == 1:
+            return self
         return replace(
             self, used=self.used * factor, right=self.right and self.right * factor, slack=self.slack * abs(factor)
         )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from math import isnan
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -58,10 +59,10 @@ class Measure(NamedTuple):
 def row_of(said: Said, sources: Sources) -> tuple[Profile, Kind]:
     """A figure as a candidate. One that is about a fact stands in that fact's place, and in its unit."""
     if said.row is None:
-        figure, profile = said.figure, said.profile._replace(mention=1)
+        figure = said.figure
         unsaid = figure.tabular and not (figure.quantity.scale or figure.scale) and figure.dimension in (None, "money")
         kind = Kind(figure.unit, None if unsaid else figure.factor, figure.unit is None and figure.quantity.size < 1)
-        profile = profile._replace(scale_known=not unsaid, **of_period(said.when))
+        profile = said.profile._replace(mention=1, scale_known=not unsaid, **of_period(said.when))
         if said.fact is not None:
             profile, kind = _in_place_of(
                 Profile(*sources.table.data[:, said.fact].tolist()), profile, kind, said, sources
@@ -72,19 +73,21 @@ def row_of(said: Said, sources: Sources) -> tuple[Profile, Kind]:
 
 def _in_place_of(fact: Profile, profile: Profile, kind: Kind, said: Said, sources: Sources) -> tuple[Profile, Kind]:
     quantity, theirs = said.figure.quantity, sources.table.kinds[int(fact.kind)]
-    possible = np.array(worths(notation_of(said.figure), theirs))
-    worth = float(nearest_reading(np.array(quantity.size), np.array(fact.value), possible)[0])
-    if np.isnan(worth):
+    worth, *others = possible = worths(notation_of(said.figure), theirs)
+    if not all(map(isnan, others)):
+        worth = float(nearest_reading(np.array(quantity.size), np.array(fact.value), np.array(possible))[0])
+    if isnan(worth):
         return profile, kind
-    profile = profile._replace(item=fact.item or profile.item, **{name: getattr(fact, name) for name in _FROM_FACT})
+    taken = {name: getattr(fact, name) for name in _FROM_FACT} | {"item": fact.item or profile.item}
     if said.figure.dimension in RATES and not fact.dimension:
         into = said.figure.factor / worth
     else:
         into, kind = 1.0, theirs
         unit = fact if fact.dimension else profile  # a bare column is in the unit that the figure gives it
-        profile = profile._replace(dimension=unit.dimension, unit_size=unit.unit_size, scale_known=fact.scale_known)
+        taken |= {"dimension": unit.dimension, "unit_size": unit.unit_size, "scale_known": fact.scale_known}
     value = quantity.size * worth * into * (-1 if fact.value < 0 else 1)
-    return profile._replace(value=value, source_value=fact.value * into, slack=quantity.step * worth * into / 2), kind
+    slack = quantity.step * worth * into / 2
+    return profile._replace(value=value, source_value=fact.value * into, slack=slack, **taken), kind
 
 
 def run_table(run: Sequence[Said], figures: Sequence[Figure], owners: Array, sources: Sources) -> Table:
@@ -108,7 +111,9 @@ def run_table(run: Sequence[Said], figures: Sequence[Figure], owners: Array, sou
                 if tree not in found:
                     found.append(tree)
                     _add_measure(builder, named_by(item, formula), _as_written(tree, misstated), used, sources)
-    return builder.build()
+    built = builder.build()
+    built.weights = built.weights.astype(np.float32)  # once, and not for each figure that is held against them
+    return built
 
 
 def _wanted(figure: Figure, owners: Array) -> Iterator[tuple[str, Formula, When, int]]:

@@ -1,14 +1,15 @@
 """Every ordered pair of a figure's operands: which operators suit it, and how likely the figure is to mean it."""
 
 from itertools import accumulate, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from boundary_gate.engine.arrays import Array, Features, code, same, stack
+from boundary_gate.engine.arrays import Array, Features, code, stack
 from boundary_gate.engine.candidates.definitions import Input, definitions
 from boundary_gate.engine.candidates.operands import OF_OPERANDS, Operands
-from boundary_gate.engine.candidates.operators import ADDITIVE, BY_RATE, FIRST_STEPS, UNARY, Operator
+from boundary_gate.engine.candidates.operators import ADDITIVE, BY_RATE, FIRST_STEPS, FLAGS, UNARY, Operator
 from boundary_gate.engine.profile import IS_MONEY, IS_PERCENT, IS_POINTS, OPERATIONS, Profile
 from boundary_gate.engine.scorer import Rows, Tower, squashed
 from boundary_gate.language.claims.figure import Figure
@@ -18,7 +19,10 @@ _O = Operator
 _SYMBOLS = {"-": _O.DIFFERENCE, "+": _O.SUM, "/": _O.RATIO}
 _SHARED = ("series", "name", "header", "line", "column", "group", "order", "dimension", "item", "noun", "word_before")
 _TOLD_NEAR = 0.1  # fewer than ten figures apart
-_OWN = (*(f"is_{each.name.lower()}" for each in Operator), "is_defined", "orders_apart")
+_OWN = (*FLAGS.values(), "is_defined", "orders_apart")
+_ONE_HOT = np.eye(len(Operator), len(_OWN), dtype=np.float32)
+_STEP_FLAGS = {each.value: FLAGS[each] for each in FIRST_STEPS}
+_SAME, _codes = [f"operands_same_{name}" for name in _SHARED], attrgetter(*_SHARED)
 
 
 class Tried(NamedTuple):
@@ -37,7 +41,7 @@ class Tried(NamedTuple):
 def of_operand(facts: Profile, step: Array, dimension: Array | float) -> Features:
     """What kind of thing each operand is. `dimension` is the figure's."""
     return {
-        **{f"is_{each.name.lower()}": step == each for each in FIRST_STEPS},
+        **{name: step == each for each, name in _STEP_FLAGS.items()},
         "is_money": facts.dimension == IS_MONEY,
         "is_time": facts.dimension == code(TIME),
         "is_bare": facts.dimension == 0,
@@ -54,21 +58,24 @@ def of_operand(facts: Profile, step: Array, dimension: Array | float) -> Feature
 def of_pair(a: Profile, b: Profile, told_a: Array, told_b: Array) -> Features:
     """How two operands stand to each other, in the sources and in the run."""
     months, dated = a.order - b.order, (a.order != 0) & (b.order != 0) & ((a.year == 0) == (b.year == 0))
-    turns = (told_a[0] - told_b[0]) * (told_a[0] * told_b[0] > 0)
+    turns = (told_a[0] - told_b[0]) * ((told_a[0] > 0) & (told_b[0] > 0))
+    ours, theirs = np.array([*_codes(a), *told_a[1:]]), np.array([*_codes(b), *told_b[1:]])
+    ours[ours == 0] = np.nan  # an empty code equals nothing
+    *shared, together, in_column = ours == theirs
     return {
-        **{f"operands_same_{name}": same(getattr(a, name), getattr(b, name)) for name in _SHARED},
+        **dict(zip(_SAME, shared, strict=True)),
         "operands_same_document": a.document == b.document,
         "operands_same_length": a.months == b.months,
         "operands_adjoin": (np.abs(a.place - b.place) == 1) & (a.place * b.place > 0),
-        "operands_told_together": same(told_a[1], told_b[1]),
-        "operands_told_in_column": same(told_a[2], told_b[2]),
+        "operands_told_together": together,
+        "operands_told_in_column": in_column,
         "operands_told_near": (turns != 0) / np.maximum(np.abs(turns), 1),
         "first_told_later": np.sign(turns),
         "first_is_later": dated * np.sign(months),
         "a_year_apart": np.abs(months - 12) < 1,
         "years_apart": dated * np.minimum(np.abs(months) / 24, 2),
         "first_is_larger": np.abs(a.value) > np.abs(b.value),
-        "sizes_apart": np.abs(np.log10(np.abs(a.value / b.value))).clip(0, 4) / 2,
+        "sizes_apart": np.minimum(np.abs(np.log10(np.abs(a.value / b.value))), 4) / 2,
         "has_negative": (a.value < 0) | (b.value < 0),
         "both_of_run": a.mention * b.mention,
     }
@@ -80,15 +87,16 @@ class Pairs:
     def __init__(self, figure: Figure, profile: Profile, operands: Operands) -> None:
         self.profile, self.operands = profile, operands
         self.facts = facts = Profile(*operands.data)
-        self.a, self.b = a, b = Profile(*operands.data[:, :, None]), facts
-        first, second = operands.parts.T
-        self._apart = (first[:, None] != first) & (first[:, None] != second) & (second[:, None] != first)
-        self._apart &= (second[:, None] != second) & ~(same(a.place, b.place) & (a.place > 0))
+        self.a, self.b = a, b = Profile(*operands.data[:, :, None]), Profile(*operands.data[:, None])
         # One figure often stands in several places, and a + b - a is no way to come by b.
         sizes = np.abs(facts.value)
         repeats = (sizes[:, None] == sizes) & (sizes > 50 * facts.slack)
-        repeats = repeats[first] | repeats[second]
-        self._apart &= ~(repeats[:, first] | repeats[:, second])
+        repeats.flat[:: len(sizes) + 1] = True
+        if operands.step[-1] >= 0:
+            first, second = operands.parts.T
+            repeats = repeats.take(first, 0) | repeats.take(second, 0)
+            repeats = repeats.take(first, 1) | repeats.take(second, 1)
+        self._apart = ~(repeats | ((a.place == b.place) & (a.place > 0)))
         self._comparable = (sizes[:, None] < 3000 * sizes) & (3000 * sizes[:, None] > sizes)
         rate = (facts.dimension == IS_PERCENT) | (facts.dimension == IS_POINTS)
         bare = facts.dimension == 0
@@ -97,7 +105,10 @@ class Pairs:
         self._alike = ((a.dimension == b.dimension) & (a.unit_size == b.unit_size)) | loose | loose.T
         self._alike |= rate[:, None] & rate
         self._surely_rate = rate
-        self._related = of_pair(a, b, operands.told.T[:, :, None], operands.told.T)
+        self._related = of_pair(a, b, operands.told.T[:, :, None], operands.told.T[:, None])
+        later = self._related["first_is_later"]
+        self._in_order = np.where(later, later > 0, self._related["first_is_larger"])
+        self._addable = self._alike & self._comparable
         self.defined = np.zeros((len(Operator), *self._apart.shape), bool)
         """The lexicon defines what the figure names by this operator over these items."""
         for _, formula in definitions(figure.label) or definitions(figure.subject):
@@ -108,35 +119,41 @@ class Pairs:
 
     def suiting(self, operator: Operator) -> Array:
         """The pairs that an operator makes sense of."""
-        a, b, rate, later = self.a, self.b, self.rate, self._related["first_is_later"]
-        sure = self._surely_rate
+        a, b, rate, sure, related = self.a, self.b, self.rate, self._surely_rate, self._related
         if operator in UNARY:
-            is_ratio = (b.dimension == 0) & (b.value > 0) & (b.value < 3) & (b.slack < 0.01)
-            suited = {_O.COMPLEMENT: rate, _O.REDUCTION: is_ratio, _O.RECIPROCAL: rate & (self.profile.dimension == 0)}
-            return np.diag(suited.get(operator, ~sure))
+            return np.diag(self._suiting_alone(operator))
         if operator in ADDITIVE:
-            ordered = np.where(later, later > 0, self._related["first_is_larger"]) | self.defined[operator]
-            valid = self._alike & ordered & self._comparable
+            valid = self._addable & (self._in_order | self.defined[operator])
             if operator == _O.SUM:  # a total may already hold the other operand, if both are of one column
-                of_rows = same(a.column, b.column) & same(a.header, b.header)
-                valid &= ~(of_rows & (a.operation + b.operation > 0) & ((a.total + b.total > 0) | same(a.name, b.name)))
+                of_rows = related["operands_same_column"] & related["operands_same_header"]
+                of_rows &= (a.operation > 0) | (b.operation > 0)
+                valid &= ~(of_rows & ((a.total > 0) | (b.total > 0) | related["operands_same_name"]))
         elif operator == _O.RATIO:  # a percentage is a share of the like; a price for each unit is not
             valid = ((rate[:, None] == rate) | ~(sure[:, None] | sure)) & (
                 self._alike | (self.profile.dimension != IS_PERCENT)
             )
         elif operator == _O.PRODUCT:
-            valid = np.triu(~((a.dimension == IS_MONEY) & (b.dimension == IS_MONEY)) & ~(sure[:, None] & sure))
+            money, at = self.facts.dimension == IS_MONEY, np.arange(len(sure))
+            valid = (at[:, None] <= at) & ~((money[:, None] & money) | (sure[:, None] & sure))
         elif operator in BY_RATE:  # the two stand together, or every amount would go with every percentage
-            together = self._related["operands_told_together"] | self._related["operands_same_line"]
-            together |= self._related["operands_told_near"] > _TOLD_NEAR
+            together = related["operands_told_together"] | related["operands_same_line"]
+            together |= related["operands_told_near"] > _TOLD_NEAR
             valid = together & ~rate[:, None] & (b.dimension == IS_PERCENT) & (self.operands.step < 0)
         elif operator == _O.SHARE_OF_BOTH:
             valid = self._alike & (a.value > 0) & (b.value > 0)
         elif operator == _O.COMPOUND_GROWTH:
-            valid = self._alike & (later > 0) & (a.order - b.order > 18)
+            valid = self._alike & (related["first_is_later"] > 0) & (a.order - b.order > 18)
         else:
-            valid = self._alike & self._comparable
+            valid = self._addable
         return np.asarray(valid & self._apart)
+
+    def _suiting_alone(self, operator: Operator) -> Array:
+        facts = self.facts
+        if operator == _O.REDUCTION:
+            return np.asarray((facts.dimension == 0) & (facts.value > 0) & (facts.value < 3) & (facts.slack < 0.01))
+        if operator == _O.RECIPROCAL:
+            return np.asarray(self.rate & (self.profile.dimension == 0))
+        return np.asarray(self.rate if operator == _O.COMPLEMENT else ~self._surely_rate)
 
     def _features(self) -> tuple[list[str], Array, Features]:
         """The names and the values of each operand's features, and each pair's features."""
@@ -144,7 +161,7 @@ class Pairs:
         mass = operands.near.sum(1)
         each = of_operand(self.facts, operands.step, self.profile.dimension)
         each |= {"words": mass, "words_behind_best": mass.max() - mass, "quality": operands.quality}
-        unary = np.hstack([operands.features, stack(each, mass.shape)])
+        unary = np.concatenate([operands.features, np.array([*each.values()], np.float32).T], axis=1)
         unary[~np.isfinite(unary)] = 0
         shared = (operands.near / np.maximum(operands.near.max(0), 1e-6)) @ operands.near.T
         return [*OF_OPERANDS, *each], unary, self._related | {"words_shared": shared}
@@ -163,16 +180,14 @@ class Pairs:
         (weights, bias), (count, width) = tower.layers[0], unary.shape
         ends = [0, *accumulate((len(figure), width, width, len(both), len(_OWN)))]
         of_figure, first, second, of_both, of_own = (weights[start:end] for start, end in pairwise(ends))
-        binary = np.empty((len(both), count, count), np.float32)
-        for row, values in zip(binary, both.values(), strict=True):
-            row[...] = values if values.dtype == bool else squashed(values)
-        unary = squashed(unary)
-        hidden = (binary.reshape(len(both), -1).T @ of_both).reshape(count, count, -1)
+        binary = np.array([*both.values()], np.float32).reshape(len(both), -1)
+        graded = [at for at, values in enumerate(both.values()) if values.dtype != bool]
+        binary[graded], unary = squashed(binary[graded]), squashed(unary)
+        hidden = (binary.T @ of_both).reshape(count, count, -1)
         hidden += (unary @ first + (squashed(figure) @ of_figure + bias))[:, None]
         hidden += unary @ second
-        hidden = hidden.reshape(count * count, -1).take(tried.a * count + tried.b, 0)
-        own = np.zeros((len(hidden), len(_OWN)), np.float32)
-        own[np.arange(len(own)), tried.operator] = 1
-        own[:, -2], own[:, -1] = self.defined[tried.operator, tried.a, tried.b], np.sqrt(tried.apart)
+        pair = tried.a * count + tried.b
+        hidden, own = hidden.reshape(count * count, -1).take(pair, 0), _ONE_HOT.take(tried.operator, 0)
+        own[:, -2], own[:, -1] = self.defined.take(tried.operator * count**2 + pair), np.sqrt(tried.apart)
         hidden += own @ of_own
         return tower.after_first(hidden)

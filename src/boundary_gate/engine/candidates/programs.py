@@ -3,8 +3,9 @@
 Programs are found both by wording and by value. Two small networks keep the right one on the list.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import accumulate, islice, pairwise, starmap
 
 import numpy as np
 
@@ -21,7 +22,6 @@ from boundary_gate.engine.candidates.operators import (
     compute_each,
     signs,
     step_scale,
-    years_between,
 )
 from boundary_gate.engine.candidates.pairs import Pairs, Tried
 from boundary_gate.engine.profile import IS_MONEY, IS_PERCENT, Profile
@@ -41,12 +41,12 @@ _OPERATORS = {
 }
 _STEPS, _BY_WORDING, _BY_VALUE = 14, 30, 8
 _BASE_REACH = 6  # tokens
-_FIELD = {name: at for at, name in enumerate(Profile._fields)}
+_CODES = [Profile._fields.index(name) for name in ("series", "name", "line", "header")]
 
 
 @dataclass
 class Programs:
-    """The programs of one figure."""
+    """The programs of one figure, unless they are `joined`."""
 
     operands: Operands
     operator: Array
@@ -59,6 +59,19 @@ class Programs:
     """The log of each one's share among all that were tried."""
     defined: Array
     """The lexicon defines what the figure names by this operator over these items."""
+
+    @classmethod
+    def joined(cls, listed: Sequence["Programs"]) -> "Programs":
+        """Those of several figures, one after another."""
+        starts = accumulate((len(each.operands.step) for each in listed), initial=0)
+        operands, rows = [], []
+        for each, start in zip(listed, starts, strict=False):
+            operands.append(each.operands._replace(parts=each.operands.parts + start))
+            a, b = each.a + start, each.b + start
+            rows.append((each.operator, a, b, each.multiplier, each.by_value, each.score, each.defined))
+        data, *others = zip(*operands, strict=True)
+        every = Operands(np.concatenate(data, axis=1), *map(np.concatenate, others))
+        return cls(every, *map(np.concatenate, zip(*rows, strict=True)))
 
     def as_written(self) -> tuple[Array, Array, Array]:
         """The results from the inputs as written, how far rounding moves them, and the results from the sources'."""
@@ -85,41 +98,46 @@ class Programs:
 
 def steps_of(pairs: Pairs) -> Tried:
     """Every change, sum, ratio and product that may be a first step."""
-    at, a, b = np.nonzero([pairs.suiting(operator) for operator in FIRST_STEPS])
-    return Tried(np.array(FIRST_STEPS)[at], a, b, np.zeros(len(a)))
+    return _listed({operator: pairs.suiting(operator) for operator in FIRST_STEPS})[0]
+
+
+def _listed(suited: dict[Operator, Array]) -> tuple[Tried, list[slice]]:
+    """The pairs of one operator after another, and where those of each are."""
+    flats = [each.ravel().nonzero()[0] for each in suited.values()]
+    flat, sizes, count = np.concatenate(flats), list(map(len, flats)), len(next(iter(suited.values())))
+    operator, a = np.fromiter(suited, np.int64).repeat(sizes), flat // count
+    spans = list(starmap(slice, pairwise(accumulate(sizes, initial=0))))
+    return Tried(operator, a, flat - a * count, np.zeros(len(a))), spans
 
 
 def _with_steps(pairs: Pairs, steps: Tried) -> Operands:
     """The operands, and after them the results of some steps."""
     operands, (step, a, b, _) = pairs.operands, steps
-    facts, data = pairs.facts, operands.data[:, a].copy()
+    facts, data = pairs.facts, operands.data.take(a, 1)
     new, scale = Profile(*data), step_scale(step, facts, a, b)
-    new.value[:], new.slack[:] = (
-        scale * each for each in compute_each(step, facts, a, b, facts.value, facts.slack * facts.mention)
-    )
-    new.source_value[:] = scale * compute_each(step, facts, a, b, facts.source_value, facts.slack)[0]
-    for name in ("series", "name", "line", "header"):
-        field = getattr(facts, name)
-        data[_FIELD[name]] = (field[a] * 31 + field[b] + 1e6 * (step + 1)) * (field[a] != 0)
-    divides, money = step == _O.RATIO, facts.dimension[a] == IS_MONEY
+    value, slack = compute_each(step, facts, a, b, facts.value, facts.slack * facts.mention)
+    new.value[:], new.slack[:] = scale * value, scale * slack
+    if (facts.value != facts.source_value).any():
+        value = compute_each(step, facts, a, b, facts.source_value, facts.slack)[0]
+    new.source_value[:] = scale * value
+    codes = operands.data[_CODES]
+    data[_CODES] = (codes[:, a] * 31 + codes[:, b] + 1e6 * (step + 1)) * (codes[:, a] != 0)
+    divides, multiplies, money = step == _O.RATIO.value, step == _O.PRODUCT.value, facts.dimension[a] == IS_MONEY
     new.dimension[:] = np.where(divides, np.where(scale == 100, IS_PERCENT, money * IS_MONEY), new.dimension)
     # A product is in the unit of its price, or of the amount that a percentage is taken of.
-    of_second = (step == _O.PRODUCT) & ((facts.dimension[b] == IS_MONEY) | (facts.dimension[a] == IS_PERCENT))
+    of_second = multiplies & ((facts.dimension[b] == IS_MONEY) | (facts.dimension[a] == IS_PERCENT))
     new.dimension[of_second], new.unit_size[of_second] = facts.dimension[b[of_second]], facts.unit_size[b[of_second]]
     new.scale_known[:] = np.where(scale == 100, 1, facts.scale_known[a] * facts.scale_known[b])
-    new.signed[:], new.place[:], new.item[:], new.total[:] = 1, 0, 0, step == _O.SUM
-    new.rate_like[divides | (step == _O.PRODUCT)] = 0
+    new.signed[:], new.place[:], new.item[:], new.total[:] = 1, 0, 0, step == _O.SUM.value
+    new.rate_like[divides | multiplies] = 0
     keep = np.isfinite(new.value) & (new.value != 0)
-    added = Operands(
-        data.T, np.maximum(operands.near[a], operands.near[b]), (operands.quality[a] + operands.quality[b]) / 2,
-        np.maximum(operands.features[a], operands.features[b]), operands.told[a] * [0, 1, 1],
-        np.column_stack([a, b]), step,
+    step, a, b = step[keep], a[keep], b[keep]
+    added = (
+        np.maximum(operands.near[a], operands.near[b]), (operands.quality[a] + operands.quality[b]) / 2,
+        np.maximum(operands.features[a], operands.features[b]), operands.told[a] * [0, 1, 1], np.array([a, b]).T, step,
     )  # fmt: skip
-    both = [
-        np.concatenate([old, more[keep]])
-        for old, more in zip(operands._replace(data=operands.data.T), added, strict=True)
-    ]
-    return Operands(both[0].T, *both[1:])
+    data = np.concatenate([operands.data, data[:, keep]], axis=1)
+    return Operands(data, *map(np.concatenate, zip(operands[1:], added, strict=True)))
 
 
 def _suited(figure: Figure, pairs: Pairs) -> dict[Operator, Array]:
@@ -130,13 +148,13 @@ def _suited(figure: Figure, pairs: Pairs) -> dict[Operator, Array]:
     else:
         like = (dimension == 0) | (dimension == pairs.profile.dimension) | (figure.dimension is None)
     first, both = like[:, None], like[:, None] & like
-    fitting = {operator: both for operator in _O if _KEEPS_UNIT[operator]} | dict.fromkeys(BY_RATE, first)
+    fitting = dict.fromkeys((*ADDITIVE, *SCALINGS), both) | dict.fromkeys(BY_RATE, first)
     if figure.dimension == MONEY or figure.dimension in TEMPERATURES:  # nothing else is made into either
         fitting |= {_O.RATIO: first, _O.PRODUCT: first | like}
     if figure.dimension:
-        fitting[_O.PRODUCT] = fitting.get(_O.PRODUCT, True) & ~(both & (dimension[:, None] * dimension != 0))
+        fitting[_O.PRODUCT] = fitting.get(_O.PRODUCT, True) & ~(both & (dimension != 0)[:, None] & (dimension != 0))
     return {
-        operator: pairs.suiting(operator) & fitting.get(operator, True)
+        operator: pairs.suiting(operator) & fitting[operator] if operator in fitting else pairs.suiting(operator)
         for operator in _OPERATORS.get(figure.dimension, _OPERATORS[None])
         if operator != _O.COMPOUND_GROWTH or figure.relation in ("cagr", "change", "average")
     }
@@ -151,53 +169,55 @@ def _base(figure: Figure) -> float:
 
 def _multipliers(figure: Figure, operator: Array, facts: Profile, a: Array, b: Array, result: Array) -> Array:
     """What turns results into the figure's digits. A scale that someone left unsaid is whichever is nearest."""
-    unknown, divides = (facts.scale_known[a] == 0) | (facts.scale_known[b] == 0), operator == _O.RATIO
-    multiplier, keeps_unit = np.full(len(a), 1 / figure.factor), _KEEPS_UNIT[operator]
+    unscaled, sizes, divides = facts.scale_known == 0, np.abs(facts.value), operator == _O.RATIO.value
+    multiplier, unknown = np.full(len(a), 1 / figure.factor), unscaled[a] | unscaled[b]
     if figure.dimension in (PERCENT, POINTS):
-        fractions = (facts.dimension[a] == 0) & (np.abs(facts.value[a]) <= 1) & (np.abs(facts.value[b]) <= 1)
-        multiplier[np.where(keeps_unit, fractions & (operator != _O.COMPLEMENT), True)] *= 100
+        fractions = ((facts.dimension == 0) & (sizes <= 1))[a] & (sizes <= 1)[b] & (operator != _O.COMPLEMENT.value)
+        multiplier[fractions | ~_KEEPS_UNIT[operator]] *= 100
     if figure.dimension in (PERCENT, POINTS, MULTIPLE):
         free = unknown & divides & ~same(facts.group[a], facts.group[b])
     else:
-        in_unit = figure.unit and np.where(
-            facts.dimension[a] == code(figure.unit.dimension), facts.unit_size[a] / figure.unit.size, 1
-        )
-        multiplies = operator == _O.PRODUCT
-        multiplier *= np.where(multiplies, step_scale(_O.PRODUCT, facts, a, b), 1 if in_unit is None else in_unit)
-        multiplier[divides & (np.abs(result) < 1) & (figure.dimension is None)] *= _base(figure)
+        multiplies, in_unit = operator == _O.PRODUCT.value, np.ones(len(sizes))
+        if unit := figure.unit:
+            in_unit = np.where(facts.dimension == code(unit.dimension), facts.unit_size / unit.size, 1)
+        rate = facts.dimension == IS_PERCENT
+        multiplier *= np.where(multiplies, np.where(rate[a] | rate[b], 0.01, 1), in_unit[a])
+        if figure.dimension is None:
+            multiplier[divides & (np.abs(result) < 1)] *= _base(figure)
         # Only money and counts are printed in thousands, and a product of two large amounts is in no unit at all.
         unsaid = (~divides | figure.tabular) & (np.abs(result) >= 1e4) & (not figure.quantity.scale)
-        large = np.minimum(np.abs(facts.value[a]), np.abs(facts.value[b])) > 1e4
+        large = (sizes > 1e4)[a] & (sizes > 1e4)[b]
         free = (unknown | unsaid) & ~(multiplies & large) & (figure.dimension in (None, MONEY))
-    if free.any():
-        thousands = np.rint(np.log10(figure.quantity.size / (np.abs(result) * multiplier)) / 3)
-        multiplier *= 1000.0 ** np.where(free & (np.abs(thousands) < 4), thousands, 0)
+    if len(at := free.nonzero()[0]):
+        thousands = np.rint(np.log10(figure.quantity.size / (np.abs(result[at]) * multiplier[at])) / 3)
+        multiplier[at] *= 1000.0 ** np.where(np.abs(thousands) < 4, thousands, 0)
     return multiplier
 
 
 def programs_of(figure: Figure, digits: Digits, pairs: Pairs) -> tuple[Tried, Array, Array]:
     """Every program whose result is of the figure's kind and near its size, its multiplier, and whether it agrees."""
-    facts, count = pairs.facts, len(pairs.rate)
-    sign_a, sign_b = signs(facts, np.arange(count)[:, None], np.arange(count))
-    values = np.array([facts.value, facts.source_value])
-    x, y = (sign_a * values[..., None]).reshape(2, -1), (sign_b * values[:, None]).reshape(2, -1)
-    flats = {operator: np.flatnonzero(suited) for operator, suited in _suited(figure, pairs).items()}
-    results = []
-    for each, flat in flats.items():
-        years = years_between(facts, *np.divmod(flat, count)) if each == _O.COMPOUND_GROWTH else flat
-        results.append(compute(each, x.take(flat, 1), y.take(flat, 1), years))
-    operator = np.repeat(list(flats), [len(flat) for flat in flats.values()])
-    (a, b), (written, stated) = np.divmod(np.concatenate(list(flats.values())), count), np.hstack(results)
+    facts, suited = pairs.facts, _suited(figure, pairs)
+    (operator, a, b, _), spans = _listed(suited)
+    sign_a, sign_b = signs(facts, a, b)
+
+    def results(values: Array) -> Array:
+        x, y = sign_a * values[a], sign_b * values[b]
+        listed = zip(suited, spans, strict=True)
+        return np.concatenate([compute(each, x[at], y[at], facts, a[at], b[at]) for each, at in listed])
+
+    written = results(facts.value)
+    stated = written if (facts.value == facts.source_value).all() else results(facts.source_value)
     multiplier = _multipliers(figure, operator, facts, a, b, written)
     # Only a rounded figure of the run moves a result. What a source prints is what the writer computed with.
     coarse = facts.slack * np.maximum(facts.mention, pairs.operands.step >= 0) / np.abs(facts.value)
     slack = digits.last_digit + np.minimum(coarse[a] + coarse[b], 0.01) * digits.size
-    agrees = digits.equals(written * multiplier, slack) | digits.equals(stated * multiplier, digits.last_digit)
+    target = stated * multiplier
+    agrees = digits.equals(written * multiplier, slack) | digits.equals(target, digits.last_digit)
     # A result that is one of its operands again was not computed.
-    for side in (a, b):
-        agrees &= (np.abs(written / facts.value[side] - 1) > 0.003) | (operator == _O.MEAN)
-    apart = orders_apart(digits, stated * multiplier)
-    kept = np.isfinite(written + stated) & (agrees | (apart < 1))
+    at = (agrees & (operator != _O.MEAN.value)).nonzero()[0]
+    agrees[at] = (np.abs(written[at] / facts.value.take([a[at], b[at]]) - 1) > 0.003).all(0)
+    apart = orders_apart(digits, target)
+    kept = (np.isfinite(written + stated) & (agrees | (apart < 1))).nonzero()[0]
     return Tried(operator, a, b, apart).take(kept), multiplier[kept], agrees[kept]
 
 

@@ -27,15 +27,12 @@ _PAIRS = {
 def _likeness(run: Sequence[Said], count: int) -> Array:
     """The cosine between the nearest words of each of the last `count` figures and those of every figure."""
     numbers: dict[str, int] = {}
+    label, near = Place.LABEL.value, Place.NEAR.value
     entries = [
-        (
-            row,
-            numbers.setdefault(word, len(numbers)),
-            max(weights[Place.LABEL], weights[Place.NEAR] ** 2) * importance(word),
-        )
+        (row, numbers.setdefault(word, len(numbers)), max(weights[label], weights[near] ** 2) * importance(word))
         for row, said in enumerate(run)
         for word, weights in said.wording.items()
-        if weights[Place.NEAR] > 0.44
+        if weights[near] > 0.44
     ]
     vectors = np.zeros((len(run), len(numbers) + 1), np.float32)
     if entries:

@@ -106,20 +106,28 @@ def fact_features(query: Query, table: Table, facts: Profile) -> Features:
 def standing(facts: Profile, rivals: Profile, weight: Array) -> Features:
     """A text tends to mean the first and largest of the rivals that count the same thing."""
     alike = (facts.noun[..., None] == rivals.noun[:, None]) & (facts.dimension[..., None] == rivals.dimension[:, None])
-    weights = alike * weight[:, None]
-    total, sizes = weights.sum(-1), np.abs(rivals.value[:, None]) - np.abs(facts.value[..., None])
-    among = {"before": rivals.place[:, None] < facts.place[..., None], "larger": sizes > 0, "equal": sizes == 0}
-    shares = {f"like_rivals_{name}": (weights * each).sum(-1) / (total + 1e-6) for name, each in among.items()}
+    theirs, ours = np.abs(rivals.value[:, None]), np.abs(facts.value[..., None])
+    among = {"before": rivals.place[:, None] < facts.place[..., None], "larger": theirs > ours, "equal": theirs == ours}
+    total, *sums = (np.array([alike, *(alike & each for each in among.values())], np.float32) @ weight[..., None])[
+        ..., 0
+    ]
+    shares = {f"like_rivals_{name}": each / (total + 1e-6) for name, each in zip(among, sums, strict=True)}
     return shares | {"like_rivals": total}
 
 
 def among_siblings(features: Features, facts: Profile, rivals: Features, theirs: Profile, weight: Array) -> Features:
     """How far a candidate is behind the best of its own row, column and table: a cell is picked by each in turn."""
-    found = {}
+    found, (row, rival) = {}, weight.nonzero()
+    scores = {name: rivals[name][row, rival] for name in ("rare_near", "precision_near_in_near", "telling_nearest")}
+    width = facts.line.shape[1]
     for place in ("line", "column", "group"):
-        siblings = same(getattr(facts, place)[..., None], getattr(theirs, place)[:, None]) & (weight[:, None] > 0)
-        for name in ("rare_near", "precision_near_in_near", "telling_nearest"):
-            best = (siblings * rivals[name][:, None]).max(-1)
+        # Few pairs are siblings, so only those are looked at.
+        pairs = same(getattr(theirs, place)[row, rival, None], getattr(facts, place)[row]).ravel().nonzero()[0]
+        sibling = pairs // width
+        candidate = pairs + (row[sibling] - sibling) * width
+        for name, score in scores.items():
+            best = np.zeros(facts.line.shape, score.dtype)
+            np.maximum.at(best.ravel(), candidate, score[sibling])
             found[f"{name}_behind_own_{place}"] = np.maximum(best - features[name], 0)
     return found
 

@@ -1,6 +1,5 @@
 """How well a program fits a figure's wording, and how its operands stand to each other."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from boundary_gate.engine.agreement import Digits, orders_apart
 from boundary_gate.engine.arrays import Array, Features, same
 from boundary_gate.engine.candidates.operands import OF_OPERANDS
-from boundary_gate.engine.candidates.operators import SCALINGS, Operator
+from boundary_gate.engine.candidates.operators import FLAGS, SCALINGS, Operator
 from boundary_gate.engine.candidates.pairs import of_operand, of_pair
 from boundary_gate.engine.candidates.programs import Programs
 from boundary_gate.engine.features.values import value_features
@@ -31,58 +30,48 @@ class ProgramRows(NamedTuple):
 
 def program_rows(query: Query, programs: dict[int, Programs], related: dict[str, Array]) -> ProgramRows:
     listed = list(programs.values())
-    owner = np.repeat(list(programs), [len(each.a) for each in listed])
-
-    def joined(name: str) -> Array:
-        return np.concatenate([getattr(each, name) for each in listed])
-
-    def of_operands(name: str, side: str) -> Array:
-        return np.concatenate([getattr(each.operands, name)[getattr(each, side)] for each in listed])
-
-    a, b = (
-        Profile(*np.concatenate([each.operands.data[:, getattr(each, side)] for each in listed], axis=1))
-        for side in "ab"
-    )
-    operator, score = joined("operator"), joined("score")
-    near_a, near_b = of_operands("near", "a"), of_operands("near", "b")
-    best = np.concatenate([np.full(len(each.a), each.score[0]) for each in listed])
+    sizes = [len(each.a) for each in listed]
+    owner = np.repeat(list(programs), sizes)
+    every = Programs.joined(listed)
+    operands, operator, first, second, score = every.operands, every.operator, every.a, every.b, every.score
+    a, b = (Profile(*operands.data.take(side, 1)) for side in (first, second))
+    near_a, near_b = operands.near[first], operands.near[second]
+    best, covered = np.repeat([each.score[0] for each in listed], sizes), np.maximum(near_a, near_b).sum(1)
+    lacks_basis = operands.features[:, OF_OPERANDS.index("lacks_basis")]
     features: Features = {
-        **{f"is_{each.name.lower()}": operator == each for each in Operator},
-        **of_pair(a, b, of_operands("told", "a").T, of_operands("told", "b").T),
-        "both_lack_basis": np.minimum(
-            *(of_operands("features", side)[:, OF_OPERANDS.index("lacks_basis")] for side in "ab")
-        ),
-        "is_defined": joined("defined"),
-        "words_covered": np.maximum(near_a, near_b).sum(1),
+        **{name: operator == each for each, name in FLAGS.items()},
+        **of_pair(a, b, operands.told[first].T, operands.told[second].T),
+        "both_lack_basis": np.minimum(lacks_basis[first], lacks_basis[second]),
+        "is_defined": every.defined,
+        "words_covered": covered,
         "words_only_first": np.maximum(near_a - near_b, 0).sum(1),
         "words_only_second": np.maximum(near_b - near_a, 0).sum(1),
-        "words_left_over": np.concatenate([np.full(len(each.a), each.operands.near.max(0).sum()) for each in listed])
-        - np.maximum(near_a, near_b).sum(1),
+        "words_left_over": np.repeat([each.operands.near.max(0).sum() for each in listed], sizes) - covered,
         "proposed": np.maximum(score, -12) / 4,
         "proposed_behind_best": np.minimum(best - score, 8) / 4,
     }
-    for side, label, facts in (("a", "first", a), ("b", "second", b)):
-        own = dict(zip(OF_OPERANDS, of_operands("features", side).T, strict=True))
-        own |= of_operand(facts, of_operands("step", side), query.profile.dimension[owner, 0])
+    for side, label, facts in ((first, "first", a), (second, "second", b)):
+        own = dict(zip(OF_OPERANDS, operands.features[side].T, strict=True))
+        own |= of_operand(facts, operands.step[side], query.profile.dimension[owner, 0])
         features |= {f"{label}_{name}": values for name, values in own.items()}
     digits = Digits(*(each[owner, 0] for each in query.digits))
-    values, target = _values(query, listed, owner, digits, a, b, features["first_is_later"] > 0)
+    values, target = _values(query, every, owner, digits, a, b, features["first_is_later"] > 0)
     features["orders_apart"] = orders_apart(digits, target)
     features |= _echoes(owner, operator, a, b, values, related)
     return ProgramRows(owner, features, values, target)
 
 
 def _values(
-    query: Query, listed: Sequence[Programs], owner: Array, digits: Digits, a: Profile, b: Profile, later: Array
+    query: Query, programs: Programs, owner: Array, digits: Digits, a: Profile, b: Profile, later: Array
 ) -> tuple[Features, Array]:
-    written, slack, stated = np.concatenate([programs.as_written() for programs in listed], axis=1)
+    (written, slack, stated), operator, multiplier = programs.as_written(), programs.operator, programs.multiplier
     slack = np.minimum(slack, 0.02 * digits.size) + digits.last_digit
     from_source = digits.equals(stated, digits.last_digit)
     nearer: Array = np.abs(np.abs(written) - digits.size) < np.abs(np.abs(stated) - digits.size)
     target = np.where(nearer, np.asarray(written), np.asarray(stated))
     equal = from_source | digits.equals(written, slack)
     holds = equal | digits.bounds(stated)
-    operator, sign = np.concatenate([each.operator for each in listed]), query.profile.sign[owner, 0]
+    sign = query.profile.sign[owner, 0]
     directed = (operator == Operator.GROWTH) | ((operator == Operator.DIFFERENCE) & later)
     directed &= (
         (a.value > 0) | (b.value > 0) | (a.signed + b.signed == 0)
@@ -107,12 +96,7 @@ def _values(
             *(np.abs(np.abs(x.value) / np.abs(query.profile.value[owner, 0] + 1e-30) - 1) for x in (a, b))
         )
         < 0.01,
-        "rescaled": np.abs(
-            np.log10(
-                np.concatenate([each.multiplier for each in listed]) * 2 * query.profile.slack[owner, 0] / digits.step
-            )
-        )
-        > 2.5,
+        "rescaled": np.abs(np.log10(multiplier * 2 * query.profile.slack[owner, 0] / digits.step)) > 2.5,
     }, stated
 
 

@@ -1,5 +1,7 @@
 """One row for each figure: the judge's totals, and the best case for its value and against it."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from boundary_gate.engine.arrays import Array
@@ -15,7 +17,12 @@ _UNLISTED = 0.05  # a start for the trees: this share of the figures that nothin
 
 def sides(rows: Rows) -> Array:
     """What each candidate would make of its figure."""
-    return np.select([rows.column("holds") > 0, rows.column("unsettled") > 0], [HOLDS, NEITHER], DIFFERS)
+    return np.where(rows.column("holds") > 0, HOLDS, np.where(rows.column("unsettled") > 0, NEITHER, DIFFERS))
+
+
+@lru_cache(maxsize=8)
+def _of_cases(kind: str, features: tuple[str, ...]) -> list[str]:
+    return [f"{case}_{kind}_{name}" for case in ("agreeing", "differing") for name in (*features, "judged")]
 
 
 def summary(batch: Batch, shares: dict[str, Array], names: dict[str, list[str]]) -> tuple[Rows, Array]:
@@ -35,7 +42,7 @@ def summary(batch: Batch, shares: dict[str, Array], names: dict[str, list[str]])
             cases[rows.owner[best], side[best], :-1] = rows.matrix[best]
             cases[rows.owner[best], side[best], -1] = np.log(shares[kind][best] + 1e-9) / 4
         blocks.append(cases.reshape(count, -1))
-        named += [f"{case}_{kind}_{name}" for case in ("agreeing", "differing") for name in (*features, "judged")]
+        named += _of_cases(kind, tuple(features))
     totals[:, UNLISTED] = _UNLISTED * totals[:, NEITHER]
     totals[:, NEITHER] -= totals[:, UNLISTED]
     odds = np.log((totals[:, :2] + 1e-6) / (1 - totals[:, :2] + 1e-6)) / 4
