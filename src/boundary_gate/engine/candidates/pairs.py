@@ -19,6 +19,7 @@ _O = Operator
 _SYMBOLS = {"-": _O.DIFFERENCE, "+": _O.SUM, "/": _O.RATIO}
 _SHARED = ("series", "name", "header", "line", "column", "group", "order", "dimension", "item", "noun", "word_before")
 _TOLD_NEAR = 0.1  # fewer than ten figures apart
+_AT_ONCE = 1024  # programs; the hidden layers of more do not fit in the processor's cache
 _OWN = (*FLAGS.values(), "is_defined", "orders_apart")
 _ONE_HOT = np.eye(len(Operator), len(_OWN), dtype=np.float32)
 _STEP_FLAGS = {each.value: FLAGS[each] for each in FIRST_STEPS}
@@ -180,14 +181,28 @@ class Pairs:
         (weights, bias), (count, width) = tower.layers[0], unary.shape
         ends = [0, *accumulate((len(figure), width, width, len(both), len(_OWN)))]
         of_figure, first, second, of_both, of_own = (weights[start:end] for start, end in pairwise(ends))
-        binary = np.array([*both.values()], np.float32).reshape(len(both), -1)
-        graded = [at for at, values in enumerate(both.values()) if values.dtype != bool]
-        binary[graded], unary = squashed(binary[graded]), squashed(unary)
-        hidden = (binary.T @ of_both).reshape(count, count, -1)
-        hidden += (unary @ first + (squashed(figure) @ of_figure + bias))[:, None]
-        hidden += unary @ second
         pair = tried.a * count + tried.b
-        hidden, own = hidden.reshape(count * count, -1).take(pair, 0), _ONE_HOT.take(tried.operator, 0)
+        used, which = _numbered(pair, count**2)
+        binary = np.array([*both.values()], np.float32).reshape(len(both), -1).take(used, 1)
+        graded = [at for at, values in enumerate(both.values()) if values.dtype != bool]
+        binary[graded], unary, a = squashed(binary[graded]), squashed(unary), used // count
+        of_pairs = binary.T @ of_both
+        of_pairs += (unary @ first + (squashed(figure) @ of_figure + bias)).take(a, 0)
+        of_pairs += (unary @ second).take(used - a * count, 0)
+        own, logits = _ONE_HOT.take(tried.operator, 0), np.empty(len(pair), np.float32)
         own[:, -2], own[:, -1] = self.defined.take(tried.operator * count**2 + pair), np.sqrt(tried.apart)
-        hidden += own @ of_own
-        return tower.after_first(hidden)
+        for start in range(0, len(pair), _AT_ONCE):
+            part = slice(start, start + _AT_ONCE)
+            hidden = of_pairs.take(which[part], 0)
+            hidden += own[part] @ of_own
+            logits[part] = tower.after_first(hidden)
+        return logits
+
+
+def _numbered(pairs: Array, limit: int) -> tuple[Array, Array]:
+    """What `np.unique` gives with its inverse, but without sorting."""
+    is_used, numbers = np.zeros(limit, bool), np.empty(limit, np.intp)
+    is_used[pairs] = True
+    used = is_used.nonzero()[0]
+    numbers[used] = np.arange(len(used))
+    return used, numbers.take(pairs)
