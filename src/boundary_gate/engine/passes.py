@@ -121,9 +121,11 @@ class Passes:
         anchors = self.sources.table.at(np.array([*(said.fact or 0 for said in self.earlier), *self._best], np.int64))
         sureness = np.array([*(said.agrees for said in self.earlier), *(self._sure * self._agrees)], np.float64)
         self.run = table = run_table(run, query.figures, self.owners.allowed, self.sources)
-        local = match(query, table, np.tile(np.arange(len(table)), (query.size, 1)), self.owners, against=self.facts)
-        local.features |= dict.fromkeys(self.listed.features, 0)
         usable, told = self._usable(run, len(table)), where_told(run)
+        # Nothing is read from a slot that is not usable, so it holds the candidate that is quickest to match.
+        ids = np.where(usable, np.arange(len(table)), np.diff(table.starts)[table.index.wording].argmin())
+        local = match(query, table, ids, self.owners, against=self.facts)
+        local.features |= dict.fromkeys(self.listed.features, 0)
         self.width = width = self.facts.ids.shape[1]
         self.data = np.concatenate([self.facts.facts, local.facts], axis=2)
         profile = Profile(*self.data)

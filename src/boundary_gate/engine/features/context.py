@@ -73,6 +73,16 @@ def _place(said: Said, current: bool) -> tuple[float, ...]:
     return 1, (figure.sentence or [figure])[0].start + 1, parallel, period
 
 
+def _of_equals(codes: Array, anchors: Array, weights: Array) -> Array:
+    """For each figure and candidate, the sums of the figure's `weights` for the anchors with the candidate's code."""
+    known = np.array([*sorted(set(anchors.tolist())), np.inf])  # the last stands for any other code
+    at = known.searchsorted(codes)
+    at[known[at] != codes] = len(known) - 1
+    sums = same(known[:, None], anchors).astype(np.float32) @ weights
+    found: Array = sums.reshape(-1, sums.shape[-1]).take(at + len(known) * np.arange(len(at))[:, None], 0)
+    return found
+
+
 def context_features(
     related: dict[str, Array], anchors: Profile, sureness: Array, states: dict[str, Array], facts: Profile
 ) -> Features:
@@ -91,7 +101,7 @@ def context_features(
         features[f"{name}_{state}_share"] = (around @ chances / np.maximum(around.sum(1), 1))[:, None]
     for shared in _SHARED:
         shift = shared == "document"  # the first document is 0, which `same` takes for none
-        sums = same(getattr(facts, shared)[..., None] + shift, getattr(anchors, shared)[used] + shift) @ weights
+        sums = _of_equals(getattr(facts, shared) + shift, getattr(anchors, shared)[used] + shift, weights)
         # One figure that is about the same fact or row says much; a column is a matter of how many are.
         sums = np.minimum(sums, 1) if shared in ("place", "line", "name") else sums / np.maximum(totals, 1)
         for at, (name, fields) in enumerate(_PAIRS.items()):
