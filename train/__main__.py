@@ -24,7 +24,7 @@ from train.examples import HIDDEN_IN_FILING
 from train.thresholds import fit_thresholds, sweep
 
 _PROVISIONAL = Thresholds(0.8, 0.8, 0.8)
-_FOR_FIRST_PASS, _FOR_THRESHOLDS, _FOR_LEFT_OUT = 0.5, 0.2, 0.1  # shares of the cases
+_FOR_FIRST_PASS, _FOR_THRESHOLDS, _FOR_LEFT_OUT = 0.7, 0.2, 0.1  # shares of the cases
 _STARTED = time.monotonic()
 
 

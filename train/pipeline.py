@@ -28,7 +28,7 @@ MINIMAL = "minimal"
 _COMMONER = {"filing drills": 3, MINIMAL: 4, CUT: 2.4, "absent": 6}
 _MAY_PASS, _BUILT_ON, _ALONE = 0.2, 2.0, 0.7
 SHAPES = {
-    "first": Shape((64, 24), 4),
+    "first": Shape((64, 24), 7),
     STEP: Shape((24,), 12, 16),
     PROGRAM: Shape((48, 16), 8, 32),
     "ranker": Shape((144, 56), 6),

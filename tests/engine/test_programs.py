@@ -84,3 +84,12 @@ def test_a_rate_is_counted_in_the_base_that_follows_it():
     with np.errstate(all="ignore"):
         assert 13.6 in np.round(passes.programs[0].as_written()[2], 1)
     assert 13.6 not in results(source, "The ratio of deaths to adults is 13.6.")
+
+
+DEPOTS = "depot,month,parcels\nYork,2025-03,4120\nYork,2025-04,3811\nHull,2025-03,2200\nHull,2025-04,2431\n"
+
+
+def test_one_things_rows_for_several_periods_are_one_series():
+    cells = passes_of(DEPOTS, "York sent 4,120 parcels in March.").sources.table.parts[0].all
+    series = dict(zip(cells.value.tolist(), cells.series.tolist(), strict=True))
+    assert series[4120] == series[3811] != series[2431] == series[2200]

@@ -60,7 +60,7 @@ class Tower:
     def after_first(self, hidden: Array) -> Array:
         """The logits, given what the first layer puts out."""
         for weights, bias in self.layers[1:]:
-            hidden = np.maximum(hidden, 0) @ weights + bias
+            hidden = hidden.clip(0, np.inf) @ weights + bias  # quicker than `np.maximum`
         logits: Array = hidden[:, 0]
         return logits
 

@@ -173,6 +173,7 @@ def _with_shares(facts: Profile, owner: Array, words: Array, weights: Array, imp
     first = np.zeros(int(facts.wording.max(initial=0)) + 1, np.int64)
     first[facts.wording.astype(np.int64)[::-1]] = np.arange(len(facts.wording))[::-1]
     group, line, header, name = (each[first[owner]] for each in (facts.group, facts.line, facts.header, facts.name))
+    name = np.where(name == 0, -np.abs(line), name)  # a row that only has a date
     local, words = (np.unique(keys, return_inverse=True)[1] for keys in (group.astype(np.int64) << 32 | words, words))
     in_label, in_column = weights[:, Place.LABEL] > 0, weights[:, Place.COLUMN] > 0
     telling = {Place.LABEL: _spread(local, name, in_label), Place.COLUMN: _spread(local, header, in_column)}

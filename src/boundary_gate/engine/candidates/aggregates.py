@@ -74,7 +74,7 @@ def add_across_periods(builder: TableBuilder, cells: Sequence[Placed], calendar:
     rows: dict[tuple[object, ...], list[Placed]] = defaultdict(list)
     for cell in cells:
         if cell.entry.when and not cell.entry.series.relation and not cell.profile.in_label:
-            rows[cell.profile.series, cell.entry.unit, cell.entry.when.months].append(cell)
+            rows[cell.profile.line, cell.profile.series, cell.entry.unit, cell.entry.when.months].append(cell)
     for row in rows.values():
         if len({cell.entry.when for cell in row}) == len(row) > 2:
             row.sort(key=lambda cell: -cell.profile.order)

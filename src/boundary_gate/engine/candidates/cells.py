@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
@@ -22,6 +23,7 @@ from boundary_gate.engine.profile import (
 )
 from boundary_gate.engine.table import TableBuilder
 from boundary_gate.engine.wording import Place, add, cell_wording, cell_words, label_words, number_word
+from boundary_gate.language.parse.tokens import tokenize
 from boundary_gate.language.parse.units import MONEY
 from boundary_gate.language.parse.vocabulary import root
 from boundary_gate.model import document
@@ -72,6 +74,13 @@ def _bare(text: str) -> float | None:
     return float(found[0]) if found else None
 
 
+@lru_cache(maxsize=1 << 14)
+def _is_period(label: str) -> bool:
+    """Whether a row's label says when, and nothing else."""
+    tokens = tokenize(label, quantities=False)
+    return any(token.when for token in tokens) and not any(token.when is None and token.term for token in tokens)
+
+
 def add_table(
     builder: TableBuilder,
     index: FactIndex,
@@ -111,8 +120,12 @@ def add_table(
         add(wording, map(root, sorted(series.heading)), Place.NAME, near=0.6)
         add(wording, numbers[series.line][:_NUMBERS_OF_A_ROW], Place.NUMBER, near=0.3)
         number = len(builder.origins) + 1
+        # One thing's rows for several periods are one series, as they would be across a wide table's columns.
+        timeless = [label for label in row.labels if not _is_period(label)]
+        name = " ".join((*row.sections[-1:], *timeless)).lower()
+        over_time = -code(f"{series.group} {series.column} {series.header} {series.in_label} {name}")
         shared = of_label(series.name | {series.stands_for} - {""}) | {
-            "name": code(" ".join((*row.sections[-1:], *row.labels)).lower()),
+            "name": code(name),
             "header": code(series.header.lower()),
             "relation": RELATIONS.index(series.relation or ("share" if "~share" in series.cues else None)),
             **of_cues(series.cues),
@@ -120,7 +133,7 @@ def add_table(
             "primary": series.primary,
             "records": series.records,
             "line": lines.setdefault(series.line, number),
-            "series": number,
+            "series": number if len(timeless) == len(row.labels) else over_time,
             "wording": builder.worded(wording),
         }
         entries, signed = series.entries, has_signed_item(series.name | series.section) or series.relation == "change"

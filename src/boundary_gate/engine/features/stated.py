@@ -28,7 +28,8 @@ def stated_values(query: Query, facts: Profile, worth: Array, reading: Array, ot
     figure, digits = query.profile, query.digits
     target, slack = facts.value / worth, facts.slack / worth
     computed = _ROUNDED[facts.operation.astype(np.int64)] * digits.last_digit
-    computed = computed + facts.mention * np.minimum(slack, digits.step / 2)
+    # An earlier figure is rounded already, but not by so much that 95 retells 94.
+    computed = computed + 0.99 * facts.mention * np.minimum(slack, digits.step / 2)
     equal = digits.equals(target, computed) | digits.equals(facts.source_value / worth, computed)
     # "Over 5" is not 4.8.
     equal &= figure.bound * (digits.size - np.abs(target)) * (1 - facts.mention) <= 0.01 * digits.size

@@ -45,7 +45,7 @@ class LongRows:
             column = columns.get(cell.entry, cell.entry.series.column)
             profile = cell.profile._replace(
                 line=line,
-                series=line + cell.entry.series.column % 64,
+                series=min(cell.profile.series, 0) or line + cell.entry.series.column % 64,
                 place=line + place % 64,
                 column=table + 16 * column + cell.entry.part,
             )
