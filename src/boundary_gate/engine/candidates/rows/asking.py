@@ -23,7 +23,7 @@ _REACH = 40  # tokens on each side
 _LINE_REACH = 160  # characters on each side
 _ID = re.compile(r"(?<![\w.-])(?:[A-Za-z]+ )?([A-Za-z_-]*\d(?:[.-]?\w)*)")
 _CLAUSE_END = re.compile(r"[;\n]|\. (?=[A-Z])")
-_LEAD, _ASIDE = 0.55, 0.3
+_LEAD, _ASIDE, _HEADED = 0.55, 0.3, 0.9
 _WEAK, _IMPLIED = 0.5, 0.7  # of a cue such as "reached", and of a word that a unit implies
 _PAUSES = {",": 0.85, ";": 0.6}  # how much of a word's nearness reaches past each
 _EXTREMES = ("maximum", "minimum")
@@ -66,6 +66,8 @@ class Asking:
     tokens: list[Near]
     """In order: its sentence, or its row's and column's labels, after any sentence that it carries on from."""
     cues: dict[str, float]
+    heading: str
+    """The header of its column, in a table."""
 
     @cached_property
     def numbers(self) -> dict[int, tuple[float, Unit | None]]:
@@ -121,7 +123,8 @@ class Asking:
 
     def _link(self, at: int) -> str:
         """The word such as "in" or "for" that comes after a figure, or after its noun."""
-        return self.text(at + 1 + bool(self.term(at + 1)))
+        link = self.text(at + 1 + bool(self.term(at + 1)))
+        return "in" if link in MARKS["links"] else link
 
     def _after(self, at: int) -> list[str]:
         following = (token for token, _ in self.tokens[at + 1 : at + 4])
@@ -144,12 +147,18 @@ class Asking:
         """A letter for each token that is a telling word, and a space for each other."""
         return "".join(token.text[0] if token.kind == "word" and token.term else " " for token, _ in self.tokens)
 
+    def spells(self, letters: str) -> Sequence[Near]:
+        """The words that have these initials, as "occupied bed days" has "obd"."""
+        at = self.initials.find(letters)
+        return self.tokens[at : at + len(letters)] if at >= 0 else ()
+
     def on_line(self, pattern: re.Pattern[str]) -> list[tuple[re.Match[str], float]]:
         """The matches on its line, and how near each stands. What picks rows mostly comes before their figures."""
         text, start, end = self.figure.shown.original if self.figure.shown else "", self.figure.start, self.figure.end
         before = text[max(0, start - _LINE_REACH) : start].rpartition("\n")[2]
         after = _CLAUSE_END.split(text[end : end + _LINE_REACH], 1)[0]
         found = [(it, 0.95 / (1 + (len(before) - it.end()) / 80)) for it in pattern.finditer(before)]
+        found += [(it, _HEADED) for it in pattern.finditer(self.heading)]
         return found + [(it, 0.85 / (1 + it.start() / 30)) for it in pattern.finditer(after)]
 
     def denies(self, words: Sequence[str]) -> float:
@@ -220,15 +229,16 @@ def askings(figures: Sequence[Figure], synonyms: Synonyms, vocabulary: Vocabular
         ):  # all that were named
             for word in (code(word) for token in before[:_REACH] if token.term for word in token_words(token)):
                 near[word] = max(near.get(word, 0.0), _LEAD)
-        lead, cues = leads.over(figure.start), _cues(figure, tokens, near)
+        (lead, side), cues = leads.over(figure.start, figure.end), _cues(figure, tokens, near)
         for name in (name for token in lead for name in _CUES_OF.get(token.text, ()) if name in _LED_CUES):
             cues[name] = max(cues[name], _LEAD)
         cues["sample"] = max(cues["sample"], _LEAD * leads.is_sample(figure.start))
         known = dict(near)
-        for said, weight in ((lead, _LEAD), (leads.addressee, 0.5)):
+        for said, weight in ((lead, _LEAD), (side, _HEADED), (leads.addressee, 0.5)):
             for word in (code(word) for token in said if not token.quantity for word in token_words(token)):
                 known[word] = max(known.get(word, 0.0), weight)
-        yield Asking(figure, known, [*(Near(token, _LEAD) for token in lead), *tokens], cues)
+        tokens[:0] = [*(Near(token, _HEADED) for token in side), *(Near(token, _LEAD) for token in lead)]
+        yield Asking(figure, known, tokens, cues, leads.heading(figure.start))
 
 
 def _goes_on(tokens: Sequence[Near]) -> bool:
@@ -323,6 +333,12 @@ def _is_in_later_clause(tokens: Sequence[Near], at: int) -> bool:
     return len(since) < at and has_figure and any(it.token.text in _PAUSES for it in since)
 
 
+def _is_predicate(tokens: Sequence[Near], at: int) -> bool:
+    """In "Mondays were busiest: 40", the word mostly ranks a group by its total or its mean."""
+    before = [it.token.text for it in tokens[max(0, at - 2) : at] if it.token.text != "the"]
+    return tokens[at].token.text.endswith("st") and not MARKS["copulas"].isdisjoint(before[-1:])
+
+
 @lru_cache(maxsize=4096)
 def _cues_of(text: str, is_name: bool) -> tuple[str, ...]:
     found: list[str] = []
@@ -347,7 +363,8 @@ def _cues(figure: Figure, tokens: Sequence[Near], near: dict[int, float]) -> dic
     for place, (token, nearness) in enumerate(tokens):
         names = () if token.quantity else _cues_of(token.text, token.capital)  # the "min" of "26 min" is no cue
         for name in names if names and not _picks_rows(tokens, place) else ():
-            is_weak = token.text in MARKS["weak"] or (name in _EXTREMES and _is_in_later_clause(tokens, place))
+            is_weak = token.text in MARKS["weak"]
+            is_weak |= name in _EXTREMES and (_is_in_later_clause(tokens, place) or _is_predicate(tokens, place))
             cues[name] = max(cues[name], nearness * (_WEAK if is_weak else 1.0))
     cues["mean"] = max(cues["mean"], near.get(code("~average"), 0.0), 0.9 * (figure.relation == "average"))
     cues["total"] = max(cues["total"], near.get(code("total"), 0.0), 0.9 * (figure.relation == "sum"))

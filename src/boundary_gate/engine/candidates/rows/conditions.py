@@ -12,6 +12,7 @@ from boundary_gate.engine.wording import importance, label_words
 from boundary_gate.language.parse.headers import read_header
 from boundary_gate.sources.facts.long import Names, spelling
 from boundary_gate.sources.readers.fields import words
+from boundary_gate.sources.readers.layout.words import YEAR
 
 NAMED = 0.25
 """How near a word must stand for a condition on it to be likelier than none."""
@@ -22,7 +23,6 @@ _MANY, _FAR = 6, 0.5  # among many values with a word of the figure's, those wit
 _LONGEST_NAME = 9  # tokens, as a UUID has
 _TOPIC, _CARRIED = 0.12, -0.15  # the gains of the only value that a handoff names, and of the last one named
 _TAKEN, _PAIRED = 0.5, 0.2
-_YEAR = re.compile(r"(?:19|20)\d\d")
 _UNSAID = 0.7  # the most nearness that a word of the sentence before may keep
 _MOST_NAMED, _MOST_GUESSED = 3, 8
 _DENYING = MARKS["negation"] | MARKS["excluding"]
@@ -87,7 +87,7 @@ def _mentions(asking: Asking, group: Group) -> list[Mention]:
         if len(values) < len(covered) and _is_plural(asking, named, group.values[values[0]]):
             values = [value for _, value in covered]
         nearness = max(asking.nearness([word]) * min(1.0, 2 * importance(word)) for word in named) * cover**0.3
-        if not any(word[0].isalpha() or word[0] == "@" or _YEAR.fullmatch(word) for word in named):
+        if not any(word[0].isalpha() or word[0] == "@" or re.fullmatch(YEAR, word) for word in named):
             # A bare number needs its column's name.
             has_name = asking.nearness((*group.header_words, *group.words_of(values[0])[:1])) > nearness
             nearness = nearness * (2.0 if has_name else 0.5)
@@ -98,8 +98,7 @@ def _mentions(asking: Asking, group: Group) -> list[Mention]:
         others = (it._replace(nearness=it.nearness / 2) for it in found if written.keys().isdisjoint(it.values))
         found = [*(Mention(nearness, [value], group.words_of(value)) for value, nearness in written.items()), *others]
     for value, label in group.short_forms:  # "ota" for "online travel agencies"
-        if value not in hits and (at := asking.initials.find(label)) >= 0:
-            run = asking.tokens[at : at + len(label)]
+        if value not in hits and (run := asking.spells(label)):
             said_for = tuple(word for token, _ in run for word in label_words(token.text))
             found.append(Mention(max(it.nearness for it in run), [value], (*group.words_of(value), *said_for)))
     for value, label in enumerate(group.values) if group.divides_quantities and asking.figure.unit else ():

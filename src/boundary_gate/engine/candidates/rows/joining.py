@@ -13,10 +13,9 @@ from boundary_gate.engine.candidates.rows.lexicon import COLUMNS
 from boundary_gate.model.document import Row, Table
 from boundary_gate.sources.facts import FactIndex
 from boundary_gate.sources.readers.fields import words
-from boundary_gate.sources.readers.layout.words import WORDS
+from boundary_gate.sources.readers.layout.words import WORDS, YEAR
 
 _MOST_ROWS = 2000
-_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 class Piece(NamedTuple):
@@ -61,7 +60,7 @@ def _subject(table: Table) -> tuple[str, ...]:
     """The words and years of its headings, less such fields as "next_cursor: ab3x"."""
     fields = (text.partition(": ") for text in table.headings)
     kept = (f"{key} {value}" for key, _, value in fields if not value or COLUMNS["paging"].isdisjoint(words(key)))
-    return tuple(word for text in kept for word in words(text) if word.isalpha() or _YEAR.fullmatch(word))
+    return tuple(word for text in kept for word in words(text) if word.isalpha() or re.fullmatch(YEAR, word))
 
 
 def _content(row: Row) -> tuple[str | None, ...]:

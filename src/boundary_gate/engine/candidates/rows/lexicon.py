@@ -15,6 +15,7 @@ CUES = {
     for name in (*_OPERATORS, *_ROWS["cues"])
 }
 MARKS, COLUMNS = ({name: frozenset(it.split()) for name, it in _ROWS[part].items()} for part in ("marks", "columns"))
+MARKS["negation"] |= frozenset(load("operators")["negation"].split())
 TOTALS, BLANKS = (frozenset(_ROWS["values"][name].split(", ")) for name in ("totals", "blanks"))
 YES, NO = (frozenset(_ROWS["values"][name].split()) for name in ("yes", "no"))
 SUBTOTALS, STATISTICS = (frozenset(_ROWS["values"][name].split()) for name in ("subtotals", "statistics"))

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from boundary_gate.engine.candidates.rows.frame import packed
@@ -67,11 +67,16 @@ class Neighbours:
         """For each figure, the queries that hint at its column, and those that hint at its rows."""
         known = [at for at, plans in enumerate(equal) if plans]
         for at, (figure, paragraph, line, column) in enumerate(self._spots):
-            columns, rows = [], []
-            for near in (
-                it for side in self._sides(at, known) for it in side if self._spots[it].paragraph == paragraph
-            ):
+            columns: list[Plan] = []
+            rows: list[Plan] = []
+            nearby = [it for side in self._sides(at, known) for it in side if self._spots[it].paragraph == paragraph]
+            is_turned = bool(column) and _is_turned([(self._spots[it].line, equal[it][0]) for it in nearby])
+            for near in nearby:
                 other = self._spots[near]
+                if is_turned:
+                    columns += equal[near] * (other.line == line)
+                    rows += equal[near] * (other.column == column)
+                    continue
                 is_later = near > at and not column and other.figure.tokens is not figure.tokens
                 if other.line == line and not is_later and not _is_aside(other.figure, figure):
                     rows += equal[near]
@@ -99,6 +104,12 @@ def _spot(figure: Figure) -> _Spot:
     text = figure.shown.original if figure.shown else ""
     line = text.rfind("\n", 0, figure.start) + 1
     return _Spot(figure, text.rfind("\n\n", 0, figure.start), line, text.count("|", line, figure.start))
+
+
+def _is_turned(cells: Sequence[tuple[int, Plan]]) -> bool:
+    """Whether a table has a line for each of the source's columns, going by the line and the query of some cells."""
+    pairs = [(one, other) for (line, one), (next_line, other) in pairwise(cells) if line == next_line]
+    return sum((_column(one) == _column(other)) - (_rows(one) == _rows(other)) for one, other in pairs) > 0
 
 
 def _settled(spot: _Spot, planned: Sequence[Planned]) -> _Settled | None:

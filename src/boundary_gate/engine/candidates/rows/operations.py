@@ -29,6 +29,7 @@ _PLANNED = 0.15  # the cost of a budget or a target that the figure does not nam
 _ASKED = 0.45  # how near a word must stand to ask for a column that is not printed
 _MOST_TOTALLED = 400  # values of a column that rows are totalled by
 _UNNAMED = 0.3  # the gain of a column such as "amount", which has no word to be named by
+_INITIALS = 0.8  # how much of a match the initials of some words are
 _DAY = unit_named("days")
 
 
@@ -54,6 +55,10 @@ class Columns:
         self._weights = {
             measure: [(code(word), min(importance(word), 1.0) / uses[word] ** 0.5) for word in measure.words]
             for measure in frame.measures
+        }
+        self._short = {
+            it: [(word, _INITIALS / uses[word] ** 0.5) for word in it.words if 2 < len(word) < 5 and word.isalpha()]
+            for it in frame.measures
         }
         self._sizes = {measure: sum(weight for _, weight in said) for measure, said in self._weights.items()}
         self._suited: dict[object, dict[Measure, float]] = {}
@@ -124,6 +129,7 @@ class Columns:
                 ),
             )
             for group in self.frame.calendar_groups
+            if not any(code(group.header) in it.postings for it in self._groups)  # "by day" may be a shift
         ]
         groups = [it for it in self._groups if not it.is_unique and len(it.values) <= _MOST_TOTALLED and not it.names]
         if max(cues["maximum"], cues["minimum"]) > cues["mean"]:  # "the worst line, L2" has a query of its own
@@ -137,6 +143,9 @@ class Columns:
     def _naming(self, asking: Asking, measure: Measure) -> float:
         weights, said = self._weights[measure], asking.near
         near = [said[word] * weight for word, weight in weights if word in said]
+        for short, weight in self._short[measure]:
+            if code(short) not in said and (run := asking.spells(short)):
+                near.append(weight * max(it.nearness for it in run))
         return 0.7 * max(near) + 0.3 * sum(near) / self._sizes[measure] if near else 0.0
 
     def _suiting(self, asking: Asking, measure: Measure) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import combinations, islice, product
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from boundary_gate.language.claims.figure import Figure
 _FEWEST_STEPS = 100  # three significant digits; fewer equal some result by chance
 _MOST_ROWS, _MOST_VALUES, _MOST_COLUMNS = 500, 40, 24
 _MOST_EQUAL = 3
+_MOST_CROSSED = 300
+_STEPS_EACH = 30  # the more crossed groups there are, the more digits it takes to rule out chance
 _NAMES = ("sum", "mean", "median")
 
 
@@ -28,15 +31,20 @@ class Totals:
         self.frame = frame
         self._measures = [each for each in frame.measures if each.pools][:_MOST_COLUMNS]
 
+    @cached_property
+    def _axes(self) -> list[list[Condition]]:
+        """The values of each column that groups rows, and the periods."""
+        frame = self.frame
+        groups = (it for it in frame.groups if 1 < len(it.values) <= _MOST_VALUES and not it.is_unique)
+        found = [[named_value(group, value) for value in range(len(group.values))] for group in groups]
+        return [*found, Timetable(frame, frame.dates, ()).calendar_periods()] if frame.dates else found
+
     def _conditions(self) -> Iterator[Condition]:
-        for group in self.frame.groups:
-            count = len(group.values)
-            for value in range(count) if 1 < count <= _MOST_VALUES and not group.is_unique else ():
-                yield (named := named_value(group, value))
-                if count > 2:
+        for axis in self._axes:
+            for named in axis:
+                yield named
+                if len(axis) > 2 and not named.is_time:
                     yield Condition("rest", f"all but {named.text}", ("other",), ~named.rows, 0.0)
-        if self.frame.dates:
-            yield from Timetable(self.frame, self.frame.dates, ()).calendar_periods()
         yield from by_gaps(self.frame)
 
     @cached_property
@@ -63,13 +71,28 @@ class Totals:
             found[at, 2] = (ordered[each, (counts - 1) // 2] + ordered[each, counts // 2]) / 2
         return np.asarray(np.abs(found))
 
+    @cached_property
+    def _crossed(self) -> tuple[list[Selection], Array]:
+        """The inner cells of each pivot table, and their sums by column."""
+        frame, known = self.frame, {each.rows for each in self._selections}
+        pairs = (pair for axes in combinations(sorted(self._axes, key=len), 2) for pair in product(*axes))
+        found: dict[int, Selection] = {}
+        for one, other in islice(pairs, _MOST_CROSSED):
+            if (rows := one.rows & other.rows & frame.all_rows).bit_count() > 1 and rows not in known:
+                found.setdefault(rows, Selection((one, other), rows, rows.bit_count(), 0.0))
+        shape = -1, len(frame.counted)
+        chosen = np.reshape([frame.unpacked(rows) for rows in found], shape)
+        values = np.reshape([np.nan_to_num(it.values) * it.adds_up for it in self._measures], shape)
+        return list(found.values()), np.abs(values @ chosen.T)
+
     def equal_to(self, figure: Figure) -> list[Plan]:
         """Nothing if many are, since that is chance."""
         frame, quantity = self.frame, figure.quantity
         if not 0 < _FEWEST_STEPS * quantity.step <= quantity.size * 1.001:
             return []
         sizes = np.array([figure_size(figure, each) or np.nan for each in self._measures])[:, None, None]
-        equal = np.abs(self._results - sizes) <= sizes * (0.5005 * quantity.step / quantity.size)
+        slack = sizes * (0.5005 * quantity.step / quantity.size)
+        equal = np.abs(self._results - sizes) <= slack
         found = [
             Plan(frame, self._selections[rows], Operation(_NAMES[name], self._measures[column]), 0.0)
             for column, name, rows in np.argwhere(equal).tolist()
@@ -77,6 +100,13 @@ class Totals:
         if frame.records and not figure.dimension:
             size = figure_size(figure, None)
             found += [Plan(frame, it, Operation("count"), 0.0) for it in self._selections if it.size == size]
+        if not found and len(self._axes) > 1:
+            crossed, sums = self._crossed
+            if quantity.size >= _STEPS_EACH * len(crossed) * quantity.step:
+                found = [
+                    Plan(frame, crossed[rows], Operation("sum", self._measures[column]), 0.0)
+                    for column, rows in np.argwhere(np.abs(sums - sizes[:, 0]) <= slack[:, 0]).tolist()
+                ]
         return found if len(found) <= _MOST_EQUAL else []
 
 
