@@ -3,40 +3,32 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
 from boundary_gate.engine.arrays import code
+from boundary_gate.engine.candidates.rows.cues import CUES_OF, PAUSES, Near, read_cues
 from boundary_gate.engine.candidates.rows.frame import id_key
 from boundary_gate.engine.candidates.rows.leads import Leads
-from boundary_gate.engine.candidates.rows.lexicon import CUES, DIMENSIONS, IDIOMS, MARKS
+from boundary_gate.engine.candidates.rows.lexicon import CUES, DIMENSIONS, MARKS
 from boundary_gate.engine.query import Synonyms, worded
 from boundary_gate.engine.vocabulary import Vocabulary
 from boundary_gate.engine.wording import Place, label_words, position, token_words
 from boundary_gate.language.claims.figure import Figure
 from boundary_gate.language.parse.periods import When
-from boundary_gate.language.parse.tokens import CHANGE_NOUNS, CHANGE_VERBS, Token
+from boundary_gate.language.parse.tokens import Token
 from boundary_gate.language.parse.units import TIME, Unit, unit_named
 
 _REACH = 40  # tokens on each side
+_SHORT = 5  # letters; a longer word has an initial, however little it says
 _LINE_REACH = 160  # characters on each side
 _ID = re.compile(r"(?<![\w.-])(?:[A-Za-z]+ )?([A-Za-z_-]*\d(?:[.-]?\w)*)")
 _CLAUSE_END = re.compile(r"[;\n]|\. (?=[A-Z])")
 _LEAD, _ASIDE, _HEADED = 0.55, 0.3, 0.9
-_WEAK, _IMPLIED = 0.5, 0.7  # of a cue such as "reached", and of a word that a unit implies
-_PAUSES = {",": 0.85, ";": 0.6}  # how much of a word's nearness reaches past each
-_EXTREMES = ("maximum", "minimum")
-_MOVED = CHANGE_NOUNS | CHANGE_VERBS | MARKS["moved"]
+_IMPLIED = 0.7  # the nearness of a word that a unit implies
+_LATER = 0.5  # how much is left of a ranking in a later clause
 _LED_CUES = ("mean", "median", "weighted", "week")
-_CUES_OF = {word: [name for name, listed in CUES.items() if word in listed] for it in CUES.values() for word in it}
-
-
-class Near(NamedTuple):
-    """A token, and how near the figure it stands, from 0 to 1."""
-
-    token: Token
-    nearness: float
 
 
 class Bound(NamedTuple):
@@ -68,6 +60,26 @@ class Asking:
     cues: dict[str, float]
     heading: str
     """The header of its column, in a table."""
+    turn: int | None
+    """0 for the earlier level of a change such as "5 → 7", and 1 for the later."""
+
+    @cached_property
+    def own_words(self) -> tuple[set[str], set[str]]:
+        """Those of its phrase, and those of its whole sentence."""
+        phrase = {word for token in self.figure.phrase for word in token_words(token)}
+        return phrase, phrase.union(*(token_words(token) for token in self.figure.tokens[: 2 * _REACH]))
+
+    @cached_property
+    def later_words(self) -> set[str]:
+        """Those that only come after the next pause, which are mostly about the next figure."""
+        pauses = (at for at in range(self.at + 1, len(self.tokens)) if self.text(at) in (*PAUSES, "and"))
+        if self.at < 0 or (pause := next(pauses, None)) is None:
+            return set()
+        own, later = (
+            {word for token, _ in side for word in token_words(token)}
+            for side in (self.tokens[:pause], self.tokens[pause:])
+        )
+        return later - own
 
     @cached_property
     def numbers(self) -> dict[int, tuple[float, Unit | None]]:
@@ -145,7 +157,9 @@ class Asking:
     @cached_property
     def initials(self) -> str:
         """A letter for each token that is a telling word, and a space for each other."""
-        return "".join(token.text[0] if token.kind == "word" and token.term else " " for token, _ in self.tokens)
+        return "".join(
+            it.text[0] if it.kind == "word" and (it.term or len(it.text) > _SHORT) else " " for it, _ in self.tokens
+        )
 
     def spells(self, letters: str) -> Sequence[Near]:
         """The words that have these initials, as "occupied bed days" has "obd"."""
@@ -229,8 +243,8 @@ def askings(figures: Sequence[Figure], synonyms: Synonyms, vocabulary: Vocabular
         ):  # all that were named
             for word in (code(word) for token in before[:_REACH] if token.term for word in token_words(token)):
                 near[word] = max(near.get(word, 0.0), _LEAD)
-        (lead, side), cues = leads.over(figure.start, figure.end), _cues(figure, tokens, near)
-        for name in (name for token in lead for name in _CUES_OF.get(token.text, ()) if name in _LED_CUES):
+        (lead, side), cues = leads.over(figure.start, figure.end), read_cues(figure, tokens, near)
+        for name in (name for token in lead for name in CUES_OF.get(token.text, ()) if name in _LED_CUES):
             cues[name] = max(cues[name], _LEAD)
         cues["sample"] = max(cues["sample"], _LEAD * leads.is_sample(figure.start))
         known = dict(near)
@@ -238,7 +252,7 @@ def askings(figures: Sequence[Figure], synonyms: Synonyms, vocabulary: Vocabular
             for word in (code(word) for token in said if not token.quantity for word in token_words(token)):
                 known[word] = max(known.get(word, 0.0), weight)
         tokens[:0] = [*(Near(token, _HEADED) for token in side), *(Near(token, _LEAD) for token in lead)]
-        yield Asking(figure, known, tokens, cues, leads.heading(figure.start))
+        yield Asking(figure, known, tokens, cues, leads.heading(figure.start), leads.turn(figure.start, figure.end))
 
 
 def _goes_on(tokens: Sequence[Near]) -> bool:
@@ -299,7 +313,7 @@ def _tokens(figure: Figure) -> list[Near]:
         for between, token in enumerate(side):
             weight = _ASIDE if id(token) in asides else 1.0 if id(token) in own else 0.75
             found.append(Near(token, reach * weight / (1 + 0.06 * between)))
-            reach *= 0.75 if token.quantity else _PAUSES.get(token.text, 1.0)
+            reach *= 0.75 if token.quantity else PAUSES.get(token.text, 1.0)
         sides.append(found)
     clause = len(list(takewhile(lambda it: it.token.text != ";", sides[1])))
     sides[1][clause:] = [Near(token, nearness / 2) for token, nearness in sides[1][clause:]]
@@ -308,75 +322,6 @@ def _tokens(figure: Figure) -> list[Near]:
         if token.when and place > 1 and before[place - 2].token.quantity and before[place - 1].token.kind == "word":
             before[place] = Near(token, 0.65 * nearness)
     return [*before, Near(tokens[at], 0.0), *sides[1]]
-
-
-def _picks_rows(tokens: Sequence[Near], at: int) -> bool:
-    """In "the three largest", "on top of" and "high schools", the word asks for no maximum."""
-    text = tokens[at].token.text
-    if text in MARKS["adjectives"]:
-        return any(token.term for token, _ in tokens[at + 1 : at + 2])
-    if " ".join(it.token.text for it in tokens[max(0, at - 1) : at + 1]) in IDIOMS:
-        return True
-    if text not in MARKS["top"] and text not in MARKS["bottom"]:
-        return False
-    before = [it.token.text for it in tokens[max(0, at - 2) : at] if it.token.text != "the"]
-    if before and before[-1] in MARKS["copulas"] and any(it.token.kind == "mark" for it in tokens[at + 1 : at + 2]):
-        return True  # "Leeds is the largest, at 500" ranks a group by its total
-    beside = (token.quantity for token, nearness in tokens[max(0, at - 1) : at + 2] if nearness)
-    return any(each and not each.unit and each.step == 1 and 1 < each.size <= 100 for each in beside)
-
-
-def _is_in_later_clause(tokens: Sequence[Near], at: int) -> bool:
-    """In "5 in all, and the largest had 3", the word is the next figure's."""
-    since = list(takewhile(lambda it: it.nearness, tokens[:at][::-1]))
-    has_figure = any(it.token.quantity for it in tokens[at + 1 : at + 5])
-    return len(since) < at and has_figure and any(it.token.text in _PAUSES for it in since)
-
-
-def _is_predicate(tokens: Sequence[Near], at: int) -> bool:
-    """In "Mondays were busiest: 40", the word mostly ranks a group by its total or its mean."""
-    before = [it.token.text for it in tokens[max(0, at - 2) : at] if it.token.text != "the"]
-    return tokens[at].token.text.endswith("st") and not MARKS["copulas"].isdisjoint(before[-1:])
-
-
-@lru_cache(maxsize=4096)
-def _cues_of(text: str, is_name: bool) -> tuple[str, ...]:
-    found: list[str] = []
-    for word in text.split():
-        is_superlative = word.endswith("est") and len(word) > 6 and not is_name
-        found += _CUES_OF.get(word) or (("maximum", "minimum") if is_superlative else ())
-    return tuple(found)
-
-
-def _never_passed(figure: Figure, at: int) -> str | None:
-    """The extreme that "never fell below" or "never exceeded" speaks of. The parser may have read it as a bound."""
-    quantity, before = figure.quantity, [token.text for token in figure.tokens[max(0, at - 3) : max(0, at)]]
-    hedge = figure.shown.text[figure.offset + quantity.lead : figure.offset + quantity.start] if figure.shown else ""
-    said = [*before, *hedge.lower().split()]
-    if MARKS["never"].isdisjoint(said):
-        return None
-    return "minimum" if said[-1] in MARKS["trails"] else "maximum" if said[-1] in MARKS["exceeds"] else None
-
-
-def _cues(figure: Figure, tokens: Sequence[Near], near: dict[int, float]) -> dict[str, float]:
-    cues = dict.fromkeys(CUES, 0.0)
-    for place, (token, nearness) in enumerate(tokens):
-        names = () if token.quantity else _cues_of(token.text, token.capital)  # the "min" of "26 min" is no cue
-        for name in names if names and not _picks_rows(tokens, place) else ():
-            is_weak = token.text in MARKS["weak"]
-            is_weak |= name in _EXTREMES and (_is_in_later_clause(tokens, place) or _is_predicate(tokens, place))
-            cues[name] = max(cues[name], nearness * (_WEAK if is_weak else 1.0))
-    cues["mean"] = max(cues["mean"], near.get(code("~average"), 0.0), 0.9 * (figure.relation == "average"))
-    cues["total"] = max(cues["total"], near.get(code("total"), 0.0), 0.9 * (figure.relation == "sum"))
-    at = position(figure)
-    if extreme := _never_passed(figure, at):
-        cues[extreme] = max(cues[extreme], 0.9)
-    ends_range = any(token.quantity and token.quantity.ranged for token in figure.tokens[max(0, at - 2) : max(0, at)])
-    moved = any(token.text in _MOVED for token in figure.tokens[max(0, at - 5) : max(0, at)])
-    if not moved and (figure.quantity.ranged or ends_range or figure.quantity.other_end is not None):
-        name = "minimum" if figure.quantity.ranged else "maximum"
-        cues[name] = max(cues[name], 0.8)
-    return cues
 
 
 def _bounds(asking: Asking) -> Iterator[Bound]:
@@ -405,4 +350,5 @@ def _rankings(asking: Asking) -> Iterator[Ranking]:
         if not unit and size.is_integer() and size > 1:
             for end in ("top", "bottom", "first"):
                 if asking.text(at - 1) in MARKS[end] or (end != "first" and asking.text(at + 1) in MARKS[end]):
-                    yield Ranking(end, int(size), asking.tokens[at].nearness)
+                    is_later = not asking.later_words.isdisjoint(label_words(asking.text(at + 1)))
+                    yield Ranking(end, int(size), asking.tokens[at].nearness * (_LATER if is_later else 1.0))

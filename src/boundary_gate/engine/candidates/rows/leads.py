@@ -14,7 +14,12 @@ _NUMBER = r"[^\w\s]{0,3}\d[\d,.]*"
 _UNIT = r"(?: ?[^\s\d(),;]{1,8})?"
 _FIRST = re.compile(rf"{_UNIT} (?:(?:{_VERSUS})\.? {_NUMBER}|(\(){_NUMBER}{_UNIT}\))")
 _SECOND = re.compile(rf"\d{_UNIT} (?:(?:{_VERSUS})\.? |(\())\W{{0,2}}$")
-_BESIDE = 24  # characters
+_BECAME, _WAS = ("|".join(sorted(MARKS[name])) for name in ("became", "was"))
+_FORTH, _BACK = rf" ?(?:{_BECAME}) ?", rf",? \(?(?:up |down )?(?:{_WAS}) "
+_AHEAD = re.compile(rf"{_UNIT}(?:({_FORTH})|{_BACK}){_NUMBER}")
+_BEHIND = re.compile(rf"(?:\d{_UNIT}(?:({_FORTH})|{_BACK})|(from {_NUMBER}{_UNIT} to ))\W{{0,2}}$")
+_TO = re.compile(rf"{_UNIT} to {_NUMBER}")
+_BESIDE = 32  # characters
 _SENTENCE_END = re.compile(r"[.!?] (?=[A-Z])")
 _SALUTATION = re.compile(rf"(?im)^(?:{'|'.join(sorted(MARKS['greeting']))}) (.{{1,60}})[,:]$")
 _SAMPLE = re.compile(rf"(?i)\b(?:{'|'.join(sorted(CUES['sample']))})\b")
@@ -47,11 +52,22 @@ class Leads:
             self._tokens[lead] = tokenize(lead)
         if not (tokens := self._tokens[lead]):
             return [], []
+        start += self._text.startswith("(", start)  # a bare number's brackets are part of it
         second = _SECOND.search(self._text, max(0, start - _BESIDE), start)
         pair = second or _FIRST.match(self._text, end)
         if not pair or not (sides := _bracketed(tokens) if pair[1] else _opposed(tokens)):
             return tokens, []
         return [*tokens[: sides[0].start], *tokens[sides[1].stop :]], tokens[sides[bool(second)]]
+
+    def turn(self, start: int, end: int) -> int | None:
+        """Whether a figure is the earlier level or the later, in "5 → 7", "from 5 to 7" or "7 (was 5)"."""
+        text = self._text
+        if text.endswith("from ", 0, start) and _TO.match(text, end):
+            return 0
+        if behind := _BEHIND.search(text, max(0, start - _BESIDE), start):
+            return int(bool(behind.lastindex))
+        ahead = _AHEAD.match(text, end)
+        return int(not ahead[1]) if ahead else None
 
     def heading(self, start: int) -> str:
         """The header of a figure's column, in a table with pipes."""

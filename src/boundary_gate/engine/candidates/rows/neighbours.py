@@ -7,16 +7,21 @@ from typing import NamedTuple
 
 from boundary_gate.engine.candidates.rows.frame import packed
 from boundary_gate.engine.candidates.rows.planner import Plan, figure_size
-from boundary_gate.engine.wording import position
+from boundary_gate.engine.wording import position, token_words
 from boundary_gate.language.claims.figure import Figure
+from boundary_gate.language.parse.units import MONEY
 
 _NEAREST = 8  # figures on each side
 _TAKEN = 0.8  # the cost of a query that another figure of the paragraph is
 _SAME_ROWS, _SAME_CONDITION, _SAME_COLUMN = 0.3, 0.1, 0.08
 _ELLIPSIS = 0.4  # the gain of the last figure's column, for one that leaves it unsaid
 _PARALLEL = 0.3  # the gain of what stood in the same place of an earlier line
-_FLAGGED = 0.9  # makes up for a condition that no word names
+_FLAGGED = 1.0  # makes up for a condition that no word names
 _UNDATED = 0.25  # the cost of all periods, after figures of one
+_TAKEN_ELSEWHERE = 0.35  # less, since a summary may repeat a figure wrongly
+_KNOWN_COLUMN, _SAME_LABEL = 0.2, 0.2  # a handoff has few columns, and keeps to its words for each
+_SIBLING, _SAME_SIZE = 0.1, 0.12  # it mostly goes through the groups of one breakdown
+_OTHER_KIND = 0.3  # the cost of a column that is money to one figure and not to another
 _FEWEST_STEPS = 30  # a smaller number equals some result by chance, so it counts only as its best reading
 _CLOSE = 0.15  # or as one that is no further behind
 
@@ -46,6 +51,7 @@ class _Settled(NamedTuple):
     figure: Figure
     paragraph: int
     plan: Plan
+    label: frozenset[str]
 
 
 class Neighbours:
@@ -97,13 +103,18 @@ class Neighbours:
             sides = self._sides(at, known if own[1:] else [])
             before, after = ([settled[it] for it in side if abs(it - at) <= _NEAREST] for side in sides)
             around = _Around(spots[at], before, after, parallel.get(at))
-            yield [plan.score + around.gain(plan) for plan, _ in own]
+            habits = _Habits(spots[at].figure, *([settled[it] for it in side] for side in sides))
+            yield [plan.score + around.gain(plan) + habits.gain(plan) for plan, _ in own]
 
 
 def _spot(figure: Figure) -> _Spot:
     text = figure.shown.original if figure.shown else ""
     line = text.rfind("\n", 0, figure.start) + 1
     return _Spot(figure, text.rfind("\n\n", 0, figure.start), line, text.count("|", line, figure.start))
+
+
+def _label(figure: Figure) -> frozenset[str]:
+    return frozenset(word for token in figure.phrase if not token.quantity for word in token_words(token))
 
 
 def _is_turned(cells: Sequence[tuple[int, Plan]]) -> bool:
@@ -122,7 +133,7 @@ def _settled(spot: _Spot, planned: Sequence[Planned]) -> _Settled | None:
             break
         size = figure_size(figure, plan.operation.measure)
         if size and abs(abs(value) - size) <= size * 0.5005 * quantity.step / quantity.size:
-            return _Settled(figure, spot.paragraph, plan)
+            return _Settled(figure, spot.paragraph, plan, _label(figure))
     return None
 
 
@@ -195,6 +206,32 @@ class _Around:
             own = plan.selection.conditions
             gain += _SAME_CONDITION * any(one.rows == other.rows for one in own for other in self._carried)
             gain -= _UNDATED * (any(it.is_time for it in self._carried) and not any(it.is_time for it in own))
+        return gain
+
+
+class _Habits:
+    """How a handoff uses its table, going by the nearest settled figures of any paragraph."""
+
+    def __init__(self, figure: Figure, before: list[_Settled], after: list[_Settled]) -> None:
+        self._figure, self._label = figure, _label(figure)
+        self._sizes = {it.plan.selection.size for it in (*before[:1], *after[:1])}
+        self._uses: dict[object, list[_Settled]] = {}
+        self._unlike = set()
+        for it in (*before, *after):
+            self._uses.setdefault(_column(it.plan), []).append(it)
+            if (it.figure.dimension == MONEY) != (figure.dimension == MONEY):
+                self._unlike.add(it.plan.operation.measure)
+
+    def gain(self, plan: Plan) -> float:
+        rows, measure = plan.selection.rows, plan.operation.measure
+        gain = _SAME_SIZE * (plan.selection.size in self._sizes)
+        if measure in self._unlike and figure_size(self._figure, measure):
+            gain -= _OTHER_KIND
+        if uses := self._uses.get(_column(plan)):
+            shared = max(len(self._label & it.label) / max(1, len(self._label | it.label)) for it in uses)
+            gain += _KNOWN_COLUMN + _SAME_LABEL * shared
+            gain += _SIBLING * any(not rows & it.plan.selection.rows for it in uses)
+            gain -= _TAKEN_ELSEWHERE * any(rows == it.plan.selection.rows for it in uses)
         return gain
 
 

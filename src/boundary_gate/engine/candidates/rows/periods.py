@@ -23,6 +23,7 @@ _DAYS = re.compile(r"(?<![\d-])([0-3]?\d)[-–]([0-3]?\d)(?![\d-])")
 _MOST_GUESSED = 4  # months, quarters or weeks
 _MOST_OPTIONS = 6
 _CARRIED = -0.1  # the gain of the period that was last stated
+_TURN = 0.45  # and of the period that goes with one level of a change
 _NTH = re.compile(r"([0-3]?\d)(?:st|nd|rd|th)")
 _MOST_PERIODS = 40
 _SIDES, _BARE = MARKS["before"] | MARKS["after"] | MARKS["since"], MARKS["bare"]
@@ -83,6 +84,8 @@ class Timetable:
         is_stated = any(gain > 0.2 for gain in gains.values())
         for span, gain in self._implied(asking):
             gains.setdefault(span, min(gain, 0.0) if is_stated else gain)
+        if not is_stated and asking.turn is not None and self._two_periods:
+            gains[self._two_periods[asking.turn]] = _TURN
         if not is_stated and (last := self._last.get(id(asking))):
             gains.setdefault(last, _CARRIED)
         found = [each._replace(gain=gain) for span, gain in gains.items() if (each := self._condition(span))]
@@ -232,6 +235,13 @@ class Timetable:
         if asking.cues["week"] and self.dates.longest <= 7 and last - first < 7 * _MOST_GUESSED:
             return [Span(day, day + 6) for day in range(first, last + 1, 7)]
         return self._periods
+
+    @cached_property
+    def _two_periods(self) -> list[Span]:
+        """The rows' periods in order, if there are just two."""
+        dates, dated = self.dates, (self.dates.first > 0) & self.frame.counted
+        firsts = np.unique(dates.first[dated]).tolist()
+        return [Span(it, int(dates.last[dates.first == it].max())) for it in firsts] if len(firsts) == 2 else []
 
     @cached_property
     def _periods(self) -> list[Span]:

@@ -16,9 +16,10 @@ from boundary_gate.language.parse.units import PERCENT
 WITHIN = 0.9
 """How far behind a figure's best plan the others may be."""
 _SLACK = 0.3  # for the best plan may turn out to settle nothing
-_SIZED = 0.6
 _SAME_SIZE, _OTHER_SIZE = log10(3), log10(15)
 _WHOLE = 0.2
+_SIZED = 0.6  # the gain of a result of the figure's size
+_NOT_WHOLE = 0.7  # the share of that gain which a whole number loses for a figure with decimals
 _HINTED, _HINTED_ROWS = 0.15, 0.3  # the gains of a column, and of rows, that a figure nearby equals a result of
 _TAKEN = 0.5
 _JOINED = 0.2  # the gain of all the pages of a list over each one
@@ -63,6 +64,7 @@ class Planner:
             listed.sort(key=itemgetter(1), reverse=True)
         sizes = {each: figure_size(figure, each) for each in (None, *(measure for measure, _ in measures))}
         taken = {(plan.selection.rows, plan.operation) for plan in (*of_column, *of_rows)}
+        has_decimals = figure.quantity.step * figure.factor < 1
         found, most = [], _SIZED * any(sizes.values())
         selections = self._selector.selections(asking, [measure for measure, _ in measures])
         selections = _hinted(selections, [plan.selection for plan in of_rows if plan.frame is frame])
@@ -87,6 +89,7 @@ class Planner:
                     continue
                 if size := sizes[measure]:
                     score += (sized := _of_size(size, selection, operation))
+                    score -= _NOT_WHOLE * sized * (has_decimals and _is_whole(operation))
                     if (
                         measure
                         and operation.distinct
@@ -152,6 +155,10 @@ class Planner:
         if operation.name == "sum":
             return not self.frame.has_total and (asking.cues["total"] > 0 or asking.figure.dimension == PERCENT)
         return asking.cues[operation.name] >= CUED
+
+
+def _is_whole(operation: Operation) -> bool:
+    return operation.name not in ("mean", "median") and (not operation.measure or operation.measure.is_whole)
 
 
 def _hinted(selections: list[Selection], hints: Sequence[Selection]) -> list[Selection]:

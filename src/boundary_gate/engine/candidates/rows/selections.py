@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from boundary_gate.engine.candidates.rows.asking import Asking
 from boundary_gate.engine.candidates.rows.bounds import by_threshold, leading_rows, rows_in_hand, top_rows, with_rest
-from boundary_gate.engine.candidates.rows.conditions import NAMED, Condition, Naming
+from boundary_gate.engine.candidates.rows.conditions import GUESSED, NAMED, Condition, Naming
 from boundary_gate.engine.candidates.rows.frame import Frame, Measure
 from boundary_gate.engine.candidates.rows.gaps import by_gaps, by_lost_readings, by_wholeness
 from boundary_gate.engine.candidates.rows.numbered import by_clock, by_number
@@ -16,6 +16,7 @@ from boundary_gate.engine.wording import label_words
 
 _BEAM, _MOST_CONDITIONS = 8, 4
 _COST, _COST_IF_WHOLE = 0.18, 0.1  # of each condition, and more of it beside a word such as "overall"
+_IN_PHRASE, _UNSAID, _LATER = 0.1, 0.1, 0.25
 _BEHIND = 1.0  # a selection that is this far behind the best is dropped
 
 
@@ -52,6 +53,7 @@ class Selector:
         columns.append(
             [*filter(None, (leading_rows(it, frame) for it in asking.rankings)), *rows_in_hand(asking, frame)]
         )
+        columns = [[_as_worded(it, asking) for it in options] for options in columns]
         cost, beam = _COST + _COST_IF_WHOLE * asking.cues["whole"], [everything]
         columns = [options for options in columns if options]
         if not columns and not asking.rankings:
@@ -94,6 +96,17 @@ class Selector:
             return None
         score = selection.score + condition.gain - cost
         return Selection((*conditions, condition), rows, size, score, settles or selection.settles)
+
+
+def _as_worded(condition: Condition, asking: Asking) -> Condition:
+    """Words of the figure's own phrase count for more, and those that its clause lacks for less."""
+    phrase, sentence = asking.own_words
+    if (said := sentence.intersection(condition.words)) and said <= asking.later_words:
+        return condition._replace(gain=condition.gain - _LATER)
+    if not phrase.isdisjoint(condition.words) and not condition.flag:
+        return condition._replace(gain=condition.gain + _IN_PHRASE)
+    is_unsaid = condition.words and not condition.is_time and not said
+    return condition._replace(gain=condition.gain - _UNSAID) if is_unsaid and condition.gain > GUESSED else condition
 
 
 def _with_ranges(named: list[Condition], ranges: list[Condition]) -> list[Condition]:

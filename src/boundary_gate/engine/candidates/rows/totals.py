@@ -19,7 +19,7 @@ from boundary_gate.language.claims.figure import Figure
 _FEWEST_STEPS = 100  # three significant digits; fewer equal some result by chance
 _MOST_ROWS, _MOST_VALUES, _MOST_COLUMNS = 500, 40, 24
 _MOST_EQUAL = 3
-_MOST_CROSSED = 300
+_MOST_CROSSED, _MOST_PAIRED = 300, 6
 _STEPS_EACH = 30  # the more crossed groups there are, the more digits it takes to rule out chance
 _NAMES = ("sum", "mean", "median")
 
@@ -29,7 +29,7 @@ class Totals:
 
     def __init__(self, frame: Frame) -> None:
         self.frame = frame
-        self._measures = [each for each in frame.measures if each.pools][:_MOST_COLUMNS]
+        self._measures = [it for it in (*frame.measures, *frame.derived) if it.pools][:_MOST_COLUMNS]
 
     @cached_property
     def _axes(self) -> list[list[Condition]]:
@@ -73,13 +73,18 @@ class Totals:
 
     @cached_property
     def _crossed(self) -> tuple[list[Selection], Array]:
-        """The inner cells of each pivot table, and their sums by column."""
+        """The inner cells of each pivot table, then two groups together, and their sums by column."""
         frame, known = self.frame, {each.rows for each in self._selections}
         pairs = (pair for axes in combinations(sorted(self._axes, key=len), 2) for pair in product(*axes))
         found: dict[int, Selection] = {}
         for one, other in islice(pairs, _MOST_CROSSED):
             if (rows := one.rows & other.rows & frame.all_rows).bit_count() > 1 and rows not in known:
                 found.setdefault(rows, Selection((one, other), rows, rows.bit_count(), 0.0))
+        few = (axis for axis in self._axes if len(axis) <= _MOST_PAIRED and not any(it.is_time for it in axis))
+        for one, other in (pair for axis in few for pair in combinations(axis, 2)):
+            if (rows := (one.rows | other.rows) & frame.all_rows).bit_count() > 1 and rows not in known:
+                both = Condition("several", f"{one.text} or {other.text}", one.words + other.words, rows, 0.0)
+                found.setdefault(rows, Selection((both,), rows, rows.bit_count(), 0.0))
         shape = -1, len(frame.counted)
         chosen = np.reshape([frame.unpacked(rows) for rows in found], shape)
         values = np.reshape([np.nan_to_num(it.values) * it.adds_up for it in self._measures], shape)
@@ -100,7 +105,7 @@ class Totals:
         if frame.records and not figure.dimension:
             size = figure_size(figure, None)
             found += [Plan(frame, it, Operation("count"), 0.0) for it in self._selections if it.size == size]
-        if not found and len(self._axes) > 1:
+        if not found and self._axes:
             crossed, sums = self._crossed
             if quantity.size >= _STEPS_EACH * len(crossed) * quantity.step:
                 found = [
