@@ -82,3 +82,10 @@ def test_sums_over_two_groups_are_found_by_value_alone(total, where):
 
     assert where in formulas(total)
     assert where not in formulas(total[:-2] + "00")
+
+
+def test_a_lines_label_holds_for_its_last_figure():
+    data = "channel,sent,opened\n" + "\n".join(f"{it},{n}00,{n}1" for n in (3, 4, 5) for it in ("otm", "web", "app"))
+    text = "{}: 7 ads, 2 weeks, 5 cities, 9 slogans, 3 prizes, opened 100"
+    assert best(data, text.format("Outdoor transit media")) == "the sum of opened for otm, over 3 rows"
+    assert best(data, text.format("Campaign")) == "the sum of opened, over 9 rows"

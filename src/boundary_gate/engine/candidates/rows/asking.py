@@ -21,6 +21,7 @@ from boundary_gate.language.parse.tokens import Token
 from boundary_gate.language.parse.units import TIME, Unit, unit_named
 
 _REACH = 40  # tokens on each side
+_LABEL = 8  # tokens before a colon
 _SHORT = 5  # letters; a longer word has an initial, however little it says
 _LINE_REACH = 160  # characters on each side
 _ID = re.compile(r"(?<![\w.-])(?:[A-Za-z]+ )?([A-Za-z_-]*\d(?:[.-]?\w)*)")
@@ -321,6 +322,9 @@ def _tokens(figure: Figure) -> list[Near]:
     for place, (token, nearness) in enumerate(before):  # in "28 in May to 57", May is the first figure's
         if token.when and place > 1 and before[place - 2].token.quantity and before[place - 1].token.kind == "word":
             before[place] = Near(token, 0.65 * nearness)
+    label = len(list(takewhile(lambda it: it.token.text != ":" and not it.token.quantity, before)))
+    if at <= _REACH and label < min(len(before), _LABEL) and before[label].token.text == ":":  # it heads the whole line
+        before[:label] = [Near(token, max(nearness, _LEAD)) for token, nearness in before[:label]]
     return [*before, Near(tokens[at], 0.0), *sides[1]]
 
 

@@ -132,7 +132,8 @@ class Columns:
             if not any(code(group.header) in it.postings for it in self._groups)  # "by day" may be a shift
         ]
         groups = [it for it in self._groups if not it.is_unique and len(it.values) <= _MOST_TOTALLED and not it.names]
-        groups = [it for it in groups if not _has_named_value(asking, it)]  # "the worst line, L2" has its own query
+        if max(cues["maximum"], cues["minimum"]) > cues["mean"]:  # "the worst line, L2" has a query of its own
+            groups = [group for group in groups if not _has_named_value(asking, group)]
         found += [(group, asking.nearness(group.header_words)) for group in groups]
         if named := [(group, 0.5 * nearness - 0.2) for group, nearness in found if nearness > CUED]:
             return named
