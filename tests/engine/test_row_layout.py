@@ -89,3 +89,9 @@ def test_a_lines_label_holds_for_its_last_figure():
     text = "{}: 7 ads, 2 weeks, 5 cities, 9 slogans, 3 prizes, opened 100"
     assert best(data, text.format("Outdoor transit media")) == "the sum of opened for otm, over 3 rows"
     assert best(data, text.format("Campaign")) == "the sum of opened, over 9 rows"
+
+
+def test_a_group_that_alone_has_no_zeros_keeps_its_sum():
+    data = "till,fee\n" + "\n".join(f"card,{n}5.5\ncash,0" for n in (3, 4, 5))
+    assert best(data, "Card fees were 140.") == "the sum of fee for card, over 3 rows"
+    assert best(data, "Fees were 140.") == "the sum of fee, over 6 rows"

@@ -123,10 +123,10 @@ def _with_ranges(named: list[Condition], ranges: list[Condition]) -> list[Condit
 
 
 def _best(selections: Iterable[Selection | None], most: int = _BEAM) -> list[Selection]:
-    """The best few, each set of rows once."""
-    found: dict[tuple[int, bool], Selection] = {}
+    """The best few, each set of rows once, but that "not 0" must not hide a name for them: no sum is asked so."""
+    found: dict[tuple[int, bool, bool], Selection] = {}
     for each in sorted(filter(None, selections), key=attrgetter("score"), reverse=True):
-        found.setdefault((each.rows, each.settles), each)
+        found.setdefault((each.rows, each.settles, any(it.flag for it in each.conditions)), each)
         if len(found) == most:
             break
     return list(found.values())
