@@ -12,7 +12,7 @@ import numpy as np
 from boundary_gate.engine.arrays import Array
 from boundary_gate.engine.candidates.aggregates import Aggregate
 from boundary_gate.engine.candidates.facts import fact_table, formulas, label_sizes
-from boundary_gate.engine.candidates.rows.asked import Asker
+from boundary_gate.engine.candidates.rows.asked import Asker, Fit
 from boundary_gate.engine.candidates.rows.joining import Piece, joined_frames
 from boundary_gate.engine.candidates.rows.placing import Results
 from boundary_gate.engine.query import Synonyms
@@ -38,7 +38,7 @@ class Sources:
         self.indexes = indexes
         self._tables = [index.prepared(fact_table) for index in indexes]
         self.table: Table = joined(self._tables)
-        self._fits: dict[Figure, dict[int, float]] = {}
+        self._fits: dict[Figure, dict[int, Fit]] = {}
         self.unasked = np.zeros(0, np.int64)
         """The results of queries that no wording asks for, and that only equal some figure."""
         self._cells = _Cells(self.table, indexes)
@@ -63,7 +63,7 @@ class Sources:
         documents = sorted(set(self._asker.frames.values()))
         results = {at: Results(TableBuilder(), self.table.origins, self._starts) for at in documents}
         fits = {
-            figure: [(at, local, fit) for at, found, fit in asked if (local := results[at].number_of(found)) >= 0]
+            figure: [(it, local) for it in asked if (local := results[it.document].number_of(it.found)) >= 0]
             for figure, asked in self._asker.ask(figures, synonyms)
         }
         more = {at: each.builder.build() for at, each in results.items() if each.builder.origins}
@@ -74,11 +74,11 @@ class Sources:
 
         view = copy(self)
         view._fits = {
-            figure: {number(at, local): fit for at, local, fit in found[::-1]} for figure, found in fits.items()
+            figure: {number(it.document, local): it for it, local in found[::-1]} for figure, found in fits.items()
         }
         if more:
             view.table = extended(self.table, more)
-            asked = {at for found in view._fits.values() for at, fit in found.items() if fit}
+            asked = {at for found in view._fits.values() for at, it in found.items() if it.fit}
             view.unasked = np.array([at for at in range(self._own, len(view.table)) if at not in asked], np.int64)
             view._asked = _by_first_cell(view.table, self._own)
         return view
@@ -88,8 +88,12 @@ class Sources:
         found = np.zeros((len(figures), len(self.table)), np.float32)
         for row, figure in enumerate(figures):
             fits = self._fits.get(figure, {})
-            found[row, list(fits)] = list(fits.values())
+            found[row, list(fits)] = [each.fit for each in fits.values()]
         return found
+
+    def best_plans(self, figures: Sequence[Figure]) -> Array:
+        """For each figure: the score of the query or cell that its wording asks for most."""
+        return np.array([max((it.score for it in self._fits.get(each, {}).values()), default=0) for each in figures])
 
     def find(self, fact: Fact) -> int | None:
         """The candidate that a fact from an earlier report is, if these sources have it."""

@@ -102,6 +102,8 @@ def add_table(
         for entry in series.entries:
             values[series.column, entry.unit, None if series.records else entry.when].append(entry.value)
     extremes = {key: (min(found), max(found)) for key, found in values.items() if len(found) > 2}
+    periods = sorted({entry.when.order for series in table for entry in series.entries if entry.when}, reverse=True)
+    ages = {order: age for age, order in enumerate(periods)}
     lines: dict[int, int] = {}
     cells: list[Placed] = []
     for series in table:
@@ -122,7 +124,7 @@ def add_table(
         number = len(builder.origins) + 1
         # One thing's rows for several periods are one series, as they would be across a wide table's columns.
         timeless = [label for label in row.labels if not _is_period(label)]
-        name = " ".join((*row.sections[-1:], *timeless)).lower()
+        name, is_dated = " ".join((*row.sections[-1:], *timeless)).lower(), len(timeless) < len(row.labels)
         over_time = -code(f"{series.group} {series.column} {series.header} {series.in_label} {name}")
         shared = of_label(series.name | {series.stands_for} - {""}) | {
             "name": code(name),
@@ -133,7 +135,7 @@ def add_table(
             "primary": series.primary,
             "records": series.records,
             "line": lines.setdefault(series.line, number),
-            "series": number if len(timeless) == len(row.labels) else over_time,
+            "series": over_time if is_dated else number,
             "wording": builder.worded(wording),
         }
         entries, signed = series.entries, has_signed_item(series.name | series.section) or series.relation == "change"
@@ -147,7 +149,7 @@ def add_table(
             profile = Profile(
                 sign=0 if series.inverted else -1 if entry.number < 0 else 1,
                 signed=signed or bool(entry.unit and entry.unit.dimension != MONEY),
-                age=orders.index(entry.when.order) if entry.when else 0,
+                age=(ages[entry.when.order] if is_dated else orders.index(entry.when.order)) if entry.when else 0,
                 number=code(number_word(entry.number)),
                 number_before=code(number_word(cell[part - 1].number)) if part else 0,
                 number_after=code(number_word(cell[part + 1].number)) if part + 1 < len(cell) else 0,

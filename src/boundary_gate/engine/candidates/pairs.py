@@ -59,6 +59,7 @@ def of_operand(facts: Profile, step: Array, dimension: Array | float) -> Feature
 def of_pair(a: Profile, b: Profile, told_a: Array, told_b: Array) -> Features:
     """How two operands stand to each other, in the sources and in the run."""
     months, dated = a.order - b.order, (a.order != 0) & (b.order != 0) & ((a.year == 0) == (b.year == 0))
+    is_printed_with = (a.group == b.group) & (a.place * b.place > 0) & (a.operation + b.operation == 0)
     turns = (told_a[0] - told_b[0]) * ((told_a[0] > 0) & (told_b[0] > 0))
     ours, theirs = np.array([*_codes(a), *told_a[1:]]), np.array([*_codes(b), *told_b[1:]])
     ours[ours == 0] = np.nan  # an empty code equals nothing
@@ -72,6 +73,7 @@ def of_pair(a: Profile, b: Profile, told_a: Array, told_b: Array) -> Features:
         "operands_told_in_column": in_column,
         "operands_told_near": (turns != 0) / np.maximum(np.abs(turns), 1),
         "first_told_later": np.sign(turns),
+        "first_stands_later": np.sign(a.place - b.place) * (is_printed_with & (months == 0)),
         "first_is_later": dated * np.sign(months),
         "a_year_apart": np.abs(months - 12) < 1,
         "years_apart": dated * np.minimum(np.abs(months) / 24, 2),

@@ -130,4 +130,6 @@ def shortlist(query: Query, sources: Sources, cited: Sequence[int], hidden: Arra
     features = {f"neighbours_in_{name}": pointed[name].strength[query.rows, at[ids]] for name, at in places.items()}
     fit = asked[query.rows, ids]
     features |= {"query_fit": fit, "query_asked": fit > 0, "query_best_fit": asked.max(1, keepdims=True)}
+    features["query_best_score"] = sources.best_plans(query.figures)[:, None].clip(-2, 6) / 2
+    features["query_share"] = fit / np.maximum(asked.sum(1, keepdims=True), 1)
     return Shortlist(ids, words, by_wording, by_value, operand, features)

@@ -34,6 +34,8 @@ class Fit(NamedTuple):
     found: Cell | Result
     fit: float
     """1 for the figure's best plan, and less for each worse one. 0 for one that only equals the figure."""
+    score: float = 0.0
+    """How much of the wording its plan accounts for. Where the right query is missing, the best one scores low."""
 
 
 _Fits: TypeAlias = list[list[Fit]]
@@ -121,7 +123,7 @@ class Asker:
         found, best = [], max(scores, default=0.0)
         for result, score in sorted(zip(results, scores, strict=True), key=lambda pair: -pair[1]):
             alike = (result, result.printed) if isinstance(result, Result) else (result,)
-            found += [Fit(self.frames[result.frame], each, exp(2 * (score - best))) for each in alike if each]
+            found += [Fit(self.frames[result.frame], each, exp(2 * (score - best)), score) for each in alike if each]
         return found
 
     def _result(self, plan: Plan) -> Cell | Result | None:

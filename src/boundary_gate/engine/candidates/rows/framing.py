@@ -97,7 +97,8 @@ def _list_of(part: Part) -> object:
     """The same for the tables that nested data holds in one place of like parents, such as each day's results."""
     table = part.table
     path = table.rows[0].where or "" if table.rows else ""
-    if not table.records or not table.rows or any(cell.profile.age for cell in part.cells):
+    is_wide = any(len({it.when.order for it in cell.entry.series.entries if it.when}) > 1 for cell in part.cells)
+    if not table.records or not table.rows or is_wide:
         return part.number
     if len(keys := table.rows[0].sections) > 1 and path.startswith("$") and _names_a_part(keys[-1]):
         # Records kept by period under each of several names, as in {"sites": {"north": {"2024": {...}}}}.
