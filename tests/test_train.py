@@ -115,6 +115,15 @@ def test_errors_share_a_text_only_if_they_touch_different_figures():
     assert both.stages == run("1,040", "10.5", *rest).stages
 
 
+def test_figures_with_only_a_comma_between_them_are_not_merged():
+    def run(first, label):
+        claims = [{"start": 5, "end": 8, "label": label}, {"start": 9, "end": 12, "label": "T"}]
+        stage = {"text": f"York,{first},430", "claims": claims}
+        return Case.model_validate({"id": "run", "sources": ["a"], "stages": [stage]})
+
+    assert merged(run(215, "T"), [run(251, "F"), run(190, "F")], 1) == [run(251, "F")]
+
+
 def test_every_marked_statement_is_read():
     cases = list(read_statements(PROJECT / "statements"))
     labels = {claim.label for each in cases for claim in each.stages[0].claims}

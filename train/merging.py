@@ -57,6 +57,8 @@ def merged(correct: Case, copies: Sequence[Case], count: int, most_changed: floa
     Errors share a text only if no figure is touched by two of them.
     """
     base, merges = _parts(correct), [_Parts({}, {}) for _ in range(count)]
+    if any(start >= end for _, start, end in base.claims):  # the cells of a CSV row pass for one number
+        return list(copies[:count])
     for changes in filter(None, (_changes(base, _parts(copy)) for copy in copies)):
         for merge in sorted(merges, key=lambda merge: len(merge.claims)):
             has_room = len(merge.claims) + len(changes.claims) <= most_changed * len(base.claims) or not merge.claims
