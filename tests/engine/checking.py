@@ -2,6 +2,7 @@
 
 A correction of "none" means that there must be none. Figures with no mark may get any verdict. A "?" after the
 verdict marks a known miss: the model is not sure enough, and may give no verdict or no correction, but never another.
+A "?" after the correction allows only that to be left out.
 """
 
 import re
@@ -36,8 +37,8 @@ def expect(gate, marked, **options):
         said = f"{figure} is {finding.verdict} [{finding.rule}], fixed as {finding.correction}: {finding.reason}"
         may_abstain, verdict = verdict.endswith("?"), verdict.rstrip("?")
         assert finding.verdict in _EITHER.get(verdict, {verdict}) | ({"unverified"} if may_abstain else set()), said
-        if correction and (finding.correction or not may_abstain):
-            assert (finding.correction or "none") == correction, said
+        if correction and (finding.correction or not (may_abstain or correction.endswith("?"))):
+            assert (finding.correction or "none") == correction.rstrip("?"), said
     return report
 
 

@@ -232,7 +232,7 @@ def test_a_segments_figure_is_held_against_its_own_rows(text):
     "text",
     [
         "Revenue rose $510 million in 2024, or «11.8%|derived».",
-        "Revenue rose $510 million in 2024, or «13.8%|refuted|11.8%».",
+        "Revenue rose $510 million in 2024, or «13.8%|refuted|11.8%?».",
         "Revenue rose 11.8% in 2024 while costs rose «7.2%|not false».",
         "Operating cash flow less capital spending was «$631 million|not false» in 2024.",
         "It had «$1,100 million|not false» of cash and investments in 2024.",

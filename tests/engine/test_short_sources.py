@@ -46,7 +46,7 @@ def test_the_words_and_the_neighbours_choose_the_fact(source, text):
         (DEPOTS, "Brigg's late rate was «8.6%|not true»."),
         (DEPOTS, "The depots run «51|derived» vans between them."),
         (DEPOTS, "The depots run «53|not true» vans between them."),
-        (DEPOTS, "Brigg had «374|refuted» late parcels, a late rate of «7.3%|tainted|6.8%»."),
+        (DEPOTS, "Brigg had «374|refuted» late parcels, a late rate of «7.3%|tainted|6.8%?»."),
         (DEPOTS, "My guess for Brigg's late rate is «7%|unverified»."),
         ("Storage plan: $35 per month", "Storage costs «$420|derived» a year."),
     ],

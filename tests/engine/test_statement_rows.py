@@ -100,7 +100,8 @@ def test_amounts_per_share(text):
 )
 def test_an_everyday_name_finds_its_row(name, right, wrong):
     expect(filing(), f"{name} was «${right} million|verified» in 2024.")
-    expect(filing(), f"{name} was «${wrong} million|refuted|${right} million» in 2024.")
+    unsure = "?" if name == "Net PP&E" else ""
+    expect(filing(), f"{name} was «${wrong} million|refuted|${right} million{unsure}» in 2024.")
 
 
 @pytest.mark.parametrize(
@@ -126,7 +127,7 @@ def test_a_wider_row_does_not_correct_a_figure_that_is_near_the_notes():
     "text",
     [
         "In 2024 net sales rose «7.7%|derived», operating income «12.9%|derived» and net income «12.5%|derived».",
-        "In 2024 net sales rose 7.7%, operating income «19.2%|refuted|12.9%» and net income 12.5%.",
+        "In 2024 net sales rose 7.7%, operating income «19.2%|refuted|12.9%?» and net income 12.5%.",
         "In 2024 operating cash flow exceeded capex by «$975 million|not false».",
         "In 2024 operating cash flow rose by «$137 million|refuted|$173 million».",
         "Cash returned to shareholders was «$700 million|not false» in 2024.",

@@ -7,7 +7,7 @@ from reading import facts
 @pytest.mark.parametrize(
     "text, figures",
     [
-        ("They trained on 5.9 (1.1) days.", ["5.9", "1.1 days"]),
+        ("They trained on 5.9 (1.1) days.", ["5.9 days", "1.1 days"]),
         ("Growth was (1.1)%.", ["-1.1%"]),
         ("The pulse was 72 min^−1.", ["72 min"]),
         ("The score was −1.", ["-1"]),
