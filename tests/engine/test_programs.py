@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from engine.checking import expect, gate_on
 
+from boundary_gate import Gate, Source
 from boundary_gate.engine.candidates.operators import compute_each
 from boundary_gate.engine.candidates.pairs import Pairs
 from boundary_gate.engine.candidates.programs import PROGRAM, STEP, programs_of
@@ -93,3 +94,24 @@ def test_one_things_rows_for_several_periods_are_one_series():
     cells = passes_of(DEPOTS, "York sent 4,120 parcels in March.").sources.table.parts[0].all
     series = dict(zip(cells.value.tolist(), cells.series.tolist(), strict=True))
     assert series[4120] == series[3811] != series[2431] == series[2200]
+
+
+def report_of(name, revenue):
+    text = (
+        f"# {name}\n\n| (in millions) | 2025 | 2024 |\n|---|---|---|\n| Revenue | ${revenue:,} | ${revenue - 310:,} |"
+    )
+    return Source.from_text(text, name=f"{name}.md", entity=name)
+
+
+@pytest.mark.parametrize("combined", ["$5,749M|derived", "$5,479M|not true"])
+def test_a_combined_row_is_the_sum_of_the_rows_above(combined):
+    gate = Gate([report_of("Arvel Tools", 3812), report_of("Brisk Pumps", 1937)])
+    rows = f"| Arvel Tools | $3,812M |\n| Brisk Pumps | $1,937M |\n| Combined | «{combined}» |"
+    expect(gate, f"| Company | 2025 revenue |\n|---|---|\n{rows}")
+
+
+def test_a_row_that_the_source_calls_combined_is_still_stated():
+    table = (
+        "| Measure | 2025 | 2024 |\n|---|---|---|\n| Loss ratio | 63.2% | 66.0% |\n| Combined ratio | 94.1% | 97.4% |"
+    )
+    expect(gate_on(table), "| Measure | 2025 |\n|---|---|\n| Combined ratio | «94.1%|verified» |")

@@ -80,3 +80,9 @@ def test_keys_and_units_are_read_as_people_write_them(source, text):
 
 def test_values_too_far_apart_to_divide_raise_nothing():
     expect(gate_on('{"plan": {"quota": 1e308, "users": 4}}'), "The plan's quota is «1e-99|not true».")
+
+
+@pytest.mark.parametrize(("row", "verdict"), [("Contributed equity", "not false"), ("Total equity", "refuted")])
+def test_contributed_equity_is_only_a_part_of_equity(row, verdict):
+    source = f"| $ thousand | 2025 | 2024 |\n|---|---|---|\n| {row} | 26,310 | 24,905 |\n| Goodwill | 4,118 | 3,870 |"
+    expect(gate_on(source), f"Total equity in 2025 was «$41,260 thousand|{verdict}».")

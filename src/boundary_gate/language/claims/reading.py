@@ -43,7 +43,7 @@ _DATE_KEYS = words("date_keys")
 _DETERMINERS = words("determiners")
 _FRAME_RELATIONS = {
     "~cagr": "cagr", CHANGE: "change", "~yearly": "change", "~sequential": "change", "~average": "average",
-    "~share": "share",
+    "~share": "share", "~sum": "sum",
 }  # fmt: skip
 
 
