@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import Literal
 
 from boundary_gate.language.lexicon import load
+from boundary_gate.language.parse.identifiers import blank, without_citations, without_codes, without_names
 from boundary_gate.language.parse.numerals import DecimalMark
 from boundary_gate.language.parse.periods import When, find_periods
 from boundary_gate.language.parse.quantities import Quantity, find_quantities, has_numeral
@@ -37,45 +38,6 @@ CHANGE_VERBS = frozenset().union(
     *(words("direction", kind) for kind in ("up", "down", "wider", "narrower", "either", "better", "worse"))
 )
 
-# Strings of digits that name something.
-_NUMERIC_NAMES = (
-    r"(?<=[A-Za-z]{2})@\d+|(?<=[χτIR]\^)2|(?<=[Cc]hi\^)2"  # statistics: Recall@10, χ^2
-    r"|(?<=[A-Za-z]\^[-−–])(?<!\b[ex]\^.)\d\b"  # the power of a unit: min^-1
-    r"|\b(?:480|720|1080|1440|2160)p(?=@| at \d| (?:HD|video|resolution|record|display|screen|stream))|\b1080p\b"
-    r"|\b(?:10-?[KQ]|8-K|20-F|6-K|11-K|40-F)s?\b(?:/A)?|\b40[13] ?\([kb]\)"  # forms
-    r"|(?<![\d.])\d{1,3}\.\d\d?(?:\.\d{1,3})+(?!\d)"  # versions
-    r"|\b\d\d?:\d\d(?::\d\d)?(?:\.\d{1,3}\b)?(?: ?[ap]\.?m\b\.?)?|\b\d\d?(?:\.\d\d)? ?[ap]\.?m\b\.?|\b24/7\b"  # times
-    r"|(?:\+\d{1,2} ?)?\(\d{3}\) ?\d{3}-\d{4}|\b(?:1-)?\d{3}-\d{3}-\d{4}\b"  # phone numbers
-    r"|(?<=\b[Oo]n )(?:[0-3]\d-0[1-9]|0[1-9]-[0-3]\d)\b(?![-/.]\d)"  # a day and a month, in either order
-    r"|\b\d\d?(?= decimals?\b)"
-    r"|\b\d\d(?:\.\d)?%(?= ?(?:CI|CrI|[Cc]onfidence [Ii]nterval|credible interval))"
-)
-_WORDED_NAMES = (
-    r"S-[1348]s?\b(?:/A)?|v\d+(?:\.\d+)+|i\.e\.|e\.g\."
-    r"|(?:[Pp]ages|pp\.|[Nn]otes|[Ss]teps|[Ss]ections) \d+ ?(?:[-–]|and|to) ?\d+"
-    r"|(?:one|two|three|four)(?=[ -]decimals?\b)"
-    r"|[Ii]n (?:his|her|their|my|your|our) (?:(?:early|mid|late)[ -])?\d0s\b(?:(?:,| and| or) \d0s\b)*"  # not seconds
-    r"|[Ii]n(?:to)? the (?:early|mid|late|low|lower|high|upper)[ -]\d0s\b"
-)
-_NAMES = re.compile(rf"(?=[\d@(+])(?:{_NUMERIC_NAMES})|\b(?:{_WORDED_NAMES})")
-_ADDRESS = re.compile(r"https?://\S+|\bwww\.\S+|(?<![\w.])[\w.]{1,64}@[^\W\d][\w.]+")
-_DIGIT = re.compile(r"\d")
-_CITATION = re.compile(r"\[\^?(\d\d?)(?:(?:, ?|[-–])(\d\d?)(?!\d))*]")
-_BEFORE_INTERVAL = re.compile(r"(?:\b(\d\d?(?:\.\d+)?) ?(?:%|[a-z]+)?|CI|IQR|range|interval)[ :=]{0,3}$")
-_CODES = re.compile(
-    r"\b(?!FY|CY|CI-|Q\d|H[12]\b|USD|EUR|GBP|INR)[A-Z][A-Za-z]{0,15}(?:-\d+[A-Za-z]?)+(?:\.\d+)?\b(?![%,-]\w| ?%)"
-    # Models: "iPhone 15", "the Model 3 Plus", but not "the North 120 orders".
-    r"|(?:\b[a-z][A-Z][a-z]{2,9}|\b[Tt]he [A-Z][a-z]{2,15}) \d{1,3}(?=[.,;:](?!\d)|$| [A-Z])"
-    rf"|(?<=[a-z] )\d{{1,3}}(?= (?:{any_of(words('not_claims', 'before'))})\b)|(?<=\d )\d{{3}}s\b"  # "40 737s"
-    r"|\b(?:[Gg]rades?|[Ss]tages?|[Pp]hases?) [1-5](?:[-–/]| or )[1-5](?![\d%]|\.\d)|\b\d{4}(?=-base\b)"
-)
-# Far quicker than `_CODES`, and true of every text that it matches.
-_MAY_BE_CODE = re.compile(r"\d(?:(?<=[A-Za-z]-\d)|(?<=[a-z] \d)\d{0,2}+(?![\d%]|[.,]\d)|\d\ds|-base)")
-# "3M" opens a name where a company would stand, and is three million elsewhere.
-_BRAND = re.compile(
-    r"\d[A-Z](?<![$€£\w.,]..)(?<!\b[A-Z]{3} ..)"
-    r"(?=['’]s\b|[.,:)]|$| (?![a-z]+s\b|people|in [a-z]|of\b|to\b)|(?= (?:has|was|is)\b))"
-)
 _SIGN_NOTE = re.compile(rf"/? ?\((?:{any_of(OPPOSITES)})\) ?/?", re.I)
 _EITHER_WAY = re.compile(r"\(?(?:in|de)creases?\)? ?(?:/ ?\(?|\(|or \(?)(?:in|de)creases?\)?", re.I)
 _START = attrgetter("start")
@@ -143,31 +105,6 @@ def split_key(key: str) -> str:
     )
 
 
-def _blank(match: re.Match[str]) -> str:
-    return " " * len(match[0])
-
-
-def _without_names(text: str, filler: str) -> str:
-    if "@" in text or "://" in text or "www." in text:
-        text = _ADDRESS.sub(lambda match: filler * len(match[0]), text)
-    may_have_name = _DIGIT.search(text) or "decimal" in text or "i.e." in text or "e.g." in text
-    return _NAMES.sub(lambda match: filler * len(match[0]), text) if may_have_name else text
-
-
-def _blank_citation(match: re.Match[str]) -> str:
-    """Numbers in square brackets cite sources, unless they are an interval, as in "15 [12, 18]"."""
-    before = match[2] and _BEFORE_INTERVAL.search(match.string, max(0, match.start() - 20), match.start())
-    is_interval = before and (not before[1] or int(match[1]) <= float(before[1]) <= int(match[2]))
-    return match[0] if is_interval else "\1" * len(match[0])
-
-
-def _without_codes(text: str) -> str:
-    if not _DIGIT.search(text):
-        return text
-    text = _CODES.sub(_blank, text) if _MAY_BE_CODE.search(text) else text
-    return _BRAND.sub(_blank, text)
-
-
 def _fold(text: str) -> str:
     return (text if text.isascii() else unicodedata.normalize("NFKC", text)).lower()
 
@@ -203,18 +140,18 @@ def has_quantity(text: str, mark: DecimalMark | None) -> bool:
 def _figures(text: str, mark: DecimalMark | None, quantities: bool, dates_end: int | None) -> tuple[str, list[Token]]:
     """The text with its periods and quantities blanked out, and their tokens."""
     if "(" in text:
-        text = _SIGN_NOTE.sub(_blank, _EITHER_WAY.sub(lambda match: "change".ljust(len(match[0])), text))
+        text = _SIGN_NOTE.sub(blank, _EITHER_WAY.sub(lambda match: "change".ljust(len(match[0])), text))
     if "trailing" in text.lower():
         text = _TRAILING_YEAR.sub(lambda match: "ttm".ljust(len(match[0])), text)
     if ">" in text or not text.isascii():
         text = _LEADS_TO.sub(lambda match: "→".ljust(len(match[0])), text).replace("∆", "δ")
-    text = _without_names(_spell_prior(text), "\1")
-    text = _CITATION.sub(_blank_citation, text) if "[" in text else text
+    text = without_names(_spell_prior(text), "\1")
+    text = without_citations(text)
     tokens = []
     if periods := find_periods(text[:dates_end]):
         tokens += [Token("period", start, end, text[start:end].lower(), when=when) for start, end, when in periods]
         text = _blank_spans(text, [(start, end) for start, end, _ in periods])
-    if quantities and (amounts := find_quantities(_without_codes(text), mark)):
+    if quantities and (amounts := find_quantities(without_codes(text), mark)):
         tokens += [Token("quantity", q.lead, q.end, text[q.start : q.end].lower(), quantity=q) for q in amounts]
         text = _blank_spans(text, [(q.lead, q.end) for q in amounts])
     return text, tokens
@@ -266,8 +203,8 @@ def _is_hyphen(text: str, at: int, amounts: list[Quantity]) -> bool:
 
 def has_unread_amount(text: str) -> bool:
     """Whether a number is lost because it touches another script's letters, or a unit that is not known."""
-    text = _without_names(text, " ")
-    suspects = list(_TOUCHES_LETTERS.finditer(_EAST_ASIAN_DATE.sub(_blank, text)))
+    text = without_names(text, " ")
+    suspects = list(_TOUCHES_LETTERS.finditer(_EAST_ASIAN_DATE.sub(blank, text)))
     read = [token for token in tokenize(text) if token.quantity or token.when is not None] if suspects else []
     return any(not any(token.start <= digits.start() < token.end for token in read) for digits in suspects)
 
