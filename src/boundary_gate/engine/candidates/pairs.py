@@ -164,7 +164,7 @@ class Pairs:
         mass = operands.near.sum(1)
         each = of_operand(self.facts, operands.step, self.profile.dimension)
         each |= {"words": mass, "words_behind_best": mass.max() - mass, "quality": operands.quality}
-        unary = np.concatenate([operands.features, np.array([*each.values()], np.float32).T], axis=1)
+        unary = np.concatenate([operands.features, stack(each, mass.shape)], axis=1)
         unary[~np.isfinite(unary)] = 0
         shared = (operands.near / np.maximum(operands.near.max(0), 1e-6)) @ operands.near.T
         return [*OF_OPERANDS, *each], unary, self._related | {"words_shared": shared}

@@ -180,8 +180,7 @@ def _multipliers(figure: Figure, operator: Array, facts: Profile, a: Array, b: A
         multiplies, in_unit = operator == _O.PRODUCT.value, np.ones(len(sizes))
         if unit := figure.unit:
             in_unit = np.where(facts.dimension == code(unit.dimension), facts.unit_size / unit.size, 1)
-        rate = facts.dimension == IS_PERCENT
-        multiplier *= np.where(multiplies, np.where(rate[a] | rate[b], 0.01, 1), in_unit[a])
+        multiplier *= np.where(multiplies, step_scale(_O.PRODUCT.value, facts, a, b), in_unit[a])
         if figure.dimension is None:
             multiplier[divides & (np.abs(result) < 1)] *= _base(figure)
         # Only money and counts are printed in thousands, and a product of two large amounts is in no unit at all.

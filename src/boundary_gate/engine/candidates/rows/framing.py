@@ -93,12 +93,17 @@ def _holds_fields(table: Table) -> bool:
     return not all(row.sections for row in table.rows) or any(map(_FIELD_NAME.fullmatch, labels))
 
 
+def _has_periods_across(part: Part) -> bool:
+    """Whether some row has cells for several periods."""
+    rows = {id(cell.entry.series): cell.entry.series for cell in part.cells}.values()
+    return any(len({entry.when.order for entry in series.entries if entry.when}) > 1 for series in rows)
+
+
 def _list_of(part: Part) -> object:
     """The same for the tables that nested data holds in one place of like parents, such as each day's results."""
     table = part.table
     path = table.rows[0].where or "" if table.rows else ""
-    is_wide = any(len({it.when.order for it in cell.entry.series.entries if it.when}) > 1 for cell in part.cells)
-    if not table.records or not table.rows or is_wide:
+    if not table.records or not table.rows or _has_periods_across(part):
         return part.number
     if len(keys := table.rows[0].sections) > 1 and path.startswith("$") and _names_a_part(keys[-1]):
         # Records kept by period under each of several names, as in {"sites": {"north": {"2024": {...}}}}.

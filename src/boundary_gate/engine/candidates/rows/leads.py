@@ -6,15 +6,16 @@ from itertools import takewhile
 
 from boundary_gate.engine.candidates.rows.lexicon import CUES, MARKS
 from boundary_gate.language.parse.tokens import Token, tokenize
+from boundary_gate.sources.readers.layout.words import any_of
 
-_BRACKETS = "|".join(sorted(MARKS["brackets"]))
+_BRACKETS = any_of(MARKS["brackets"])
 _LEADING = re.compile(rf"#+ .*|\*\*[^*]+\*\*|.*:\**|[A-Z][A-Za-z' -]{{2,40}}|.*\b(?:{_BRACKETS})\W*")
-_VERSUS = "|".join(map(re.escape, sorted(MARKS["versus"])))
+_VERSUS = any_of(MARKS["versus"])
 _NUMBER = r"[^\w\s]{0,3}\d[\d,.]*"
 _UNIT = r"(?: ?[^\s\d(),;]{1,8})?"
 _FIRST = re.compile(rf"{_UNIT} (?:(?:{_VERSUS})\.? {_NUMBER}|(\(){_NUMBER}{_UNIT}\))")
 _SECOND = re.compile(rf"\d{_UNIT} (?:(?:{_VERSUS})\.? |(\())\W{{0,2}}$")
-_BECAME, _WAS = ("|".join(sorted(MARKS[name])) for name in ("became", "was"))
+_BECAME, _WAS = (any_of(MARKS[name]) for name in ("became", "was"))
 _FORTH, _BACK = rf" ?(?:{_BECAME}) ?", rf",? \(?(?:up |down )?(?:{_WAS}) "
 _AHEAD = re.compile(rf"{_UNIT}(?:({_FORTH})|{_BACK}){_NUMBER}")
 _BEHIND = re.compile(rf"(?:\d{_UNIT}(?:({_FORTH})|{_BACK})|(from {_NUMBER}{_UNIT} to ))\W{{0,2}}$")
